@@ -1,0 +1,97 @@
+// Package openspec reads, validates and archives an OpenSpec workspace.
+//
+// It gives the counts, verdicts and merged bytes of the OpenSpec CLI, in its own words.
+// All paths are slash paths relative to Root.Path unless a comment says otherwise,
+// and all line numbers start at 1.
+package openspec
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"specdeck/core/fault"
+)
+
+const (
+	baseDir    = "openspec"
+	specsDir   = "openspec/specs"
+	changesDir = "openspec/changes"
+	archiveDir = "openspec/changes/archive"
+	schemasDir = "openspec/schemas"
+)
+
+// Errors that callers tell apart. Each comes wrapped in a fault.NotFound.
+var (
+	ErrNoWorkspace = errors.New("no OpenSpec workspace")
+	ErrNoChange    = errors.New("no such change")
+)
+
+// Source says how a root was found.
+type Source string
+
+// The ways to find a root.
+const (
+	SourceNearest  Source = "nearest"  // the closest folder that holds openspec/
+	SourceDeclared Source = "declared" // through a `store:` pointer
+)
+
+// Root locates a workspace.
+type Root struct {
+	// Path is the absolute folder that holds openspec/.
+	Path string `json:"path"`
+	// Project is where agents work: Path, or the folder that holds a `store:` pointer.
+	Project string `json:"-"`
+	Source  Source `json:"source"`
+	StoreID string `json:"store_id,omitempty"`
+}
+
+// Find returns the workspace that dir belongs to: the nearest folder, from dir upwards,
+// whose openspec/ has specs/, changes/ or a config file.
+func Find(dir string) (Root, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return Root{}, fault.New(fault.NotFound, "%w: cannot open %s (%w); give a folder that exists", ErrNoWorkspace, dir, cause(err))
+	}
+	for folder := start; ; folder = filepath.Dir(folder) {
+		root := Root{Path: folder, Project: folder, Source: SourceNearest}
+		if exists(folder, specsDir, true) || exists(folder, changesDir, true) {
+			return root, nil
+		}
+		if exists(folder, configFile, false) || exists(folder, configFileShort, false) {
+			return root.followPointer()
+		}
+		if folder == filepath.Dir(folder) {
+			return Root{}, fault.New(fault.NotFound, "%w in %s or above it; run `specdeck init` to start one, or point --cwd at a project that has one", ErrNoWorkspace, start)
+		}
+	}
+}
+
+func exists(folder, name string, asDir bool) bool {
+	info, err := os.Stat(filepath.Join(folder, filepath.FromSlash(name)))
+	return err == nil && info.IsDir() == asDir
+}
+
+// Problem is something wrong with one file. It spoils only the item that the file belongs to.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string { return place(p.File, p.Line) + ": " + p.Message }
+
+func place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+func unreadable(file string, err error) Problem {
+	return Problem{File: file, Message: "cannot be read: " + cause(err).Error()}
+}

@@ -123,7 +123,7 @@ func skipCodeSpan(text string) string {
 // cutListMarker returns what follows the bullet or number that text opens with.
 func cutListMarker(text string) (string, bool) {
 	const maxDigits = 9
-	if text != "" && strings.IndexByte("-*+", text[0]) >= 0 {
+	if startsWithBullet(text) {
 		return text[1:], true
 	}
 	digits := leadingDigits(text)
@@ -131,6 +131,10 @@ func cutListMarker(text string) (string, bool) {
 		return text[digits+1:], true
 	}
 	return text, false
+}
+
+func startsWithBullet(text string) bool {
+	return text != "" && strings.IndexByte("-*+", text[0]) >= 0
 }
 
 func isListItem(text string) bool {

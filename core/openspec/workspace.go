@@ -32,6 +32,7 @@ type workspace struct {
 	dir     *os.Root
 	config  func() Config
 	schemas memo[*Schema]
+	specs   memo[*Spec]
 }
 
 func (r Root) open() (*workspace, error) {

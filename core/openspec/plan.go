@@ -1,0 +1,232 @@
+package openspec
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// ArchiveOptions are the choices for one archive.
+type ArchiveOptions struct {
+	AllowOpenTasks bool
+	SkipSpecs      bool      // move the folder and merge nothing
+	Now            time.Time // dates the folder, in its own zone; zero is the present
+}
+
+// ArchivePlan is all that archiving a change would do.
+type ArchivePlan struct {
+	Change   string       `json:"change"`
+	Folder   string       `json:"folder"` // its name in openspec/changes/archive
+	Specs    []SpecUpdate `json:"specs"`  // the specs that will be written or deleted, in id order
+	Totals   Totals       `json:"totals"`
+	Warnings []string     `json:"warnings,omitempty"`
+	// Unchanged holds the deltas that ask for nothing new. Their specs are not rewritten.
+	Unchanged []SpecUpdate `json:"unchanged,omitempty"`
+
+	options ArchiveOptions
+}
+
+// Dir is where the change will be, from the root.
+func (p *ArchivePlan) Dir() string { return archiveDir + "/" + p.Folder }
+
+// SpecUpdate is what one delta does to its main spec.
+type SpecUpdate struct {
+	ID      string `json:"id"`
+	Before  string `json:"before"` // the file's bytes; "" if Created
+	After   string `json:"after"`  // "" if Retired
+	Created bool   `json:"created,omitempty"`
+	Retired bool   `json:"retired,omitempty"`
+	Totals
+	Delta   *Delta   `json:"-"`
+	Effects []Effect `json:"effects"`
+}
+
+// PlanArchive works out what Archive would do, and writes nothing.
+// A change that cannot be archived gives a fault.Refused that wraps a *RefusalError with every cause;
+// a bad or unknown name gives the error of Change. CodeOf tells OpenSpec's code for each.
+func (r Root) PlanArchive(name string, o ArchiveOptions) (*ArchivePlan, error) {
+	if o.Now.IsZero() {
+		o.Now = time.Now()
+	}
+	return within(r, func(w *workspace) (*ArchivePlan, error) {
+		w.lookPastInterruption()
+		return w.planArchive(name, o)
+	})
+}
+
+// planner gathers a plan and all that stands against it.
+type planner struct {
+	w      *workspace
+	c      *Change
+	plan   *ArchivePlan
+	causes []Cause
+}
+
+func (w *workspace) planArchive(name string, o ArchiveOptions) (*ArchivePlan, error) {
+	dir := changesDir + "/" + name
+	if isSegment(name) && w.isSymlink(dir) {
+		return nil, refusal(name, Cause{CodeSymlink, Problem{File: dir, Message: "is a symbolic link; put the folder itself there"}})
+	}
+	c, err := w.change(name)
+	if err != nil {
+		return nil, err
+	}
+	if c.Nested != nil {
+		return nil, refusal(name, Cause{CodeWrapper, Problem{File: dir, Message: c.wrapperMessage()}})
+	}
+	p := planner{w: w, c: c, plan: &ArchivePlan{Change: name, Folder: name, options: o}}
+	if splitDate(name).Date == "" {
+		p.plan.Folder = o.Now.Format(time.DateOnly) + "-" + name
+	}
+	check := w.newChangeCheck(c)
+	if check.gatesArchive() {
+		check.run(false)
+		p.refuseAll(CodeValidationFailed, check.issues)
+	}
+	if !o.AllowOpenTasks {
+		p.requireTasksDone()
+	}
+	if _, err := w.dir.Lstat(p.plan.Dir()); err == nil {
+		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists; rename the change, or that folder")
+	} else if !absent(err) {
+		p.refuse(CodeError, archiveDir, 0, "cannot be used: %v", cause(err))
+	}
+	for _, delta := range check.deltas {
+		explained := slices.ContainsFunc(check.issues, func(i Issue) bool { return i.Level == LevelError && i.File == delta.File })
+		if !o.SkipSpecs && !explained {
+			p.planSpec(delta)
+		}
+	}
+	if p.causes != nil {
+		// OpenSpec merges every spec before it validates any.
+		late := func(c Cause) bool { return c.Code == CodeSpecValidationFailed }
+		early := slices.DeleteFunc(slices.Clone(p.causes), late)
+		return nil, refusal(name, append(early, slices.DeleteFunc(p.causes, func(c Cause) bool { return !late(c) })...)...)
+	}
+	return p.plan, nil
+}
+
+func (w *workspace) isSymlink(name string) bool {
+	info, err := w.dir.Lstat(name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// gatesArchive reports whether OpenSpec validates this change before archiving it: one with no deltas gets through.
+func (k *changeCheck) gatesArchive() bool {
+	return k.misplaced != nil || k.unread != nil || k.skipUnusable() || k.skipContradicted() ||
+		slices.ContainsFunc(k.deltas, func(d *Delta) bool {
+			return isUTF16(d.content) || slices.ContainsFunc(d.lines, line.looksLikeDeltaHeading)
+		})
+}
+
+func (p *planner) refuse(code ArchiveCode, file string, line int, format string, args ...any) {
+	p.causes = append(p.causes, Cause{code, Problem{file, line, fmt.Sprintf(format, args...)}})
+}
+
+func (p *planner) refuseAll(code ArchiveCode, issues Issues) {
+	for _, issue := range issues.Errors() {
+		p.causes = append(p.causes, Cause{code, issue.problem()})
+	}
+}
+
+func (p *planner) requireTasksDone() {
+	const advice = "or archive with --allow-open-tasks"
+	if first := slices.IndexFunc(p.c.Tasks, func(t Task) bool { return !t.Done }); first >= 0 {
+		task := p.c.Tasks[first]
+		p.refuse(CodeTasksIncomplete, task.File, task.Line, "open tasks: %d of %d, starting with %q; finish them, %s", len(p.c.Tasks)-p.c.Tasks.Done(), len(p.c.Tasks), trim(task.Number+" "+task.Text), advice)
+	}
+	for _, problem := range p.c.Problems {
+		if slices.Contains(p.c.TaskFiles, problem.File) {
+			p.refuse(CodeTasksIncomplete, problem.File, 0, "%s, so its tasks may be open; mend it, %s", problem.Message, advice)
+		}
+	}
+}
+
+func (p *planner) planSpec(d *Delta) {
+	main, err := p.w.spec(d.ID)
+	if err != nil && !absent(err) {
+		p.causes = append(p.causes, Cause{CodeSpecUpdateFailed, unreadable(SpecPath(d.ID), err)})
+		return
+	}
+	if !p.encodingsAgree(main, d) {
+		return
+	}
+	m := applyDelta(main, d, p.c.Name)
+	if m.refusals != nil {
+		p.refuseAll(CodeSpecUpdateFailed, m.refusals)
+		return
+	}
+	update := SpecUpdate{ID: d.ID, After: m.text(), Created: main == nil, Totals: m.totals, Delta: d, Effects: m.effects}
+	if main != nil {
+		update.Before = main.content
+	}
+	errs := ParseSpec(d.ID, update.After).Validate().Errors()
+	switch {
+	case len(errs) == 1 && errs[0].Path == noRequirementsPath && len(m.index) == 0:
+		update.After, update.Retired = "", p.retires(m)
+	case len(update.After) > MaxFileSize:
+		p.refuse(CodeSpecValidationFailed, SpecPath(d.ID), 0, "would grow past the limit of %d bytes; split the capability", MaxFileSize)
+	default:
+		for _, issue := range errs {
+			p.refuse(CodeSpecValidationFailed, issue.File, 0, "would be invalid after the merge: %s", issue.Message)
+		}
+	}
+	p.plan.Warnings = append(p.plan.Warnings, m.warnings...)
+	if m.totals == (Totals{}) {
+		update.After, update.Created = update.Before, false
+		p.plan.Unchanged = append(p.plan.Unchanged, update)
+		return
+	}
+	p.plan.Specs, p.plan.Totals = append(p.plan.Specs, update), p.plan.Totals.plus(m.totals)
+}
+
+// encodingsAgree refuses a merge whose result would be in no single encoding.
+// A main spec in a legacy encoding keeps its bytes as long as the delta is plain ASCII.
+func (p *planner) encodingsAgree(main *Spec, d *Delta) bool {
+	const advice = "is not valid UTF-8, and merging would garble it; save the file as UTF-8"
+	beyondASCII := func(r rune) bool { return r >= utf8.RuneSelf }
+	switch {
+	case !utf8.ValidString(d.content):
+		p.refuse(CodeSpecUpdateFailed, d.File, d.lines.firstInvalid(), advice)
+	case main != nil && isUTF16(main.content):
+		p.refuse(CodeSpecUpdateFailed, main.File, 0, utf16Message)
+	case main != nil && !utf8.ValidString(main.content) && strings.ContainsFunc(strings.TrimPrefix(d.content, byteOrderMark), beyondASCII):
+		p.refuse(CodeSpecUpdateFailed, main.File, main.lines.firstInvalid(), advice)
+	default:
+		return true
+	}
+	return false
+}
+
+func (ls lines) firstInvalid() int {
+	return slices.IndexFunc(ls, func(l line) bool { return !utf8.ValidString(l.text) }) + 1
+}
+
+// retires decides on a spec that the merge leaves without requirements, and refuses if it must stay.
+func (p *planner) retires(m *merger) bool {
+	const emptied = "would be left with no requirement"
+	file, marked := m.main.File, p.c.Meta.RetireCapabilities
+	foreign := m.main.firstForeignLine()
+	switch {
+	case m.isNew && marked:
+	case m.isNew:
+		p.refuse(CodeSpecValidationFailed, m.delta.File, 0, "only removes requirements from %s, which does not exist; correct the folder's name, or delete this delta", file)
+	case m.totals.Removed == 0:
+		p.refuse(CodeSpecValidationFailed, file, 0, "has no requirement, and this change adds none; add one, or delete the spec")
+	case foreign > 0:
+		p.refuse(CodeSpecValidationFailed, file, foreign, "%s, and cannot be retired, as this line belongs to no requirement and would be lost; move it elsewhere first", emptied)
+	case !marked && p.c.wantsRetire:
+		p.refuse(CodeSpecValidationFailed, file, 0, "%s, and retire_capabilities has no effect until this is mended: %s", emptied, p.c.metadataFault())
+	case !marked:
+		p.refuse(CodeSpecValidationFailed, file, 0, "%s; to delete the spec, set `retire_capabilities: true` in %s/%s", emptied, p.c.Dir, MetadataFile)
+	case p.w.isSymlink(file):
+		p.refuse(CodeSpecValidationFailed, file, 0, "%s, but is a symbolic link; delete it and this delta by hand", emptied)
+	default:
+		m.warn(0, "this removes the last requirement, so %s is deleted, its Purpose included", file)
+		return true
+	}
+	return false
+}

@@ -25,6 +25,7 @@ func (r Root) Archive(p *ArchivePlan) error {
 		j := w.newJournal(p)
 		for _, step := range w.archiveSteps(p, j) {
 			if err := step(); err != nil {
+				j.failed = true
 				return errors.Join(err, w.settle(j))
 			}
 		}
@@ -57,6 +58,9 @@ func (w *workspace) claim(j *journal) error {
 	err := w.dir.MkdirAll(archiveDir, 0o777)
 	if err != nil {
 		return fmt.Errorf("create %s: %w", archiveDir, err)
+	}
+	if w.holds(claimFile, []byte(claimText), false) {
+		return nil // left by a specdeck that is dead, or this one would not have the lock
 	}
 	err = w.create(claimFile, []byte(claimText))
 	if errors.Is(err, fs.ErrExist) {

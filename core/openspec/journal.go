@@ -27,6 +27,7 @@ type journal struct {
 	Specs   []journalSpec `json:"specs"`
 
 	armed      bool // specs may have been written
+	failed     bool // this process knows that the change has not moved
 	turnedAway bool // another program holds the claim
 }
 
@@ -171,7 +172,7 @@ func (w *workspace) lookPastInterruption() {
 
 func (w *workspace) moved(j *journal) bool {
 	info, err := w.dir.Lstat(archiveDir + "/" + j.Folder)
-	return j.armed && err == nil && info.IsDir()
+	return j.armed && !j.failed && err == nil && info.IsDir()
 }
 
 // settle ends an archive: it undoes the specs unless the change has moved, and removes every trace.

@@ -68,10 +68,7 @@ func parseMetadata(name, text string) metadataFile {
 		meta.Created = ""
 	}
 	file.texts(top["affected_areas"], "affected_areas")
-	if initiative := file.mapping(top["initiative"], "`initiative`"); initiative != nil {
-		file.required(top["initiative"], initiative, "store")
-		file.required(top["initiative"], initiative, "id")
-	}
+	file.checkInitiative(top["initiative"])
 	meta.unusable = len(file.problems) > 0
 	meta.wantsSkip, meta.wantsRetire = notFalse(top["skip_specs"]), notFalse(top["retire_capabilities"])
 	meta.Follows = file.relation(top["follows"], "follows")
@@ -79,6 +76,17 @@ func parseMetadata(name, text string) metadataFile {
 	meta.BlockedBy = file.relation(top["blocked_by"], "blocked_by")
 	meta.problems = file.problems
 	return meta
+}
+
+func (f *yamlFile) checkInitiative(node *yaml.Node) {
+	values := f.mapping(node, "`initiative`")
+	if values == nil {
+		return
+	}
+	store, id := f.required(node, values, "store"), f.required(node, values, "id")
+	if len(values) > 2 || store != Slug(store) || id != Slug(id) {
+		f.fail(node, "`initiative` must hold only `store` and `id`, both in kebab-case")
+	}
 }
 
 func notFalse(node *yaml.Node) bool {

@@ -11,29 +11,22 @@ type section struct {
 
 // outline returns every section of a file, in the order of their headings.
 func outline(all lines) []*section {
-	var sections, open []*section
-	closeFrom := func(level, end int) {
-		for ; len(open) > 0 && open[len(open)-1].heading.level >= level; open = open[:len(open)-1] {
-			last := open[len(open)-1]
-			last.content = all[last.heading.number:end]
-		}
-	}
+	var sections, ancestors []*section
 	for i, l := range all {
-		if l.level == 0 {
-			continue
-		}
-		closeFrom(l.level, i)
+		// A heading without a title ends content, but is no section and leaves the nesting alone.
 		if !l.titled() {
 			continue
 		}
-		next := &section{heading: l}
-		if len(open) > 0 {
-			parent := open[len(open)-1]
+		next := &section{heading: l, content: all[i+1 : all.nextHeading(i+1, l.level)]}
+		for len(ancestors) > 0 && ancestors[len(ancestors)-1].heading.level >= l.level {
+			ancestors = ancestors[:len(ancestors)-1]
+		}
+		if len(ancestors) > 0 {
+			parent := ancestors[len(ancestors)-1]
 			parent.children = append(parent.children, next)
 		}
-		sections, open = append(sections, next), append(open, next)
+		sections, ancestors = append(sections, next), append(ancestors, next)
 	}
-	closeFrom(1, len(all))
 	return sections
 }
 

@@ -2,7 +2,6 @@ package openspec
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -109,11 +108,6 @@ func (w *workspace) planArchive(name string, o ArchiveOptions) (*ArchivePlan, er
 	return p.plan, nil
 }
 
-func (w *workspace) isSymlink(name string) bool {
-	info, err := w.dir.Lstat(name)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
 // gatesArchive reports whether OpenSpec validates this change before archiving it: one with no deltas gets through.
 func (k *changeCheck) gatesArchive() bool {
 	return k.misplaced != nil || k.unread != nil || k.skipUnusable() || k.skipContradicted() ||
@@ -211,7 +205,7 @@ func (p *planner) retires(m *merger) bool {
 	file, marked := m.main.File, p.c.Meta.RetireCapabilities
 	foreign := m.main.firstForeignLine()
 	switch {
-	case m.isNew && marked:
+	case m.isNew && marked && foreign == 0:
 	case m.isNew:
 		p.refuse(CodeSpecValidationFailed, m.delta.File, 0, "only removes requirements from %s, which does not exist; correct the folder's name, or delete this delta", file)
 	case m.totals.Removed == 0:

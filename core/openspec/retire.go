@@ -9,13 +9,13 @@ import (
 // could name it: anything but the title, the Purpose, and requirements with their scenarios. 0 is none.
 func (s *Spec) firstForeignLine() int {
 	inPurpose, titled := false, false
-	for _, l := range s.lines[:s.start] {
+	for i, l := range s.lines[:s.start] {
 		switch {
 		case l.isSection("Purpose"):
 			inPurpose = true
 		case l.level == 1 && !titled && !inPurpose:
 			titled = true
-		case l.level == 1 || l.level == 2 || !inPurpose && !blank(l.text):
+		case l.level == 1 || l.level == 2 || !inPurpose && !blank(l.text) || i > 0 && l.underlines(s.lines[i-1]):
 			return l.number
 		}
 	}
@@ -33,29 +33,41 @@ func (s *Spec) firstForeignLine() int {
 	return 0
 }
 
-// firstForeignLine finds a note in the block: another heading, or text after a scenario's bullets have ended.
+// firstForeignLine finds a note in the block: another heading, markup, or text that is no part of a scenario's bullets.
 func (r Requirement) firstForeignLine() int {
 	var inScenario, inBullets, bulletsEnded bool
 	for i, l := range r.lines[1:] {
-		switch previous := r.lines[i]; {
+		previous := r.lines[i]
+		switch {
 		case l.fenced:
 		case blank(l.text):
 			bulletsEnded = bulletsEnded || inBullets
 		case l.level == 4 && hasScenarioLabel(l):
 			inScenario, inBullets, bulletsEnded = true, false, false
-		case l.level > 0 && (inScenario || l.level <= 3), isUnderline(l.text) && !blank(previous.text):
+		case bulletsEnded, l.underlines(previous), !inScenario && l.level <= 3 && opensMarkup(l.text, "<|"):
 			return l.number
 		case !inScenario:
-		case inBullets && indentOf(l.text) >= 2:
-		case bulletsEnded:
-			return l.number
 		case isListItem(l.text):
 			inBullets = true
-		case !inBullets || strings.ContainsAny(trimLeft(l.text)[:1], "<>|") || previous.fenced:
+		case !inBullets || previous.fenced || !continuesBullet(l.text):
 			return l.number
 		}
 	}
 	return 0
+}
+
+func continuesBullet(text string) bool {
+	if indentOf(text) >= 2 {
+		return !opensMarkup(text, "")
+	}
+	return !opensMarkup(text, "<|>") && strings.Trim(text, "*_ ") != ""
+}
+
+// opensMarkup reports whether text, at any indent, is a heading or starts with one of marks.
+func opensMarkup(text, marks string) bool {
+	text = trimLeft(text)
+	hashes := leading(text, '#')
+	return strings.ContainsAny(text[:1], marks) || hashes > 0 && (hashes == len(text) || startsWithSpace(text[hashes:]))
 }
 
 func hasScenarioLabel(l line) bool {
@@ -63,8 +75,8 @@ func hasScenarioLabel(l line) bool {
 	return labelled
 }
 
-// isUnderline reports whether text would make a heading of the line above it.
-func isUnderline(text string) bool {
-	text = trim(text)
-	return text != "" && (leading(text, '=') == len(text) || leading(text, '-') == len(text))
+// underlines reports whether l makes a heading of the line above it.
+func (l line) underlines(previous line) bool {
+	text := trim(l.text)
+	return !l.fenced && text != "" && !blank(previous.text) && (leading(text, '=') == len(text) || leading(text, '-') == len(text))
 }

@@ -60,7 +60,7 @@ func Find(dir string) (Root, error) {
 	for folder := start; ; folder = filepath.Dir(folder) {
 		root := Root{Path: folder, Project: folder, Source: SourceNearest}
 		if exists(folder, specsDir, true) || exists(folder, changesDir, true) {
-			return root, nil
+			return root.confined()
 		}
 		if exists(folder, configFile, false) || exists(folder, configFileShort, false) {
 			return root.followPointer()
@@ -69,6 +69,16 @@ func Find(dir string) (Root, error) {
 			return Root{}, fault.New(fault.NotFound, "%w in %s or above it; run `specdeck init` to start one, or point --cwd at a project that has one", ErrNoWorkspace, start)
 		}
 	}
+}
+
+// confined explains at once an openspec folder that every later read would refuse.
+func (r Root) confined() (Root, error) {
+	return within(r, func(w *workspace) (Root, error) {
+		if _, err := w.dir.Stat(baseDir); err != nil && w.isSymlink(baseDir) {
+			return Root{}, fault.New(fault.Refused, "%s is a symbolic link that is absolute or leads out of the project, and specdeck follows no such link; run specdeck where the folder really is, or use a `store:` pointer", filepath.Join(r.Path, baseDir))
+		}
+		return r, nil
+	})
 }
 
 func exists(folder, name string, asDir bool) bool {

@@ -57,7 +57,7 @@ func (w *workspace) newChangeCheck(c *Change) *changeCheck {
 
 // specsFolderFiles lists what the change has under specs/, apart from dot files.
 func (c *Change) specsFolderFiles() []string {
-	return c.matching(slices.Concat(c.tree.files, c.tree.unusable), "specs/**/*")
+	return c.matching(slices.Concat(c.tree.files, c.tree.unusable), "specs/**")
 }
 
 // about reports on a file under the change's specs folder, which OpenSpec's paths are relative to.

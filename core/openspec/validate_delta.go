@@ -88,7 +88,9 @@ func (d *Delta) checkConsistency(report reporter) {
 
 // checkScenarioLoss reports MODIFIED blocks that leave out a scenario of the main spec.
 func (d *Delta) checkScenarioLoss(report reporter, main *Spec) {
-	const maxRenameChain = 100 // a cycle of renames must end, and in linear time
+	// Only a delta that is invalid anyway comes near these bounds, which keep the time linear.
+	const maxRenameChain, maxComparisons = 100, 10
+	compared := map[string]int{}
 	current := make(map[string]Requirement, len(main.Requirements))
 	for _, requirement := range main.Requirements {
 		current[requirement.Name] = requirement
@@ -101,7 +103,9 @@ func (d *Delta) checkScenarioLoss(report reporter, main *Spec) {
 		name, known := replacement.Name, !renamedAway[replacement.Name]
 		for hops := 0; known && hops < maxRenameChain; hops++ {
 			if old, found := current[name]; found {
-				reportLoss(report, old, replacement)
+				if compared[name]++; compared[name] <= maxComparisons {
+					reportLoss(report, old, replacement)
+				}
 				break
 			}
 			name, known = formerName[name]

@@ -20,7 +20,7 @@ func (w *workspace) checkTaskFiles(c *Change, issues *Issues) {
 	var documents []taskDocument
 	for _, file := range c.matching(c.Files, artifact.Generates) {
 		// An unreadable one is among the change's Problems.
-		if text, err := w.readText(file); err == nil {
+		if text, err := w.readExact(file); err == nil {
 			documents = append(documents, taskDocument{reporter{issues, file, strings.TrimPrefix(file, c.Dir+"/")}, splitAtLF(text)})
 		}
 	}
@@ -61,7 +61,7 @@ func (d taskDocument) firstListItem() int {
 		switch {
 		case inComment || open.size == 0 && strings.HasPrefix(trimLeft(l.text), "<!--"):
 			inComment = !strings.Contains(l.text, "-->")
-		case open.size == 0 && indentOf(l.text) >= codeIndent:
+		case open.size == 0 && indentOf(l.text) >= codeIndent && !strings.HasPrefix(l.text, byteOrderMark):
 		case !open.covers(l.text) && isListItem(l.text):
 			return l.number
 		}

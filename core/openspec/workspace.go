@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"specdeck/core/disk"
+	"specdeck/core/fault"
 )
 
 // MaxFileSize is the size in bytes past which a file is refused unread.
@@ -68,8 +69,16 @@ func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
 
 // ReadText returns the text of a file without its byte order mark. It refuses a name or a
 // symlink that leads out of r.Path, anything but a regular file, and more than MaxFileSize bytes.
+// A missing file is a fault.NotFound that wraps fs.ErrNotExist.
 func (r Root) ReadText(name string) (string, error) {
-	return within(r, func(w *workspace) (string, error) { return w.readText(name) })
+	text, err := within(r, func(w *workspace) (string, error) { return w.readText(name) })
+	if absent(err) {
+		return "", fault.New(fault.NotFound, "%w", err)
+	}
+	if err != nil {
+		return "", fault.New(fault.Refused, "%w", err)
+	}
+	return text, nil
 }
 
 func (w *workspace) readText(name string) (string, error) {
@@ -185,9 +194,15 @@ func (w *workspace) followLinks(name string) string {
 		if err != nil || filepath.IsAbs(target) {
 			break
 		}
-		name = path.Join(path.Dir(name), filepath.ToSlash(target))
+		folder, _ := path.Split(name)
+		name = folder + filepath.ToSlash(target) // not cleaned: `..` after a linked folder is not lexical
 	}
 	return name
+}
+
+func (w *workspace) isSymlink(name string) bool {
+	info, err := w.dir.Lstat(name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 func absent(err error) bool {

@@ -112,12 +112,6 @@ func (m *merger) push(block *Requirement) {
 }
 
 func (m *merger) put(position int, block *Requirement) {
-	if earlier, repeated := m.index[block.Name]; repeated {
-		// Only `###Requirement:` without its space gets here. OpenSpec would overwrite one with the other.
-		m.refusals = append(m.refusals, Issue{LevelError, wholeFile, m.main.File, block.Line,
-			fmt.Sprintf("the requirement %q is also on line %d; rename one, or join them", block.Name, m.blocks[earlier].Line)})
-		return
-	}
 	m.blocks[position], m.index[block.Name] = block, position
 	m.folded[fold(block.Name)] = append(m.folded[fold(block.Name)], block.Name)
 }

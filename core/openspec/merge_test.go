@@ -127,7 +127,7 @@ func FuzzMerge(f *testing.F) {
 		var issues Issues
 		d.check(reporter{issues: &issues})
 		d.checkScenarioLoss(reporter{issues: &issues}, spec)
-		applyDelta(nil, d, "c")
+		applyDelta(nil, d, "c").text()
 		m := applyDelta(spec, d, "c")
 		if m.refusals != nil {
 			return

@@ -153,6 +153,7 @@ func (p *planner) planSpec(d *Delta) {
 		p.refuseAll(CodeSpecUpdateFailed, m.refusals)
 		return
 	}
+	p.requireDistinctNames(m.main)
 	update := SpecUpdate{ID: d.ID, After: m.text(), Created: main == nil, Totals: m.totals, Delta: d, Effects: m.effects}
 	if main != nil {
 		update.Before = main.content
@@ -175,6 +176,18 @@ func (p *planner) planSpec(d *Delta) {
 		return
 	}
 	p.plan.Specs, p.plan.Totals = append(p.plan.Specs, update), p.plan.Totals.plus(m.totals)
+}
+
+// requireDistinctNames catches the repeat that validation misses, `###Requirement:` without its space.
+// OpenSpec merges such a spec by overwriting one block with the other.
+func (p *planner) requireDistinctNames(main *Spec) {
+	seen := map[string]int{}
+	for _, r := range main.Requirements {
+		if earlier := seen[r.Name]; earlier > 0 {
+			p.refuse(CodeSpecUpdateFailed, main.File, r.Line, "the requirement %q is also on line %d; rename one, or join them", r.Name, earlier)
+		}
+		seen[r.Name] = r.Line
+	}
 }
 
 // encodingsAgree refuses a merge whose result would be in no single encoding.

@@ -161,7 +161,7 @@ func placeholderLine(purpose lines) int {
 	return 0
 }
 
-// opensWithMarker tells "TODO write this" and "todo: later" from the Spanish "Todo el inventario".
+// opensWithMarker tells "TODO write this" and "todo: later" from the Spanish "Todo el stock".
 func opensWithMarker(text string) bool {
 	for _, marker := range []string{"TBD", "TODO"} {
 		rest, found := cutPrefixFold(text, marker)

@@ -48,7 +48,7 @@ func (d taskDocument) hasBox() bool {
 // firstListItem looks outside front matter, fences, comments and indented code.
 func (d taskDocument) firstListItem() int {
 	const codeIndent = 4
-	isRule := func(l line) bool { return trimRight(l.text) == "---" }
+	isRule := func(l line) bool { return trimRight(strings.TrimPrefix(l.text, byteOrderMark)) == "---" }
 	body := d.lines
 	if isRule(body[0]) {
 		if end := slices.IndexFunc(body[1:], isRule); end >= 0 {

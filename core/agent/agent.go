@@ -1,0 +1,98 @@
+// Package agent says what specdeck needs from a coding agent. Each protocol has a package below this one.
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+
+	"specdeck/core/phrase"
+	"specdeck/core/usage"
+)
+
+// Agent turns one invocation into events.
+type Agent interface {
+	Info() Info
+	// Command returns exactly what Run would start, or an error with the remedy if that cannot be found.
+	Command(Invocation) ([]string, error)
+	// Run returns the agent's last message once all of its processes are gone.
+	// It calls emit from one goroutine at a time.
+	Run(ctx context.Context, in Invocation, emit func(Event)) (string, error)
+}
+
+// Info declares an agent. The preflight and the picker derive from it.
+type Info struct {
+	ID           string
+	Title        string
+	Model        bool
+	Efforts      []string
+	CustomAgent  bool
+	NativeBudget bool
+	ReportsUsage bool
+}
+
+// Options are a stage's choices for its agent. A zero field is unset.
+type Options struct {
+	Model       string
+	Effort      string
+	CustomAgent string
+	MaxCostUSD  float64
+}
+
+// Invocation is one call of an agent.
+type Invocation struct {
+	Options
+	RunID     string
+	Prompt    string
+	Dir       string
+	ExtraDirs []string // further folders that it must be able to write
+	Env       []string
+}
+
+// EventKind is the class of an Event.
+type EventKind int
+
+// What an agent can be seen to do.
+const (
+	Said      EventKind = iota // Text is its own words
+	UsedTool                   // Text names the tool and its object
+	Complaint                  // Text is a line of standard error, or a tool's failure
+	Used                       // Usage is the invocation's total so far
+)
+
+// Event is one thing that an agent did.
+type Event struct {
+	Kind  EventKind
+	Text  string
+	Usage usage.Usage
+}
+
+// Accepts returns an error if options ask for something that this agent lacks.
+func (i Info) Accepts(o Options) error {
+	var lacks string
+	switch {
+	case o.Model != "" && !i.Model:
+		lacks = "model"
+	case o.Effort != "" && len(i.Efforts) == 0:
+		lacks = "effort"
+	case o.Effort != "" && !slices.Contains(i.Efforts, o.Effort):
+		return fmt.Errorf("%s has no effort %q: use %s", i.ID, o.Effort, phrase.List(i.Efforts, "or"))
+	case o.CustomAgent != "" && !i.CustomAgent:
+		lacks = "customAgent"
+	case o.MaxCostUSD != 0 && !i.NativeBudget:
+		lacks = "budget"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s takes no %s: remove it, or choose another agent", i.ID, lacks)
+}
+
+// Locate finds an agent's program, or says how to get it.
+func Locate(id, program, remedy string) (string, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", fmt.Errorf("%s cannot start, as `%s` was not found or is not executable: %s", id, program, remedy)
+	}
+	return path, nil
+}

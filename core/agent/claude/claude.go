@@ -1,0 +1,89 @@
+// Package claude runs Claude Code through its stream-json output.
+package claude
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"specdeck/core/agent"
+	"specdeck/core/phrase"
+)
+
+// ID is this agent's name in settings.
+const ID = "claude-cli"
+
+var errLogin = errors.New(ID + " is not logged in, or its key was turned down: run `claude auth login`, or correct ANTHROPIC_API_KEY, and start again")
+
+// Agent is the `claude` binary on the user's PATH, with its own login.
+type Agent struct{}
+
+// Info declares what Claude Code can be told and what it reports.
+func (Agent) Info() agent.Info {
+	return agent.Info{
+		ID: ID, Title: "Claude Code",
+		Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
+		CustomAgent: true, NativeBudget: true, ReportsUsage: true,
+	}
+}
+
+// Command grants edits and the shell by name, since claude refuses to skip its permissions as root.
+func (Agent) Command(in agent.Invocation) ([]string, error) {
+	program, err := agent.Locate(ID, "claude", "install it with `npm install -g @anthropic-ai/claude-code`, or choose another agent")
+	argv := []string{
+		program, "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
+		"--permission-mode", "acceptEdits", "--allowedTools", "Bash",
+	}
+	add := func(flag, value string) {
+		if value != "" {
+			argv = append(argv, flag, value)
+		}
+	}
+	add("--model", in.Model)
+	add("--effort", in.Effort)
+	add("--agent", in.CustomAgent)
+	if in.MaxCostUSD > 0 {
+		add("--max-budget-usd", strconv.FormatFloat(in.MaxCostUSD, 'f', -1, 64))
+	}
+	for _, dir := range in.ExtraDirs {
+		add("--add-dir", dir)
+	}
+	return argv, err
+}
+
+// Run judges the call by its result event, since claude exits 0 after some failures.
+func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Event)) (string, error) {
+	argv, err := a.Command(in)
+	if err != nil {
+		return "", err
+	}
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	s := &session{dir: in.Dir, emit: emit, abort: abort, opened: map[string]tokens{}}
+	exit, err := agent.Spawn(ctx, argv, in, s.read, emit)
+	switch {
+	case err != nil:
+		return "", err
+	case s.loginFailed:
+		return "", errLogin
+	case s.result == nil:
+		return "", exit.Failure(ID, argv)
+	case s.result.IsError || s.result.Subtype != "success":
+		return "", s.result.failure(in.MaxCostUSD)
+	}
+	return s.result.Result, nil
+}
+
+func (e *event) failure(budget float64) error {
+	said := phrase.Line(e.Result+" "+phrase.List(e.Errors, "and"), 600)
+	switch {
+	case e.Subtype == "error_max_budget_usd":
+		return fmt.Errorf("%s reached its own budget of $%g: raise budget.maxCostUsd of this stage's agent, and start again", ID, budget)
+	case e.APIErrorStatus == http.StatusNotFound:
+		return fmt.Errorf("%s does not know the model: choose another. It said: %s", ID, said)
+	}
+	return fmt.Errorf("%s ended with an error: %s", ID, cmp.Or(said, e.Subtype))
+}

@@ -1,0 +1,92 @@
+// Package phrase words counts, lists and spans of time, and makes outside text safe to print.
+package phrase
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+// Count gives "1 task" or "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List gives "a, b and c", with conjunction before the last item. A long list is cut short.
+func List[S ~string](items []S, conjunction string) string {
+	const most = 12
+	words := make([]string, 0, len(items))
+	for _, item := range items {
+		words = append(words, string(item))
+	}
+	if len(words) > most {
+		words = append(words[:most-1], fmt.Sprintf("%d more", len(words)-most+1))
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// Span gives a duration in its one natural unit. static/app.js words ages in the same way.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", max(d, 0)/time.Second)
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%d h", d/time.Hour)
+	default:
+		return fmt.Sprintf("%d days", d/day)
+	}
+}
+
+var terminalEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[@-_])`)
+})
+
+// Plain leaves valid UTF-8 with no terminal escapes, and no control characters but newline and tab.
+func Plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = terminalEscape().ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// Clip shortens text to about limit bytes, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// Line makes text one plain line of about limit bytes.
+func Line(text string, limit int) string {
+	return Clip(strings.Join(strings.Fields(Plain(text)), " "), limit)
+}
+
+// Sentence gives text a capital and a full stop, as a page shows an error.
+func Sentence(text string) string {
+	// A name such as claude-cli or tasks.md keeps its spelling.
+	if first, _, _ := strings.Cut(text, " "); first != "" && first != "specdeck" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!") {
+		text += "."
+	}
+	return text
+}

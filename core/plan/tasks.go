@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"specdeck/core/openspec"
+)
+
+// Task is a task with the id by which prompts, reports and stops name it.
+type Task struct {
+	openspec.Task
+	// ID is the task's number. One without a number, or with a number used before, gets "#" and its position.
+	ID string
+}
+
+// Tasks is a change's task list.
+type Tasks []Task
+
+// TasksOf gives each of a change's tasks its id.
+func TasksOf(change *openspec.Change) Tasks {
+	tasks := make(Tasks, len(change.Tasks))
+	used := map[string]bool{"": true}
+	for i, task := range change.Tasks {
+		id := task.Number
+		if used[id] || task.Inert {
+			id = "#" + strconv.Itoa(i+1)
+		}
+		used[id] = true
+		tasks[i] = Task{Task: task, ID: id}
+	}
+	return tasks
+}
+
+// ForAgent reports whether the apply stage may do and tick this task.
+func (t Task) ForAgent() bool { return !t.HumanOnly && t.DelegatedTo == "" && !t.Inert }
+
+// Owner says who must close a task that the apply stage may not.
+func (t Task) Owner() string {
+	switch {
+	case t.Inert:
+		return "inside a code fence or comment"
+	case t.HumanOnly:
+		return "human-only"
+	case t.DelegatedTo != "":
+		return "delegated to " + t.DelegatedTo
+	}
+	return ""
+}
+
+// ForAgents keeps the tasks that the apply stage may do.
+func (ts Tasks) ForAgents() Tasks { return ts.keep(Task.ForAgent) }
+
+// ForOthers keeps the tasks that the apply stage may not do.
+func (ts Tasks) ForOthers() Tasks { return ts.keep(func(t Task) bool { return !t.ForAgent() }) }
+
+// Open keeps the tasks that are not ticked.
+func (ts Tasks) Open() Tasks { return ts.keep(func(t Task) bool { return !t.Done }) }
+
+// Ticked keeps the tasks that are ticked.
+func (ts Tasks) Ticked() Tasks { return ts.keep(func(t Task) bool { return t.Done }) }
+
+// Find returns the task with this id.
+func (ts Tasks) Find(id string) (Task, bool) {
+	if i := slices.IndexFunc(ts, func(t Task) bool { return t.ID == id }); i >= 0 {
+		return ts[i], true
+	}
+	return Task{}, false
+}
+
+// IDs lists the tasks' ids.
+func (ts Tasks) IDs() []string {
+	ids := make([]string, len(ts))
+	for i, task := range ts {
+		ids[i] = task.ID
+	}
+	return ids
+}
+
+func (ts Tasks) keep(wanted func(Task) bool) Tasks {
+	return slices.DeleteFunc(slices.Clone(ts), func(t Task) bool { return !wanted(t) })
+}

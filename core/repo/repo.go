@@ -1,0 +1,121 @@
+// Package repo asks git about the checkout that a workspace lives in.
+package repo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strings"
+
+	"specdeck/core/proc"
+)
+
+// Checkout is a folder that agents work in, inside git or not.
+type Checkout struct {
+	Dir       string
+	GitDir    string // this worktree's own; empty outside git
+	CommonDir string // shared by all worktrees; empty outside git
+	Prefix    string // Dir's slash path below the top of the worktree; empty at the top
+}
+
+// Open describes the checkout at dir.
+func Open(dir string) (Checkout, error) {
+	c := Checkout{Dir: dir}
+	out, err := c.git([]string{"LC_ALL=C"}, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-prefix")
+	if errors.Is(err, exec.ErrNotFound) {
+		return c, errors.New("git is not on PATH: install it, as specdeck keeps its state in your repository")
+	}
+	if err != nil && strings.Contains(err.Error(), "not a git repository (or any") {
+		return c, nil
+	}
+	if err != nil {
+		return c, err
+	}
+	var rest string
+	c.GitDir, rest, _ = strings.Cut(out, "\n")
+	c.CommonDir, rest, _ = strings.Cut(rest, "\n")
+	c.Prefix = strings.TrimSuffix(rest, "/")
+	return c, nil
+}
+
+// InGit reports whether the checkout is part of a git repository.
+func (c Checkout) InGit() bool { return c.GitDir != "" }
+
+// Branch names the branch that is checked out. It is empty outside git and on a detached HEAD.
+func (c Checkout) Branch() string {
+	if !c.InGit() {
+		return ""
+	}
+	branch, _ := c.git(nil, "symbolic-ref", "--short", "--quiet", "HEAD")
+	return branch
+}
+
+// Author is what this person calls themselves: their git name, else their login. Nothing vouches for it.
+func (c Checkout) Author() string {
+	if name, _ := c.git(nil, "config", "user.name"); name != "" {
+		return name
+	}
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "unnamed user"
+}
+
+// Init makes dir a repository of its own, on the branch main.
+func Init(dir string) (Checkout, error) {
+	if _, err := (Checkout{Dir: dir}).git(nil, "init", "--quiet", "--initial-branch=main", "--template="); err != nil {
+		return Checkout{}, err
+	}
+	return Open(dir)
+}
+
+// Commit describes a commit that specdeck makes in a scratch repository.
+type Commit struct {
+	Message, Author, Email, Date string
+}
+
+// CommitScratch commits every file, without the user's hooks, signing or identity.
+func (c Checkout) CommitScratch(commit Commit) error {
+	env := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
+		env = append(env, role+"NAME="+commit.Author, role+"EMAIL="+commit.Email, role+"DATE="+commit.Date)
+	}
+	if _, err := c.git(env, "add", "--all", "--force"); err != nil {
+		return err
+	}
+	_, err := c.git(env, "commit", "--quiet", "--message", commit.Message)
+	return err
+}
+
+func (c Checkout) git(env []string, args ...string) (string, error) {
+	cmd := exec.Command("git", args...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), env...)
+	proc.Detach(cmd) // a first Ctrl-C asks the run to stop at a sound point, and must not kill git
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s in %s: %w: %s", args[0], c.Dir, err, strings.TrimSpace(stderr.String()))
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// StateDir is where specdeck keeps this workspace's runs and audit log: shared by all worktrees, unseen by git status.
+func (c Checkout) StateDir() string {
+	switch {
+	case !c.InGit():
+		return filepath.Join(c.Dir, localState)
+	case c.Prefix == "":
+		return filepath.Join(c.CommonDir, "specdeck")
+	default:
+		return filepath.Join(c.CommonDir, "specdeck", "workspaces", url.PathEscape(c.Prefix))
+	}
+}
+
+const localState = ".specdeck"

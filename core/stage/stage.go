@@ -1,0 +1,33 @@
+// Package stage names the steps of a chain, for every package that speaks of them.
+package stage
+
+import "slices"
+
+// Name is one step of a chain.
+type Name string
+
+// The stages, in the order of a chain.
+const (
+	Propose Name = "propose"
+	Review  Name = "review"
+	Apply   Name = "apply"
+	Verify  Name = "verify"
+	Archive Name = "archive"
+)
+
+// Chain lists every stage in order.
+func Chain() []Name { return []Name{Propose, Review, Apply, Verify, Archive} }
+
+// WithAgents lists the stages that an agent performs. specdeck archives by itself.
+func WithAgents() []Name { return []Name{Propose, Review, Apply, Verify} }
+
+// Known reports whether n is a stage.
+func (n Name) Known() bool { return slices.Contains(Chain(), n) }
+
+// UsesAgent reports whether an agent performs n.
+func (n Name) UsesAgent() bool { return slices.Contains(WithAgents(), n) }
+
+// Before reports whether n comes earlier in the chain than other.
+func (n Name) Before(other Name) bool {
+	return slices.Index(Chain(), n) < slices.Index(Chain(), other)
+}

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"specdeck/core/stage"
+	"specdeck/core/usage"
+)
+
+// Result is how one attempt at a stage ended. It is empty while the attempt runs.
+type Result string
+
+// The results.
+const (
+	Passed Result = "passed"
+	Held   Result = "held"   // it ran to its end, and the work did not pass
+	Broken Result = "failed" // it could not be carried out
+	Cut    Result = "cut"    // a stop, a ceiling or a kill ended it
+)
+
+// Attempt is one try at one stage.
+type Attempt struct {
+	ID        int64
+	RunID     string
+	Stage     stage.Name
+	Number    int
+	Agent     string
+	StartedAt time.Time
+	EndedAt   time.Time
+	Result    Result
+	Judged    string // a hash of what was judged: a pass holds only while that is unchanged
+	Detail    string
+	Usage     usage.Usage
+}
+
+// StartAttempt records an attempt before anything is spawned for it, and sets its ID.
+func (s *Store) StartAttempt(signer Signer, entry Entry, a *Attempt) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error {
+		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at) VALUES (?, ?, ?, ?, ?) RETURNING id`,
+			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}).Scan(&a.ID)
+	})
+}
+
+// SaveUsage records what an attempt has used so far, so that a kill does not lose it.
+func (s *Store) SaveUsage(id int64, used usage.Usage) error {
+	if _, err := s.exec(`UPDATE attempts SET usage = ? WHERE id = ?`, asJSON{used}, id); err != nil {
+		return fmt.Errorf("save usage: %w", err)
+	}
+	return nil
+}
+
+// EndAttempt records an attempt's result.
+func (s *Store) EndAttempt(signer Signer, entry Entry, a Attempt) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE attempts SET ended_at = ?, result = ?, judged = ?, detail = ?, usage = ? WHERE id = ?`,
+			millis{&a.EndedAt}, a.Result, a.Judged, a.Detail, asJSON{a.Usage}, a.ID)
+		return err
+	})
+}
+
+// RunAttempts lists one run's attempts, oldest first.
+func (s *Store) RunAttempts(runID string) ([]Attempt, error) {
+	return s.attempts(`run_id = ?`, runID)
+}
+
+// ChangeAttempts lists the attempts of all runs of a change, oldest first.
+// It starts after the last archive of that name, since a later change may reuse it.
+func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
+	all, err := s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?)`, change)
+	for i, a := range slices.Backward(all) {
+		if a.Stage == stage.Archive && a.Result == Passed {
+			return all[i+1:], nil
+		}
+	}
+	return all, err
+}
+
+func (s *Store) attempts(where string, arg string) ([]Attempt, error) {
+	attempts, err := collect(s.read, func(a *Attempt) []any {
+		return []any{
+			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
+			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage},
+		}
+	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage
+		FROM attempts WHERE `+where+` ORDER BY id`, arg)
+	if err != nil {
+		return nil, fmt.Errorf("read stage attempts: %w", err)
+	}
+	return attempts, nil
+}
+
+// TotalUsage adds up what the agents of these attempts used.
+func TotalUsage(attempts []Attempt) usage.Usage {
+	var parts []usage.Usage
+	for _, a := range attempts {
+		if a.Agent != "" {
+			parts = append(parts, a.Usage)
+		}
+	}
+	return usage.Sum(parts...)
+}

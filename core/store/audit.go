@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"specdeck/core/identity"
+	"specdeck/core/stage"
+)
+
+// Action is the kind of an audit entry.
+type Action string
+
+// What gets audited.
+const (
+	ChangeCreated     Action = "change-created"
+	RunStarted        Action = "run-started"
+	StageStarted      Action = "stage-started"
+	StageEnded        Action = "stage-ended"
+	TasksReopened     Action = "tasks-reopened"
+	CheckpointReached Action = "checkpoint-reached"
+	CheckpointAnswer  Action = "checkpoint-answered"
+	StopRequested     Action = "stop-requested"
+	RequestRefused    Action = "request-refused"
+	RequestWithdrawn  Action = "request-withdrawn"
+	RunCompleted      Action = "run-completed"
+	RunFailed         Action = "run-failed"
+	RunCancelled      Action = "run-cancelled"
+	RunInterrupted    Action = "run-interrupted"
+	KeyEnrolled       Action = "key-enrolled"
+)
+
+// Actions lists what entries can be filtered by.
+func Actions() []Action {
+	return []Action{
+		ChangeCreated, RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
+		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
+	}
+}
+
+// Entry is one line of the audit log. The store fills in Seq, At, Previous and Hash.
+type Entry struct {
+	Seq      int64      `json:"seq"`
+	At       time.Time  `json:"timestamp"`
+	Action   Action     `json:"action"`
+	Actor    string     `json:"actor"`
+	KeyID    string     `json:"keyId,omitempty"`
+	RunID    string     `json:"runId,omitempty"`
+	Change   string     `json:"changeName,omitempty"`
+	Stage    stage.Name `json:"stage,omitempty"`
+	Detail   string     `json:"detail"`
+	Previous string     `json:"previous"`
+	Hash     string     `json:"hash"`
+}
+
+// Signer seals the head of the audit log.
+type Signer interface {
+	Seal(identity.Purpose, []byte) identity.Seal
+}
+
+// digest is part of the stored format. Lengths keep one field from running into the next.
+func (e Entry) digest() string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%d %d", e.Seq, e.At.UnixMilli())
+	for _, field := range []string{string(e.Action), e.Actor, e.KeyID, e.RunID, e.Change, string(e.Stage), e.Detail, e.Previous} {
+		fmt.Fprintf(sum, " %d:%s", len(field), field)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+const auditColumnNames = `seq, at, action, actor, key_id, run_id, change, stage, detail, previous, hash`
+
+func entryColumns(e *Entry) []any {
+	return []any{&e.Seq, millis{&e.At}, &e.Action, &e.Actor, &e.KeyID, &e.RunID, &e.Change, &e.Stage, &e.Detail, &e.Previous, &e.Hash}
+}
+
+// Record appends an entry for an act outside the database. Call it before the act.
+func (s *Store) Record(signer Signer, entry Entry) error {
+	return s.audited(signer, entry, func(*sql.Tx) error { return nil })
+}
+
+// audited commits an entry together with its act, then moves the signed head.
+// A crash in between leaves the head behind the table, which Verify tells apart from a shortened table.
+func (s *Store) audited(signer Signer, entry Entry, act func(*sql.Tx) error) error {
+	unlock, err := s.lockAudit()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	last, err := s.lastLink(signer)
+	if err == nil {
+		entry.Seq, entry.Previous, entry.At = last.Seq+1, last.Hash, time.Now()
+		entry.Hash = entry.digest()
+		err = s.commitDurably(entry, act)
+	}
+	if err != nil {
+		return fmt.Errorf("record %s in the audit log: %w", entry.Action, err)
+	}
+	defer s.announce()
+	return s.writeHead(signer, link{Seq: entry.Seq, Hash: entry.Hash})
+}
+
+// commitDurably syncs the commit, so that a power cut cannot leave the head ahead of the table.
+func (s *Store) commitDurably(entry Entry, act func(*sql.Tx) error) error {
+	ctx := context.Background()
+	conn, err := s.write.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, `PRAGMA synchronous = FULL`); err != nil {
+		return err
+	}
+	defer func() { _, _ = conn.ExecContext(ctx, `PRAGMA synchronous = NORMAL`) }()
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if _, err := tx.Exec(`INSERT INTO audit (`+auditColumnNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, entryColumns(&entry)...); err != nil {
+		return err
+	}
+	if err := act(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// AuditFilter selects entries. Its zero value selects all.
+type AuditFilter struct {
+	Change string
+	RunID  string
+	Action Action
+	Text   string // words in the actor, change, run, stage or detail
+	Page
+}
+
+// Audit lists entries, newest first.
+func (s *Store) Audit(f AuditFilter) ([]Entry, error) {
+	var where conditions
+	where.equal("change", f.Change)
+	where.equal("run_id", f.RunID)
+	where.equal("action", string(f.Action))
+	where.contains(f.Text, "actor", "change", "run_id", "stage", "detail")
+	query := `SELECT ` + auditColumnNames + ` FROM audit` + where.newestFirst(f.Page)
+	entries, err := collect(s.read, entryColumns, query, where.args...)
+	if err != nil {
+		return nil, fmt.Errorf("read the audit log: %w", err)
+	}
+	return entries, nil
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"specdeck/core/disk"
+)
+
+// ErrTaken marks a lock that another process holds.
+var ErrTaken = errors.New("held by another process")
+
+// Lease is the locks that a process holds. The kernel frees them when it dies, so there is no expiry to guess.
+type Lease struct {
+	locks []*flock.Flock
+}
+
+// Release frees the locks, last taken first. Their files stay: unlinking one would let two processes hold it.
+func (l *Lease) Release() {
+	for _, lock := range slices.Backward(l.locks) {
+		_ = lock.Close()
+	}
+}
+
+// TakeLease locks a run's own name, its change and its working directory, or fails with ErrTaken.
+// The last two are never probed, as a probe would make a real taker fail now and then.
+func (s *Store) TakeLease(runID, change, workdir string) (*Lease, error) {
+	lease := &Lease{}
+	for _, path := range []string{s.lockPath("change", change), s.lockPath("dir", workdir), s.lockPath("run", runID)} {
+		lock := flock.New(path)
+		taken, err := lock.TryLock()
+		if err == nil && !taken {
+			err = ErrTaken
+		}
+		if err != nil {
+			lease.Release()
+			return nil, fmt.Errorf("lock %s: %w", change, err)
+		}
+		lease.locks = append(lease.locks, lock)
+	}
+	return lease, nil
+}
+
+// Alive reports whether a run's process still holds its own lock.
+func (s *Store) Alive(runID string) (bool, error) { return held(s.lockPath("run", runID)) }
+
+// ClaimServer makes this process the one server of a workspace, or fails with ErrTaken.
+func (s *Store) ClaimServer(workdir string) (*Lease, error) {
+	// ServerPort probes this lock, so one failed try proves nothing.
+	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
+	defer cancel()
+	lock := flock.New(s.lockPath("server", workdir))
+	if taken, err := lock.TryLockContext(ctx, 10*time.Millisecond); !taken {
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = ErrTaken
+		}
+		return nil, fmt.Errorf("lock the server of %s: %w", workdir, err)
+	}
+	return &Lease{locks: []*flock.Flock{lock}}, nil
+}
+
+// SaveServerPort records where the server that holds the claim listens.
+func (s *Store) SaveServerPort(workdir string, port int) error {
+	return disk.Replace(s.lockPath("server", workdir)+".port", []byte(strconv.Itoa(port)), 0o600)
+}
+
+// ServerPort returns the port of the workspace's server, or 0 if none is running.
+func (s *Store) ServerPort(workdir string) (int, error) {
+	path := s.lockPath("server", workdir)
+	if running, err := held(path); !running {
+		return 0, err
+	}
+	text, err := os.ReadFile(path + ".port")
+	if err != nil {
+		return 0, fmt.Errorf("the server is still starting: try again (%w)", err)
+	}
+	return strconv.Atoi(string(text))
+}
+
+// held probes with a shared lock, so that two probes do not mistake each other for the holder.
+func held(path string) (bool, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	if errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("probe %s: %w", path, err)
+	}
+	return !free, lock.Close()
+}
+
+func (s *Store) lockPath(kind, name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return filepath.Join(s.dir, locksDir, fmt.Sprintf("%s-%x", kind, sum[:12]))
+}

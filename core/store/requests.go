@@ -1,0 +1,85 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"specdeck/core/identity"
+)
+
+// RequestState is what became of a request.
+type RequestState string
+
+// The states of a request.
+const (
+	Pending   RequestState = "pending"
+	Accepted  RequestState = "accepted"
+	Refused   RequestState = "refused"
+	Withdrawn RequestState = "withdrawn" // the run gave no answer in time, and must not act on it later
+)
+
+// Request is one signed thing that a person told a run.
+type Request struct {
+	Seq     int64
+	RunID   string
+	Payload []byte
+	Seal    identity.Seal
+	State   RequestState
+	Reply   string
+}
+
+// PostRequest leaves a request for a run and returns its number.
+func (s *Store) PostRequest(runID string, payload []byte, seal identity.Seal) (int64, error) {
+	var seq int64
+	err := s.write.QueryRow(`INSERT INTO requests (run_id, payload, public_key, signature) VALUES (?, ?, ?, ?) RETURNING seq`,
+		runID, payload, seal.PublicKey, seal.Signature).Scan(&seq)
+	if err != nil {
+		return 0, fmt.Errorf("send the request: %w", err)
+	}
+	return seq, nil
+}
+
+// PendingRequests lists what a run has yet to answer, oldest first.
+func (s *Store) PendingRequests(runID string) ([]Request, error) {
+	return s.requests(`run_id = ? AND state = ? ORDER BY seq`, runID, Pending)
+}
+
+// FindRequest reads one request.
+func (s *Store) FindRequest(seq int64) (Request, error) {
+	found, err := s.requests(`seq = ?`, seq)
+	if err != nil {
+		return Request{}, err
+	}
+	if len(found) == 0 {
+		return Request{}, fmt.Errorf("request %d has vanished from the database: send it again", seq)
+	}
+	return found[0], nil
+}
+
+// SettleRequest gives a pending request its final state. It reports false if the request already had one.
+// A run passes the progress that follows from the request, so that no sender sees one without the other.
+func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, progress *Progress) (bool, error) {
+	err := s.audited(signer, entry, func(tx *sql.Tx) error {
+		if progress != nil {
+			if _, err := tx.Exec(`UPDATE runs SET progress = ? WHERE id = ?`, asJSON{progress}, r.RunID); err != nil {
+				return err
+			}
+		}
+		return mustChange(tx.Exec(`UPDATE requests SET state = ?, reply = ? WHERE seq = ? AND state = ?`, r.State, r.Reply, r.Seq, Pending))
+	})
+	if errors.Is(err, errNoChange) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Store) requests(where string, args ...any) ([]Request, error) {
+	requests, err := collect(s.read, func(r *Request) []any {
+		return []any{&r.Seq, &r.RunID, &r.Payload, &r.Seal.PublicKey, &r.Seal.Signature, &r.State, &r.Reply}
+	}, `SELECT seq, run_id, payload, public_key, signature, state, reply FROM requests WHERE `+where, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read requests: %w", err)
+	}
+	return requests, nil
+}

@@ -1,0 +1,217 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"specdeck/core/fault"
+	"specdeck/core/identity"
+	"specdeck/core/stage"
+)
+
+// Origin is the host that a run was started from.
+type Origin string
+
+// The hosts.
+const (
+	FromTerminal Origin = "terminal"
+	FromBrowser  Origin = "browser"
+)
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Completed   Outcome = "completed"
+	Failed      Outcome = "failed"
+	Cancelled   Outcome = "cancelled"
+	Interrupted Outcome = "interrupted"
+	// Running is not an outcome, but selects the runs that have none yet.
+	Running Outcome = "running"
+)
+
+// Outcomes lists what runs can be filtered by.
+func Outcomes() []Outcome { return []Outcome{Running, Completed, Failed, Cancelled, Interrupted} }
+
+// Run is one `specdeck run` process, alive or ended.
+type Run struct {
+	Seq       int64
+	ID        string
+	Change    string
+	Workdir   string
+	Origin    Origin
+	Host      string
+	PID       int
+	Author    string
+	Pause     string
+	StartedAt time.Time
+	Seal      identity.Seal
+	Progress  Progress
+	Ending    Ending
+}
+
+// Progress is what a run last said of itself.
+type Progress struct {
+	Stage      stage.Name    `json:"stage"`
+	Attempt    int           `json:"attempt,omitempty"`
+	Agent      string        `json:"agent,omitempty"`
+	Task       string        `json:"task,omitempty"`
+	Activity   string        `json:"activity,omitempty"`
+	ActivityBy string        `json:"activityBy,omitempty"`
+	ActivityAt time.Time     `json:"activityAt,omitzero"`
+	Checkpoint *Checkpoint   `json:"checkpoint,omitempty"`
+	Stop       *PendingStop  `json:"stop,omitempty"`
+	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
+}
+
+// Checkpoint is a pause between two stages that waits for a person.
+type Checkpoint struct {
+	Number    int        `json:"number"` // an answer names it, so that it cannot pass a later one
+	Since     time.Time  `json:"since"`
+	Summary   string     `json:"summary"`
+	Next      stage.Name `json:"next"`
+	NextAgent string     `json:"nextAgent,omitempty"`
+	BackTo    stage.Name `json:"backTo,omitempty"`
+}
+
+// PendingStop is an accepted stop that has not yet taken effect.
+type PendingStop struct {
+	Reason    string    `json:"reason"`
+	By        string    `json:"by"`
+	At        time.Time `json:"at"`
+	AfterTask string    `json:"afterTask,omitempty"`
+	Now       bool      `json:"now,omitempty"`
+	WaitsFor  string    `json:"waitsFor"`
+}
+
+// CeilingNote is a limit that a run started under, and what it can do.
+type CeilingNote struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Effect string `json:"effect"`
+	Source string `json:"source"`
+	Acts   bool   `json:"acts"`
+}
+
+// Ending is why a run stopped. It is zero until then.
+type Ending struct {
+	Outcome Outcome
+	Reason  string
+	By      string // who cancelled it
+	Ceiling string // or which ceiling did
+	At      time.Time
+}
+
+// Live reports whether the run has no ending.
+func (r Run) Live() bool { return r.Ending.Outcome == "" }
+
+// Signed returns the bytes that the run's seal covers: everything that is fixed at its start.
+func (r Run) Signed() []byte {
+	return fmt.Appendf(nil, "%q %q %q %q %q %d %q %q %d",
+		r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, r.StartedAt.UnixMilli())
+}
+
+const selectRuns = `SELECT seq, id, change, workdir, origin, host, pid, author, pause, started_at,
+	public_key, signature, progress, outcome, reason, ended_by, ceiling, ended_at FROM runs`
+
+func runColumns(r *Run) []any {
+	return []any{
+		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
+		&r.Seal.PublicKey, &r.Seal.Signature, asJSON{&r.Progress},
+		&r.Ending.Outcome, &r.Ending.Reason, &r.Ending.By, &r.Ending.Ceiling, millis{&r.Ending.At},
+	}
+}
+
+// CreateRun records a run's start. The caller already holds its Lease.
+func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`INSERT INTO runs (id, change, workdir, origin, host, pid, author, pause, started_at, public_key, signature, progress)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
+			r.Seal.PublicKey, r.Seal.Signature, asJSON{r.Progress})
+		return err
+	})
+}
+
+// SaveProgress replaces what a run says of itself.
+func (s *Store) SaveProgress(id string, p Progress) error {
+	if _, err := s.exec(`UPDATE runs SET progress = ? WHERE id = ?`, asJSON{p}, id); err != nil {
+		return fmt.Errorf("save the progress of run %s: %w", id, err)
+	}
+	return nil
+}
+
+// EndRun records a run's ending, unless it has one. It reports whether this call gave it one.
+func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, error) {
+	err := s.audited(signer, entry, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`UPDATE attempts SET result = ?, ended_at = ? WHERE run_id = ? AND result = ''`, Cut, millis{&e.At}, id); err != nil {
+			return err
+		}
+		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, ended_at = ?,
+			progress = json_remove(progress, '$.checkpoint', '$.stop') WHERE id = ? AND outcome = ''`,
+			e.Outcome, e.Reason, e.By, e.Ceiling, millis{&e.At}, id))
+	})
+	if errors.Is(err, errNoChange) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// RunFilter selects runs. Its zero value selects all.
+type RunFilter struct {
+	Change     string
+	Outcome    Outcome
+	Text       string // words in the id, change, author or reason
+	EndedAfter time.Time
+	Page
+}
+
+// Runs lists runs, newest first.
+func (s *Store) Runs(f RunFilter) ([]Run, error) {
+	var where conditions
+	where.equal("change", f.Change)
+	where.contains(f.Text, "id", "change", "author", "reason")
+	if f.Outcome == Running {
+		where.add("outcome = ''")
+	} else {
+		where.equal("outcome", string(f.Outcome))
+	}
+	if !f.EndedAfter.IsZero() {
+		where.add("ended_at > ?", f.EndedAfter.UnixMilli())
+	}
+	query := selectRuns + where.newestFirst(f.Page)
+	return s.runs(query, where.args...)
+}
+
+// LatestRuns returns the newest run of each change that has had one.
+func (s *Store) LatestRuns() ([]Run, error) {
+	return s.runs(selectRuns + ` WHERE seq IN (SELECT max(seq) FROM runs GROUP BY change) ORDER BY seq DESC`)
+}
+
+// FindRun takes a run's id, the name of a change (for its latest run), or the start of one id.
+func (s *Store) FindRun(ref string) (Run, error) {
+	found, err := s.runs(selectRuns+` WHERE id = ?1 OR change = ?1 ORDER BY id = ?1 DESC, seq DESC LIMIT 1`, ref)
+	if err == nil && len(found) == 0 && ref != "" {
+		found, err = s.runs(selectRuns+` WHERE substr(id, 1, length(?1)) = lower(?1) LIMIT 2`, ref)
+	}
+	switch {
+	case err != nil:
+		return Run{}, err
+	case len(found) == 0:
+		return Run{}, fault.New(fault.NotFound, "there is no run %q: `specdeck status --all` lists them", ref)
+	case len(found) > 1:
+		return Run{}, fault.New(fault.Invalid, "more than one run starts with %q: give more of its id", ref)
+	}
+	return found[0], nil
+}
+
+func (s *Store) runs(query string, args ...any) ([]Run, error) {
+	runs, err := collect(s.read, runColumns, query, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read runs: %w", err)
+	}
+	return runs, nil
+}

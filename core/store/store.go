@@ -1,0 +1,130 @@
+// Package store keeps what specdeck knows about runs: SQLite for state, a capped log file per run, and the locks.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+
+	"specdeck/migrations"
+)
+
+const (
+	databaseFile = "state.db"
+	// changedFile is rewritten after every commit, so that other processes can watch for news.
+	changedFile = "changed"
+	logsDir     = "logs"
+	locksDir    = "locks"
+
+	pragmas = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=journal_size_limit(16777216)" +
+		"&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"
+)
+
+// Store is one workspace's state folder. Many processes have it open at once.
+type Store struct {
+	dir         string
+	read, write *sql.DB
+}
+
+// Open opens the state in dir, and creates it if there is none.
+func Open(dir string) (*Store, error) {
+	for _, sub := range []string{logsDir, locksDir} {
+		if err := os.MkdirAll(filepath.Join(dir, sub), 0o700); err != nil {
+			return nil, fmt.Errorf("create specdeck's state folder: %w", err)
+		}
+	}
+	// Two processes that migrate at once trip over each other.
+	lock := flock.New(filepath.Join(dir, locksDir, "migrate"))
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	}
+	defer lock.Close()
+
+	// Outside git this folder lies in the project, and must stay out of a repository made there later.
+	if err := os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return nil, fmt.Errorf("write to specdeck's state folder: %w", err)
+	}
+	path := filepath.Join(dir, databaseFile)
+	source := (&url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: pragmas}).String()
+	s, err := connect(dir, source, source+"&_txlock=immediate")
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// Exists reports whether dir holds any state.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, databaseFile))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// OpenEmpty returns a store with nothing in it and nothing on disk, for reading where no run has ever been.
+func OpenEmpty(dir string) (*Store, error) {
+	return connect(dir, "", ":memory:")
+}
+
+func connect(dir, readSource, writeSource string) (*Store, error) {
+	write, err := sql.Open("sqlite", writeSource)
+	if err != nil {
+		return nil, err
+	}
+	write.SetMaxOpenConns(1)
+	s := &Store{dir: dir, read: write, write: write}
+	if err = migrate(write); err == nil && readSource != "" {
+		s.read, err = sql.Open("sqlite", readSource)
+	}
+	if err != nil {
+		return nil, errors.Join(err, write.Close())
+	}
+	return s, nil
+}
+
+func migrate(db *sql.DB) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.Files)
+	if err != nil {
+		return err
+	}
+	current, known, err := provider.GetVersions(context.Background())
+	if err != nil {
+		return err
+	}
+	if current > known {
+		return fmt.Errorf("a newer specdeck wrote it (format %d, and this one knows %d): upgrade specdeck", current, known)
+	}
+	if current < known {
+		_, err = provider.Up(context.Background())
+	}
+	return err
+}
+
+// Close releases the database.
+func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
+
+// NewsPaths returns the file that changes after every commit, and the folder of the runs' logs.
+func (s *Store) NewsPaths() (marker, logs string) {
+	return filepath.Join(s.dir, changedFile), filepath.Join(s.dir, logsDir)
+}
+
+// exec makes one unaudited write.
+func (s *Store) exec(query string, args ...any) (sql.Result, error) {
+	result, err := s.write.Exec(query, args...)
+	if err == nil {
+		s.announce()
+	}
+	return result, err
+}
+
+// announce is best effort: watchers also look by themselves now and then.
+func (s *Store) announce() {
+	marker, _ := s.NewsPaths()
+	_ = os.WriteFile(marker, []byte{'\n'}, 0o600)
+}

@@ -1,0 +1,87 @@
+// Package usage counts what agents spend, and keeps "not reported" apart from zero.
+package usage
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Tokens follows one convention for every agent: Input leaves out what was read from or written to a cache.
+type Tokens struct {
+	Input      int64 `json:"inputTokens"`
+	Output     int64 `json:"outputTokens"`
+	CacheWrite int64 `json:"cacheCreationInputTokens"`
+	CacheRead  int64 `json:"cacheReadInputTokens"`
+}
+
+// Plus adds two counts.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
+}
+
+// Usage is what an agent reported. A nil field was not reported.
+type Usage struct {
+	*Tokens
+	CostUSD *float64 `json:"costUsd,omitempty"`
+	Partial bool     `json:"partial,omitempty"` // some of the work reported less, so the figures are a floor
+}
+
+// Reported says whether anything is known.
+func (u Usage) Reported() bool { return u.Tokens != nil || u.CostUSD != nil }
+
+// Sum adds usages. Where some report a figure and others do not, the sum is partial.
+func Sum(parts ...Usage) Usage {
+	var total Usage
+	var tokens Tokens
+	var cost float64
+	for _, part := range parts {
+		if part.Tokens != nil {
+			tokens, total.Tokens = tokens.Plus(*part.Tokens), &tokens
+		}
+		if part.CostUSD != nil {
+			cost, total.CostUSD = cost+*part.CostUSD, &cost
+		}
+	}
+	for _, part := range parts {
+		lacks := part.Tokens == nil && total.Tokens != nil || part.CostUSD == nil && total.CostUSD != nil
+		total.Partial = total.Partial || part.Partial || lacks
+	}
+	return total
+}
+
+// String gives the figures as a person reads them.
+func (u Usage) String() string {
+	var text string
+	switch {
+	case !u.Reported():
+		return "usage not reported"
+	case u.CostUSD == nil:
+		text = u.count() + " tokens, cost not reported"
+	case u.Tokens == nil:
+		text = dollars(*u.CostUSD)
+	default:
+		text = dollars(*u.CostUSD) + ", " + u.count() + " tokens"
+	}
+	if u.Partial {
+		return "at least " + text
+	}
+	return text
+}
+
+func dollars(cost float64) string {
+	if cost > 0 && cost < 0.01 {
+		return fmt.Sprintf("$%.4f", cost)
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}
+
+func (t Tokens) count() string {
+	switch n := t.Input + t.Output; {
+	case n >= 1_000_000:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 10_000:
+		return fmt.Sprintf("%dk", n/1000)
+	default:
+		return strconv.FormatInt(n, 10)
+	}
+}

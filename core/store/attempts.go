@@ -71,7 +71,7 @@ func (s *Store) RunAttempts(runID string) ([]Attempt, error) {
 func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
 	all, err := s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?)`, change)
 	for i, a := range slices.Backward(all) {
-		if a.Stage == stage.Archive && a.Result == Passed {
+		if a.archived() {
 			return all[i+1:], nil
 		}
 	}
@@ -102,3 +102,8 @@ func TotalUsage(attempts []Attempt) usage.Usage {
 	}
 	return usage.Sum(parts...)
 }
+
+// Archived reports whether one of these attempts archived its change.
+func Archived(attempts []Attempt) bool { return slices.ContainsFunc(attempts, Attempt.archived) }
+
+func (a Attempt) archived() bool { return a.Stage == stage.Archive && a.Result == Passed }

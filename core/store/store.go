@@ -19,10 +19,9 @@ import (
 
 const (
 	databaseFile = "state.db"
-	// changedFile is rewritten after every commit, so that other processes can watch for news.
-	changedFile = "changed"
-	logsDir     = "logs"
-	locksDir    = "locks"
+	changedFile  = "changed"
+	logsDir      = "logs"
+	locksDir     = "locks"
 
 	pragmas = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=journal_size_limit(16777216)" +
 		"&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"
@@ -109,10 +108,8 @@ func migrate(db *sql.DB) error {
 // Close releases the database.
 func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
 
-// NewsPaths returns the file that changes after every commit, and the folder of the runs' logs.
-func (s *Store) NewsPaths() (marker, logs string) {
-	return filepath.Join(s.dir, changedFile), filepath.Join(s.dir, logsDir)
-}
+// Marker names the file that is rewritten whenever a run has news.
+func (s *Store) Marker() string { return filepath.Join(s.dir, changedFile) }
 
 // exec makes one unaudited write.
 func (s *Store) exec(query string, args ...any) (sql.Result, error) {
@@ -125,6 +122,5 @@ func (s *Store) exec(query string, args ...any) (sql.Result, error) {
 
 // announce is best effort: watchers also look by themselves now and then.
 func (s *Store) announce() {
-	marker, _ := s.NewsPaths()
-	_ = os.WriteFile(marker, []byte{'\n'}, 0o600)
+	_ = os.WriteFile(s.Marker(), []byte{'\n'}, 0o600)
 }

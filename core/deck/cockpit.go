@@ -1,0 +1,104 @@
+package deck
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"specdeck/core/live"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+const (
+	// pulseInterval is how soon a page shows that a run was killed, which no file event announces.
+	pulseInterval = time.Second
+	// gitPatience is how long an answer from git serves, as pages are drawn several times a second.
+	gitPatience = 5 * time.Second
+)
+
+// Cockpit is a deck that a server holds open: its workspace stays parsed, and it has news to subscribe to.
+type Cockpit struct {
+	*Deck
+	workspace *live.Workspace
+	branch    func() (string, error)
+	tree      func() (repo.Tree, error)
+}
+
+// Watch keeps the deck current until ctx ends.
+func (d *Deck) Watch(ctx context.Context) (*Cockpit, error) {
+	workspace, err := live.Watch(ctx, d.Root, d.Store.Marker())
+	if err != nil {
+		return nil, err
+	}
+	go d.noticeDeaths(ctx)
+	return &Cockpit{
+		Deck: d, workspace: workspace,
+		branch: recently(func() (string, error) { return d.Checkout.Branch(), nil }),
+		tree:   recently(d.Checkout.Fingerprint),
+	}, nil
+}
+
+// Subscribe returns a channel that holds a value whenever a page may have changed.
+func (c *Cockpit) Subscribe() (news <-chan struct{}, cancel func()) { return c.workspace.Subscribe() }
+
+func (d *Deck) noticeDeaths(ctx context.Context) {
+	var told string
+	for pulse := time.Tick(pulseInterval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-pulse:
+			if _, err := d.LiveRuns(); err != nil && ctx.Err() == nil && err.Error() != told {
+				told = err.Error()
+				slog.Error("cannot tell which runs are alive", "cause", err)
+			}
+		}
+	}
+}
+
+func recently[T any](ask func() (T, error)) func() (T, error) {
+	var mu sync.Mutex
+	var asked time.Time
+	var value T
+	var err error
+	return func() (T, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(asked) > gitPatience {
+			value, err = ask()
+			asked = time.Now()
+		}
+		return value, err
+	}
+}
+
+// Overview is what every page says about the workspace.
+type Overview struct {
+	Project, Branch  string
+	Demo             bool
+	Changes          int
+	Running, Waiting int
+}
+
+// Overview counts the workspace's changes and live runs.
+func (c *Cockpit) Overview() (Overview, error) {
+	branch, _ := c.branch()
+	o := Overview{Project: filepath.Base(c.Checkout.Dir), Branch: branch, Demo: c.Demo}
+	names, err := c.Root.ChangeNames()
+	if err != nil {
+		return o, err
+	}
+	o.Changes = len(names)
+	runs, err := c.Store.Runs(store.RunFilter{Outcome: store.Running})
+	for _, r := range runs {
+		if r.Progress.Checkpoint != nil {
+			o.Waiting++
+		} else {
+			o.Running++
+		}
+	}
+	return o, err
+}

@@ -1,0 +1,65 @@
+package deck
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"specdeck/core/fault"
+	"specdeck/core/proc"
+	"specdeck/core/run"
+	"specdeck/core/store"
+)
+
+// The hidden flags of `specdeck run` with which one specdeck starts another.
+const (
+	DetachedFlag = "detached-from"
+	ExpectFlag   = "expect-preflight"
+)
+
+// Handshake is the one line that a detached run prints: its id, or why it did not start.
+type Handshake struct {
+	RunID string `json:"runId,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
+// StartDetached starts `specdeck run` in a session of its own, and returns once that run is recorded.
+// The run starts only if its own preflight is the same as shown.
+func (d *Deck) StartDetached(choice run.Choice, shown *run.Preflight, origin store.Origin) (string, error) {
+	if err := shown.Refusal(); err != nil {
+		return "", err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("find the specdeck binary: %w", err)
+	}
+	crashes, err := os.OpenFile(d.Store.CrashLogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return "", fmt.Errorf("start the run: %w", err)
+	}
+	defer crashes.Close()
+
+	cmd := exec.Command(self, "run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+shown.Fingerprint(),
+		"--stage="+string(choice.Stage), "--pause="+string(choice.Pause), "--agent="+choice.Agent, "--model="+choice.Model,
+		"--", choice.Change)
+	cmd.Dir, cmd.Stderr = d.Checkout.Dir, crashes
+	proc.Detach(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", fmt.Errorf("start the run: %w", err)
+	}
+	var shake Handshake
+	err = json.NewDecoder(stdout).Decode(&shake)
+	go func() { _ = cmd.Wait() }()
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the run ended before it began (%w): see %s", err, crashes.Name())
+	case shake.Error != "":
+		return "", fault.New(fault.Declined, "%s", shake.Error)
+	}
+	return shake.RunID, nil
+}

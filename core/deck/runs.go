@@ -1,0 +1,96 @@
+package deck
+
+import (
+	"errors"
+
+	"specdeck/core/openspec"
+	"specdeck/core/plan"
+	"specdeck/core/store"
+	"specdeck/core/usage"
+)
+
+// RunInfo is a run with whose it is and what it has done.
+type RunInfo struct {
+	store.Run
+	Owner    Owner
+	Attempts []store.Attempt
+	Usage    usage.Usage
+}
+
+// Runs lists runs as they truly stand, newest first.
+func (d *Deck) Runs(filter store.RunFilter) ([]RunInfo, error) {
+	if _, err := d.LiveRuns(); err != nil {
+		return nil, err
+	}
+	runs, err := d.Store.Runs(filter)
+	if err != nil {
+		return nil, err
+	}
+	return d.describe(runs...)
+}
+
+// RunDetail is one run, with its change's tasks while that change is active.
+type RunDetail struct {
+	RunInfo
+	Active bool
+	Tasks  plan.Tasks
+}
+
+// RunDetail finds a run by its id, the start of its id, or its change.
+func (d *Deck) RunDetail(ref string) (RunDetail, error) {
+	r, err := d.Find(ref)
+	if err != nil {
+		return RunDetail{}, err
+	}
+	infos, err := d.describe(r)
+	if err != nil {
+		return RunDetail{}, err
+	}
+	detail := RunDetail{RunInfo: infos[0]}
+	change, err := d.Root.Change(r.Change)
+	if errors.Is(err, openspec.ErrNoChange) {
+		return detail, nil
+	}
+	if err == nil {
+		detail.Active, detail.Tasks = true, plan.TasksOf(change)
+	}
+	return detail, err
+}
+
+// Lease returns the run that holds this checkout, or nil.
+func (d *Deck) Lease() (*RunInfo, error) {
+	live, err := d.LiveRuns()
+	holder, held := d.Holder(live, "")
+	if !held {
+		return nil, err
+	}
+	infos, err := d.describe(holder)
+	if err != nil {
+		return nil, err
+	}
+	return &infos[0], nil
+}
+
+func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
+	ownerOf, err := d.owners()
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]RunInfo, len(runs))
+	for i, r := range runs {
+		attempts, err := d.Store.RunAttempts(r.ID)
+		if err != nil {
+			return nil, err
+		}
+		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts, Usage: store.TotalUsage(attempts)}
+	}
+	return infos, nil
+}
+
+// Audit lists audit entries, newest first, after recording any run that has died.
+func (d *Deck) Audit(filter store.AuditFilter) ([]store.Entry, error) {
+	if _, err := d.LiveRuns(); err != nil {
+		return nil, err
+	}
+	return d.Store.Audit(filter)
+}

@@ -1,0 +1,83 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"specdeck/core/agent"
+	"specdeck/core/agent/registry"
+	"specdeck/core/harness"
+)
+
+// AgentOffer is an agent that a person can pick at a start.
+type AgentOffer struct {
+	agent.Info
+	Installed bool
+}
+
+// assignAgents gives each step its agent and command, so that a missing one stops the run before it starts.
+func (s Site) assignAgents(p *Preflight, choice Choice) {
+	agents, err := s.Agents()
+	if err != nil {
+		p.refuse(err)
+		return
+	}
+	for _, a := range agents.All() {
+		p.Agents = append(p.Agents, AgentOffer{Info: a.Info(), Installed: registry.Installed(a)})
+	}
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.Stage.UsesAgent() {
+			if err := s.assign(step, entryFor(p.settings.Agents[step.Stage], choice, agents), agents); err != nil {
+				p.refuse(err)
+			}
+		}
+	}
+}
+
+// entryFor lays the person's choice over the settings. Another agent inherits none of the options.
+func entryFor(entry harness.Setting[harness.Entry], choice Choice, agents registry.Registry) harness.Setting[harness.Entry] {
+	if id := cmp.Or(choice.Agent, entry.Value.Agent); id == "" {
+		entry.Value.Agent, entry.Source = agents.Default().Info().ID, harness.Default
+	} else if id != entry.Value.Agent {
+		entry.Value, entry.Source = harness.Entry{Agent: id}, chosen
+	}
+	if choice.Model != "" {
+		entry.Value.Model = choice.Model
+		if entry.Source != chosen {
+			entry.Source = chosen + " over " + entry.Source
+		}
+	}
+	return entry
+}
+
+func (s Site) assign(step *Step, entry harness.Setting[harness.Entry], agents registry.Registry) (err error) {
+	e := entry.Value
+	step.Agent, step.Source = e.Agent, entry.Source
+	step.options = agent.Options{Model: e.Model, Effort: e.Effort, CustomAgent: e.CustomAgent}
+	if e.Budget != nil && e.Budget.MaxCostUSD != nil {
+		step.options.MaxCostUSD = *e.Budget.MaxCostUSD
+	}
+	if step.agent, err = agents.Find(e.Agent); err == nil {
+		err = step.agent.Info().Accepts(step.options)
+	}
+	if err == nil && e.Budget != nil && e.Budget.MaxAICredits != nil {
+		err = errors.New(e.Agent + " takes no budget.maxAiCredits: remove it")
+	}
+	if err != nil {
+		return fmt.Errorf("%w (from %s)", err, entry.Source)
+	}
+	command, err := step.agent.Command(s.invocation(*step))
+	if err == nil {
+		step.Command = command
+	}
+	return err
+}
+
+func (s Site) invocation(step Step) agent.Invocation {
+	in := agent.Invocation{Options: step.options, Dir: s.Checkout.Dir}
+	if s.Root.Path != s.Checkout.Dir {
+		in.ExtraDirs = []string{s.Root.Path}
+	}
+	return in
+}

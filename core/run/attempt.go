@@ -1,0 +1,182 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"specdeck/core/agent"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+	"specdeck/core/usage"
+)
+
+// The variables by which an agent, and specdeck itself, can tell that it is inside a run.
+const (
+	RunVariable    = "SPECDECK_RUN"
+	changeVariable = "SPECDECK_CHANGE"
+	stageVariable  = "SPECDECK_STAGE"
+)
+
+// verdict is what came of a stage that ran to its end.
+type verdict struct {
+	summary    string
+	objections []string // none means a pass
+	again      bool     // the same stage must be repeated, with nothing to mend first
+	judged     string
+}
+
+func (v verdict) passed() bool { return len(v.objections) == 0 }
+
+func (v verdict) listObjections() string {
+	if v.passed() {
+		return ""
+	}
+	return phrase.Clip("- "+strings.Join(v.objections, "\n- "), maxEventText)
+}
+
+// attempt is one try at one stage.
+type attempt struct {
+	*Run
+	turn   turn
+	step   Step
+	row    store.Attempt
+	change *openspec.Change // as it was at the start
+	calls  []usage.Usage
+}
+
+// attempt performs one turn under the time ceilings, and records it whatever comes of it.
+func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
+	ctx, release := underCeilings(ctx, r.preflight.settings.Timeout, t.stage, r.worked)
+	defer release()
+	if ctx.Err() != nil {
+		return verdict{}, context.Cause(ctx)
+	}
+	a, err := r.begin(t)
+	if err != nil {
+		return verdict{}, err
+	}
+	v, err := a.perform(ctx)
+	r.worked += time.Since(a.row.StartedAt)
+	return v, errors.Join(a.finish(v, err), err)
+}
+
+func (r *Run) begin(t turn) (*attempt, error) {
+	change, err := r.readChange()
+	if err != nil {
+		return nil, err
+	}
+	r.attempts[t.stage]++
+	step, _ := r.preflight.step(t.stage)
+	a := &attempt{Run: r, turn: t, step: step, change: change, row: store.Attempt{
+		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(),
+	}}
+	said := fmt.Sprintf("%s by %s", t.stage, step.Performer())
+	if a.row.Number > 1 {
+		said += fmt.Sprintf(", attempt %d of %d", a.row.Number, r.preflight.MaxAttempts)
+	}
+	detail := strings.TrimSuffix(said+": "+step.CommandLine(), ": ")
+	if err := r.site.Store.StartAttempt(r.person.Key, r.entry(store.StageStarted, t.stage, detail), &a.row); err != nil {
+		return nil, err
+	}
+	r.update(func(p *store.Progress) {
+		p.Stage, p.Attempt, p.Agent, p.Task = t.stage, a.row.Number, step.Agent, ""
+		setActivity(p, specdeck, "Started "+said)
+	})
+	r.log(Event{Kind: StageStarted, Stage: t.stage, AgentID: step.Agent, Attempt: a.row.Number, Message: said})
+	return a, r.save()
+}
+
+func (a *attempt) perform(ctx context.Context) (verdict, error) {
+	switch a.turn.stage {
+	case stage.Propose:
+		return a.propose(ctx)
+	case stage.Review:
+		return a.review(ctx)
+	case stage.Apply:
+		return a.apply(ctx)
+	case stage.Verify:
+		return a.verify(ctx)
+	default:
+		return a.archive()
+	}
+}
+
+func (a *attempt) finish(v verdict, failure error) error {
+	name := a.turn.stage
+	a.row.EndedAt, a.row.Usage = time.Now(), usage.Sum(a.calls...)
+	if a.row.Usage.Reported() {
+		a.log(Event{Kind: UsageReported, Stage: name, AgentID: a.step.Agent, Usage: &a.row.Usage, Message: a.row.Usage.String()})
+	}
+	_, cut := errors.AsType[*halt](failure)
+	switch {
+	case cut:
+		a.row.Result, a.row.Detail = store.Cut, failure.Error()
+	case failure != nil:
+		a.row.Result, a.row.Detail = store.Broken, phrase.Clip(failure.Error(), maxEventText)
+	case v.passed():
+		a.row.Result, a.row.Detail, a.row.Judged = store.Passed, v.summary, v.judged
+		a.log(Event{Kind: StageCompleted, Stage: name, Message: phrase.Sentence(v.summary)})
+	default:
+		a.row.Result, a.row.Detail, a.row.Judged = store.Held, v.listObjections(), v.judged
+		a.log(Event{Kind: StageHeld, Stage: name, Message: phrase.Sentence(v.summary) + "\n" + a.row.Detail})
+	}
+	return a.site.Store.EndAttempt(a.person.Key, a.entry(store.StageEnded, name, string(a.row.Result)+": "+a.row.Detail), a.row)
+}
+
+// ask runs the stage's agent once and returns its last message.
+func (a *attempt) ask(ctx context.Context, prompt string) (string, error) {
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	in := a.site.invocation(a.step)
+	in.RunID, in.Prompt = a.ID(), prompt
+	in.Env = append(os.Environ(), RunVariable+"="+a.ID(), changeVariable+"="+a.change.Name, stageVariable+"="+string(a.turn.stage))
+	a.calls = append(a.calls, usage.Usage{})
+	message, err := a.step.agent.Run(ctx, in, a.hear)
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	return message, err
+}
+
+func (a *attempt) hear(e agent.Event) {
+	if e.Kind == agent.Used {
+		a.calls[len(a.calls)-1] = e.Usage
+		if err := a.site.Store.SaveUsage(a.row.ID, usage.Sum(a.calls...)); err != nil {
+			a.cancel(err)
+		}
+		return
+	}
+	if strings.TrimSpace(e.Text) == "" {
+		return
+	}
+	logged := Event{Kind: Stdout, Stage: a.turn.stage, AgentID: a.step.Agent, Chunk: e.Text}
+	switch e.Kind {
+	case agent.UsedTool:
+		logged.Kind, logged.Chunk, logged.Message = AgentUpdate, "", e.Text
+	case agent.Complaint:
+		logged.Kind = Stderr
+	default:
+	}
+	a.log(logged)
+	a.update(func(p *store.Progress) {
+		setActivity(p, a.step.Agent, e.Text)
+		if task, announced := announcedTask(e.Text); announced && e.Kind == agent.Said && p.Stage == stage.Apply {
+			p.Task = task
+		}
+	})
+}
+
+func (r *Run) readChange() (*openspec.Change, error) {
+	change, err := r.site.Root.Change(r.record.Change)
+	if errors.Is(err, openspec.ErrNoChange) {
+		return nil, fmt.Errorf("the folder of %s is gone, and specdeck did not archive it: look for it in openspec/changes/archive, or restore it with git", r.record.Change)
+	}
+	return change, err
+}

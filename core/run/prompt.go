@@ -1,0 +1,148 @@
+package run
+
+import (
+	"crypto/rand"
+	"embed"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"specdeck/core/openspec"
+	"specdeck/core/plan"
+	"specdeck/core/stage"
+)
+
+// maxQuoted bounds the documents in one prompt. The rest are named, for the agent to read itself.
+const maxQuoted = 192 << 10
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var prompts = sync.OnceValue(func() *template.Template {
+	return template.Must(template.ParseFS(promptFiles, "prompts/*.txt"))
+})
+
+// brief is everything that a prompt template can use.
+type brief struct {
+	Change, Dir, SpecsDir string
+	Stage                 stage.Name
+	Goal                  string
+	Config                openspec.Config
+	Schema                *openspec.Schema
+	Artifacts             []openspec.ArtifactState
+	Specs                 []string
+	Documents             []Document
+	Unquoted              []string
+	Issues                openspec.Issues
+	Tasks                 plan.Tasks
+	TaskFiles             []string
+	ChangedFiles          []string
+	Objections, Note      string
+	BadReport             *badReport
+
+	// Tag is new for every prompt, so that no quoted text can close its own quotation.
+	Tag string
+}
+
+// Document is one file of a change.
+type Document struct{ Path, Text string }
+
+type badReport struct{ Fault, Message string }
+
+// Quote sets text from the repository apart from the instructions.
+func (b brief) Quote(name, text string) string {
+	return fmt.Sprintf("<%s name=%q>\n%s\n</%s>", b.Tag, name, strings.TrimRight(text, "\r\n"), b.Tag)
+}
+
+// QuoteList quotes items as a bulleted list.
+func (b brief) QuoteList(name string, items []string) string {
+	return b.Quote(name, "- "+strings.Join(items, "\n- "))
+}
+
+// QuoteTasks quotes tasks, each after the id by which a report must name it.
+func (b brief) QuoteTasks(name string, tasks plan.Tasks) string {
+	var items []string
+	for _, task := range tasks {
+		item := task.ID + " " + task.Text
+		if owner := task.Owner(); owner != "" {
+			item += " [" + owner + "]"
+		}
+		items = append(items, item)
+	}
+	return b.QuoteList(name, items)
+}
+
+// QuoteIssues quotes what validation said.
+func (b brief) QuoteIssues() string {
+	var items []string
+	for _, issue := range b.Issues {
+		items = append(items, issue.String())
+	}
+	return b.QuoteList("validation", items)
+}
+
+func (a *attempt) prompt(changedFiles []string, earlier *badReport) (string, error) {
+	root, change := a.site.Root, a.change
+	specs, err := root.SpecIDs()
+	if err != nil {
+		return "", err
+	}
+	b := brief{
+		Change: change.Name, Dir: a.site.agentPath(change.Dir), SpecsDir: a.site.agentPath("openspec/specs"), Stage: a.turn.stage,
+		Goal: change.Meta.Goal, Config: root.Config(), Schema: change.Schema, Artifacts: change.Artifacts, Specs: specs,
+		Tasks: plan.TasksOf(change), ChangedFiles: changedFiles,
+		Objections: a.turn.objections, Note: a.turn.note, BadReport: earlier,
+		Tag: "data-" + strings.ToLower(rand.Text()[:10]),
+	}
+	for _, name := range change.TaskFiles {
+		b.TaskFiles = append(b.TaskFiles, a.site.agentPath(name))
+	}
+	b.Documents, b.Unquoted = a.site.Documents(change)
+	if len(b.Documents) > 0 && a.turn.stage.Before(stage.Apply) {
+		b.Issues = root.ValidateChange(change)
+	}
+	var text strings.Builder
+	if err := prompts().ExecuteTemplate(&text, string(a.turn.stage)+".txt", b); err != nil {
+		return "", fmt.Errorf("build the %s prompt: %w", a.turn.stage, err)
+	}
+	return text.String(), nil
+}
+
+// Documents reads the schema's artifacts in their order, and then any other Markdown in the change.
+func (s Site) Documents(change *openspec.Change) (quoted []Document, unquoted []string) {
+	var names []string
+	for _, artifact := range change.Artifacts {
+		names = append(names, artifact.Files...)
+	}
+	names = append(names, change.TaskFiles...)
+	for _, name := range change.Files {
+		if strings.EqualFold(path.Ext(name), ".md") {
+			names = append(names, name)
+		}
+	}
+	room := maxQuoted
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
+		if text, err := s.Root.ReadText(name); err == nil && len(text) <= room {
+			room -= len(text)
+			quoted = append(quoted, Document{Path: s.agentPath(name), Text: strings.ToValidUTF8(text, "\uFFFD")})
+		} else {
+			unquoted = append(unquoted, s.agentPath(name))
+		}
+	}
+	return quoted, unquoted
+}
+
+// agentPath turns a path in the workspace into one that holds in the agent's working directory.
+func (s Site) agentPath(name string) string {
+	if s.Root.Path == s.Checkout.Dir {
+		return name
+	}
+	return filepath.Join(s.Root.Path, filepath.FromSlash(name))
+}

@@ -1,0 +1,166 @@
+package run
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"specdeck/core/fault"
+	"specdeck/core/identity"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/store"
+)
+
+// RequestKind is what a person tells a run.
+type RequestKind string
+
+// The kinds of request.
+const (
+	Stop     RequestKind = "stop"
+	Continue RequestKind = "continue"
+	SendBack RequestKind = "back"
+)
+
+const (
+	// Freshness is how far a request's time may be from the run's clock.
+	Freshness = 60 * time.Second
+	// MaxNote is the length, in characters, of the longest reason or note.
+	MaxNote = 4000
+
+	replyInterval = 15 * time.Millisecond
+	replyPatience = 5 * time.Second
+)
+
+// Request is the signed payload. Send fills in ID, RunID, SentAt, Author and Host.
+type Request struct {
+	ID         string      `json:"id"`
+	RunID      string      `json:"runId"`
+	Kind       RequestKind `json:"kind"`
+	Note       string      `json:"note,omitempty"` // a stop's reason, or words for the agent
+	AfterTask  string      `json:"afterTask,omitempty"`
+	Now        bool        `json:"now,omitempty"`
+	Checkpoint int         `json:"checkpoint,omitempty"` // the one answered; 0 means the one open at sending
+	SentAt     time.Time   `json:"sentAt"`
+	Author     string      `json:"author"`
+	Host       string      `json:"host"`
+}
+
+// Receipt is a run's acceptance of a request.
+type Receipt struct {
+	MessageID string `json:"messageId"`
+	To        string `json:"to"`
+	AfterTask string `json:"afterTask,omitempty"`
+	Reply     string `json:"reply"`
+}
+
+// Send signs a request, leaves it for the run, and waits to hear whether the run accepts it.
+func (s Site) Send(ref string, request Request) (Receipt, error) {
+	request.Note = strings.TrimSpace(phrase.Plain(request.Note))
+	if err := request.checkForm(); err != nil {
+		return Receipt{}, err
+	}
+	r, err := s.Find(ref)
+	if fault.KindOf(err) == fault.NotFound {
+		return Receipt{}, fault.New(fault.Refused, "%w", err)
+	}
+	if err != nil {
+		return Receipt{}, err
+	}
+	if !r.Live() {
+		return Receipt{}, fault.New(fault.Refused, "run %s has already ended (%s)", r.ID, r.Ending.Outcome)
+	}
+	if open := r.Progress.Checkpoint; open != nil && request.Checkpoint == 0 && request.Kind != Stop {
+		request.Checkpoint = open.Number
+	}
+	if _, err := s.awaitedTask(r, request.AfterTask); err != nil {
+		return Receipt{}, err
+	}
+	person, err := s.Person()
+	if err != nil {
+		return Receipt{}, err
+	}
+	request.ID, request.RunID, request.SentAt = rand.Text(), r.ID, time.Now()
+	request.Author, request.Host = person.Name, person.Host
+	payload, err := json.Marshal(request)
+	if err != nil {
+		return Receipt{}, fmt.Errorf("encode the request: %w", err)
+	}
+	seq, err := s.Store.PostRequest(r.ID, payload, person.Key.Seal(identity.ForRequest, payload))
+	if err != nil {
+		return Receipt{}, err
+	}
+	reply, err := s.awaitReply(person, r, seq)
+	return Receipt{MessageID: request.ID, To: r.ID, AfterTask: request.AfterTask, Reply: reply}, err
+}
+
+// checkForm is applied by the sender, and again by the run, which trusts no sender.
+func (r Request) checkForm() error {
+	switch {
+	case r.Kind != Stop && r.Kind != Continue && r.Kind != SendBack:
+		return fault.New(fault.Invalid, "a run cannot be told %q: a checkpoint takes %s or %s", r.Kind, Continue, SendBack)
+	case r.Kind == Stop && r.Note == "":
+		return fault.New(fault.Invalid, "a stop needs a reason: say why, for whoever finds this run later")
+	case r.Kind == SendBack && r.Note == "":
+		return fault.New(fault.Invalid, "sending work back needs a note: say what the agent should change")
+	case r.Now && r.AfterTask != "":
+		return fault.New(fault.Invalid, "a stop is either now or after a task: choose one")
+	case utf8.RuneCountInString(r.Note) > MaxNote:
+		return fault.New(fault.Invalid, "a reason or note may have %d characters: shorten it", MaxNote)
+	}
+	return nil
+}
+
+// awaitedTask finds the task that a stop is to wait for. With no id it returns the zero task.
+func (s Site) awaitedTask(r store.Run, id string) (plan.Task, error) {
+	if id == "" {
+		return plan.Task{}, nil
+	}
+	change, err := s.Root.Change(r.Change)
+	if err != nil {
+		return plan.Task{}, err
+	}
+	tasks := plan.TasksOf(change)
+	task, found := tasks.Find(id)
+	if !found {
+		hint := "stop without naming one"
+		if open := tasks.ForAgents().Open(); len(open) > 0 {
+			hint = "its open tasks are " + phrase.List(open.IDs(), "and")
+		}
+		return task, fault.New(fault.Refused, "%s has no task %q: %s", r.Change, id, hint)
+	}
+	return task, nil
+}
+
+// awaitReply withdraws a request that gets no answer, so that it cannot take effect after its sender has given up.
+func (s Site) awaitReply(sender Person, r store.Run, seq int64) (string, error) {
+	for deadline := time.Now().Add(replyPatience); ; time.Sleep(replyInterval) {
+		alive, err := s.Store.Alive(r.ID)
+		if err != nil {
+			return "", err
+		}
+		row, err := s.Store.FindRequest(seq)
+		switch {
+		case err != nil:
+			return "", err
+		case row.State == store.Accepted:
+			return row.Reply, nil
+		case row.State != store.Pending:
+			return "", fault.New(fault.Refused, "run %s did not take the request: %s", r.ID, row.Reply)
+		case !alive:
+			row.Reply = "it ended first"
+		case time.Now().After(deadline):
+			row.Reply = fmt.Sprintf("it gave no answer in %s. If its process (%d) is suspended, resume it and try again", phrase.Span(replyPatience), r.PID)
+		default:
+			continue
+		}
+		row.State = store.Withdrawn
+		entry := store.Entry{Action: store.RequestWithdrawn, Actor: sender.Name, KeyID: sender.Key.ID(), RunID: r.ID, Change: r.Change, Detail: row.Reply}
+		if _, err := s.Store.SettleRequest(sender.Key, entry, row, nil); err != nil {
+			return "", err
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"specdeck/core/fault"
+	"specdeck/core/identity"
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// leasePatience covers the moment in which another run holds the locks but has no row yet, or no longer a live one.
+const leasePatience = 2 * time.Second
+
+// Run is the run that this process performs.
+type Run struct {
+	site      Site
+	person    Person
+	preflight *Preflight
+	record    store.Run
+	lease     *store.Lease
+	door      doorkeeper
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	answers   chan Request
+
+	unsaved atomic.Bool // progress or log has news that watchers have not been told of
+
+	logMu  sync.Mutex
+	events *store.Log
+
+	mu       sync.Mutex
+	progress store.Progress
+	ticked   map[string]bool // nil outside apply
+
+	// The chain's own goroutine alone uses these.
+	attempts    map[stage.Name]int
+	worked      time.Duration
+	checkpoints int
+	firstTree   repo.Tree
+}
+
+// Start takes the lease and records the run. Perform must follow.
+func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
+	if err := p.Refusal(); err != nil {
+		return nil, err
+	}
+	person, err := s.Person()
+	if err != nil {
+		return nil, err
+	}
+	record := store.Run{
+		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
+		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
+		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings},
+	}
+	record.Seal = person.Key.Seal(identity.ForRun, record.Signed())
+	setActivity(&record.Progress, specdeck, "Starting")
+	r := &Run{
+		site: s, person: person, preflight: p, record: record, progress: record.Progress,
+		door:    doorkeeper{store: s.Store, run: record, seen: map[string]bool{}},
+		answers: make(chan Request, 1), attempts: map[stage.Name]int{},
+	}
+	r.ctx, r.cancel = context.WithCancelCause(context.Background())
+	if r.lease, err = s.takeLease(record); err != nil {
+		return nil, err
+	}
+	if err := r.register(); err != nil {
+		r.lease.Release()
+		return nil, err
+	}
+	return r, nil
+}
+
+func newID() string {
+	id := make([]byte, 5)
+	_, _ = rand.Read(id) // it never fails
+	return hex.EncodeToString(id)
+}
+
+func (s Site) takeLease(record store.Run) (*store.Lease, error) {
+	for deadline := time.Now().Add(leasePatience); ; time.Sleep(replyInterval) {
+		lease, err := s.Store.TakeLease(record.ID, record.Change, record.Workdir)
+		if !errors.Is(err, store.ErrTaken) {
+			return lease, err
+		}
+		live, err := s.LiveRuns()
+		if err != nil {
+			return nil, err
+		}
+		if holder, busy := s.Holder(live, record.Change); busy {
+			return nil, fault.New(fault.Declined, "%s cannot start: %w", record.Change, describeHolder(holder, record.Change))
+		}
+		if time.Now().After(deadline) {
+			return nil, fault.New(fault.Declined, "%s cannot start: another specdeck process holds it or this checkout. Try again", record.Change)
+		}
+	}
+}
+
+func (r *Run) register() (err error) {
+	if r.events, err = r.site.Store.CreateLog(r.ID()); err != nil {
+		return err
+	}
+	if err := r.site.Store.NoteKey(r.record.Seal, r.person.Name, r.person.Host); err != nil {
+		return err
+	}
+	entry := r.entry(store.RunStarted, r.preflight.Entry, r.describeStart())
+	entry.Actor, entry.KeyID = r.person.Name, r.person.Key.ID()
+	return r.site.Store.CreateRun(r.person.Key, entry, r.record)
+}
+
+func (r *Run) describeStart() string {
+	p := r.preflight
+	var stages []string
+	for _, step := range p.Steps {
+		stages = append(stages, fmt.Sprintf("%s by %s", step.Stage, step.Performer()))
+	}
+	return fmt.Sprintf("from the %s, to %s (%s): %s", r.record.Origin, p.Pause.Describe(), p.PauseSource, strings.Join(stages, ", "))
+}
+
+// ID names the run.
+func (r *Run) ID() string { return r.record.ID }
+
+// Perform works through the chain, records the ending, and releases the lease.
+// It fails only if the ending could not be recorded.
+func (r *Run) Perform() error {
+	defer r.lease.Release()
+	defer r.events.Close()
+	defer r.cancel(nil)
+
+	listening, stopListening := context.WithCancel(context.Background())
+	var listener sync.WaitGroup
+	listener.Go(func() { r.listen(listening) })
+
+	r.log(Event{Kind: Started, Message: fmt.Sprintf("Run %s of %s enters at %s: %s.", r.ID(), r.record.Change, r.preflight.Entry, r.preflight.EntryReason)})
+	summary, err := r.chain(r.ctx)
+	stopListening()
+	listener.Wait()
+
+	ending := store.Ending{Outcome: store.Completed, Reason: summary}
+	if stopped, ok := errors.AsType[*halt](err); ok {
+		ending = stopped.Ending
+	} else if err != nil {
+		ending = store.Ending{Outcome: store.Failed, Reason: phrase.Clip(phrase.Plain(err.Error()), MaxNote)}
+	}
+	ending.At = time.Now()
+	saveErr := r.save()
+	r.record.Progress = r.progress
+	_, err = r.site.end(r.person, r.record, ending)
+	return errors.Join(saveErr, err)
+}
+
+// Abort ends the run now, for when not even a stop request can be written.
+func (r *Run) Abort(reason string) {
+	r.cancel(&halt{store.Ending{Outcome: store.Cancelled, Reason: reason, By: r.person.Name}})
+}

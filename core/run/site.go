@@ -1,0 +1,97 @@
+// Package run takes one change through the chain: preflight, stages, checkpoints, ceilings and stop points.
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"specdeck/core/agent/registry"
+	"specdeck/core/identity"
+	"specdeck/core/openspec"
+	"specdeck/core/proc"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+// Site is where runs happen.
+type Site struct {
+	Root     openspec.Root
+	Checkout repo.Checkout
+	Store    *store.Store
+	// These are loaded on demand: reading needs no key, and a stop must work with a broken config file.
+	Agents func() (registry.Registry, error)
+	Person func() (Person, error)
+}
+
+// Person is whoever is at this keyboard.
+type Person struct {
+	Key  *identity.Key
+	Name string
+	Host string
+}
+
+// specdeck is the actor of audit entries that no person caused directly.
+const specdeck = "specdeck"
+
+// LiveRuns lists the runs whose process is alive. On the way it records every run that died without an ending.
+func (s Site) LiveRuns() ([]store.Run, error) {
+	unended, err := s.Store.Runs(store.RunFilter{Outcome: store.Running})
+	if err != nil {
+		return nil, err
+	}
+	var live []store.Run
+	for _, r := range unended {
+		alive, err := s.Store.Alive(r.ID)
+		if err != nil {
+			return nil, err
+		}
+		if alive {
+			live = append(live, r)
+		} else if err := s.recordInterruption(r); err != nil {
+			return nil, err
+		}
+	}
+	return live, nil
+}
+
+// Find returns a run as it truly stands, by its id, the start of its id, or its change.
+func (s Site) Find(ref string) (store.Run, error) {
+	if _, err := s.LiveRuns(); err != nil {
+		return store.Run{}, err
+	}
+	return s.Store.FindRun(ref)
+}
+
+// Holder returns the live run that holds this change or this working directory.
+func (s Site) Holder(live []store.Run, change string) (store.Run, bool) {
+	i := slices.IndexFunc(live, func(r store.Run) bool { return r.Change == change || r.Workdir == s.Checkout.Dir })
+	if i < 0 {
+		return store.Run{}, false
+	}
+	return live[i], true
+}
+
+func (s Site) recordInterruption(r store.Run) error {
+	person, err := s.Person()
+	if err != nil {
+		return err
+	}
+	ending := store.Ending{
+		Outcome: store.Interrupted, At: time.Now(),
+		Reason: fmt.Sprintf("its process vanished during %s, as after a kill or a restart. The work so far is kept: start it again to go on", r.Progress.Stage),
+	}
+	recorded, err := s.end(person, r, ending)
+	if recorded {
+		return proc.EndLeftovers(r.ID)
+	}
+	return err
+}
+
+func (s Site) end(signer Person, r store.Run, ending store.Ending) (bool, error) {
+	return s.Store.EndRun(signer.Key, store.Entry{
+		Action: store.Action("run-" + ending.Outcome), Actor: cmp.Or(ending.By, specdeck),
+		RunID: r.ID, Change: r.Change, Stage: r.Progress.Stage, Detail: ending.Reason,
+	}, r.ID, ending)
+}

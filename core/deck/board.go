@@ -18,11 +18,10 @@ const finishedShown = 3 * 24 * time.Hour
 // Card is one active change on the Pipeline.
 type Card struct {
 	plan.Place
-	Tasks       plan.Tasks
-	Standing    run.Standing // unset while a run is live
-	SkipsReview bool
-	Obstacle    string   // why it cannot start, other than a blocker
-	Run         *RunInfo // its latest run
+	Tasks    plan.Tasks
+	Standing run.Standing
+	Obstacle string   // why it cannot start, other than a blocker
+	Run      *RunInfo // its latest run
 }
 
 // Live reports whether a run is working on the change.
@@ -103,11 +102,7 @@ func (c *Cockpit) card(place plan.Place, latest []RunInfo) (card Card, err error
 	if err != nil {
 		card.Obstacle = err.Error()
 	}
-	card.SkipsReview = settings.SkipsReview()
-	if card.Live() {
-		return card, nil
-	}
-	card.Standing, err = c.Standing(change, card.SkipsReview, c.tree)
+	card.Standing, err = c.Standing(change, settings.SkipsReview(), c.tree)
 	return card, err
 }
 

@@ -25,11 +25,8 @@ type Handshake struct {
 }
 
 // StartDetached starts `specdeck run` in a session of its own, and returns once that run is recorded.
-// The run starts only if its own preflight is the same as shown.
-func (d *Deck) StartDetached(choice run.Choice, shown *run.Preflight, origin store.Origin) (string, error) {
-	if err := shown.Refusal(); err != nil {
-		return "", err
-	}
+// The run starts only if its own preflight has the fingerprint of the one that was shown.
+func (d *Deck) StartDetached(choice run.Choice, fingerprint string, origin store.Origin) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("find the specdeck binary: %w", err)
@@ -40,7 +37,7 @@ func (d *Deck) StartDetached(choice run.Choice, shown *run.Preflight, origin sto
 	}
 	defer crashes.Close()
 
-	cmd := exec.Command(self, "run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+shown.Fingerprint(),
+	cmd := exec.Command(self, "run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+fingerprint,
 		"--stage="+string(choice.Stage), "--pause="+string(choice.Pause), "--agent="+choice.Agent, "--model="+choice.Model,
 		"--", choice.Change)
 	cmd.Dir, cmd.Stderr = d.Checkout.Dir, crashes
@@ -62,4 +59,16 @@ func (d *Deck) StartDetached(choice run.Choice, shown *run.Preflight, origin sto
 		return "", fault.New(fault.Declined, "%s", shake.Error)
 	}
 	return shake.RunID, nil
+}
+
+// StartAsShown starts a run in this process, if its preflight still has the fingerprint that a person saw.
+func (d *Deck) StartAsShown(choice run.Choice, fingerprint string, origin store.Origin) (*run.Run, error) {
+	preflight, err := d.Preflight(choice)
+	if err != nil {
+		return nil, err
+	}
+	if preflight.CanStart && preflight.Fingerprint() != fingerprint {
+		return nil, fault.New(fault.Declined, "what the run would do has changed since it was shown: look again, then start")
+	}
+	return d.Start(preflight, origin)
 }

@@ -2,6 +2,8 @@ package deck
 
 import (
 	"errors"
+	"slices"
+	"time"
 
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
@@ -27,6 +29,17 @@ func (d *Deck) Runs(filter store.RunFilter) ([]RunInfo, error) {
 		return nil, err
 	}
 	return d.describe(runs...)
+}
+
+// Status lists the live runs, and then those that ended in the last day, or all that ever did.
+func (d *Deck) Status(all bool) ([]RunInfo, error) {
+	var filter store.RunFilter
+	if !all {
+		filter.LiveOrEndedAfter = time.Now().Add(-24 * time.Hour)
+	}
+	runs, err := d.Runs(filter)
+	live := slices.DeleteFunc(slices.Clone(runs), func(r RunInfo) bool { return !r.Live() })
+	return append(live, slices.DeleteFunc(runs, RunInfo.Live)...), err
 }
 
 // RunDetail is one run, with its change's tasks while that change is active.
@@ -91,6 +104,13 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 func (d *Deck) Audit(filter store.AuditFilter) ([]store.Entry, error) {
 	if _, err := d.LiveRuns(); err != nil {
 		return nil, err
+	}
+	if filter.RunID != "" {
+		r, err := d.Store.FindRun(filter.RunID)
+		if err != nil {
+			return nil, err
+		}
+		filter.RunID = r.ID
 	}
 	return d.Store.Audit(filter)
 }

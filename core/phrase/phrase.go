@@ -79,12 +79,17 @@ func Line(text string, limit int) string {
 	return Clip(strings.Join(strings.Fields(Plain(text)), " "), limit)
 }
 
+// Capital starts text with a capital, unless its first word is a name such as claude-cli or tasks.md.
+func Capital(text string) string {
+	if first, _, _ := strings.Cut(text, " "); first != "" && first != "specdeck" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
+		return strings.ToUpper(text[:1]) + text[1:]
+	}
+	return text
+}
+
 // Sentence gives text a capital and a full stop, as a page shows an error.
 func Sentence(text string) string {
-	// A name such as claude-cli or tasks.md keeps its spelling.
-	if first, _, _ := strings.Cut(text, " "); first != "" && first != "specdeck" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
+	text = Capital(text)
 	if text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!") {
 		text += "."
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"specdeck/core/stage"
@@ -151,4 +152,10 @@ func endingEvent(r store.Run) Event {
 		e.Reason = r.Ending.Reason
 	}
 	return e
+}
+
+// Ending returns what a run's last event says. It reports false for any other event.
+func (e Event) Ending() (store.Ending, bool) {
+	ending := store.Ending{Outcome: store.Outcome(e.Kind), Reason: e.Text(), By: e.By, Ceiling: e.Ceiling, At: e.Timestamp}
+	return ending, slices.Contains(store.Outcomes(), ending.Outcome)
 }

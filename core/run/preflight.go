@@ -49,8 +49,7 @@ type Preflight struct {
 	Ceilings       []store.CeilingNote `json:"ceilings"`
 	Inactive       []string            `json:"inactive"`
 
-	Agents          []AgentOffer `json:"-"`
-	ConfiguredPause Pause        `json:"-"`
+	Agents []AgentOffer `json:"-"`
 
 	settings harness.Settings
 	standing Standing
@@ -157,7 +156,7 @@ func describeHolder(holder store.Run, change string) error {
 
 func (p *Preflight) readSettings(choice Choice) {
 	pause := configuredPause(p.settings)
-	p.ConfiguredPause, p.Pause, p.PauseSource = pause.Value, pause.Value, pause.Source
+	p.Pause, p.PauseSource = pause.Value, pause.Source
 	if choice.Stage != "" {
 		p.Pause, p.PauseSource = OneStage, chosen
 	} else if choice.Pause != "" {

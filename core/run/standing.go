@@ -90,10 +90,12 @@ func (st Standing) last(name stage.Name) (store.Attempt, bool) {
 
 // passed goes by the latest judgement of exactly this content, so that a later refusal outweighs an earlier pass.
 func (st Standing) passed(name stage.Name, hash func() string) bool {
-	if !slices.ContainsFunc(st.attempts, func(a store.Attempt) bool { return a.Stage == name && a.Result == store.Passed }) {
-		return false
-	}
-	return st.judgement(name, hash()) == store.Passed
+	return st.EverPassed(name) && st.judgement(name, hash()) == store.Passed
+}
+
+// EverPassed reports whether any run of the change has passed this stage.
+func (st Standing) EverPassed(name stage.Name) bool {
+	return slices.ContainsFunc(st.attempts, func(a store.Attempt) bool { return a.Stage == name && a.Result == store.Passed })
 }
 
 func (st Standing) judgement(name stage.Name, hash string) store.Result {

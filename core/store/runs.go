@@ -8,6 +8,7 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/identity"
+	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
 
@@ -105,6 +106,20 @@ type Ending struct {
 	At      time.Time
 }
 
+// Title says how the run ended, and by whose hand.
+func (e Ending) Title() string {
+	title := phrase.Capital(string(e.Outcome))
+	switch {
+	case e.Ceiling != "":
+		return title + " by a ceiling"
+	case e.By != "":
+		return title + " by " + e.By
+	}
+	return title
+}
+
+func (e Ending) String() string { return phrase.Sentence(e.Title() + ": " + e.Reason) }
+
 // Live reports whether the run has no ending.
 func (r Run) Live() bool { return r.Ending.Outcome == "" }
 
@@ -162,10 +177,10 @@ func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, e
 
 // RunFilter selects runs. Its zero value selects all.
 type RunFilter struct {
-	Change     string
-	Outcome    Outcome
-	Text       string // words in the id, change, author or reason
-	EndedAfter time.Time
+	Change           string
+	Outcome          Outcome
+	Text             string // words in the id, change, author or reason
+	LiveOrEndedAfter time.Time
 	Page
 }
 
@@ -179,8 +194,8 @@ func (s *Store) Runs(f RunFilter) ([]Run, error) {
 	} else {
 		where.equal("outcome", string(f.Outcome))
 	}
-	if !f.EndedAfter.IsZero() {
-		where.add("ended_at > ?", f.EndedAfter.UnixMilli())
+	if !f.LiveOrEndedAfter.IsZero() {
+		where.add("(outcome = '' OR ended_at > ?)", f.LiveOrEndedAfter.UnixMilli())
 	}
 	query := selectRuns + where.newestFirst(f.Page)
 	return s.runs(query, where.args...)

@@ -1,0 +1,47 @@
+# Needs Go, git and make. test-all also needs Node.js and Chromium.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+BUILD   := -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+LINT    := go tool -modfile=.tools/lint.mod golangci-lint
+TOOLS   := .tools/node_modules/.installed
+
+.PHONY: run build install generate test test-race test-all check
+
+# The demo, or with WORKSPACE=path a project of your own. FLAGS go to specdeck.
+run: build
+	bin/specdeck $(if $(WORKSPACE),serve "$(patsubst ~/%,$(HOME)/%,$(WORKSPACE))",demo) $(FLAGS)
+
+build:
+	CGO_ENABLED=0 go build $(BUILD) -o bin/specdeck ./cmd/specdeck
+
+install:
+	CGO_ENABLED=0 go install $(BUILD) ./cmd/specdeck
+
+generate:
+	go tool templ fmt views
+	go tool templ generate -path views
+
+test:
+	go test ./...
+
+# The end-to-end tests build their binary with the race detector too. It needs a C compiler.
+test-race:
+	go test -race ./cmd/... ./core/live ./core/proc ./core/store ./core/agent/...
+
+# Everything in test, and the tests against the real claude, the real OpenSpec CLI and Chromium.
+test-all: $(TOOLS)
+	go test -count=1 -tags tools ./...
+
+$(TOOLS): .tools/package.json .tools/package-lock.json
+	cd .tools && OPENSPEC_TELEMETRY=0 npm ci
+	touch $@
+
+check:
+	@unformatted=$$(gofmt -l cmd core handlers migrations static views); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go tool templ fmt -fail views
+	go tool templ generate -check -path views
+	go build ./...
+	go vet -tags tools ./...
+	GOOS=darwin go vet ./core/proc
+	$(LINT) run
+	go test -run TestImportsRunOneWay ./cmd/specdeck

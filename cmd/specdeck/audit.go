@@ -1,0 +1,75 @@
+package main
+
+import (
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/phrase"
+	"specdeck/core/store"
+)
+
+func (c *cli) auditCommand() *cobra.Command {
+	var filter store.AuditFilter
+	var verify bool
+	cmd := &cobra.Command{
+		Use:     "audit",
+		Short:   "Print the audit log, or check that it is whole",
+		Example: "  specdeck audit --change add-gift-cards\n  specdeck audit --verify",
+		Args:    takes(0, 0),
+		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
+			if verify {
+				return c.verifyAudit(d)
+			}
+			return c.printAudit(d, filter)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&verify, "verify", false, "check the hash chain and its signed head; exit 1 if they do not hold")
+	flags.StringVar(&filter.Change, "change", "", "only entries of this `change`")
+	flags.StringVar(&filter.RunID, "run", "", "only entries of this `run`")
+	flags.IntVar(&filter.Limit, "last", 0, "only the last `N` entries")
+	return cmd
+}
+
+func (c *cli) printAudit(d *deck.Deck, filter store.AuditFilter) error {
+	entries, err := d.Audit(filter)
+	if err != nil {
+		return err
+	}
+	if len(entries) == 0 && !c.json {
+		c.printf("The audit log has no such entries.\n")
+	}
+	for _, e := range slices.Backward(entries) {
+		if !c.json {
+			subject := phrase.Line(e.Change+" "+e.RunID+" "+string(e.Stage), maxCell)
+			c.printf("%s  %-19s  %s [%s] %s\n", e.At.Local().Format(time.DateTime), e.Action, subject, e.Actor, phrase.Line(e.Detail, len(e.Detail)))
+		} else if err := c.jsonLine(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cli) verifyAudit(d *deck.Deck) error {
+	v, err := d.Store.VerifyAudit()
+	if err != nil {
+		return err
+	}
+	err = c.result(v, func() {
+		switch {
+		case !v.OK:
+			c.printf("The audit log does not check out: %s.\n", v.Problem)
+		case v.Entries == 0:
+			c.printf("The audit log is empty.\n")
+		default:
+			c.printf("The audit log is whole up to entry %d, and its head is signed by key %s.\n", v.Entries, v.SignedBy)
+		}
+	})
+	if err == nil && !v.OK {
+		return errDidNotPass
+	}
+	return err
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"specdeck/core/demo"
+)
+
+func (c *cli) demoCommand() *cobra.Command {
+	var options serveOptions
+	cmd := &cobra.Command{
+		Use:   "demo [DIR]",
+		Short: "Try specdeck on a scratch project, with a scripted agent",
+		Long: "Make a small git repository with specs and changes, in DIR or a temporary folder, and serve it.\n" +
+			"Its agent follows a script: it really edits files there, and calls no model. Delete the folder when you are done.",
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			dir := ""
+			if len(args) == 1 {
+				dir = c.resolve(args[0])
+			}
+			if c.cwd, err = demo.Create(dir); err != nil {
+				return err
+			}
+			return c.serve(cmd, options)
+		},
+	}
+	options.addTo(cmd)
+	return cmd
+}
+
+func (c *cli) demoAgentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    demo.AgentCommand,
+		Hidden: true,
+		Args:   takes(0, 0),
+		RunE:   func(*cobra.Command, []string) error { return demo.Play(c.in, c.out) },
+	}
+}

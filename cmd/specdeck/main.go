@@ -1,0 +1,42 @@
+// Command specdeck shows an OpenSpec workspace in the browser and runs coding agents on its changes.
+package main
+
+import (
+	"errors"
+	"os"
+
+	"specdeck/core/fault"
+	"specdeck/core/proc"
+)
+
+// Exit codes are part of the contract.
+const (
+	exitPassed     = 0
+	exitDidNotPass = 1 // did not pass, did not complete, or was refused
+	exitCouldNot   = 2 // could not check, or declined to start
+)
+
+// errDidNotPass ends a command with exit 1 after it has printed its own result.
+var errDidNotPass = errors.New("did not pass")
+
+func main() {
+	if len(os.Args) > 2 && os.Args[1] == proc.KeeperArg {
+		os.Exit(proc.Keep(os.Args[2:]))
+	}
+	c := &cli{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
+	os.Exit(c.exitCode(c.root().Execute()))
+}
+
+func (c *cli) exitCode(err error) int {
+	switch {
+	case err == nil:
+		return exitPassed
+	case errors.Is(err, errDidNotPass):
+		return exitDidNotPass
+	}
+	c.warn(err.Error())
+	if fault.KindOf(err) == fault.Refused {
+		return exitDidNotPass
+	}
+	return exitCouldNot
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/fault"
+)
+
+func (c *cli) openCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "open",
+		Short: "Print a fresh link to this workspace's server",
+		Args:  takes(0, 0),
+		RunE:  c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error { return c.reopen(d, false) }),
+	}
+}
+
+func (c *cli) reopen(d *deck.Deck, inBrowser bool) error {
+	port, err := d.Store.ServerPort(d.Checkout.Dir)
+	if err != nil {
+		return err
+	}
+	if port == 0 {
+		return fault.New(fault.Refused, "no server is showing %s: start one with `specdeck`", d.Checkout.Dir)
+	}
+	if err := c.printLink(d, port); err != nil {
+		return err
+	}
+	if inBrowser {
+		openBrowser(d, port)
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"specdeck/core/phrase"
+	"specdeck/core/run"
+)
+
+// printPreflight leaves the refusals to the command's error.
+func (c *cli) printPreflight(p *run.Preflight) {
+	if p.Entry == "" {
+		return
+	}
+	c.printf("%s, in %s\nEnters at %s: %s.\n\n", p.Change, p.Workdir, p.Entry, p.EntryReason)
+	previous := ""
+	for _, step := range p.Steps {
+		if step.PausesBefore {
+			c.printf("  (waits for you)\n")
+		}
+		c.printf("  %-8s %s", step.Stage, step.Performer())
+		if step.Source != "" {
+			c.printf(" (%s)", step.Source)
+		}
+		if step.OnlyIf != "" {
+			c.printf(", only if %s", step.OnlyIf)
+		}
+		c.printf("\n")
+		if command := step.CommandLine(); command != "" && command != previous {
+			c.printf("           $ %s\n", command)
+			previous = command
+		}
+	}
+	rows := [][]string{
+		{"Pause", p.Pause.Describe() + " (" + p.PauseSource + ")"},
+		{"Attempts", fmt.Sprintf("%d for each stage (%s)", p.MaxAttempts, p.AttemptsSource)},
+	}
+	for _, ceiling := range p.Ceilings {
+		rows = append(rows, []string{"Ceiling", fmt.Sprintf("%s %s (%s) %s", ceiling.Key, ceiling.Value, ceiling.Source, ceiling.Effect)})
+	}
+	if len(p.Ceilings) == 0 {
+		rows = append(rows, []string{"Ceilings", "none"})
+	}
+	if len(p.Inactive) > 0 {
+		rows = append(rows, []string{"Inactive", phrase.List(p.Inactive, "and")})
+	}
+	c.printf("\n")
+	c.table(rows)
+	for _, warning := range p.Warnings {
+		c.printf("Note: %s\n", phrase.Sentence(warning))
+	}
+	c.printf("\n")
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/fault"
+)
+
+// cli holds the streams, and the flags that every command takes.
+type cli struct {
+	in          *os.File
+	out, errOut io.Writer
+	cwd         string
+	format      string
+	json        bool
+}
+
+func (c *cli) root() *cobra.Command {
+	root := c.serveCommand()
+	root.Use, root.Args = "specdeck", nil
+	root.Short = "A cockpit for OpenSpec changes"
+	root.Long = "specdeck shows an OpenSpec workspace in the browser, and runs coding agents on its changes.\nWith no command, it serves the workspace that you are in."
+	root.Example = "  specdeck demo\n  specdeck\n  specdeck run add-gift-cards"
+	root.Version = buildVersion()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(c.out)
+	root.SetErr(c.errOut)
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if c.format != "" && c.format != "text" && c.format != "json" {
+			return fault.New(fault.Invalid, "there is no format %q: use text or json", c.format)
+		}
+		c.json = c.json || c.format == "json"
+		return nil
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.cwd, "cwd", ".", "look for the workspace from `DIR`")
+	flags.StringVar(&c.format, "format", "", "print `text|json`")
+	flags.BoolVar(&c.json, "json", false, "short for --format json")
+	root.AddCommand(
+		c.serveCommand(), c.openCommand(), c.demoCommand(), c.demoAgentCommand(), c.versionCommand(),
+		c.listCommand(), c.newCommand(),
+		c.runCommand(), c.statusCommand(), c.logsCommand(), c.stopCommand(), c.answerCommand(),
+		c.enrolCommand(), c.leaseCommand(), c.auditCommand(),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee `%s --help`", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// takes accepts from least to most arguments, and shows the usage otherwise.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError(cmd, errors.New("an argument is missing"))
+		case len(args) > most:
+			return usageError(cmd, fmt.Errorf("%q is one argument too many", args[most]))
+		}
+		return nil
+	}
+}
+
+// withDeck makes a command's body out of a function that needs the workspace.
+func (c *cli) withDeck(access deck.Access, body func(d *deck.Deck, args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		d, err := deck.Open(c.cwd, access)
+		if err != nil {
+			return err
+		}
+		defer d.Close()
+		return body(d, args)
+	}
+}

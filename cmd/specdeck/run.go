@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"specdeck/core/deck"
+	"specdeck/core/fault"
+	"specdeck/core/run"
+	"specdeck/core/store"
+)
+
+type runOptions struct {
+	choice         run.Choice
+	detach, dryRun bool
+	detachedFrom   store.Origin
+	expect         string
+}
+
+func (c *cli) runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run ID",
+		Short: "Take a change through propose, review, apply, verify and archive",
+		Long: "Run a change, entering at the first stage that has work.\n" +
+			"One Ctrl-C stops at the next sound point; a second stops now.\n" +
+			"Exit 0: completed. 1: failed or cancelled. 2: declined to start.",
+		Example: "  specdeck run add-gift-cards --dry-run\n  specdeck run add-gift-cards --pause never\n  specdeck run add-gift-cards --stage review --agent claude-cli --model opus",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.choice.Change = args[0]
+			if o.detachedFrom != "" {
+				return c.runAsDetached(o)
+			}
+			return c.withDeck(deck.Access(!o.dryRun), func(d *deck.Deck, _ []string) error { return c.run(d, o) })(cmd, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&o.choice.Stage), "stage", "", "run this `stage` alone")
+	flags.StringVar((*string)(&o.choice.Pause), "pause", "", "wait for you: `every|before-archive|never` (default: as the settings say)")
+	flags.StringVar(&o.choice.Agent, "agent", "", "use this `agent` for every stage")
+	flags.StringVar(&o.choice.Model, "model", "", "ask the agent for this `model`")
+	flags.BoolVar(&o.detach, "detach", false, "start in the background, and print the run's id")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the preflight, and start nothing")
+	flags.StringVar((*string)(&o.detachedFrom), deck.DetachedFlag, "", "")
+	flags.StringVar(&o.expect, deck.ExpectFlag, "", "")
+	flags.Lookup(deck.DetachedFlag).Hidden, flags.Lookup(deck.ExpectFlag).Hidden = true, true
+	return cmd
+}
+
+func (c *cli) run(d *deck.Deck, o runOptions) error {
+	preflight, err := d.Preflight(o.choice)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return errors.Join(c.result(preflight, func() { c.printPreflight(preflight) }), preflight.Refusal())
+	}
+	if err := preflight.Refusal(); err != nil {
+		return err
+	}
+	attended := term.IsTerminal(int(c.in.Fd()))
+	if preflight.Pauses() && !attended && !o.detach {
+		return fault.New(fault.Declined, "this run would %s, and there is no terminal to answer from: "+
+			"add --detach and use `specdeck answer` or the browser, or add --pause never", preflight.Pause.Describe())
+	}
+	if !c.json {
+		c.printPreflight(preflight)
+	}
+	if o.detach {
+		return c.detach(d, o.choice, preflight)
+	}
+	session := c.attend(d, attended)
+	started, err := d.Start(preflight, store.FromTerminal)
+	if err != nil {
+		return err
+	}
+	return session.watch(started)
+}
+
+func (c *cli) detach(d *deck.Deck, choice run.Choice, preflight *run.Preflight) error {
+	id, err := d.StartDetached(choice, preflight.Fingerprint(), store.FromTerminal)
+	if err != nil {
+		return err
+	}
+	if c.json {
+		return c.jsonLine(run.Event{Kind: run.Started, RunID: id, Timestamp: time.Now().UTC(), Stage: preflight.Entry})
+	}
+	c.printf("Started run %s. Follow it: specdeck logs %[1]s --follow\n", id)
+	return nil
+}
+
+// runAsDetached is the far end of deck.StartDetached. After the handshake nobody reads its output.
+func (c *cli) runAsDetached(o runOptions) error {
+	d, err := deck.Open(c.cwd, deck.Create)
+	if err != nil {
+		return c.jsonLine(deck.Handshake{Error: err.Error()})
+	}
+	defer d.Close()
+	session := c.attend(d, false)
+	started, err := d.StartAsShown(o.choice, o.expect, o.detachedFrom)
+	if err != nil {
+		return c.jsonLine(deck.Handshake{Error: err.Error()})
+	}
+	_ = c.jsonLine(deck.Handshake{RunID: started.ID()}) // the run goes on even if its starter has gone
+	go session.stopOnSignals(started)
+	return started.Perform()
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+	"specdeck/core/usage"
+)
+
+type statusJSON struct {
+	Reports []runJSON `json:"reports"` // live runs only
+	Ended   []runJSON `json:"ended"`
+}
+
+type runJSON struct {
+	InstanceID       string             `json:"instanceId"`
+	RunID            string             `json:"runId"`
+	ChangeName       string             `json:"changeName"`
+	Stage            stage.Name         `json:"stage"`
+	AgentID          string             `json:"agentId,omitempty"`
+	Attempt          int                `json:"attempt,omitempty"`
+	Activity         string             `json:"activity"`
+	ActivityAt       time.Time          `json:"activityAt"`
+	ActivitySinceMs  int64              `json:"activitySinceMs"`
+	Task             *taskJSON          `json:"task,omitempty"`
+	Waiting          *waitingJSON       `json:"waiting,omitempty"`
+	StopRequested    *store.PendingStop `json:"stopRequested,omitempty"`
+	WorkingDirectory string             `json:"workingDirectory"`
+	Machine          string             `json:"machine"`
+	PID              int                `json:"pid"`
+	StartedAt        time.Time          `json:"startedAt"`
+	Usage            *usage.Usage       `json:"usage,omitempty"`
+	deck.Owner
+	Outcome store.Outcome `json:"outcome,omitempty"`
+	Reason  string        `json:"reason,omitempty"`
+	By      string        `json:"by,omitempty"`
+	Ceiling string        `json:"ceiling,omitempty"`
+	EndedAt time.Time     `json:"endedAt,omitzero"`
+}
+
+type taskJSON struct {
+	Number string `json:"number"`
+}
+
+type waitingJSON struct {
+	Kind string `json:"kind"`
+	store.Checkpoint
+}
+
+func (c *cli) statusCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Say what each live run is doing, and how the last day's runs ended",
+		Args:  takes(0, 0),
+		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
+			runs, err := d.Status(all)
+			if err != nil {
+				return err
+			}
+			status := statusJSON{Reports: []runJSON{}, Ended: []runJSON{}}
+			for _, r := range runs {
+				if r.Live() {
+					status.Reports = append(status.Reports, describeRun(r))
+				} else {
+					status.Ended = append(status.Ended, describeRun(r))
+				}
+			}
+			return c.result(status, func() {
+				if len(status.Reports) == 0 {
+					c.printf("No run is live.\n")
+				}
+				for _, r := range runs {
+					c.printRun(r)
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every ended run")
+	return cmd
+}
+
+func describeRun(r deck.RunInfo) runJSON {
+	p, e := r.Progress, r.Ending
+	report := runJSON{
+		InstanceID: r.ID, RunID: r.ID, ChangeName: r.Change, Stage: p.Stage, AgentID: p.Agent, Attempt: p.Attempt,
+		Activity: p.Activity, ActivityAt: p.ActivityAt, ActivitySinceMs: time.Since(p.ActivityAt).Milliseconds(),
+		StopRequested: p.Stop, WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner,
+		Outcome: e.Outcome, Reason: e.Reason, By: e.By, Ceiling: e.Ceiling, EndedAt: e.At,
+	}
+	if p.Task != "" {
+		report.Task = &taskJSON{Number: p.Task}
+	}
+	if p.Checkpoint != nil {
+		report.Waiting = &waitingJSON{Kind: "checkpoint", Checkpoint: *p.Checkpoint}
+	}
+	if r.Usage.Reported() {
+		report.Usage = &r.Usage
+	}
+	return report
+}
+
+func (c *cli) printRun(r deck.RunInfo) {
+	p := r.Progress
+	c.printf("%s  %s  (%s)\n", r.ID, r.Change, r.Owner)
+	switch {
+	case !r.Live():
+		c.printf("  %s, in %s. %s\n", ago(r.Ending.At), p.Stage, phrase.Line(r.Ending.String(), 2*maxCell))
+	case p.Checkpoint != nil:
+		c.printf("  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)
+	default:
+		doing := string(p.Stage)
+		if p.Task != "" {
+			doing += fmt.Sprintf(", task %s", p.Task)
+		}
+		c.printf("  In %s. %s said %s: %s\n", doing, p.ActivityBy, ago(p.ActivityAt), p.Activity)
+	}
+	if p.Stop != nil {
+		c.printf("  Stopping for %s (%s): waits for %s.\n", p.Stop.By, phrase.Line(p.Stop.Reason, maxCell), p.Stop.WaitsFor)
+	}
+	c.printf("  %s\n", phrase.Sentence(r.Usage.String()))
+}

@@ -1,0 +1,91 @@
+// Package handlers serves the cockpit: each route parses, makes one call into core, and renders.
+package handlers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"specdeck/core/deck"
+	"specdeck/core/fault"
+	"specdeck/static"
+)
+
+const (
+	// DefaultPort is tried first, and then the ports after it.
+	DefaultPort = 4317
+
+	loopback   = "127.0.0.1"
+	portsTried = 50
+)
+
+// Server is the cockpit on one loopback port.
+type Server struct {
+	cockpit  *deck.Cockpit
+	listener net.Listener
+}
+
+// Listen binds a loopback port. With orNext, a taken port gives way to the next free one.
+func Listen(cockpit *deck.Cockpit, port int, orNext bool) (*Server, error) {
+	for try := port; ; try++ {
+		listener, err := net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(try)))
+		if err == nil {
+			return &Server{cockpit: cockpit, listener: listener}, nil
+		}
+		if !orNext || !errors.Is(err, syscall.EADDRINUSE) || try == port+portsTried {
+			return nil, fault.New(fault.Invalid, "%w: choose another with --port, or any free one with --port 0", err)
+		}
+	}
+}
+
+// Port is where the server listens.
+func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
+
+// Link is the address that trades a token for a session.
+func Link(port int, token string) string {
+	return fmt.Sprintf("http://%s:%d/?%s=%s", loopback, port, tokenParam, token)
+}
+
+// Serve answers requests until ctx ends.
+func (s *Server) Serve(ctx context.Context) error {
+	server := &http.Server{
+		Handler:           s.routes(),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve: %w", err)
+	}
+	return nil
+}
+
+func (s *Server) routes() *echo.Echo {
+	e := echo.New()
+	e.HTTPErrorHandler = s.showError
+	e.Pre(s.guard) // before routing, so that no route, present or future, can be outside it
+
+	e.GET("/", s.page(pipelineView))
+	e.GET("/changes/:id", s.page(changeView))
+	e.GET("/runs", s.page(runsView))
+	e.GET("/runs/:id", s.page(runView))
+	e.GET("/audit", s.page(auditView))
+	e.GET("/events", s.stream)
+
+	e.GET("/new", s.showNewChange)
+	e.POST("/changes", s.createChange)
+	e.GET("/changes/:id/start", s.showStart)
+	e.POST("/changes/:id/start", s.startRun)
+	e.POST("/runs/:id/stop", s.stopRun)
+	e.POST("/runs/:id/answer", s.answerRun)
+
+	e.StaticFS("/static/", static.Files)
+	return e
+}

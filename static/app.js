@@ -1,0 +1,67 @@
+// What a server cannot do for a page: let ages run, bound the log, and say when the stream is lost.
+"use strict";
+
+const LOG_ROWS = 300;
+
+// Worded as phrase.Span words it on the server.
+function span(ms) {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 2 * 86400) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86400)} days`;
+}
+
+setInterval(() => {
+  for (const age of document.querySelectorAll("time[data-age]")) {
+    const text = span(Date.now() - Date.parse(age.dateTime));
+    if (age.textContent !== text) age.textContent = text;
+  }
+}, 1000);
+
+// The log follows its end only for a reader who is already there.
+let following = true;
+
+function showLogEnd() {
+  const log = document.querySelector("[data-follow]");
+  if (log && following) log.scrollTop = log.scrollHeight;
+}
+
+function trimLog() {
+  const rows = document.getElementById("activity");
+  if (!rows || rows.children.length <= LOG_ROWS) return;
+  while (rows.children.length > LOG_ROWS) rows.firstElementChild.remove();
+  const earlier = document.getElementById("earlier");
+  earlier.search = `?before=${rows.firstElementChild.dataset.offset}`;
+  earlier.hidden = false;
+}
+
+document.addEventListener("htmx:sse:before:message", () => {
+  const log = document.querySelector("[data-follow]");
+  if (log) following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+});
+document.addEventListener("htmx:sse:after:message", () => {
+  trimLog();
+  showLogEnd();
+});
+showLogEnd();
+
+const offline = document.getElementById("offline");
+document.addEventListener("htmx:sse:error", () => (offline.hidden = false));
+document.addEventListener("htmx:error", () => (offline.hidden = false));
+document.addEventListener("htmx:sse:after:connection", () => (offline.hidden = true));
+
+document.addEventListener("click", (event) => {
+  event.target.closest("[data-dismiss]")?.closest(".notice").remove();
+  // A form that folds out is opened to be typed in.
+  const fold = event.target.closest("details.fold > summary")?.parentElement;
+  if (fold && !fold.open) setTimeout(() => fold.querySelector("textarea")?.focus());
+});
+
+document.addEventListener("keydown", (event) => {
+  const filter = document.querySelector("input[type=search]");
+  if (event.key === "/" && filter && !event.target.closest("input, textarea, select")) {
+    event.preventDefault();
+    filter.focus();
+  }
+});

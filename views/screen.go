@@ -1,0 +1,105 @@
+// Package views renders specdeck's pages. All view logic is here, and nothing else is.
+package views
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"regexp"
+	"sync"
+
+	"github.com/a-h/templ"
+
+	"specdeck/core/deck"
+)
+
+// Section is an entry of the navigation.
+type Section string
+
+// The sections.
+const (
+	InPipeline Section = "/"
+	InRuns     Section = "/runs"
+	InAudit    Section = "/audit"
+)
+
+// Screen is one page's content, and the parts of it that the stream keeps current.
+type Screen struct {
+	Title   string
+	Section Section
+	Body    templ.Component
+	Regions []Region
+}
+
+// Frame is what surrounds every screen.
+type Frame struct {
+	deck.Overview
+	Stream string // the address of this page's event stream
+}
+
+// Region is an element that the stream replaces whenever it has changed.
+type Region struct {
+	ID      string
+	Element templ.Component
+	// Layout, if set, is compared in place of the content, since regions inside this one cover the rest.
+	Layout string
+}
+
+// Digest changes whenever a region must be sent again.
+type Digest [sha256.Size]byte
+
+// Ages run on in the browser, so they are no reason to send anything.
+var ageText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`data-age>[^<]*`) })
+
+// Render returns the region as an htmx swap, and its digest.
+func (r Region) Render(ctx context.Context) ([]byte, Digest, error) {
+	var html bytes.Buffer
+	if err := swap(r.ID, "outerMorph", r.Element).Render(ctx, &html); err != nil {
+		return nil, Digest{}, fmt.Errorf("render #%s: %w", r.ID, err)
+	}
+	if r.Layout != "" {
+		return html.Bytes(), sha256.Sum256([]byte(r.Layout)), nil
+	}
+	return html.Bytes(), sha256.Sum256(ageText().ReplaceAll(html.Bytes(), nil)), nil
+}
+
+// FrameRegions lists the live parts of the frame. problem is why the screen itself cannot be kept current.
+func FrameRegions(overview deck.Overview, section Section, problem error) []Region {
+	return []Region{{ID: "nav", Element: nav(overview, section)}, {ID: "problem", Element: streamProblem(problem)}}
+}
+
+// CardID makes an element id of a change's name, which may hold any character.
+func CardID(change string) string {
+	id := []byte("card-")
+	for _, b := range []byte(change) {
+		if b == '-' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' {
+			id = append(id, b)
+		} else {
+			id = fmt.Appendf(id, "_%02x", b)
+		}
+	}
+	return string(id)
+}
+
+func changeURL(name string) string { return "/changes/" + url.PathEscape(name) }
+
+// StartURL is the address of a change's preflight.
+func StartURL(name string) string { return changeURL(name) + "/start" }
+
+func runURL(id string) string { return "/runs/" + url.PathEscape(id) }
+
+// withParam returns a query string in which one parameter is set, or removed if value is empty.
+func withParam(query url.Values, name, value string) string {
+	changed := url.Values{}
+	for key := range query {
+		if given := query.Get(key); given != "" && key != name {
+			changed.Set(key, given)
+		}
+	}
+	if value != "" {
+		changed.Set(name, value)
+	}
+	return "?" + changed.Encode()
+}

@@ -26,7 +26,7 @@ test:
 
 # The end-to-end tests build their binary with the race detector too. It needs a C compiler.
 test-race:
-	go test -race ./cmd/... ./core/live ./core/proc ./core/store ./core/agent/...
+	go test -race ./cmd/... ./core/store ./core/openspec
 
 # Everything in test, and the tests against the real claude, the real OpenSpec CLI and Chromium.
 test-all: $(TOOLS)

@@ -36,6 +36,9 @@ func (s *Server) showLive(c echo.Context, status int, screen views.Screen, strea
 }
 
 func (s *Server) showError(err error, c echo.Context) {
+	if c.Request().Context().Err() != nil {
+		return // the browser has left
+	}
 	status, cause := statusOf(err), err.Error()
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		status, cause = routing.Code, fmt.Sprint(routing.Message)

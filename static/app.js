@@ -55,7 +55,11 @@ document.addEventListener("click", (event) => {
   event.target.closest("[data-dismiss]")?.closest(".notice").remove();
   // A form that folds out is opened to be typed in.
   const fold = event.target.closest("details.fold > summary")?.parentElement;
-  if (fold && !fold.open) setTimeout(() => fold.querySelector("textarea")?.focus());
+  if (fold && !fold.open) {
+    event.preventDefault();
+    fold.open = true;
+    fold.querySelector("textarea").focus();
+  }
 });
 
 document.addEventListener("keydown", (event) => {

@@ -228,7 +228,7 @@ func changeSide(c deck.ChangeDetail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var10 = []any{"card", templ.KV("needs", waitsForPerson(c.Run) || waitsOnTasks(c.Card))}
+			var templ_7745c5c3_Var10 = []any{"card", templ.KV("needs", waitsForPerson(c.Run) || c.WaitsOnTasks())}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var10...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -46,10 +46,10 @@ func freeAfter(b deck.Board) string {
 
 func tallyText(b deck.Board) string {
 	var working, waiting int
-	for _, c := range b.InFlight {
-		if waitsForPerson(c.Run) {
+	for _, c := range slices.Concat(b.InFlight, b.Waiting) {
+		if waitsForPerson(c.Run) || c.WaitsOnTasks() {
 			waiting++
-		} else {
+		} else if c.Live() {
 			working++
 		}
 	}

@@ -50,8 +50,6 @@ func (c *cli) printEvent(e run.Event) error {
 		mark = "  [x] "
 	case run.StageStarted:
 		mark = "== "
-	case run.Checkpoint:
-		text = "Checkpoint. " + text
 	default:
 		if ending, ended := e.Ending(); ended {
 			text = ending.String()

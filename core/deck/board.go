@@ -9,6 +9,7 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
 	"specdeck/core/run"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -26,6 +27,18 @@ type Card struct {
 
 // Live reports whether a run is working on the change.
 func (c Card) Live() bool { return c.Run != nil && c.Run.Live() }
+
+// WaitsOnTasks reports whether only tasks that no agent may do stand between the change and its archive.
+func (c Card) WaitsOnTasks() bool {
+	// Closing such a task voids the pass anyway, so there is no point in verifying again before that.
+	st := c.Standing
+	return !c.Live() && len(st.WaitsOn) > 0 && stage.Apply.Before(st.Next) && st.EverPassed(stage.Verify)
+}
+
+// Startable reports whether nothing about the change itself keeps its chain from starting.
+func (c Card) Startable() bool {
+	return !c.Live() && c.Obstacle == "" && len(c.Blockers) == 0 && !c.WaitsOnTasks()
+}
 
 // Board is the Pipeline: every active change, in the order that blocked_by declares.
 type Board struct {
@@ -58,10 +71,10 @@ func (c *Cockpit) Board(filter string) (Board, error) {
 			return b, err
 		case card.Live():
 			b.InFlight = append(b.InFlight, card)
-		case card.Obstacle != "" || len(card.Blockers) > 0:
-			b.Waiting = append(b.Waiting, card)
-		default:
+		case card.Startable():
 			b.Startable = append(b.Startable, card)
+		default:
+			b.Waiting = append(b.Waiting, card)
 		}
 	}
 	b.Finished = slices.DeleteFunc(latest, func(r RunInfo) bool {

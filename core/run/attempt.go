@@ -126,7 +126,11 @@ func (a *attempt) finish(v verdict, failure error) error {
 		a.row.Result, a.row.Detail, a.row.Judged = store.Held, v.listObjections(), v.judged
 		a.log(Event{Kind: StageHeld, Stage: name, Message: phrase.Sentence(v.summary) + "\n" + a.row.Detail})
 	}
-	return a.site.Store.EndAttempt(a.person.Key, a.entry(store.StageEnded, name, string(a.row.Result)+": "+a.row.Detail), a.row)
+	detail := a.row.Detail
+	if a.row.Result != store.Passed {
+		detail = string(a.row.Result) + ": " + detail
+	}
+	return a.site.Store.EndAttempt(a.person.Key, a.entry(store.StageEnded, name, detail), a.row)
 }
 
 // ask runs the stage's agent once and returns its last message.

@@ -97,7 +97,8 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	step, _ := r.preflight.step(next.stage)
 	r.checkpoints++
 	open := &store.Checkpoint{Number: r.checkpoints, Since: time.Now().UTC(), Summary: v.summary, Next: next.stage, NextAgent: step.Agent, BackTo: mender(done)}
-	said := fmt.Sprintf("%s Next: %s by %s.", phrase.Sentence(v.summary), next.stage, step.Performer())
+	upcoming := fmt.Sprintf("Next: %s by %s.", next.stage, step.Performer())
+	said := phrase.Sentence(v.summary) + " " + upcoming
 	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
 		return next, err
 	}
@@ -110,7 +111,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	if err := r.save(); err != nil {
 		return next, err
 	}
-	r.log(Event{Kind: Checkpoint, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Message: said})
+	r.log(Event{Kind: Checkpoint, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
 
 	select {
 	case <-ctx.Done():

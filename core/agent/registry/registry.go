@@ -54,14 +54,14 @@ func (r Registry) Find(id string) (agent.Agent, error) {
 	return nil, fmt.Errorf("there is no agent %q here: choose %s, %s", id, phrase.List(ids, "or"), r.remedy)
 }
 
-// Default returns the first preferred agent that is installed, or else the first, whose Command names the remedy.
+// Default returns the first preferred agent that is installed, or else the last, whose Command names the remedy.
 func (r Registry) Default() agent.Agent {
 	for _, a := range r.defaults {
 		if Installed(a) {
 			return a
 		}
 	}
-	return r.defaults[0]
+	return r.defaults[len(r.defaults)-1]
 }
 
 // Installed reports whether an agent's program can be found. It starts nothing.

@@ -1,0 +1,92 @@
+//go:build tools
+
+package main_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+func TestACardStartsFollowsAndStopsARun(t *testing.T) {
+	const card, reason = "#card-greet", "the wording is wrong"
+	p := newProject(t)
+	p.addChange("other", "")
+	p.when("apply", stepwise)
+	b := p.start("serve", "--port", "0").browse()
+	equal(t, "the address", b.value("location.search"), "")
+
+	b.click(card + ` a[href$="/start"]`)
+	b.sees("#preflight", "Pause before the archive")
+	b.until("htmx", `!!document.querySelector(".fields[data-htmx-powered]")`)
+	b.do(chromedp.SendKeys(chromedp.CSS("select[name=pause]"), "Pause a"))
+	b.sees("#preflight", "Pause after every stage")
+	b.click("#preflight button.primary")
+	b.sees(card, "Next: apply with script")
+	b.click(card + " button[value=continue]")
+	b.sees(card, "awaiting 1.1")
+
+	b.click(card + " details[id^=stop] summary")
+	b.click(card + " details[id^=stop] button.primary")
+	equal(t, "an empty reason holds the form", b.value("document.activeElement.validity.valueMissing"), "true")
+	b.do(chromedp.SetValue(chromedp.CSS(card+" select"), "1.3"), chromedp.KeyEvent(reason[:11]))
+	p.release("1.1")
+	b.sees(card, "1 of 3 tasks")
+	p.addChange("a-newcomer", "") // this one redraws the whole board
+	b.sees("#board", "a-newcomer")
+	p.release("1.2")
+	b.sees(card, "2 of 3 tasks")
+	b.sees(card, "awaiting 1.3")
+	b.do(chromedp.KeyEvent(reason[11:]))
+	equal(t, "the typed reason", b.value("document.activeElement.value"), reason)
+
+	b.click(card + " details[id^=stop] button.primary")
+	b.sees(card, "Waits for task 1.3 to be ticked")
+	b.sees(card, "Stop now")
+	p.release("1.3")
+	b.sees(card, "Stopped by first user: "+reason)
+	b.sees(card, "Cancelled")
+
+	b.click(`nav a[href="/audit"]`)
+	b.sees("#audit tbody tr", "Run cancelled")
+	contains(t, b.value(`document.querySelector("#audit tbody tr").innerText`), "first user", reason)
+}
+
+func TestTheRunPageStaysBoundedAndCatchesUpAfterARestart(t *testing.T) {
+	const rows = `document.querySelectorAll("#activity li")`
+	p := newProject(t)
+	p.when("review", `for batch in a b c d e f; do await $batch; i=1; while [ $i -le 120 ]; do echo "$batch$i."; i=$((i+1)); done; done; await end`)
+	id := p.detach()
+	s := p.start("serve", "--port", "0")
+	b := s.browse()
+	b.click(`a[href="/runs/` + id + `"]`)
+	for _, batch := range []string{"a", "b", "c", "d"} {
+		b.sees("#activity", "awaiting "+batch)
+		p.release(batch)
+	}
+	b.sees("#activity", "awaiting e")
+	b.until("the log to be trimmed, and at its end", rows+`.length == 300 && log.scrollHeight - log.scrollTop - log.clientHeight < 2`)
+
+	// A reader who has scrolled up keeps the line that they are on.
+	b.value(`(window.line = ` + rows + `[200]).scrollIntoView()`)
+	top := b.value(`Math.round(line.getBoundingClientRect().top)`)
+	p.release("e")
+	b.sees("#activity", "awaiting f")
+	equal(t, "the line's position", b.value(`Math.round(line.getBoundingClientRect().top)`), top)
+
+	s.stop()
+	b.until("the notice that the server is lost", `!offline.hidden`)
+	p.release("f")
+	p.awaiting("end")
+	p.start("serve", "--port", s.base.Port())
+	b.sees("#activity", "awaiting end")
+	equal(t, "the notice is hidden", b.value("offline.hidden"), "true")
+
+	first := b.value(rows + `[0].querySelector("span").innerText`)
+	b.click("#earlier")
+	b.sees("#log", "Later activity")
+	earlier := b.value(`activity.innerText`)
+	contains(t, earlier, "d1.")
+	equal(t, "the earlier page repeats a line", strings.Contains(earlier, "\n"+first), false)
+}

@@ -1,0 +1,192 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const allVerified = `report '{"verdict":"ready","verified_tasks":["1.1","1.2","1.3"]}'`
+
+func TestASentenceBecomesAnArchivedChange(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "new", "dark-mode", "--goal", "Follow the system theme: always.")
+	out := p.expect(0, "run", "dark-mode", "--pause", "never")
+
+	contains(t, out, "Enters at propose", "[x] 1.2", "Completed: archived as")
+	equal(t, "stages", p.stages("dark-mode"), "propose review apply verify archive")
+	contains(t, p.read("openspec/specs/dark-mode/spec.md"), "SHALL meet this request: Follow the system theme: always.")
+	equal(t, "the change is still active", p.exists("openspec/changes/dark-mode"), false)
+	equal(t, "commits", p.git("rev-list", "--count", "HEAD"), "1\n")
+	equal(t, "staged files", p.git("diff", "--cached", "--name-only"), "")
+	lacks(t, p.git("status", "--short"), "specdeck")
+	contains(t, p.expect(0, "audit", "--verify"), "is whole")
+}
+
+func TestARunEntersWhereWorkIsLeft(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"autonomyLevel": "assisted"}`)
+	next := func(want string) {
+		t.Helper()
+		equal(t, "the one stage", stagesOf(decodeAll[event](t, p.expect(0, "run", "greet", "--json"))), want)
+	}
+	next("review")
+	p.write("openspec/changes/greet/design.md", "An edit voids the review.\n")
+	next("review")
+	p.write(changeSet, `{"maxStageAttempts": 2}`) // a setting is no part of the plan
+	next("apply")
+	next("verify")
+	p.write("notes/greet/1.1.md", "An edit voids the verification.\n")
+	next("verify")
+	p.addChange("other", "")
+	p.git("add", "--all")
+	p.git("commit", "--quiet", "--message", "Neither another change nor a commit voids it")
+	next("archive")
+}
+
+func TestPromptsCarryTheProjectsSettingsAsData(t *testing.T) {
+	p := newProject(t)
+	p.write("openspec/config.yaml", "schema: spec-driven\ncontext: We sell teapots.\nrules:\n  tasks: [Keep tasks small]\n"+
+		"operations:\n  apply: {guidance: [Run the linter]}\n  archive: {guidance: [Check the changelog]}\n")
+	must(t, os.Remove(filepath.Join(p.dir, tasksFile)))
+	p.when("verify", `echo "$SPECDECK_RUN $SPECDECK_CHANGE $SPECDECK_STAGE" > "$CTL/prompt.env"; honest`)
+	_, last := p.run(0)
+
+	contains(t, p.prompt("propose.1"), `name="context">`+"\nWe sell teapots.", "Keep tasks small", "Visitors get no welcome", "#### Scenario:", "tasks.md (not written yet)")
+	contains(t, p.prompt("review.1"), "Keep tasks small", `"verdict"`)
+	contains(t, p.prompt("apply.1"), "Run the linter", "Tick it at once", "Starting task", "- 1.2 Implement greet")
+	contains(t, p.prompt("verify.1"), "Check the changelog", "verified_tasks", "- notes/greet/1.2.md")
+	equal(t, "environment", p.prompt("env"), last.RunID+" greet verify\n")
+}
+
+func TestACustomSchemaShapesThePrompts(t *testing.T) {
+	p := newProject(t)
+	p.write("openspec/schemas/lean/schema.yaml", "name: lean\nversion: 1\nartifacts:\n"+
+		"  - {id: plan, generates: plan.md, description: The plan, template: plan.md, instruction: One line a step.}\n"+
+		"apply: {requires: [plan], tracks: plan.md, instruction: Work from the top.}\n")
+	p.write("openspec/schemas/lean/templates/plan.md", "- [ ] STEP\n")
+	p.write("openspec/changes/greet/.openspec.yaml", "schema: lean\n")
+	p.when("propose", `echo '- [ ] Say hello' > openspec/changes/greet/plan.md`)
+	stages, _ := p.run(0)
+
+	equal(t, "stages", stages, "propose review apply verify archive")
+	contains(t, p.prompt("propose.1"), "One line a step.", "- [ ] STEP")
+	contains(t, p.prompt("apply.1"), "Work from the top.", "- #1 Say hello", "greet/plan.md.")
+}
+
+func TestObjectionsGoBackToTheStageThatCanAnswerThem(t *testing.T) {
+	p := newProject(t)
+	p.when("review.1", `report '{"verdict":"changes-needed","findings":[{"severity":"high","title":"No word on night visits"}]}'`)
+	p.when("propose", `echo 'At night too.' >> openspec/changes/greet/proposal.md`)
+	p.when("verify.1", `report '{"verdict":"ready","verified_tasks":["1.1"],"failed_tasks":[{"task":"1.2","reason":"never called"}]}'`)
+	stages, _ := p.run(0)
+
+	equal(t, "stages", stages, "review propose review apply verify apply verify archive")
+	contains(t, p.prompt("propose.1"), "No word on night visits")
+	contains(t, p.prompt("apply.2"), "task 1.2 failed: never called", "task 1.3 was not confirmed", "[x] 1.1", "[ ] 1.2", "[ ] 1.3")
+	contains(t, p.audit("tasks-reopened")[0].Detail, "1.2, 1.3")
+}
+
+func TestNoClaimReachesTheArchiveWithoutEvidence(t *testing.T) {
+	for name, c := range map[string]struct{ stage, script, stages, reason string }{
+		"apply does nothing":     {"apply", `echo "All done!"`, "review apply", "edited no file and ticked no task"},
+		"apply never finishes":   {"apply", `echo more >> work.txt`, "review apply apply apply", "maxStageAttempts is 3: still open: 1.1, 1.2 and 1.3"},
+		"the agent fails":        {"apply", `honest; echo "please log in" >&2; exit 3`, "review apply", "exited with code 3 and said: please log in"},
+		"the change is moved":    {"apply", `honest; mv openspec/changes/greet gone`, "review apply", "specdeck did not archive it"},
+		"no report":              {"verify", `echo "Looks great."`, "review apply verify", "asked twice"},
+		"the prompt is echoed":   {"review", `cat "$PROMPT"`, "review", "asked twice"},
+		"a bad last report":      {"verify", allVerified + `; report '{"verdict":'`, "review apply verify", "not a valid report"},
+		"no task is confirmed":   {"verify", `report '{"verdict":"ready"}'`, "review apply verify apply verify apply verify", "task 1.1 was not confirmed"},
+		"the verifier edits":     {"verify", `echo x >> fix.txt; ` + allVerified, "review apply verify verify verify", "fix.txt changed while it was being judged"},
+		"the plan is not mended": {"review", `report '{"verdict":"changes-needed"}'`, "review propose", "wrote nothing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.when(c.stage, c.script)
+			stages, last := p.run(1)
+			equal(t, "stages", stages, c.stages)
+			equal(t, "outcome", last.Kind, "failed")
+			contains(t, last.Reason, c.reason)
+			equal(t, "a spec was merged", p.exists("openspec/specs/greet"), false)
+		})
+	}
+}
+
+func TestAMissingReportIsAskedForOnceMore(t *testing.T) {
+	p := newProject(t)
+	p.when("review.1", `echo "The plan is fine by me."`)
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "review apply verify archive")
+	contains(t, p.prompt("review.2"), "has no fenced json block", "The plan is fine by me.")
+}
+
+func TestAHeldStageIsNotSkippedByStartingAgain(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"maxStageAttempts": 1}`)
+	must(t, os.Remove(filepath.Join(p.dir, tasksFile)))
+	p.when("propose.1", `honest; echo '## ADDED Requirements' > openspec/changes/greet/specs/greet/spec.md`)
+	p.when("propose.2", `rm openspec/changes/greet/specs/greet/spec.md; echo 'skip_specs: true' >> openspec/changes/greet/.openspec.yaml`)
+	p.when("review.1", `report '{"verdict":"changes-needed"}'`)
+	p.when("verify.1", `report '{"verdict":"ready","verified_tasks":["1.1","1.2","1.3"],"findings":[{"title":"Unrated"}]}'`)
+
+	for _, c := range []struct{ stages, skip, refusal string }{
+		{"propose", "review", "propose comes before review"},
+		{"propose review", "apply", "a review asked for changes"},
+		{"review apply verify", "archive", "verify comes before archive"},
+	} {
+		stages, _ := p.run(1)
+		equal(t, "stages", stages, c.stages)
+		contains(t, p.expect(2, "run", "greet", "--stage", c.skip), c.refusal)
+	}
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "verify archive")
+}
+
+func TestARunEndsWhenOnlyAPersonsTasksAreLeft(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only.** Look at it\n")
+	stages, last := p.run(1)
+	equal(t, "stages", stages, "review apply verify")
+	contains(t, last.Reason, "waits on a person to close 1.4 (human-only)")
+	contains(t, p.expect(2, "run", "greet"), "waits on a person")
+
+	p.write(tasksFile, strings.Replace(p.read(tasksFile), "[ ]", "[x]", 1))
+	stages, _ = p.run(0)
+	equal(t, "stages", stages, "verify archive")
+}
+
+func TestFilesSavedOnWindowsRunTheSame(t *testing.T) {
+	p := newProject(t)
+	p.write(changeSet, "{\n\"skipStages\": [\"review\"]\n}\n")
+	windows := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
+	for _, name := range []string{tasksFile, changeSet, "openspec/config.yaml", "openspec/changes/greet/.openspec.yaml", "openspec/changes/greet/specs/greet/spec.md"} {
+		p.write(name, windows(p.read(name)))
+	}
+	p.configure(windows(readFile(t, filepath.Join(p.userDir(), "config.yaml"))))
+	p.when("verify.1", `printf '\140\140\140JSON\r\n{"verdict":"Ready","verified_tasks":[1.1]}\r\n\140\140\140\r\n'`)
+	stages, last := p.run(0)
+
+	equal(t, "stages", stages, "apply verify apply verify archive")
+	archived, err := filepath.Glob(filepath.Join(p.dir, "openspec/changes/archive/*-greet/tasks.md"))
+	if err != nil || len(archived) != 1 {
+		t.Fatal(archived, err, last)
+	}
+	equal(t, "tasks", readFile(t, archived[0]), windows("## 1. Work\n\n- [x] 1.1 Write it\n- [x] 1.2 Wire it\n- [x] 1.3 Test it\n"))
+}
+
+func TestARunWorksOutsideGitAndBelowItsTop(t *testing.T) {
+	t.Run("outside git", func(t *testing.T) {
+		p := newProject(t)
+		must(t, os.RemoveAll(filepath.Join(p.dir, ".git")))
+		p.run(0)
+		equal(t, "the state's .gitignore", p.read(".specdeck/.gitignore"), "*\n")
+	})
+	t.Run("in a subfolder", func(t *testing.T) {
+		p := newProject(t)
+		must(t, os.Mkdir(filepath.Join(p.dir, "app"), 0o755))
+		p.git("mv", "openspec", "app")
+		contains(t, p.expect(0, "run", "greet", "--pause", "never", "--cwd", "app/openspec/changes"), "3 files changed")
+		equal(t, "the spec is merged", p.exists("app/openspec/specs/greet/spec.md"), true)
+	})
+}

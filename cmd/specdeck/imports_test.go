@@ -1,0 +1,51 @@
+package main_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers runs from the top down. A package may import only from the layers below its own.
+var layers = [][]string{
+	{"cmd/specdeck"},
+	{"handlers"},
+	{"views", "static"},
+	{"core/deck"},
+	{"core/run", "core/live", "core/demo"},
+	{"core/gate"},
+	{"core/plan"},
+	{"core/harness"},
+	{"core/agent/registry"},
+	{"core/agent/claude", "core/agent/text"},
+	{"core/agent"},
+	{"core/repo"},
+	{"core/store"},
+	{"core/identity", "core/proc", "migrations"},
+	{"core/openspec"},
+	{"core/scripted"},
+	{"core/disk", "core/fault", "core/phrase", "core/stage", "core/usage"},
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "specdeck/...").Output()
+	must(t, err)
+	layerOf := func(path string) int {
+		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, strings.TrimPrefix(path, "specdeck/")) })
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		importer := paths[0]
+		if layerOf(importer) < 0 {
+			t.Errorf("%s is in no layer", importer)
+		}
+		for _, path := range paths[1:] {
+			upward := strings.HasPrefix(path, "specdeck/") && layerOf(path) <= layerOf(importer)
+			webInCore := strings.HasPrefix(importer, "specdeck/core/") && (strings.Contains(path, "labstack/echo") || strings.Contains(path, "a-h/templ"))
+			if upward || webInCore {
+				t.Errorf("%s must not import %s", importer, path)
+			}
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package main_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"testing"
+
+	"specdeck/core/proc"
+	"specdeck/core/scripted"
+)
+
+// binary is the real specdeck, built once for all tests.
+var binary string
+
+// TestMain also lets this binary serve as two small programs that test agents call.
+func TestMain(m *testing.M) {
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == "honest":
+		prompt, _ := io.ReadAll(os.Stdin)
+		exitOn(scripted.Perform(scripted.Developer{}.Script(string(prompt)), ".", os.Stdout, 0))
+	case len(os.Args) == 3 && os.Args[1] == "escape":
+		exitOn(escape(os.Args[2]))
+	default:
+		if code, ran := runIsolated(); ran {
+			os.Exit(code)
+		}
+		os.Exit(buildAndRun(m))
+	}
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// escape leaves behind the hardest process to end: orphaned, in a new session, deaf to SIGTERM, with no environment.
+func escape(pidFile string) error {
+	sleep, err := exec.LookPath("sleep")
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command("sh", "-c", "trap '' TERM INT HUP; exec "+sleep+" 600")
+	cmd.Env = []string{}
+	proc.Detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return os.WriteFile(pidFile, []byte(strconv.Itoa(cmd.Process.Pid)+"\n"), 0o600)
+}
+
+func buildAndRun(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "specdeck-test-")
+	exitOn(err)
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "specdeck")
+	args := []string{"build", "-o", binary}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, ".")...).CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "build specdeck: %v\n%s", err, out)
+		return 1
+	}
+	return m.Run()
+}

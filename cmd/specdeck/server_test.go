@@ -1,0 +1,135 @@
+package main_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+)
+
+// server is a running `specdeck serve`, and a client without JavaScript.
+type server struct {
+	t      *testing.T
+	link   string
+	base   *url.URL
+	client *http.Client
+	stop   func()
+}
+
+func (p *project) start(args ...string) *server {
+	p.t.Helper()
+	cmd := p.command(binary, append(args, "--no-open", "--json")...)
+	cmd.Stderr = os.Stderr
+	stdout, err := cmd.StdoutPipe()
+	must(p.t, err)
+	must(p.t, cmd.Start())
+	s := &server{t: p.t, stop: sync.OnceFunc(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		if err := cmd.Wait(); err != nil {
+			p.t.Errorf("the server: %v", err)
+		}
+	})}
+	p.t.Cleanup(s.stop)
+	var printed struct{ URL string }
+	must(p.t, json.NewDecoder(stdout).Decode(&printed))
+	s.link = printed.URL
+	s.base, err = url.Parse(strings.Split(s.link, "/?")[0])
+	must(p.t, err)
+	jar, err := cookiejar.New(nil)
+	must(p.t, err)
+	s.client = &http.Client{Jar: jar, Timeout: patience}
+	return s
+}
+
+func (p *project) serve() *server {
+	p.t.Helper()
+	s := p.start("serve", "--port", "0")
+	s.signIn()
+	return s
+}
+
+func (s *server) signIn() { s.get(http.StatusOK, strings.TrimPrefix(s.link, s.base.String())) }
+
+func (s *server) request(method, path string, form url.Values) *http.Request {
+	request, err := http.NewRequest(method, s.base.String()+path, strings.NewReader(form.Encode()))
+	must(s.t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	return request
+}
+
+func (s *server) do(status int, request *http.Request) string {
+	s.t.Helper()
+	response, err := s.client.Do(request)
+	must(s.t, err)
+	defer response.Body.Close()
+	if response.StatusCode != status && response.Header.Get("Content-Type") == "text/event-stream" {
+		s.t.Fatalf("%s opened a stream, want status %d", request.URL, status)
+	}
+	body, err := io.ReadAll(response.Body)
+	must(s.t, err)
+	if response.StatusCode != status {
+		s.t.Fatalf("%s %s: status %d, want %d\n%s", request.Method, request.URL, response.StatusCode, status, body)
+	}
+	return string(body)
+}
+
+func (s *server) get(status int, path string) string {
+	s.t.Helper()
+	return s.do(status, s.request(http.MethodGet, path, nil))
+}
+
+// post sends a form given as name, value, name, value.
+func (s *server) post(status int, path string, fields ...string) string {
+	s.t.Helper()
+	form := url.Values{}
+	for i := 0; i < len(fields); i += 2 {
+		form.Set(fields[i], fields[i+1])
+	}
+	return s.do(status, s.request(http.MethodPost, path, form))
+}
+
+func find(t *testing.T, pattern, text string) string {
+	t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	if match == nil {
+		t.Fatalf("nothing matches %s in\n%s", pattern, text)
+	}
+	return match[1]
+}
+
+func shownIn(t *testing.T, page string) string {
+	t.Helper()
+	return find(t, `name="shown" value="(\w+)"`, page)
+}
+
+// listen opens a stream. The function that it returns reads on to the first event that holds some text.
+func (s *server) listen(path string) func(text string) string {
+	response, err := s.client.Do(s.request(http.MethodGet, path, nil)) //nolint:bodyclose // the cleanup closes it
+	must(s.t, err)
+	s.t.Cleanup(func() { _ = response.Body.Close() })
+	lines := bufio.NewReader(response.Body)
+	return func(text string) string {
+		s.t.Helper()
+		for event := ""; ; {
+			line, err := lines.ReadString('\n')
+			switch {
+			case err != nil:
+				s.t.Fatalf("the stream ended before %q: %v", text, err)
+			case line != "\n":
+				event += line
+			case strings.Contains(event, text):
+				return event
+			default:
+				event = ""
+			}
+		}
+	}
+}

@@ -10,10 +10,10 @@ import (
 const stepwise = `for id in 1.1 1.2 1.3; do echo "Starting task $id"; await $id; echo done > work.$id; tick $id; done`
 
 // applying starts a run and waits until its agent is at task 1.1.
-func (p *project) applying(args ...string) report {
+func (p *project) applying() report {
 	p.t.Helper()
 	p.when("apply.1", stepwise)
-	p.detach(args...)
+	p.detach()
 	return p.awaiting("1.1")
 }
 

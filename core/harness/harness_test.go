@@ -88,7 +88,7 @@ func TestABadHarnessFileNamesItsFault(t *testing.T) {
 		`{"autonomyLevel": "Assisted"}`:  "use assisted, semi-autonomous or autonomous",
 		`{"skipStages": ["verify"]}`:     "use review",
 		`{"stepAgents": {"ship": "x"}}`:  `"ship"`,
-		`{"stepAgents": {"apply": {"agent": "x", "modle": "y"}}}`:     `the key "modle" is not known`,
+		`{"stepAgents": {"apply": {"agent": "x", "engine": "y"}}}`:    `the key "engine" is not known`,
 		`{"stepAgents": {"apply": {"agent": "x", "model": "--yes"}}}`: "must start with a letter or digit",
 		`{"timeout": {"maxRunSeconds": 5, "maxStageSeconds": 6}}`:     "must not exceed",
 		`{"timeout": {"maxRunSeconds": 99999999999}}`:                 "ten years",

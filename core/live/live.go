@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -94,7 +95,8 @@ func (w *Workspace) follow(ctx context.Context) {
 			return
 		case event := <-w.watcher.Events:
 			w.handle(event)
-		case <-w.watcher.Errors:
+		case err := <-w.watcher.Errors:
+			slog.Warn("file events were lost, so the workspace is read again", "cause", err)
 			w.rescan()
 		case <-ticker.C:
 			w.rescan()

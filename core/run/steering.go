@@ -14,7 +14,7 @@ import (
 const listenInterval = 80 * time.Millisecond
 
 // halt is the cause with which a stop or a ceiling ends a run's context.
-type halt struct{ store.Ending } //nolint:errname // it is a cause, not a failure
+type halt struct{ store.Ending }
 
 func (h *halt) Error() string { return h.Reason }
 

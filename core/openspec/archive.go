@@ -23,14 +23,18 @@ func (r Root) Archive(p *ArchivePlan) error {
 			return err
 		}
 		j := w.newJournal(p)
-		for _, step := range w.archiveSteps(p, j) {
-			if err := step(); err != nil {
-				j.failed = true
-				return errors.Join(err, w.settle(j))
-			}
-		}
-		return w.settle(j)
+		return w.carryOut(j, w.archiveSteps(p, j))
 	})
+}
+
+func (w *workspace) carryOut(j *journal, steps []func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			j.failed = true
+			return errors.Join(err, w.settle(j))
+		}
+	}
+	return w.settle(j)
 }
 
 // archiveSteps lists the writes in their order. The journal comes before all that it can undo,
@@ -44,14 +48,16 @@ func (w *workspace) archiveSteps(p *ArchivePlan, j *journal) []func() error {
 	for i := range j.Specs {
 		steps = append(steps, func() error { return w.writeSpec(&j.Specs[i]) })
 	}
-	return append(steps, func() error {
-		if err := w.dir.Rename(changesDir+"/"+p.Change, p.Dir()); err != nil {
-			return fmt.Errorf("move %q to the archive: %w", p.Change, err)
-		}
-		w.syncDir(archiveDir)
-		w.syncDir(changesDir)
-		return nil
-	})
+	return append(steps, func() error { return w.move(j) })
+}
+
+func (w *workspace) move(j *journal) error {
+	if err := w.dir.Rename(changesDir+"/"+j.Change, archiveDir+"/"+j.Folder); err != nil {
+		return fmt.Errorf("move %q to the archive: %w", j.Change, err)
+	}
+	w.syncDir(archiveDir)
+	w.syncDir(changesDir)
+	return nil
 }
 
 func (w *workspace) claim(j *journal) error {
@@ -104,6 +110,10 @@ func (w *workspace) recheck(p *ArchivePlan, j *journal) error {
 	}
 	if fresh.Folder != p.Folder || !slices.EqualFunc(p.Specs, fresh.Specs, same) || !slices.EqualFunc(p.Unchanged, fresh.Unchanged, same) {
 		return refusal(p.Change, Cause{CodeError, Problem{File: changesDir + "/" + p.Change, Message: "its deltas or their main specs were edited after the archive was planned; archive it again"}})
+	}
+	// Only the findings that were shown have been accepted.
+	if !slices.EqualFunc(p.Findings.Holding(), fresh.Findings.Holding(), func(a, b Finding) bool { return a.String() == b.String() && slices.Equal(a.Lines, b.Lines) }) {
+		return refusal(p.Change, Cause{CodeError, Problem{File: changesDir + "/" + p.Change, Message: "its findings changed after the archive was planned; archive it again"}})
 	}
 	return w.arm(j)
 }

@@ -79,7 +79,7 @@ func TestCases(t *testing.T) {
 				files{"tasks": want.tasks, "issues": want.issues})
 
 			before := root.snapshot(t, "")
-			err := root.archive(change.Name, ArchiveOptions{AllowOpenTasks: true, Now: testDay})
+			err := root.archive(change.Name, ArchiveOptions{AllowOpenTasks: true, AcceptFindings: true, Now: testDay})
 			if want.refusal != "" {
 				if CodeOf(err) != want.refusal || fault.KindOf(err) != fault.Refused {
 					t.Errorf("got %v, want the refusal %s", err, want.refusal)

@@ -36,6 +36,7 @@ type Change struct {
 	metaUnusable bool // the metadata file is invalid, or the schema does not load
 	wantsSkip    bool
 	wantsRetire  bool
+	unknownKeys  []mention
 }
 
 // ChangeNames lists the active changes, sorted.
@@ -100,6 +101,7 @@ func (w *workspace) readChange(name, dir string) *Change {
 		Name: name, Dir: dir, Meta: meta.Metadata, Files: found.files, Modified: found.newest,
 		Problems: slices.Concat(meta.problems, found.problems),
 		tree:     found, metaUnusable: meta.unusable, wantsSkip: meta.wantsSkip, wantsRetire: meta.wantsRetire,
+		unknownKeys: meta.unknownKeys,
 	}
 	var err error
 	if c.Schema, err = w.schema(meta.Schema); err != nil {
@@ -149,14 +151,25 @@ type Archived struct {
 	Name   string `json:"name"`   // without the date
 	Folder string `json:"folder"` // its name in openspec/changes/archive
 	Date   string `json:"date"`   // YYYY-MM-DD, or "" for an undated folder
+	// Rejected is set where a decision.md says that the change was turned down. It never landed.
+	Rejected bool `json:"rejected,omitempty"`
 }
 
 // Dir is the folder's path from the root.
 func (a Archived) Dir() string { return archiveDir + "/" + a.Folder }
 
 // Archived lists the archive, newest first.
-func (r Root) Archived() ([]Archived, error) { return within(r, (*workspace).archived) }
+func (r Root) Archived() ([]Archived, error) {
+	return within(r, func(w *workspace) ([]Archived, error) {
+		all, err := w.archived()
+		for i := range all {
+			_, all[i].Rejected = w.rejection(all[i])
+		}
+		return all, err
+	})
+}
 
+// archived goes by the folders' names alone, and leaves Rejected unset.
 func (w *workspace) archived() ([]Archived, error) {
 	folders, err := w.folderNames(archiveDir)
 	var all []Archived

@@ -85,7 +85,7 @@ func TestChangeNamesAreChecked(t *testing.T) {
 		wantError(t, err, fault.NotFound, hint)
 		wantText(t, CodeOf(err), string(CodeNotFound))
 	}
-	wantText(t, must(root.Archived())(t), "[{old 2026-01-02-old 2026-01-02} {undated undated }]")
+	wantText(t, must(root.Archived())(t), "[{old 2026-01-02-old 2026-01-02 false} {undated undated  false}]")
 	wantText(t, must(root.ArchivedChange("2026-01-02-old"))(t).Status(), "complete")
 }
 

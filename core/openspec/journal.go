@@ -25,6 +25,8 @@ type journal struct {
 	Folder  string        `json:"folder"`
 	NewDirs []string      `json:"newDirs"` // folders that did not exist before
 	Specs   []journalSpec `json:"specs"`
+	// Decision is the file that a rejection writes. Its ID is the file's name in the change.
+	Decision *journalSpec `json:"decision,omitempty"`
 
 	armed      bool // specs may have been written
 	failed     bool // this process knows that the change has not moved
@@ -42,6 +44,8 @@ type journalSpec struct {
 
 	pending bool // this process knows that it has not touched the file
 }
+
+func (j *journal) decisionPath() string { return changesDir + "/" + j.Change + "/" + j.Decision.ID }
 
 func (w *workspace) newJournal(p *ArchivePlan) *journal {
 	j := &journal{Change: p.Change, Folder: p.Folder, NewDirs: w.missingDirs(archiveDir)}
@@ -111,7 +115,7 @@ func (w *workspace) readJournal() (*journal, error) {
 
 // staysInside guards against a journal that came with a repository and names other files.
 func (j *journal) staysInside() bool {
-	return isSegment(j.Change) && isSegment(j.Folder) &&
+	return isSegment(j.Change) && isSegment(j.Folder) && (j.Decision == nil || strings.EqualFold(j.Decision.ID, decisionFile)) &&
 		!slices.ContainsFunc(j.Specs, func(s journalSpec) bool { return !isSpecID(s.ID) }) &&
 		!slices.ContainsFunc(j.NewDirs, func(dir string) bool { return !fs.ValidPath(dir) || !strings.HasPrefix(dir, baseDir+"/") })
 }
@@ -181,7 +185,10 @@ func (w *workspace) settle(j *journal) error {
 	if j.armed && !w.moved(j) {
 		var errs []error
 		for _, spec := range slices.Backward(j.Specs) {
-			errs = append(errs, w.undo(spec))
+			errs = append(errs, w.undo(SpecPath(spec.ID), spec))
+		}
+		if j.Decision != nil {
+			errs = append(errs, w.undo(j.decisionPath(), *j.Decision))
 		}
 		if err := errors.Join(errs...); err != nil {
 			return fault.New(fault.Refused, "the archive of %q stopped part-way and could not be undone: %w; put that right by hand (`git diff` helps), then delete %s and %s", j.Change, err, journalFile, claimFile)
@@ -202,8 +209,7 @@ func (w *workspace) settle(j *journal) error {
 	return nil
 }
 
-func (w *workspace) undo(spec journalSpec) error {
-	file := SpecPath(spec.ID)
+func (w *workspace) undo(file string, spec journalSpec) error {
 	w.removeTemporaries(path.Dir(w.followLinks(file)))
 	switch {
 	case spec.pending || w.holds(file, spec.Before, spec.Created):
@@ -224,7 +230,7 @@ func (w *workspace) undo(spec journalSpec) error {
 func (w *workspace) removeTemporaries(dir string) {
 	entries, _ := w.readDir(dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".specdeck-") && strings.HasPrefix(dir, specsDir+"/") {
+		if strings.HasPrefix(entry.Name(), ".specdeck-") && (strings.HasPrefix(dir, specsDir+"/") || strings.HasPrefix(dir, changesDir+"/")) {
 			_ = w.dir.Remove(dir + "/" + entry.Name())
 		}
 	}

@@ -45,6 +45,7 @@ type ListedChange struct {
 	Status         ChangeStatus `json:"status"`
 	Nested         []string     `json:"nested,omitempty"`
 	Problems       []Problem    `json:"problems,omitempty"` // not in OpenSpec's output
+	Findings       Findings     `json:"findings,omitempty"` // about tasks; not in OpenSpec's output
 }
 
 // ListWarning names a wrapper folder.
@@ -73,6 +74,7 @@ func (r Root) List() (Listing, error) {
 			listing.Changes = append(listing.Changes, ListedChange{
 				Name: name, CompletedTasks: c.Tasks.Done(), TotalTasks: len(c.Tasks),
 				LastModified: Timestamp{c.Modified}, Status: c.Status(), Nested: c.Nested, Problems: c.Problems,
+				Findings: w.taskFindings(c).sorted(),
 			})
 			if c.Nested != nil {
 				listing.Warnings = append(listing.Warnings, ListWarning{"nested_change_directory", name, c.Nested, c.wrapperMessage()})
@@ -127,7 +129,7 @@ func SpecPath(id string) string { return specsDir + "/" + id + "/" + specFile }
 func (r Root) SpecIDs() ([]string, error) { return within(r, (*workspace).specIDs) }
 
 func (w *workspace) specIDs() ([]string, error) {
-	found := w.walk(specsDir)
+	found := w.specTree()
 	if len(found.problems) > 0 && found.problems[0].File == specsDir {
 		return nil, errors.New(found.problems[0].String())
 	}

@@ -41,11 +41,12 @@ type merger struct {
 	effects  []Effect
 	warnings []string
 	refusals Issues
+	unknowns map[int]string // by line: why a removal or rename met nothing
 }
 
 // applyDelta merges d into main, which is nil for a new capability. It gathers every refusal.
 func applyDelta(main *Spec, d *Delta, change string) *merger {
-	m := &merger{main: main, isNew: main == nil, delta: d, index: map[string]int{}, folded: map[string][]string{}}
+	m := &merger{main: main, isNew: main == nil, delta: d, index: map[string]int{}, folded: map[string][]string{}, unknowns: map[int]string{}}
 	if m.isNew {
 		m.main = m.skeleton(change)
 	} else if d.Purpose != "" && d.Purpose != main.Purpose {
@@ -148,7 +149,7 @@ func (m *merger) unknown(name string) string {
 		return fmt.Sprintf("there is no %s yet to hold %q", m.main.File, name)
 	}
 	message := fmt.Sprintf("%s has no requirement %q", m.main.File, name)
-	if len(m.index) == 0 || len(m.refusals)+len(m.warnings) >= maxSuggestions {
+	if len(m.index) == 0 || len(m.refusals)+len(m.unknowns) >= maxSuggestions {
 		return message
 	}
 	var names []string
@@ -166,6 +167,7 @@ func (m *merger) rename(r Rename) {
 	taken, nearlyTaken := m.lookalike(r.To, r.From)
 	switch {
 	case source == nil && target != nil && !misspelled:
+		m.unknowns[r.FromLine] = m.unknown(r.From)
 		m.effects = append(m.effects, Effect{Renamed, r.To, r.FromLine, false, nil})
 	case source == nil:
 		m.refuse(r.FromLine, "%s; after FROM:, give the current name letter for letter", m.unknown(r.From))
@@ -193,7 +195,8 @@ func (m *merger) remove(r Removal) {
 	} else if other, misspelled := m.lookalike(r.Name, r.Name); misspelled {
 		m.refuse(r.Line, "%s spells %q as %q; write the name letter for letter", m.main.File, r.Name, other)
 	} else {
-		m.warn(r.Line, "%s, so nothing is removed", m.unknown(r.Name))
+		m.unknowns[r.Line] = m.unknown(r.Name)
+		m.warn(r.Line, "%s, so nothing is removed", m.unknowns[r.Line])
 		m.effects = append(m.effects, Effect{Removed, r.Name, r.Line, false, nil})
 	}
 }

@@ -1,6 +1,8 @@
 package openspec
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -30,7 +32,10 @@ type metadataFile struct {
 	unusable    bool // OpenSpec would reject the file
 	wantsSkip   bool // the author seems to have asked for skip_specs
 	wantsRetire bool
+	unknownKeys []mention
 }
+
+var metadataKeys = []string{"schema", "created", "goal", "affected_areas", "initiative", "skip_specs", "retire_capabilities", "follows", "supersedes", "blocked_by"}
 
 func (w *workspace) readMetadata(dir string) metadataFile {
 	name := dir + "/" + MetadataFile
@@ -75,6 +80,11 @@ func parseMetadata(name, text string) metadataFile {
 	meta.Supersedes = file.relation(top["supersedes"], "supersedes")
 	meta.BlockedBy = file.relation(top["blocked_by"], "blocked_by")
 	meta.problems = file.problems
+	for _, key := range slices.Sorted(maps.Keys(top)) {
+		if !slices.Contains(metadataKeys, key) {
+			meta.unknownKeys = append(meta.unknownKeys, mention{key, top[key].Line})
+		}
+	}
 	return meta
 }
 

@@ -83,7 +83,7 @@ func compareArchive(t *testing.T, content files, name string) {
 			Message string
 		}
 	}](t, theirs, "archive", name, "--yes")
-	plan, err := ours.PlanArchive(name, ArchiveOptions{AllowOpenTasks: true})
+	plan, err := ours.PlanArchive(name, ArchiveOptions{AllowOpenTasks: true, AcceptFindings: true})
 	switch {
 	case want.Archive == nil && (err == nil || CodeOf(err) != want.Status[0].Code):
 		t.Errorf("archive %s: got %v, but OpenSpec refuses with %v", name, err, want.Status)
@@ -166,7 +166,7 @@ func TestOracleGenerated(t *testing.T) {
 				alone[file] = text
 			}
 		}
-		plan, err := root.PlanArchive(name, ArchiveOptions{AllowOpenTasks: true})
+		plan, err := root.PlanArchive(name, ArchiveOptions{AllowOpenTasks: true, AcceptFindings: true})
 		if err == nil && len(plan.Specs)+len(plan.Unchanged) > 0 {
 			for file, text := range alone {
 				if strings.HasSuffix(file, "/"+specFile) {

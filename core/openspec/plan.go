@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"specdeck/core/fault"
 )
 
 // ArchiveOptions are the choices for one archive.
@@ -13,6 +15,8 @@ type ArchiveOptions struct {
 	AllowOpenTasks bool
 	SkipSpecs      bool      // move the folder and merge nothing
 	Now            time.Time // dates the folder, in its own zone; zero is the present
+	AcceptFindings bool      // archive although a finding holds
+	History        History   // may be nil
 }
 
 // ArchivePlan is all that archiving a change would do.
@@ -22,6 +26,7 @@ type ArchivePlan struct {
 	Specs    []SpecUpdate `json:"specs"`  // the specs that will be written or deleted, in id order
 	Totals   Totals       `json:"totals"`
 	Warnings []string     `json:"warnings,omitempty"`
+	Findings Findings     `json:"findings"` // any that hold have been accepted
 	// Unchanged holds the deltas that ask for nothing new. Their specs are not rewritten.
 	Unchanged []SpecUpdate `json:"unchanged,omitempty"`
 
@@ -58,10 +63,11 @@ func (r Root) PlanArchive(name string, o ArchiveOptions) (*ArchivePlan, error) {
 
 // planner gathers a plan and all that stands against it.
 type planner struct {
-	w      *workspace
-	c      *Change
-	plan   *ArchivePlan
-	causes []Cause
+	w        *workspace
+	c        *Change
+	plan     *ArchivePlan
+	causes   []Cause
+	findings Findings
 }
 
 func (w *workspace) planArchive(name string, o ArchiveOptions) (*ArchivePlan, error) {
@@ -73,15 +79,35 @@ func (w *workspace) planArchive(name string, o ArchiveOptions) (*ArchivePlan, er
 	if err != nil {
 		return nil, err
 	}
+	p := w.survey(w.newChangeCheck(c), o)
+	if !o.AcceptFindings {
+		for _, f := range p.plan.Findings.Holding() {
+			p.refuse(CodeFindingsHold, f.File, f.Line, "%s", f.explanation())
+		}
+	}
+	if p.causes != nil {
+		return nil, fault.New(fault.Refused, "%w", &RefusalError{Change: name, Causes: p.causes, Findings: p.plan.Findings})
+	}
+	return p.plan, nil
+}
+
+func archiveFolder(name string, now time.Time) string {
+	if splitDate(name).Date != "" {
+		return name
+	}
+	return now.Format(time.DateOnly) + "-" + name
+}
+
+// survey plans as much as can be planned, and gathers every cause and finding on the way.
+func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
+	c := files.c
+	p := &planner{w: w, c: c, plan: &ArchivePlan{Change: c.Name, Folder: archiveFolder(c.Name, o.Now), Findings: Findings{}, options: o}}
 	if c.Nested != nil {
-		return nil, refusal(name, Cause{CodeWrapper, Problem{File: dir, Message: c.wrapperMessage()}})
+		p.refuse(CodeWrapper, c.Dir, 0, "%s", c.wrapperMessage())
+		return p
 	}
-	p := planner{w: w, c: c, plan: &ArchivePlan{Change: name, Folder: name, options: o}}
-	if splitDate(name).Date == "" {
-		p.plan.Folder = o.Now.Format(time.DateOnly) + "-" + name
-	}
-	check := w.newChangeCheck(c)
-	if check.gatesArchive() {
+	check := *files
+	if check.issues = nil; check.gatesArchive() {
 		check.run(false)
 		p.refuseAll(CodeValidationFailed, check.issues)
 	}
@@ -93,19 +119,24 @@ func (w *workspace) planArchive(name string, o ArchiveOptions) (*ArchivePlan, er
 	} else if !absent(err) {
 		p.refuse(CodeError, archiveDir, 0, "cannot be used: %v", cause(err))
 	}
-	for _, delta := range check.deltas {
-		explained := slices.ContainsFunc(check.issues, func(i Issue) bool { return i.Level == LevelError && i.File == delta.File })
-		if !o.SkipSpecs && !explained {
-			p.planSpec(delta)
+	p.findings = w.taskFindings(c)
+	w.auditChange(&p.findings, c)
+	if !o.SkipSpecs {
+		check.auditFiles(&p.findings)
+		invalid := map[string]bool{}
+		for _, issue := range check.issues.Errors() {
+			invalid[issue.File] = true
+		}
+		for _, delta := range check.deltas {
+			p.planSpec(delta, invalid[delta.File])
 		}
 	}
-	if p.causes != nil {
-		// OpenSpec merges every spec before it validates any.
-		late := func(c Cause) bool { return c.Code == CodeSpecValidationFailed }
-		early := slices.DeleteFunc(slices.Clone(p.causes), late)
-		return nil, refusal(name, append(early, slices.DeleteFunc(p.causes, func(c Cause) bool { return !late(c) })...)...)
-	}
-	return p.plan, nil
+	// OpenSpec merges every spec before it validates any.
+	late := func(c Cause) bool { return c.Code == CodeSpecValidationFailed }
+	early := slices.DeleteFunc(slices.Clone(p.causes), late)
+	p.causes = slices.Concat(early, slices.DeleteFunc(p.causes, func(c Cause) bool { return !late(c) }))
+	p.plan.Findings = p.findings.sorted()
+	return p
 }
 
 // gatesArchive reports whether OpenSpec validates this change before archiving it: one with no deltas gets through.
@@ -139,8 +170,15 @@ func (p *planner) requireTasksDone() {
 	}
 }
 
-func (p *planner) planSpec(d *Delta) {
+// planSpec only audits a delta that is invalid, since a merge would repeat its errors.
+func (p *planner) planSpec(d *Delta, invalid bool) {
 	main, err := p.w.spec(d.ID)
+	if !isUTF16(d.content) {
+		auditDelta(&p.findings, d, main)
+	}
+	if invalid {
+		return
+	}
 	if err != nil && !absent(err) {
 		p.causes = append(p.causes, Cause{CodeSpecUpdateFailed, unreadable(SpecPath(d.ID), err)})
 		return
@@ -149,16 +187,25 @@ func (p *planner) planSpec(d *Delta) {
 		return
 	}
 	m := applyDelta(main, d, p.c.Name)
+	audit := mergeAudit{finder{&p.findings, d.File}, m}
+	audit.checkPurpose()
+	audit.checkEffects(p.w.pastOf(d.ID).wasRemoved)
+	p.auditStaleness(m)
+	if main == nil {
+		p.w.auditNewCapability(audit.finder, d.ID)
+	}
 	if m.refusals != nil {
 		p.refuseAll(CodeSpecUpdateFailed, m.refusals)
 		return
 	}
+	causesBefore := len(p.causes)
 	p.requireDistinctNames(m.main)
 	update := SpecUpdate{ID: d.ID, After: m.text(), Created: main == nil, Totals: m.totals, Delta: d, Effects: m.effects}
 	if main != nil {
 		update.Before = main.content
 	}
-	errs := ParseSpec(d.ID, update.After).Validate().Errors()
+	after := ParseSpec(d.ID, update.After)
+	errs := after.Validate().Errors()
 	switch {
 	case len(errs) == 1 && errs[0].Path == noRequirementsPath && len(m.index) == 0:
 		update.After, update.Retired = "", p.retires(m)
@@ -170,10 +217,16 @@ func (p *planner) planSpec(d *Delta) {
 		}
 	}
 	p.plan.Warnings = append(p.plan.Warnings, m.warnings...)
+	if len(p.causes) > causesBefore {
+		return
+	}
 	if m.totals == (Totals{}) {
 		update.After, update.Created = update.Before, false
 		p.plan.Unchanged = append(p.plan.Unchanged, update)
 		return
+	}
+	if !update.Retired {
+		audit.checkResult(after)
 	}
 	p.plan.Specs, p.plan.Totals = append(p.plan.Specs, update), p.plan.Totals.plus(m.totals)
 }

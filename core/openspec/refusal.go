@@ -23,6 +23,7 @@ const (
 	CodeSpecUpdateFailed     ArchiveCode = "archive_spec_update_failed"
 	CodeSpecValidationFailed ArchiveCode = "archive_spec_validation_failed"
 	CodeError                ArchiveCode = "archive_error"
+	CodeFindingsHold         ArchiveCode = "archive_findings_hold" // specdeck's own
 )
 
 // Cause is one thing that stops an archive.
@@ -35,6 +36,8 @@ type Cause struct {
 type RefusalError struct {
 	Change string
 	Causes []Cause // never empty; the first is where OpenSpec would stop
+	// Findings has the advice too. Each one that holds, unless accepted, is also a cause.
+	Findings Findings
 }
 
 func (e *RefusalError) Error() string {
@@ -42,6 +45,9 @@ func (e *RefusalError) Error() string {
 	fmt.Fprintf(&text, "cannot archive %q (%s):", e.Change, e.Causes[0].Code)
 	for _, c := range e.Causes {
 		text.WriteString("\n  " + c.String())
+	}
+	if e.Causes[0].Code == CodeFindingsHold {
+		text.WriteString("\nmend these, or archive with --accept-findings")
 	}
 	return text.String()
 }

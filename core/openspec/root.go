@@ -26,6 +26,7 @@ const (
 var (
 	ErrNoWorkspace = errors.New("no OpenSpec workspace")
 	ErrNoChange    = errors.New("no such change")
+	ErrNoSpec      = errors.New("no such spec")
 )
 
 // Source says how a root was found.

@@ -57,12 +57,12 @@ func (s *Spec) RequirementCount() int {
 	return len(s.requirementsSection.children)
 }
 
-// Spec reads a main spec. A missing one is a fault.NotFound that gives the nearest id.
+// Spec reads a main spec. A missing one is a fault.NotFound that wraps ErrNoSpec and gives the nearest id.
 func (r Root) Spec(id string) (*Spec, error) {
 	return within(r, func(w *workspace) (*Spec, error) {
 		spec, err := w.spec(id)
 		if absent(err) {
-			return nil, fault.New(fault.NotFound, "there is no spec %q; %s", id, w.hintForSpec(id))
+			return nil, fault.New(fault.NotFound, "%w %q; %s", ErrNoSpec, id, w.hintForSpec(id))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read the spec %q: %w", id, err)

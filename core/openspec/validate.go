@@ -32,6 +32,11 @@ type ValidatedItem struct {
 	Valid      bool     `json:"valid"`
 	Issues     Issues   `json:"issues"`
 	DurationMs int64    `json:"durationMs"`
+
+	// These are set for a change alone, and are not in OpenSpec's output. They have no bearing on Valid.
+	Findings   Findings `json:"findings,omitzero"`
+	Refusals   []Cause  `json:"refusals,omitempty"`
+	Archivable *bool    `json:"archivable,omitempty"` // once its tasks are done
 }
 
 // ValidationSummary counts the verdicts.
@@ -62,14 +67,25 @@ func (t *Tally) count(valid bool) {
 // Valid reports whether every item passed.
 func (v Validation) Valid() bool { return v.Summary.Totals.Failed == 0 }
 
-// ValidateAll checks every active change and every main spec. One broken item never hides another.
+// ValidateOptions are the choices for Validate.
+type ValidateOptions struct {
+	Strict  bool
+	History History // may be nil
+}
+
+// ValidateAll is Validate with no History.
 func (r Root) ValidateAll(strict bool) (Validation, error) {
+	return r.Validate(ValidateOptions{Strict: strict})
+}
+
+// Validate checks every active change and every main spec. One broken item never hides another.
+func (r Root) Validate(o ValidateOptions) (Validation, error) {
 	return within(r, func(w *workspace) (Validation, error) {
 		items, err := w.itemsToValidate()
 		if err != nil {
 			return Validation{}, err
 		}
-		inParallel(len(items), func(i int) { w.validateItem(&items[i], strict) })
+		inParallel(len(items), func(i int) { w.validateItem(&items[i], o) })
 		result := Validation{Items: items, Version: "1.0", Root: r}
 		for _, item := range items {
 			result.Summary.Totals.count(item.Valid)
@@ -103,14 +119,16 @@ func (w *workspace) itemsToValidate() ([]ValidatedItem, error) {
 	return items, nil
 }
 
-func (w *workspace) validateItem(item *ValidatedItem, strict bool) {
+func (w *workspace) validateItem(item *ValidatedItem, o ValidateOptions) {
 	start := time.Now()
 	if item.Type == ItemChange {
-		item.Issues = w.validateChange(w.readChange(item.ID, changesDir+"/"+item.ID))
+		check := w.newChangeCheck(w.readChange(item.ID, changesDir+"/"+item.ID))
+		preview := w.preview(check, o.History)
+		item.Issues, item.Findings, item.Refusals, item.Archivable = check.validate(), preview.Findings, preview.Refusals, new(preview.Archivable())
 	} else {
 		item.Issues = w.validateSpec(item.ID)
 	}
-	item.Valid, item.DurationMs = item.Issues.Valid(strict), time.Since(start).Milliseconds()
+	item.Valid, item.DurationMs = item.Issues.Valid(o.Strict), time.Since(start).Milliseconds()
 }
 
 func inParallel(count int, work func(index int)) {

@@ -15,17 +15,17 @@ func (r Root) ValidateChange(c *Change) Issues {
 		return Issues{{Level: LevelError, Path: wholeFile, File: c.Dir, Message: err.Error()}}
 	}
 	defer w.close()
-	return w.validateChange(c)
+	return w.newChangeCheck(c).validate()
 }
 
-func (w *workspace) validateChange(c *Change) Issues {
+func (k *changeCheck) validate() Issues {
+	c := k.c
 	if c.Nested != nil {
 		return Issues{{Level: LevelError, Path: wholeFile, File: c.Dir, Message: c.wrapperMessage()}}
 	}
-	check := w.newChangeCheck(c)
-	check.run(true)
-	w.checkTaskFiles(c, &check.issues)
-	return check.issues
+	k.run(true)
+	k.w.checkTaskFiles(c, &k.issues)
+	return k.issues
 }
 
 // changeCheck holds what the rules about a change's specs folder work from.

@@ -34,6 +34,10 @@ type workspace struct {
 	config  func() Config
 	schemas memo[*Schema]
 	specs   memo[*Spec]
+	pasts   memo[*specPast]
+
+	specTree    func() tree
+	archiveList func() ([]Archived, error)
 }
 
 func (r Root) open() (*workspace, error) {
@@ -43,6 +47,8 @@ func (r Root) open() (*workspace, error) {
 	}
 	w := &workspace{Root: r, dir: dir}
 	w.config = sync.OnceValue(w.readConfig)
+	w.specTree = sync.OnceValue(func() tree { return w.walk(specsDir) })
+	w.archiveList = sync.OnceValues(w.archived)
 	return w, nil
 }
 
@@ -129,10 +135,11 @@ func (w *workspace) readDir(name string) ([]fs.DirEntry, error) {
 
 // tree is what lies under one folder. Symlinks to folders are not followed.
 type tree struct {
-	files    []string // regular files, and symlinks to them
-	unusable []string // devices, FIFOs, and symlinks that dangle or lead out
-	newest   time.Time
-	problems []Problem // folders that could not be listed
+	files      []string // regular files, and symlinks to them
+	unusable   []string // devices, FIFOs, and symlinks that dangle or lead out
+	linkedDirs []string
+	newest     time.Time
+	problems   []Problem // folders that could not be listed
 }
 
 func (w *workspace) walk(dir string) tree {
@@ -165,6 +172,8 @@ func (w *workspace) walkInto(found *tree, dir string) {
 			}
 		case err != nil || !info.IsDir():
 			found.unusable = append(found.unusable, name)
+		default:
+			found.linkedDirs = append(found.linkedDirs, name)
 		}
 	}
 }

@@ -1,0 +1,107 @@
+package openspec
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// auditChange looks at the change as a whole.
+func (w *workspace) auditChange(findings *Findings, c *Change) {
+	if file := findDecisionFile(c); file != "" {
+		if text, err := w.readText(file); err != nil {
+			finder{findings, file}.hold(FindingRejectedChange, 0, "%s, so it may say that the change was turned down; mend the file", unreadable(file, err).Message)
+		} else if verdict := rejectionLine(splitLines(text)); verdict > 0 {
+			finder{findings, file}.hold(FindingRejectedChange, verdict, "says that this change was turned down, and archiving would merge it; file it unmerged with `specdeck reject %s --reason ...`, or correct this line if it was accepted after all", c.Name)
+		}
+	}
+	if !slices.ContainsFunc(slices.Concat(c.Files, c.tree.linkedDirs), func(file string) bool { return !hidden(strings.TrimPrefix(file, c.Dir+"/")) }) && !c.Meta.SkipSpecs {
+		finder{findings, c.Dir}.hold(FindingEmptyChange, 0, "holds no document, yet the archive would record it as done; write the change, reject it, or delete the folder")
+	}
+	for _, key := range c.unknownKeys {
+		finder{findings, c.Dir + "/" + MetadataFile}.advise(FindingUnknownKey, key.line, "the key `%s` has no effect in OpenSpec or specdeck, and is kept as it is; if it is a slip, the nearest key is `%s`", excerpt(key.name), Nearest(key.name, metadataKeys))
+	}
+}
+
+// auditFiles names all under specs/ that is not read as a delta, and deltas that lie elsewhere in the change.
+func (k *changeCheck) auditFiles(findings *Findings) {
+	c := k.c
+	known := map[string]bool{}
+	for _, d := range k.deltas {
+		known[d.File] = true
+	}
+	for _, problem := range k.unread { // these and the misplaced are refusals
+		known[problem.File] = true
+	}
+	for _, file := range k.misplaced {
+		known[file] = true
+	}
+	for _, artifact := range c.Artifacts {
+		for _, file := range artifact.Files {
+			// A design may quote a delta; only where there is no other is it likely to be meant as one.
+			known[file] = known[file] || !c.inSpecsFolder(file) && k.deltas != nil
+		}
+	}
+	for _, dir := range c.tree.linkedDirs {
+		if c.inSpecsFolder(dir) {
+			finder{findings, dir}.hold(FindingUnmergedFile, 0, "is a symbolic link to a folder, which is not followed, so no delta in it is merged; put the folder itself there")
+		}
+	}
+	for _, file := range slices.Concat(c.tree.files, c.tree.unusable) {
+		switch {
+		case known[file]:
+		case c.inSpecsFolder(file):
+			k.auditSpecsFile(finder{findings, file})
+		case isMarkdown(file) && !hidden(strings.TrimPrefix(file, c.Dir+"/")):
+			if text, err := k.w.readText(file); err == nil && ParseDelta("", file, text).Operations() > 0 {
+				finder{findings, file}.hold(FindingUnmergedFile, 0, "holds a delta, but only %s/<capability>/spec.md is merged, in that letter case; move it there", c.deltaDir())
+			}
+		}
+	}
+}
+
+func (c *Change) inSpecsFolder(file string) bool { return strings.HasPrefix(file, c.deltaDir()+"/") }
+
+func isMarkdown(file string) bool {
+	extension := strings.ToLower(path.Ext(file))
+	return extension == ".md" || extension == ".markdown"
+}
+
+func (k *changeCheck) auditSpecsFile(report finder) {
+	const why = "is never merged, because only specs/<capability>/spec.md is, in that letter case and with no dot before the folder's name"
+	name := path.Base(report.file)
+	if hidden(name) && !isMarkdown(name) || strings.HasPrefix(name, "._") {
+		return // what git, editors and file managers leave
+	}
+	text, err := k.w.readText(report.file)
+	if err != nil {
+		report.hold(FindingUnmergedFile, 0, "%s, so a delta in it would be lost; put the file or folder itself there, or delete it", unreadable(report.file, err).Message)
+		return
+	}
+	if strings.Contains(text, "\x00") {
+		linked := slices.ContainsFunc(k.deltas, func(d *Delta) bool { return strings.Contains(d.content, name) })
+		report.add(FindingUnmergedFile, linked, 0, "is not copied to %s, and stays with the archived change; if a spec needs it, copy it there", specsDir)
+		return
+	}
+	content := splitLines(text).missingFrom(nil)
+	if !slices.ContainsFunc(content, line.hasWords) {
+		return
+	}
+	_, isReadme := cutPrefixFold(name, "readme")
+	isAside := (isReadme || saysNothing(content[0].text)) && !slices.ContainsFunc(content, line.soundsNormative)
+	report.add(FindingUnmergedFile, !isAside, 0, "%s; put what belongs in the spec into such a file, under a section such as `## ADDED Requirements`, and move the rest out of specs/", why).Lines = content.texts()
+}
+
+// auditNewCapability holds a delta that would start a second spec beside the one that it seems to mean.
+func (w *workspace) auditNewCapability(report finder, id string) {
+	squeeze := func(file string) string {
+		return strings.ToLower(strings.NewReplacer("-", "", "_", "", " ", "").Replace(file))
+	}
+	wanted := squeeze(SpecPath(id))
+	for _, file := range w.specTree().files {
+		if file != SpecPath(id) && strings.EqualFold(path.Base(file), specFile) && squeeze(file) == wanted {
+			report.hold(FindingTwinCapability, 0, "would start %s beside %s, which differs only in letter case or hyphens; spell the two paths alike", SpecPath(id), file)
+			return
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package openspec
+
+import (
+	"iter"
+	"slices"
+)
+
+// specPast is what the archive says of one spec. It reads an archived delta only when asked about it.
+type specPast struct {
+	w      *workspace
+	id     string
+	deltas memo[map[string][]pastEdit] // by folder, then by the requirement's name
+}
+
+// pastEdit is one entry of an archived delta.
+type pastEdit struct {
+	Archived
+	operation  Operation
+	block      *Requirement // for ADDED and MODIFIED
+	formerName string       // for RENAMED
+}
+
+func (w *workspace) pastOf(id string) *specPast {
+	past, _ := w.pasts.get(id, func() (*specPast, error) { return &specPast{w: w, id: id}, nil })
+	return past
+}
+
+// editsOf yields what landed changes did to a requirement, newest first and through renames, while wanted holds.
+func (p *specPast) editsOf(name string, wanted func(Archived) bool) iter.Seq[pastEdit] {
+	return func(yield func(pastEdit) bool) {
+		archive, _ := p.w.archiveList() // an archive that cannot be listed refuses the plan
+		for _, old := range archive {
+			if !wanted(old) {
+				return
+			}
+			for _, edit := range p.editsIn(old)[name] {
+				if !yield(edit) || edit.operation == Added || edit.operation == Removed {
+					return
+				}
+				if edit.operation == Renamed {
+					name = edit.formerName
+				}
+			}
+		}
+	}
+}
+
+func (p *specPast) editsIn(old Archived) map[string][]pastEdit {
+	edits, _ := p.deltas.get(old.Folder, func() (map[string][]pastEdit, error) {
+		content, err := p.w.readExact(old.Dir() + "/specs/" + p.id + "/" + specFile)
+		if err != nil {
+			return nil, err
+		}
+		if _, rejected := p.w.rejection(old); rejected {
+			return nil, nil
+		}
+		// The reverse of the order in which a merge applies them.
+		d, edits := ParseDelta(p.id, "", content), map[string][]pastEdit{}
+		for name, block := range byName(d.Added) {
+			edits[name] = append(edits[name], pastEdit{old, Added, block, ""})
+		}
+		for name, block := range byName(d.Modified) {
+			edits[name] = append(edits[name], pastEdit{old, Modified, block, ""})
+		}
+		for _, removal := range d.Removed {
+			edits[removal.Name] = append(edits[removal.Name], pastEdit{old, Removed, nil, ""})
+		}
+		for _, rename := range d.Renamed {
+			edits[rename.To] = append(edits[rename.To], pastEdit{old, Renamed, nil, rename.From})
+		}
+		return edits, nil
+	})
+	return edits
+}
+
+func (p *specPast) wasRemoved(name string) bool {
+	edits := slices.Collect(p.editsOf(name, func(Archived) bool { return true }))
+	return len(edits) > 0 && edits[0].operation == Removed
+}

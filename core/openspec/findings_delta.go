@@ -31,6 +31,8 @@ func auditDelta(findings *Findings, d *Delta, main *Spec) {
 	a.checkComments()
 	a.checkFences()
 	a.checkLookalikes()
+	a.checkRemovals()
+	a.checkFrontMatter()
 	start, section := 0, DeltaSection{}
 	for _, next := range d.Sections {
 		a.checkUnmerged(section, d.lines[start:next.Line-1])
@@ -90,6 +92,14 @@ func (a *deltaAudit) checkComments() {
 	for _, rename := range a.d.Renamed {
 		check(Renamed, rename.From, rename.FromLine)
 	}
+	for _, section := range a.d.Sections {
+		rules := func(l line) bool {
+			return !a.commented[l.number-1] && (a.roles[l.number-1] == merged || a.roles[l.number-1] == directive) && l.hasWords()
+		}
+		if a.commented[section.Line-1] && slices.ContainsFunc(a.d.lines[section.Line:section.EndLine], rules) {
+			a.hold(FindingCommentedEntry, section.Line, "this heading is inside an HTML comment, but comments hide nothing from the merge, so the entries below would be %s; delete the heading, or the comment marks", strings.ToLower(string(section.Operation)))
+		}
+	}
 }
 
 // checkFences finds a fence that runs to the end of the file, or over a heading and into the next code block.
@@ -137,6 +147,7 @@ func (a *deltaAudit) checkLookalikes() {
 		if kind, form := a.misread(i, names); kind != "" {
 			a.hold(FindingMisreadHeading, l.number, "`%s` looks like %s, but is read as text of the entry above it; write it as `%s`, at the start of the line", excerpt(l.text), kind, form).
 				Lines = lines{l}.texts()
+			a.roles[i] = accounted
 		}
 	}
 }
@@ -171,6 +182,49 @@ func (a *deltaAudit) misread(i int, mainNames map[string]bool) (kind, form strin
 	return "", ""
 }
 
+// checkRemovals looks below each removal for more than its reason and a copy of the old text.
+func (a *deltaAudit) checkRemovals() {
+	if a.main == nil || a.d.Removed == nil {
+		return
+	}
+	current := byName(a.main.Requirements)
+	for _, removal := range a.d.Removed {
+		below := a.d.lines[removal.Line:removal.EndLine]
+		if slices.ContainsFunc(below, func(l line) bool { return a.roles[l.number-1] == accounted }) {
+			continue // a misread heading explains the rest
+		}
+		old := current[removal.Name].body()
+		delete(current, removal.Name) // a repeated removal is not compared twice
+		if end := slices.IndexFunc(below, func(l line) bool { return l.isRule() || l.level > 0 && l.level <= 3 && !l.givesReason() }); end >= 0 {
+			for _, l := range below[end:].missingFrom(old) {
+				a.roles[l.number-1] = unmerged
+			}
+			below = below[:end]
+		}
+		if end := slices.IndexFunc(below, line.givesReason); end >= 0 {
+			below = below[:end]
+		}
+		if fresh := below.missingFrom(old); slices.ContainsFunc(fresh, line.soundsNormative) {
+			a.advise(FindingUnmergedText, fresh[0].number, "the text from `%s` on stands below a removal, so it is not merged, and it is not the text of %q either; if it should hold, put it under ADDED or MODIFIED", excerpt(fresh[0].text), removal.Name).Lines = fresh.texts()
+		}
+	}
+}
+
+func (l line) givesReason() bool {
+	first, _, _ := strings.Cut(fold(bare(l.text)), " ")
+	return strings.HasPrefix(first, "reason") || strings.HasPrefix(first, "migration")
+}
+
+// checkFrontMatter mentions a block of `key: value` lines, which speaks of the file and not of the capability.
+func (a *deltaAudit) checkFrontMatter() {
+	all := a.d.lines
+	end := 1 + slices.IndexFunc(all[1:], func(l line) bool { return l.level > 0 || !strings.Contains(l.text, ": ") || l.soundsNormative() })
+	if end > 1 && all[0].isRule() && all[end].isRule() {
+		a.assign(all[:end].span(), accounted)
+		a.advise(FindingUnmergedText, 1, "front matter is not merged, and stays with the change; if the main spec needs it, add it there").Lines = all[1:end].texts()
+	}
+}
+
 // checkUnmerged names what is left over in one section, or above the first.
 func (a *deltaAudit) checkUnmerged(section DeltaSection, content lines) {
 	var left lines
@@ -203,7 +257,7 @@ func withoutReasons(left lines) lines {
 	explaining := 0 // the line on which a reason would carry on
 	for _, l := range left {
 		wraps := l.number == explaining && l.level == 0 && !l.labelled("Requirement") && (!isListItem(l.text) || indentOf(l.text) > 0)
-		if first, _, _ := strings.Cut(fold(bare(l.text)), " "); wraps || strings.HasPrefix(first, "reason") || strings.HasPrefix(first, "migration") {
+		if wraps || l.givesReason() {
 			explaining = l.number + 1
 		} else {
 			rest = append(rest, l)
@@ -225,7 +279,7 @@ func unmergedRemedy(section DeltaSection, left lines) string {
 	case operation != "":
 		return "that heading opens no section; write it as `## " + string(operation) + " Requirements`"
 	case section.Operation == Removed:
-		return "it is not read as a removal; write each as `### Requirement: Name`"
+		return "it is not read as a removal; write each removal as `### Requirement: Name`, and other text where it belongs"
 	case section.Operation == Renamed:
 		return "it is not read as a rename; write \"- FROM: `### Requirement: Old`\" and then \"- TO: `### Requirement: New`\""
 	case section.Operation != "" && (entry >= 0 || left[0].level > 0):

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // auditChange looks at the change as a whole.
@@ -95,7 +96,12 @@ func (k *changeCheck) auditSpecsFile(report finder) {
 // auditNewCapability holds a delta that would start a second spec beside the one that it seems to mean.
 func (w *workspace) auditNewCapability(report finder, id string) {
 	squeeze := func(file string) string {
-		return strings.ToLower(strings.NewReplacer("-", "", "_", "", " ", "").Replace(file))
+		return strings.Map(func(r rune) rune {
+			if r == '-' || r == '_' || r == ' ' {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, file)
 	}
 	wanted := squeeze(SpecPath(id))
 	for _, file := range w.specTree().files {

@@ -121,15 +121,44 @@ func (a mergeAudit) checkResult(after *Spec) {
 		a.aboutMain().hold(FindingResultDiffers, lost[0].number, "after the merge, the text from `%s` on would no longer stand where it does; close any open code fence in %s", excerpt(lost[0].text), a.file).Lines = lost.texts()
 	}
 	a.checkVisibility(after)
+	a.checkStillCommented(after)
+}
+
+// checkStillCommented holds when the start of a comment goes with the block above it, and revives a requirement.
+func (a mergeAudit) checkStillCommented(after *Spec) {
+	if !strings.Contains(a.m.main.content, "<!--") {
+		return
+	}
+	was, is, result := a.m.main.lines.commented(), after.lines.commented(), byName(after.Requirements)
+	for _, block := range a.m.main.Requirements {
+		if now := result[block.Name]; now != nil && was[block.Line-1] && !is[now.Line-1] {
+			a.aboutMain().hold(FindingResultDiffers, block.Line, "the requirement %q is commented out, and would not be after the merge, as the comment starts in a block that is replaced or removed; delete the requirement, or the comment marks", block.Name)
+			return
+		}
+	}
 }
 
 func sameBlock(a, b Requirement) bool {
 	sameName := func(a, b Scenario) bool { return a.Name == b.Name }
-	filled := func(ls lines) lines {
-		return slices.DeleteFunc(slices.Clone(ls), func(l line) bool { return blank(l.text) })
+	return a.Name == b.Name && slices.EqualFunc(a.Scenarios, b.Scenarios, sameName) && sameText(a.lines, b.lines)
+}
+
+// sameText allows for the blank lines and trailing spaces that a merge tidies.
+func sameText(a, b lines) bool {
+	for {
+		switch {
+		case len(a) > 0 && blank(a[0].text):
+			a = a[1:]
+		case len(b) > 0 && blank(b[0].text):
+			b = b[1:]
+		case len(a) == 0 || len(b) == 0:
+			return len(a) == len(b)
+		case trimRight(a[0].text) != trimRight(b[0].text):
+			return false
+		default:
+			a, b = a[1:], b[1:]
+		}
 	}
-	return a.Name == b.Name && slices.EqualFunc(a.Scenarios, b.Scenarios, sameName) &&
-		slices.EqualFunc(filled(a.lines), filled(b.lines), func(a, b line) bool { return trimRight(a.text) == trimRight(b.text) })
 }
 
 // surroundings is all of a spec but its requirements.
@@ -139,11 +168,14 @@ func (s *Spec) surroundings() lines {
 
 // checkVisibility holds when the merge puts a requirement where a listing, or a reader, does not see it.
 func (a mergeAudit) checkVisibility(after *Spec) {
+	unseen := after.unseenRequirements()
+	if len(unseen) == 0 {
+		return
+	}
 	unseenBefore := a.m.main.unseenRequirements()
 	for _, rename := range a.m.delta.Renamed {
 		unseenBefore[rename.To] = unseenBefore[rename.From]
 	}
-	unseen := after.unseenRequirements()
 	for _, block := range after.Requirements {
 		if why := unseen[block.Name]; why != "" && unseenBefore[block.Name] == "" {
 			a.aboutMain().hold(FindingResultDiffers, 0, "after the merge, the requirement %q would be out of sight, because %s, in this file or in %s", block.Name, why, a.file).

@@ -1,6 +1,9 @@
 package openspec
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // line is one line of a Markdown file.
 type line struct {
@@ -73,13 +76,16 @@ func (f *fence) covers(text string) bool {
 // commented marks the lines whose text starts inside an HTML comment, or opens one.
 // A comment that opens in mid-line counts only if it is closed, as in rendered Markdown.
 func (ls lines) commented() []bool {
+	marks := make([]bool, len(ls))
+	if !slices.ContainsFunc(ls, func(l line) bool { return strings.Contains(l.text, "<!--") }) {
+		return marks
+	}
 	lastClose := -1
 	for i, l := range ls {
 		if strings.Contains(l.text, "-->") {
 			lastClose = i
 		}
 	}
-	marks := make([]bool, len(ls))
 	open := false
 	for i, l := range ls {
 		if l.fenced && !open {
@@ -92,6 +98,9 @@ func (ls lines) commented() []bool {
 }
 
 func endsInComment(text string, open bool) bool {
+	if !open && !strings.Contains(text, "<!--") {
+		return false
+	}
 	for text != "" {
 		switch {
 		case open:

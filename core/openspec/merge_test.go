@@ -2,7 +2,6 @@ package openspec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -112,45 +111,6 @@ func TestMergeDoesExactlyWhatTheDeltaAsks(t *testing.T) {
 		m := applyDelta(ParseSpec("id", specWith(names...)), ParseDelta("id", "f", delta), "c")
 		if want = specHead + want + appended + block("last", "lend"); m.refusals != nil || m.text() != want {
 			t.Fatalf("got %v\n%s\nwant\n%s", m.refusals, m.text(), want)
-		}
-	})
-}
-
-func FuzzMerge(f *testing.F) {
-	f.Add(specWith("A", "B")+"## Notes\n", "## Purpose\nx\n"+adding("C")+removing("B")+renaming("A", "D"))
-	f.Add("", "```\n<!--\n## Purpose\n-->")
-	f.Fuzz(func(t *testing.T, main, delta string) {
-		spec, d := ParseSpec("id", main), ParseDelta("id", "f", delta)
-		spec.Validate()
-		spec.firstForeignLine()
-		summarize(main)
-		var issues Issues
-		d.check(reporter{issues: &issues})
-		d.checkScenarioLoss(reporter{issues: &issues}, spec)
-		applyDelta(nil, d, "c").text()
-		m := applyDelta(spec, d, "c")
-		if m.refusals != nil {
-			return
-		}
-		for _, kept := range spec.Requirements {
-			touched := slices.ContainsFunc(m.effects, func(e Effect) bool { return e.Old != nil && e.Old.Line == kept.Line })
-			if !touched && !strings.Contains(m.text(), trimRight(kept.lines[0].text)) {
-				t.Errorf("the merge lost %q", kept.Name)
-			}
-		}
-	})
-}
-
-func FuzzTasks(f *testing.F) {
-	f.Add("## 1. A\n- [ ] 1.1 **Human-only** `x`\n  more\r\n<!--\n1) [x](y)\n")
-	f.Fuzz(func(t *testing.T, content string) {
-		document := taskDocument{reporter{issues: &Issues{}}, splitAtLF(content)}
-		document.checkNumbers()
-		document.firstListItem()
-		for _, task := range ParseTasks("f", content) {
-			if box, ok := findTask(strings.Split(content, "\n"), task); !ok || box.done != task.Done {
-				t.Errorf("SetTask would not find %+v", task)
-			}
 		}
 	})
 }

@@ -3,6 +3,7 @@ package openspec
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // specPast is what the archive says of one spec. It reads an archived delta only when asked about it.
@@ -46,6 +47,10 @@ func (p *specPast) editsOf(name string, wanted func(Archived) bool) iter.Seq[pas
 }
 
 func (p *specPast) editsIn(old Archived) map[string][]pastEdit {
+	folders, _ := p.w.archivedSpecs.get(old.Folder, func() ([]string, error) { return p.w.entryNames(old.Dir() + "/specs"), nil })
+	if first, _, _ := strings.Cut(p.id, "/"); !slices.Contains(folders, first) {
+		return nil
+	}
 	edits, _ := p.deltas.get(old.Folder, func() (map[string][]pastEdit, error) {
 		content, err := p.w.readExact(old.Dir() + "/specs/" + p.id + "/" + specFile)
 		if err != nil {

@@ -2,7 +2,6 @@ package openspec
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"strings"
 	"time"
@@ -110,13 +109,8 @@ func (r Root) Rejections() ([]Rejection, error) {
 
 // rejection reads the decision on an archived change. One that cannot be read counts as none.
 func (w *workspace) rejection(old Archived) (Decision, bool) {
-	folder, err := w.dir.OpenFile(old.Dir(), readWithoutBlocking, 0)
-	if err != nil {
-		return Decision{}, false
-	}
-	names, err := folder.Readdirnames(-1)
-	name := pickDecisionFile(names)
-	if errors.Join(err, folder.Close()) != nil || name == "" {
+	name := pickDecisionFile(w.entryNames(old.Dir()))
+	if name == "" {
 		return Decision{}, false
 	}
 	text, _ := w.readText(old.Dir() + "/" + name)

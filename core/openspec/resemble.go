@@ -47,7 +47,7 @@ func saysNothing(text string) bool {
 		filler := []string{"spec", "specs", "change", "changes", "changed", "requirement", "requirements", "existing", "new", "are", "were", "added", "modified", "removed", "renamed"}
 		return !slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(filler, word) })
 	default:
-		return slices.Contains([]string{"none", "n/a", "nothing", "not applicable"}, strings.Join(words, " "))
+		return slices.Contains([]string{"none", "none yet", "n/a", "nothing", "not applicable"}, strings.Join(words, " "))
 	}
 }
 
@@ -113,7 +113,12 @@ func (l line) soundsNormative() bool {
 
 // missingFrom returns the lines of ls that other lacks, whatever their spacing. A repeated line must be repeated as often.
 func (ls lines) missingFrom(other lines) lines {
-	key := func(l line) string { return strings.Join(strings.FieldsFunc(l.text, isSpace), " ") }
+	key := func(l line) string {
+		if text := trim(l.text); !strings.Contains(text, "  ") && !strings.Contains(text, "\t") {
+			return text
+		}
+		return strings.Join(strings.FieldsFunc(l.text, isSpace), " ")
+	}
 	kept := make(map[string]int, len(other))
 	for _, l := range other {
 		kept[key(l)]++

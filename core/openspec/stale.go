@@ -37,7 +37,7 @@ func (p *planner) auditStaleness(m *merger) {
 		if name, renamed := formerName[s.name]; renamed {
 			s.name = name
 		}
-		if slices.Equal(s.current.words(), s.proposed.words()) {
+		if sameWords(s.current, s.proposed) {
 			continue
 		}
 		text, known := "", false
@@ -147,7 +147,9 @@ func (r *Requirement) body() lines {
 	return r.lines[1:]
 }
 
-func (r *Requirement) words() []string { return strings.FieldsFunc(r.body().String(), isSpace) }
+func sameWords(a, b *Requirement) bool {
+	return slices.Equal(strings.Fields(a.body().String()), strings.Fields(b.body().String()))
+}
 
 // droppedLines are those that came in since base, and that the proposed block lacks.
 func (s staleCheck) droppedLines(base *Requirement) lines {
@@ -161,7 +163,7 @@ func (s staleCheck) droppedLines(base *Requirement) lines {
 // undoes reports whether the proposed block would drop or reverse some of the way from base to the current text.
 // It goes by phrases, so that a line which carries the later edit may be rewrapped, or edited elsewhere.
 func (s staleCheck) undoes(base *Requirement) bool {
-	if slices.Equal(base.words(), s.current.words()) {
+	if sameWords(base, s.current) {
 		return false
 	}
 	before, now, proposed := countPhrases(base.body()), countPhrases(s.current.body()), countPhrases(s.proposed.body())

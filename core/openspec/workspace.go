@@ -30,11 +30,13 @@ var errNotRegular = errors.New("it is not a regular file")
 // workspace is a Root opened for one operation. What it parses, it parses once.
 type workspace struct {
 	Root
-	dir     *os.Root
-	config  func() Config
-	schemas memo[*Schema]
-	specs   memo[*Spec]
-	pasts   memo[*specPast]
+	dir           *os.Root
+	config        func() Config
+	schemas       memo[*Schema]
+	specs         memo[*Spec]
+	shortcuts     memo[*os.Root]
+	archivedSpecs memo[[]string]
+	pasts         memo[*specPast]
 
 	specTree    func() tree
 	archiveList func() ([]Archived, error)
@@ -52,7 +54,32 @@ func (r Root) open() (*workspace, error) {
 	return w, nil
 }
 
-func (w *workspace) close() { _ = w.dir.Close() }
+func (w *workspace) close() {
+	w.shortcuts.entries.Range(func(_, entry any) bool {
+		if folder, err := entry.(func() (*os.Root, error))(); err == nil {
+			_ = folder.Close()
+		}
+		return true
+	})
+	_ = w.dir.Close()
+}
+
+// openToRead starts from the deepest of the workspace's standing folders, as an os.Root opens every folder on a path.
+func (w *workspace) openToRead(name string) (*os.File, error) {
+	for _, dir := range []string{archiveDir, changesDir, specsDir} {
+		rest, inside := strings.CutPrefix(name, dir)
+		if !inside || !strings.HasPrefix(rest, "/") {
+			continue
+		}
+		if folder, err := w.shortcuts.get(dir, func() (*os.Root, error) { return w.dir.OpenRoot(dir + "/.") }); err == nil {
+			if file, err := folder.OpenFile(rest[1:], readWithoutBlocking, 0); err == nil {
+				return file, nil
+			}
+		}
+		break // a link may lead out of that folder and yet stay in the workspace
+	}
+	return w.dir.OpenFile(name, readWithoutBlocking, 0)
+}
 
 // within runs one operation on an opened workspace.
 func within[T any](r Root, operation func(*workspace) (T, error)) (T, error) {
@@ -88,12 +115,15 @@ func (r Root) ReadText(name string) (string, error) {
 }
 
 func (w *workspace) readText(name string) (string, error) {
+	if content, err := w.readExact(name); err == nil && fs.ValidPath(name) && !isUTF16(content) && !strings.HasPrefix(content, byteOrderMark) {
+		return content, nil // nothing to decode
+	}
 	return disk.ReadText(w.dir.FS(), name, MaxFileSize)
 }
 
 // readExact is readText for callers that write the bytes back: it decodes nothing.
 func (w *workspace) readExact(name string) (string, error) {
-	file, err := w.dir.OpenFile(name, readWithoutBlocking, 0)
+	file, err := w.openToRead(name)
 	if err != nil {
 		return "", err
 	}
@@ -120,7 +150,7 @@ func (w *workspace) readExact(name string) (string, error) {
 
 // readDir lists a folder by name. A folder that is not there is empty.
 func (w *workspace) readDir(name string) ([]fs.DirEntry, error) {
-	folder, err := w.dir.OpenFile(name, readWithoutBlocking, 0)
+	folder, err := w.openToRead(name)
 	var entries []fs.DirEntry
 	if err == nil {
 		defer folder.Close()
@@ -131,6 +161,17 @@ func (w *workspace) readDir(name string) ([]fs.DirEntry, error) {
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, nil
+}
+
+// entryNames lists a folder without looking at its entries. One that cannot be listed is empty.
+func (w *workspace) entryNames(dir string) []string {
+	folder, err := w.openToRead(dir)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(-1)
+	return names
 }
 
 // tree is what lies under one folder. Symlinks to folders are not followed.

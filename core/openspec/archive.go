@@ -48,6 +48,9 @@ func (w *workspace) archiveSteps(p *ArchivePlan, j *journal) []func() error {
 	for i := range j.Specs {
 		steps = append(steps, func() error { return w.writeSpec(&j.Specs[i]) })
 	}
+	if j.Decision != nil {
+		steps = append(steps, func() error { return w.writeDecision(j) })
+	}
 	return append(steps, func() error { return w.move(j) })
 }
 

@@ -97,6 +97,9 @@ func TestCases(t *testing.T) {
 			}
 			succeed(t, err)
 			moved := root.snapshot(t, "changes/archive/2026-03-09-"+change.Name)
+			if _, earlier, overruled := strings.Cut(moved[decisionFile], earlierDecision+"\n\n"); overruled {
+				moved[decisionFile] = earlier
+			}
 			wantSame(t, moved, copyCase(t, name).snapshot(t, "changes/"+change.Name))
 			if root.Interrupted() || exists(root.Path, claimFile, false) || slices.Contains(must(root.ChangeNames())(t), change.Name) {
 				t.Error("the archive left its journal, its claim or the change behind")

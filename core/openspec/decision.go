@@ -19,13 +19,16 @@ type Decision struct {
 	Date   string `json:"date,omitempty"` // YYYY-MM-DD
 }
 
-// text is the decision as a file, above whatever the file held before.
-func (d Decision) text(earlier string) string {
+func (d Decision) text() string {
 	text := "# Decision: rejected\n\n- Date: " + d.Date + "\n"
 	if d.Who != "" {
 		text += "- By: " + d.Who + "\n"
 	}
-	text += "\n## Reason\n\n" + d.Reason + "\n"
+	return text + "\n## Reason\n\n" + d.Reason + "\n"
+}
+
+// aboveEarlier puts a decision above whatever its file held before.
+func aboveEarlier(text, earlier string) string {
 	if blank(earlier) {
 		return text
 	}

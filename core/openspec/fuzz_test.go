@@ -157,7 +157,7 @@ func FuzzDecision(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reason, earlier string) {
 		parseDecision(earlier)
 		want := Decision{Reason: trim(splitLines(reason).String()), Who: "desk", Date: "2026-03-09"}
-		text := want.text(earlier)
+		text := aboveEarlier(want.text(), earlier)
 		got, rejected := parseDecision(text)
 		if !rejected || !blank(earlier) && !strings.HasSuffix(text, earlier) || got != want && !strings.Contains(reason, earlierDecision) {
 			t.Fatalf("%q reads back as %+v, %t", text, got, rejected)

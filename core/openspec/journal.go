@@ -25,7 +25,7 @@ type journal struct {
 	Folder  string        `json:"folder"`
 	NewDirs []string      `json:"newDirs"` // folders that did not exist before
 	Specs   []journalSpec `json:"specs"`
-	// Decision is the file that a rejection writes. Its ID is the file's name in the change.
+	// Decision is the file that a rejection, or its overruling, writes. Its ID is the file's name in the change.
 	Decision *journalSpec `json:"decision,omitempty"`
 
 	armed      bool // specs may have been written
@@ -49,6 +49,9 @@ func (j *journal) decisionPath() string { return changesDir + "/" + j.Change + "
 
 func (w *workspace) newJournal(p *ArchivePlan) *journal {
 	j := &journal{Change: p.Change, Folder: p.Folder, NewDirs: w.missingDirs(archiveDir)}
+	if p.overruling != nil {
+		j.Decision = new(*p.overruling)
+	}
 	for _, update := range p.Specs {
 		spec := journalSpec{ID: update.ID, Before: []byte(update.Before), After: []byte(update.After), Created: update.Created, Retired: update.Retired, pending: true}
 		if info, err := w.dir.Stat(SpecPath(update.ID)); err == nil {

@@ -4,6 +4,8 @@ package openspec
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -34,6 +36,11 @@ func compareShown(t *testing.T, root Root, id, kind string, shown any) {
 	if theirs["status"] != nil && *oracleWorkspace != "" {
 		t.Logf("OpenSpec does not show the %s %s", kind, id)
 		return
+	}
+	// OpenSpec takes a shell comment in a code fence for the title; specdeck does not.
+	proposal, _ := root.ReadText(changesDir + "/" + id + "/" + proposalFile)
+	if slices.ContainsFunc(splitLines(proposal), func(l line) bool { return l.fenced && l.text == fmt.Sprint("# ", theirs["title"]) }) {
+		theirs["title"] = id
 	}
 	wantSame(t, files{id: string(must(json.Marshal(sharedFields(ours)))(t))}, files{id: string(must(json.Marshal(sharedFields(theirs)))(t))})
 }

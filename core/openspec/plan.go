@@ -30,7 +30,8 @@ type ArchivePlan struct {
 	// Unchanged holds the deltas that ask for nothing new. Their specs are not rewritten.
 	Unchanged []SpecUpdate `json:"unchanged,omitempty"`
 
-	options ArchiveOptions
+	options    ArchiveOptions
+	overruling *journalSpec // a decision.md to amend
 }
 
 // Dir is where the change will be, from the root.
@@ -121,6 +122,7 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 	}
 	p.findings = w.taskFindings(c)
 	w.auditChange(&p.findings, c)
+	p.planOverruling()
 	if !o.SkipSpecs {
 		check.auditFiles(&p.findings)
 		invalid := map[string]bool{}

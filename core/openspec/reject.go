@@ -2,7 +2,9 @@ package openspec
 
 import (
 	"cmp"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,9 +57,18 @@ func (w *workspace) planRejection(name string, d Decision, now time.Time) (*jour
 	if _, err := w.dir.Lstat(archiveDir + "/" + j.Folder); err == nil {
 		return nil, fault.New(fault.Refused, "cannot reject %q: %s/%s already exists; rename the change, or that folder", name, archiveDir, j.Folder)
 	}
+	var problem *Problem
+	if j.Decision, problem = w.planDecision(c, d.text()); problem != nil {
+		return nil, fault.New(fault.Refused, "cannot reject %q: %s", name, problem)
+	}
+	return j, nil
+}
+
+// planDecision works out the change's decision.md with text at its top.
+func (w *workspace) planDecision(c *Change, text string) (*journalSpec, *Problem) {
 	file := cmp.Or(findDecisionFile(c), c.Dir+"/"+decisionFile)
 	if w.isSymlink(file) {
-		return nil, fault.New(fault.Refused, "cannot reject %q: %s is a symbolic link; put the file itself there", name, file)
+		return nil, &Problem{File: file, Message: "is a symbolic link; put the file itself there"}
 	}
 	before, err := w.readExact(file)
 	earlier, created := "", absent(err)
@@ -65,17 +76,37 @@ func (w *workspace) planRejection(name string, d Decision, now time.Time) (*jour
 		earlier, err = w.readText(file)
 	}
 	if err != nil && !created {
-		return nil, fault.New(fault.Refused, "cannot reject %q: %s; mend or move that file", name, unreadable(file, err))
+		return nil, &Problem{File: file, Message: unreadable(file, err).Message + "; mend or move it"}
 	}
-	after := d.text(earlier)
-	if len(after) > MaxFileSize {
-		return nil, fault.New(fault.Refused, "cannot reject %q: %s would grow past the limit of %d bytes; shorten it, or the reason", name, file, MaxFileSize)
+	write := &journalSpec{ID: path.Base(file), Before: []byte(before), After: []byte(aboveEarlier(text, earlier)), Created: created, pending: true}
+	if len(write.After) > MaxFileSize {
+		return nil, &Problem{File: file, Message: fmt.Sprintf("would grow past the limit of %d bytes; shorten it", MaxFileSize)}
 	}
-	j.Decision = &journalSpec{ID: path.Base(file), Before: []byte(before), After: []byte(after), Created: created}
 	if info, err := w.dir.Stat(file); err == nil {
-		j.Decision.Mode = info.Mode().Perm()
+		write.Mode = info.Mode().Perm()
 	}
-	return j, nil
+	return write, nil
+}
+
+// planOverruling records that a rejected change is merged after all, or the archive would say that it never landed.
+func (p *planner) planOverruling() {
+	rejected := slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Code == FindingRejectedChange && f.Line > 0 })
+	if o := p.plan.options; !rejected || o.SkipSpecs || !o.AcceptFindings {
+		return
+	}
+	var problem *Problem
+	text := "# Decision: accepted\n\nArchived on " + p.plan.options.Now.Format(time.DateOnly) + ", although the text below turned it down.\n"
+	if p.plan.overruling, problem = p.w.planDecision(p.c, text); problem != nil {
+		p.causes = append(p.causes, Cause{CodeError, *problem})
+	}
+}
+
+func (w *workspace) writeDecision(j *journal) error {
+	if !w.holds(j.decisionPath(), j.Decision.Before, j.Decision.Created) {
+		return fault.New(fault.Refused, "%s was edited just now; try again", j.decisionPath())
+	}
+	j.Decision.pending = false
+	return w.replace(j.decisionPath(), string(j.Decision.After))
 }
 
 // rejectSteps follows the order of archiveSteps, so that one recovery serves both.
@@ -84,7 +115,7 @@ func (w *workspace) rejectSteps(j *journal) []func() error {
 		func() error { return w.writeJournal(j) },
 		func() error { return w.claim(j) },
 		func() error { return w.arm(j) },
-		func() error { return w.replace(j.decisionPath(), string(j.Decision.After)) },
+		func() error { return w.writeDecision(j) },
 		func() error { return w.move(j) },
 	}
 }

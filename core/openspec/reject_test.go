@@ -25,6 +25,14 @@ func TestRejectFilesAChangeUnmerged(t *testing.T) {
 	wantText(t, must(root.Rejections())(t), fmt.Sprint([]Rejection{{archived[0], "Update the desk rules", decision}}))
 }
 
+func TestARejectedChangeThatIsMergedAnywayCountsAsLanded(t *testing.T) {
+	for _, skip := range []bool{false, true} {
+		root := copyCase(t, "rejected-decision")
+		succeed(t, root.archive("update-desk", ArchiveOptions{AllowOpenTasks: true, AcceptFindings: true, SkipSpecs: skip}))
+		wantText(t, must(root.Archived())(t)[0].Rejected, fmt.Sprint(skip))
+	}
+}
+
 func TestARefusedRejectionTouchesNothing(t *testing.T) {
 	for want, extra := range map[string]files{
 		"already exists":     {"changes/archive/2026-03-09-c/": ""},

@@ -3,13 +3,14 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 BUILD   := -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 LINT    := go tool -modfile=.tools/lint.mod golangci-lint
+FOLDER  := $(patsubst ~/%,$(HOME)/%,$(WORKSPACE))
 TOOLS   := .tools/node_modules/.installed
 
-.PHONY: run build install generate test test-race test-all check
+.PHONY: run build install generate test test-race test-all bench check
 
 # The demo, or with WORKSPACE=path a project of your own. FLAGS go to specdeck.
 run: build
-	bin/specdeck $(if $(WORKSPACE),serve "$(patsubst ~/%,$(HOME)/%,$(WORKSPACE))",demo) $(FLAGS)
+	bin/specdeck $(if $(WORKSPACE),serve "$(FOLDER)",demo) $(FLAGS)
 
 build:
 	CGO_ENABLED=0 go build $(BUILD) -o bin/specdeck ./cmd/specdeck
@@ -31,6 +32,10 @@ test-race:
 # Everything in test, and the tests against the real claude, the real OpenSpec CLI and Chromium.
 test-all: $(TOOLS)
 	go test -count=1 -tags tools ./...
+
+# specdeck against the OpenSpec CLI, on a generated workspace or with WORKSPACE=path on a real one.
+bench: $(TOOLS)
+	WORKSPACE="$(if $(WORKSPACE),$$(cd "$(FOLDER)" && pwd || echo "$(FOLDER)"))" go test -tags tools -run '^$$' -bench . -benchtime 21x ./cmd/specdeck
 
 $(TOOLS): .tools/package.json .tools/package-lock.json
 	cd .tools && OPENSPEC_TELEMETRY=0 npm ci

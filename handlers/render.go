@@ -42,8 +42,8 @@ func (s *Server) showError(err error, c echo.Context) {
 	status, cause := statusOf(err), err.Error()
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		status, cause = routing.Code, fmt.Sprint(routing.Message)
-		if status == http.StatusNotFound {
-			cause = "there is no page at this address"
+		if status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
+			status, cause = http.StatusNotFound, "there is no page at this address"
 		}
 	}
 	if status == http.StatusInternalServerError {

@@ -19,6 +19,7 @@ CREATE TABLE runs (
     reason     TEXT    NOT NULL DEFAULT '',
     ended_by   TEXT    NOT NULL DEFAULT '',
     ceiling    TEXT    NOT NULL DEFAULT '',
+    waits_on   TEXT    NOT NULL DEFAULT '',
     ended_at   INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX runs_by_change ON runs (change, seq);
@@ -78,6 +79,7 @@ CREATE TABLE audit (
     change   TEXT    NOT NULL,
     stage    TEXT    NOT NULL,
     detail   TEXT    NOT NULL,
+    facts    TEXT    NOT NULL, -- JSON or empty; it is hashed, so new kinds of fact need no new column
     previous TEXT    NOT NULL,
     hash     TEXT    NOT NULL
 ) STRICT;

@@ -19,30 +19,55 @@ setInterval(() => {
   }
 }, 1000);
 
-// The log follows its end only for a reader who is already there.
+// The log follows its end only for a reader who is already there. For one who has scrolled up it grows
+// to twice its size, and then stands still rather than take away what they are reading.
+const log = document.querySelector("[data-follow]");
+const LOG_SWAP = /<hx-partial hx-target="#(log|activity)".*?<\/hx-partial>/s;
 let following = true;
+let standingStill = false;
 
 function showLogEnd() {
-  const log = document.querySelector("[data-follow]");
-  if (log && following) log.scrollTop = log.scrollHeight;
-}
-
-function trimLog() {
+  if (!log || !following) return;
   const rows = document.getElementById("activity");
-  if (!rows || rows.children.length <= LOG_ROWS) return;
-  while (rows.children.length > LOG_ROWS) rows.firstElementChild.remove();
-  const earlier = document.getElementById("earlier");
-  earlier.search = `?before=${rows.firstElementChild.dataset.offset}`;
-  earlier.hidden = false;
+  if (rows.children.length > LOG_ROWS) {
+    while (rows.children.length > LOG_ROWS) rows.firstElementChild.remove();
+    const earlier = document.getElementById("earlier");
+    earlier.search = `?before=${rows.firstElementChild.dataset.offset}`;
+    earlier.hidden = false;
+  }
+  log.scrollTop = log.scrollHeight;
 }
 
-document.addEventListener("htmx:sse:before:message", () => {
-  const log = document.querySelector("[data-follow]");
-  if (log) following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+document.addEventListener("htmx:sse:before:message", ({ detail: { message } }) => {
+  if (!log) return;
+  following = !standingStill && log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const swap = LOG_SWAP.exec(message.data);
+  if (following || !swap) return;
+  standingStill ||= swap[1] === "log" || log.querySelectorAll("li").length > 2 * LOG_ROWS;
+  if (standingStill) {
+    message.data = message.data.replace(LOG_SWAP, "");
+    document.getElementById("latest").hidden = false;
+  }
 });
+
+// A form leaves the page with its checkpoint. What was typed in it comes back with the next one.
+const drafts = new Map();
+document.addEventListener("input", ({ target }) => target.matches(".fold textarea") && drafts.set(target.id, target.value));
+document.addEventListener("submit", ({ target }) => drafts.delete(target.querySelector("textarea")?.id), true);
+
+function restoreDrafts() {
+  for (const [id, text] of drafts) {
+    const field = document.getElementById(id);
+    if (text && field?.value === "") {
+      field.value = text;
+      field.closest("details").open = true;
+    }
+  }
+}
+
 document.addEventListener("htmx:sse:after:message", () => {
-  trimLog();
   showLogEnd();
+  restoreDrafts();
 });
 showLogEnd();
 

@@ -31,7 +31,7 @@ func actionTone(action store.Action) tone {
 	switch action {
 	case store.RunCompleted:
 		return good
-	case store.RunFailed, store.RunCancelled, store.RunInterrupted, store.RequestRefused, store.RequestWithdrawn:
+	case store.RunFailed, store.RunCancelled, store.RunInterrupted, store.RequestRefused, store.RequestWithdrawn, store.FilingUndone:
 		return bad
 	default:
 		return plain

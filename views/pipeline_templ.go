@@ -47,7 +47,7 @@ func freeAfter(b deck.Board) string {
 func tallyText(b deck.Board) string {
 	var working, waiting int
 	for _, c := range slices.Concat(b.InFlight, b.Waiting) {
-		if waitsForPerson(c.Run) || c.WaitsOnTasks() {
+		if c.NeedsPerson() {
 			waiting++
 		} else if c.Live() {
 			working++

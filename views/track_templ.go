@@ -24,9 +24,11 @@ var (
 	markAhead   = mark{"", "to come"}
 	markNext    = mark{"next", "next"}
 	markDone    = mark{"done", "done"}
-	markSkipped = mark{"skipped", "not run"}
+	markSkipped = mark{"skipped", "skipped"}
 	markRunning = mark{string(running), "running"}
 	markWaiting = mark{string(needs), "waits for you"}
+	markCut     = mark{"next", "not finished"}
+	markEarlier = mark{"earlier", "before this run"}
 	markStopped = mark{string(bad), "did not pass"}
 )
 
@@ -36,10 +38,14 @@ func cardMarks(card deck.Card) marks {
 	at, current := card.Standing.Next, markNext
 	if card.Live() {
 		at, current = liveMark(card.Run.Progress)
+	} else if card.NeedsPerson() {
+		current = markWaiting
+	} else if stoppedShort(card) && card.Run.Ending.Outcome == store.Failed && card.Run.Progress.Stage == at {
+		current = markStopped
 	}
 	m := marks{at: current}
 	for _, name := range stage.Chain() {
-		if name == stage.Review && name.Before(at) && !card.Standing.EverPassed(name) {
+		if name == stage.Review && name.Before(at) && !card.Standing.Attempts.EverPassed(name) {
 			m[name] = markSkipped
 		} else if name.Before(at) {
 			m[name] = markDone
@@ -53,13 +59,17 @@ func runMarks(r deck.RunInfo) marks {
 	m := marks{}
 	for _, name := range stage.Chain() {
 		if name.Before(r.Progress.Stage) {
-			m[name] = markSkipped
+			m[name] = markEarlier
 		}
 	}
 	for _, attempt := range r.Attempts {
-		m[attempt.Stage] = markStopped
-		if attempt.Result == store.Passed {
+		switch attempt.Result {
+		case store.Passed:
 			m[attempt.Stage] = markDone
+		case store.Held, store.Broken:
+			m[attempt.Stage] = markStopped
+		default:
+			m[attempt.Stage] = markCut
 		}
 	}
 	if r.Live() {
@@ -100,7 +110,7 @@ func track(id string, m marks) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 71, Col: 12}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 81, Col: 12}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -141,7 +151,7 @@ func track(id string, m marks) templ.Component {
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(here.words).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 74, Col: 46}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 84, Col: 46}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 				if templ_7745c5c3_Err != nil {
@@ -168,7 +178,7 @@ func track(id string, m marks) templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(string(name))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 74, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 84, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -181,7 +191,7 @@ func track(id string, m marks) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(here.words)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 74, Col: 100}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `track.templ`, Line: 84, Col: 100}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {

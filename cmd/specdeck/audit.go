@@ -54,22 +54,20 @@ func (c *cli) printAudit(d *deck.Deck, filter store.AuditFilter) error {
 }
 
 func (c *cli) verifyAudit(d *deck.Deck) error {
-	v, err := d.Store.VerifyAudit()
+	v, err := d.VerifyAudit()
 	if err != nil {
 		return err
 	}
-	err = c.result(v, func() {
+	return c.verdict(v.OK, v, func() {
 		switch {
 		case !v.OK:
 			c.printf("The audit log does not check out: %s.\n", v.Problem)
 		case v.Entries == 0:
 			c.printf("The audit log is empty.\n")
-		default:
+		case v.SignerKnown:
 			c.printf("The audit log is whole up to entry %d, and its head is signed by key %s.\n", v.Entries, v.SignedBy)
+		default:
+			c.printf("The audit log is whole up to entry %d, but key %s, which signed its head, is neither yours nor enrolled.\n", v.Entries, v.SignedBy)
 		}
 	})
-	if err == nil && !v.OK {
-		return errDidNotPass
-	}
-	return err
 }

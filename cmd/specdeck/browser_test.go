@@ -75,6 +75,7 @@ func TestTheRunPageStaysBoundedAndCatchesUpAfterARestart(t *testing.T) {
 	b.sees("#activity", "awaiting f")
 	equal(t, "the line's position", b.value(`Math.round(line.getBoundingClientRect().top)`), top)
 
+	b.value(`log.scrollTop = log.scrollHeight`)
 	s.stop()
 	b.until("the notice that the server is lost", `!offline.hidden`)
 	p.release("f")
@@ -89,4 +90,34 @@ func TestTheRunPageStaysBoundedAndCatchesUpAfterARestart(t *testing.T) {
 	earlier := b.value(`activity.innerText`)
 	contains(t, earlier, "d1.")
 	equal(t, "the earlier page repeats a line", strings.Contains(earlier, "\n"+first), false)
+}
+
+func TestAFloodDoesNotMoveAReader(t *testing.T) {
+	p := newProject(t)
+	p.when("review", `lines() { i=1; while [ $i -le $1 ]; do echo "line $i."; i=$((i+1)); done; }; lines 150; await flood; lines 5000; await end`)
+	id := p.detach()
+	p.awaiting("flood")
+	b := p.start("serve", "--port", "0").browse()
+	b.click(`a[href="/runs/` + id + `"]`)
+	b.until("the stream", `!!document.querySelector("#activity") && log.scrollTop > 0`)
+	b.value(`(window.line = activity.children[20]).scrollIntoView()`)
+	top := b.value(`line.getBoundingClientRect().top`)
+	p.release("flood")
+	b.sees("#run-now", "awaiting end")
+	equal(t, "the line's position", b.value(`line.getBoundingClientRect().top`), top)
+	b.click("#latest")
+	b.sees("#activity", "line 5000.")
+}
+
+func TestANoteOutlastsItsCheckpoint(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "await apply; honest")
+	id := p.detach("--pause", "every")
+	b := p.start("serve", "--port", "0").browse()
+	b.click("details[id^=back] summary")
+	b.do(chromedp.KeyEvent("Half a thought"))
+	p.expect(0, "answer", id, "continue")
+	b.sees("#card-greet", "awaiting apply")
+	p.release("apply")
+	b.until("the note to be back", `document.querySelector("details[id^=back][open] textarea").value == "Half a thought"`)
 }

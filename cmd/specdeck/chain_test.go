@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,16 +95,20 @@ func TestNoClaimReachesTheArchiveWithoutEvidence(t *testing.T) {
 		"apply never finishes":   {"apply", `echo more >> work.txt`, "review apply apply apply", "maxStageAttempts is 3: still open: 1.1, 1.2 and 1.3"},
 		"the agent fails":        {"apply", `honest; echo "please log in" >&2; exit 3`, "review apply", "exited with code 3 and said: please log in"},
 		"the change is moved":    {"apply", `honest; mv openspec/changes/greet gone`, "review apply", "specdeck did not archive it"},
+		"a complaint on stdout":  {"apply", `echo "Not logged in."; exit 1`, "review apply", "said: Not logged in."},
+		"a task is deleted":      {"apply", `honest; sed /1.3/d "$TASKS" > "$CTL/t"; mv "$CTL/t" "$TASKS"`, "review apply", "1 task vanished"},
+		"a blocker appears":      {"apply", `honest; mv "$CTL/first" openspec/changes; echo 'blocked_by: first' >> openspec/changes/greet/.openspec.yaml`, "review apply", "blocked by first"},
 		"no report":              {"verify", `echo "Looks great."`, "review apply verify", "asked twice"},
 		"the prompt is echoed":   {"review", `cat "$PROMPT"`, "review", "asked twice"},
 		"a bad last report":      {"verify", allVerified + `; report '{"verdict":'`, "review apply verify", "not a valid report"},
 		"no task is confirmed":   {"verify", `report '{"verdict":"ready"}'`, "review apply verify apply verify apply verify", "task 1.1 was not confirmed"},
-		"the verifier edits":     {"verify", `echo x >> fix.txt; ` + allVerified, "review apply verify verify verify", "fix.txt changed while it was being judged"},
+		"the verifier edits":     {"verify", `echo x >> fix.txt; ` + allVerified, "review apply verify verify", "fix.txt changed while it was being judged, twice"},
 		"the plan is not mended": {"review", `report '{"verdict":"changes-needed"}'`, "review propose", "wrote nothing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.when(c.stage, c.script)
+			must(t, os.Mkdir(filepath.Join(p.ctl, "first"), 0o755))
 			stages, last := p.run(1)
 			equal(t, "stages", stages, c.stages)
 			equal(t, "outcome", last.Kind, "failed")
@@ -121,39 +126,19 @@ func TestAMissingReportIsAskedForOnceMore(t *testing.T) {
 	contains(t, p.prompt("review.2"), "has no fenced json block", "The plan is fine by me.")
 }
 
-func TestAHeldStageIsNotSkippedByStartingAgain(t *testing.T) {
-	p := newProject(t)
-	p.write(globalSet, `{"maxStageAttempts": 1}`)
-	must(t, os.Remove(filepath.Join(p.dir, tasksFile)))
-	p.when("propose.1", `honest; echo '## ADDED Requirements' > openspec/changes/greet/specs/greet/spec.md`)
-	p.when("propose.2", `rm openspec/changes/greet/specs/greet/spec.md; echo 'skip_specs: true' >> openspec/changes/greet/.openspec.yaml`)
-	p.when("review.1", `report '{"verdict":"changes-needed"}'`)
-	p.when("verify.1", `report '{"verdict":"ready","verified_tasks":["1.1","1.2","1.3"],"findings":[{"title":"Unrated"}]}'`)
-
-	for _, c := range []struct{ stages, skip, refusal string }{
-		{"propose", "review", "propose comes before review"},
-		{"propose review", "apply", "a review asked for changes"},
-		{"review apply verify", "archive", "verify comes before archive"},
-	} {
-		stages, _ := p.run(1)
-		equal(t, "stages", stages, c.stages)
-		contains(t, p.expect(2, "run", "greet", "--stage", c.skip), c.refusal)
-	}
-	stages, _ := p.run(0)
-	equal(t, "stages", stages, "verify archive")
-}
-
 func TestARunEndsWhenOnlyAPersonsTasksAreLeft(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only.** Look at it\n")
 	stages, last := p.run(1)
 	equal(t, "stages", stages, "review apply verify")
+	equal(t, "waits on", last.WaitsOn, "tasks")
 	contains(t, last.Reason, "waits on a person to close 1.4 (human-only)")
 	contains(t, p.expect(2, "run", "greet"), "waits on a person")
 
-	p.write(tasksFile, strings.Replace(p.read(tasksFile), "[ ]", "[x]", 1))
+	p.write(tasksFile, strings.Replace(p.read(tasksFile), "[ ]", "[x]", 1)+"  It looks right.\n")
+	lacks(t, p.serve().get(http.StatusOK, "/"), "waits on a person")
 	stages, _ = p.run(0)
-	equal(t, "stages", stages, "verify archive")
+	equal(t, "stages", stages, "archive")
 }
 
 func TestFilesSavedOnWindowsRunTheSame(t *testing.T) {

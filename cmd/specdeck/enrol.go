@@ -37,8 +37,8 @@ func (c *cli) listUnenrolled(d *deck.Deck) error {
 	return c.result(append(store.Roster{}, keys...), func() {
 		var rows [][]string
 		for _, key := range keys {
-			rows = append(rows, []string{key.ID, "says it is " + key.Author + " on " + key.Host, "seen " + ago(key.SeenAt)})
+			rows = append(rows, []string{key.ID, key.Author + " on " + key.Host, ago(key.SeenAt)})
 		}
-		c.tableOr(rows, "No key waits to be enrolled.")
+		c.tableOr(rows, "No key waits to be enrolled.", "KEY", "CLAIMS TO BE", "SEEN")
 	})
 }

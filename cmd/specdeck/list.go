@@ -10,24 +10,46 @@ import (
 )
 
 func (c *cli) listCommand() *cobra.Command {
-	var specs bool
+	var specs, archived bool
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List the active changes, or the specs",
+		Short: "List the active changes, the specs, or the archive",
 		Args:  takes(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			root, err := openspec.Find(c.cwd)
-			if err != nil {
-				return err
-			}
-			if specs {
+		RunE: c.withWorkspace(func(root openspec.Root, _ []string) error {
+			switch {
+			case specs:
 				return c.listSpecs(root)
+			case archived:
+				return c.listArchive(root)
 			}
 			return c.listChanges(root)
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&specs, "specs", false, "list the specs")
+	cmd.Flags().BoolVar(&archived, "archived", false, "list the archive, with rejected changes marked")
+	cmd.MarkFlagsMutuallyExclusive("specs", "archived")
 	return cmd
+}
+
+func (c *cli) listArchive(root openspec.Root) error {
+	archived, err := root.Archived()
+	if err != nil {
+		return err
+	}
+	listing := struct {
+		Archived []openspec.Archived `json:"archived"`
+	}{append([]openspec.Archived{}, archived...)}
+	return c.result(listing, func() {
+		var rows [][]string
+		for _, a := range archived {
+			fate := "archived"
+			if a.Rejected {
+				fate = "REJECTED"
+			}
+			rows = append(rows, []string{a.Name, a.Date, fate})
+		}
+		c.tableOr(rows, "Nothing is archived yet.", "CHANGE", "DATE", "OUTCOME")
+	})
 }
 
 func (c *cli) listChanges(root openspec.Root) error {
@@ -42,10 +64,13 @@ func (c *cli) listChanges(root openspec.Root) error {
 			if change.TotalTasks > 0 {
 				progress = fmt.Sprintf("%d of %s", change.CompletedTasks, phrase.Count(change.TotalTasks, "task"))
 			}
+			if len(change.Findings.Holding()) > 0 {
+				progress += ", but more may be open: see `show`"
+			}
 			rows = append(rows, []string{change.Name, progress, ago(change.LastModified.Time)})
 			c.warnOf(change.Problems)
 		}
-		c.tableOr(rows, "No active changes. `specdeck new NAME --goal \"...\"` makes one.")
+		c.tableOr(rows, "No active changes. `specdeck new NAME --goal \"...\"` makes one.", "CHANGE", "PROGRESS", "EDITED")
 	})
 }
 
@@ -60,7 +85,7 @@ func (c *cli) listSpecs(root openspec.Root) error {
 			rows = append(rows, []string{spec.ID, phrase.Count(spec.RequirementCount, "requirement")})
 			c.warnOf(spec.Problems)
 		}
-		c.tableOr(rows, "No specs yet. Archiving a change makes the first.")
+		c.tableOr(rows, "No specs yet. Archiving a change makes the first.", "SPEC", "SIZE")
 	})
 }
 

@@ -20,8 +20,8 @@ const (
 var errDidNotPass = errors.New("did not pass")
 
 func main() {
-	if len(os.Args) > 2 && os.Args[1] == proc.KeeperArg {
-		os.Exit(proc.Keep(os.Args[2:]))
+	if len(os.Args) > 3 && os.Args[1] == proc.KeeperArg {
+		os.Exit(proc.Keep(os.Args[2], os.Args[3:]))
 	}
 	c := &cli{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
 	os.Exit(c.exitCode(c.root().Execute()))

@@ -61,11 +61,12 @@ func buildAndRun(m *testing.M) int {
 	exitOn(err)
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "specdeck")
-	args := []string{"build", "-o", binary}
+	build := exec.Command("go", "build", "-o", binary, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+		build = exec.Command("go", "build", "-race", "-o", binary, ".")
 	}
-	if out, err := exec.Command("go", append(args, ".")...).CombinedOutput(); err != nil {
+	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "build specdeck: %v\n%s", err, out)
 		return 1
 	}

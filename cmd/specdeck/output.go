@@ -29,6 +29,14 @@ func (c *cli) result(value any, text func()) error {
 	return encoder.Encode(value)
 }
 
+// verdict is result for a check, and gives exit 1 if it did not pass.
+func (c *cli) verdict(passed bool, value any, text func()) error {
+	if err := c.result(value, text); err != nil || passed {
+		return err
+	}
+	return errDidNotPass
+}
+
 // jsonLine prints one item of a stream.
 func (c *cli) jsonLine(value any) error {
 	encoder := json.NewEncoder(c.out)
@@ -51,12 +59,17 @@ func (c *cli) table(rows [][]string) {
 
 func ago(t time.Time) string { return phrase.Span(time.Since(t)) + " ago" }
 
-// tableOr prints rows, or says what to do when there are none.
-func (c *cli) tableOr(rows [][]string, empty string) {
+// tableOr prints rows under their headings, or says what to do when there are none.
+func (c *cli) tableOr(rows [][]string, empty string, headings ...string) {
 	if len(rows) == 0 {
 		c.printf("%s\n", empty)
+		return
 	}
-	c.table(rows)
+	c.table(append([][]string{headings}, rows...))
 }
 
-func (c *cli) warn(text string) { fmt.Fprintln(c.errOut, "specdeck:", phrase.Plain(text)) }
+func (c *cli) warn(text string) {
+	if text != "" {
+		fmt.Fprintln(c.errOut, "specdeck:", phrase.Plain(text))
+	}
+}

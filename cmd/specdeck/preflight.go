@@ -44,6 +44,9 @@ func (c *cli) printPreflight(p *run.Preflight) {
 	if len(p.Inactive) > 0 {
 		rows = append(rows, []string{"Inactive", phrase.List(p.Inactive, "and")})
 	}
+	if len(p.Withheld) > 0 {
+		rows = append(rows, []string{"Withheld", phrase.List(p.Withheld, "and")})
+	}
 	c.printf("\n")
 	c.table(rows)
 	for _, warning := range p.Warnings {

@@ -30,7 +30,8 @@ func (p *project) preflight(args ...string) preflight {
 func TestLookingCreatesNothing(t *testing.T) {
 	p := newProject(t)
 	objects := p.git("count-objects")
-	for _, args := range []string{"list", "list --specs", "status", "lease", "audit", "audit --verify", "enrol", "run greet --dry-run"} {
+	for _, args := range []string{"list", "list --specs", "status", "lease", "audit", "audit --verify", "enrol", "run greet --dry-run",
+		"show greet", "validate", "validate --all", "archive greet --dry-run --allow-open-tasks"} {
 		p.expect(0, strings.Fields(args)...)
 	}
 	p.expect(1, "open")
@@ -77,6 +78,14 @@ func TestEachStageGetsTheAgentThatItsSettingsName(t *testing.T) {
 	p.run(0)
 }
 
+func TestAWithheldVariableDoesNotReachTheAgent(t *testing.T) {
+	p := newProject(t)
+	p.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")) + "withholdEnv: [SECRET]\nnotify: [say]\n")
+	p.extraEnv = []string{"SECRET=hidden", "SECRET_TOO=seen"}
+	p.when("review", `echo "<$SECRET|$SECRET_TOO>"; honest`)
+	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "<|seen>", "Withheld  SECRET", "Inactive  notify in ")
+}
+
 func TestAStartIsDeclinedWithItsRemedy(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*project)
@@ -91,6 +100,7 @@ func TestAStartIsDeclinedWithItsRemedy(t *testing.T) {
 		"no model":       {nil, "greet --model big", "script takes no model"},
 		"no binary":      {nil, "greet --agent claude-cli", "npm install -g @anthropic-ai/claude-code"},
 		"own binary":     {func(p *project) { p.configure("agents: {mine: {command: [not-there]}}") }, "greet", "correct agents.mine.command"},
+		"two own agents": {func(p *project) { p.configure("agents: {a: {command: [sh]}, b: {command: [sh]}}") }, "greet", "choose claude-cli, a or b"},
 		"global autonomy": {
 			func(p *project) { p.write(globalSet, `{"autonomyLevel": "autonomous"}`) }, "greet", "may only be set for one change",
 		},

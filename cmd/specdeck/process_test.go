@@ -4,6 +4,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestNoProcessOutlivesItsStage(t *testing.T) {
@@ -21,6 +22,11 @@ func TestNoProcessOutlivesItsStage(t *testing.T) {
 			must(p.t, syscall.Kill(r.PID, syscall.SIGKILL))
 			awaitGone(p.t, p.pid("orphan"))
 			awaitGone(p.t, p.pid("agent"))
+		}},
+		"the run is killed, and someone notices at once": {"trap '' INT TERM; await end", "interrupted", func(p *project, r report) {
+			must(p.t, syscall.Kill(r.PID, syscall.SIGKILL))
+			p.ended("interrupted")
+			awaitGone(p.t, p.pid("orphan"))
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,6 +59,38 @@ func TestAnAgentIsEndedEvenIfItsKeeperIsKilledWithTheRun(t *testing.T) {
 	stages, _ := p.run(0)
 	equal(t, "resumed", stages, "apply verify archive")
 	p.expect(0, "audit", "--verify")
+}
+
+func TestAKeeperThatCrashesFailsTheStageAndLeavesNoAgent(t *testing.T) {
+	p := newProject(t)
+	p.when("review", `echo $$ > "$CTL/pid.agent"; kill -QUIT $PPID; await never`)
+	_, last := p.run(1)
+	contains(t, last.Reason, "the keeper of")
+	equal(t, "the agent is alive", alive(p.pid("agent")), false)
+}
+
+func TestABusyDatabaseCostsNoneOfAnAgentsOutput(t *testing.T) {
+	p := newProject(t)
+	p.when("review", `await locked; report '{"verdict":"ready"}'; sleep 0.3; echo "Wait."; sleep 0.3
+		report '{"verdict":"changes-needed"}'; echo $$ > "$CTL/pid.agent"`)
+	p.detach("--stage", "review")
+	p.awaiting("locked")
+	writer, err := p.database().Begin()
+	must(t, err)
+	_, err = writer.Exec(`UPDATE keys SET host = host`)
+	must(t, err)
+	p.release("locked")
+	awaitGone(t, p.pid("agent"))
+	time.Sleep(2 * time.Second) // the fault being tested: a writer that stays on well after the agent has gone
+	must(t, writer.Rollback())
+	contains(t, p.ended("failed").Reason, "review did not pass")
+}
+
+func TestAnUnfinishedLineShows(t *testing.T) {
+	p := newProject(t)
+	p.when("review", `printf 'Thinking...'; while :; do sleep 1; done`)
+	p.detach()
+	p.until("the start of the line", func(r report) bool { return r.Activity == "Thinking..." })
 }
 
 func TestAnAgentsOutputCannotDriveTheTerminal(t *testing.T) {

@@ -185,7 +185,7 @@ func decodeAll[T any](t *testing.T, text string) []T {
 // These spell out the JSON keys of the contract, so that renaming one in the product fails a test.
 type (
 	event struct {
-		Kind, RunID, Stage, AgentID, Chunk, Message, Reason, By, Ceiling string
+		Kind, RunID, Stage, AgentID, Chunk, Message, Reason, By, Ceiling, WaitsOn string
 	}
 	report struct {
 		InstanceID, ChangeName, Stage, Activity string

@@ -10,6 +10,7 @@ import (
 
 	"specdeck/core/deck"
 	"specdeck/core/fault"
+	"specdeck/core/openspec"
 )
 
 // cli holds the streams, and the flags that every command takes.
@@ -45,7 +46,8 @@ func (c *cli) root() *cobra.Command {
 	flags.BoolVar(&c.json, "json", false, "short for --format json")
 	root.AddCommand(
 		c.serveCommand(), c.openCommand(), c.demoCommand(), c.demoAgentCommand(), c.versionCommand(),
-		c.listCommand(), c.newCommand(),
+		c.initCommand(), c.listCommand(), c.showCommand(), c.validateCommand(),
+		c.newCommand(), c.archiveCommand(), c.rejectCommand(),
 		c.runCommand(), c.statusCommand(), c.logsCommand(), c.stopCommand(), c.answerCommand(),
 		c.enrolCommand(), c.leaseCommand(), c.auditCommand(),
 	)
@@ -77,6 +79,19 @@ func (c *cli) withDeck(access deck.Access, body func(d *deck.Deck, args []string
 			return err
 		}
 		defer d.Close()
+		c.warn(d.Recovered)
 		return body(d, args)
+	}
+}
+
+// withWorkspace is withDeck for a command that only reads the workspace's files.
+func (c *cli) withWorkspace(body func(root openspec.Root, args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		root, recovered, err := deck.Workspace(c.cwd)
+		if err != nil {
+			return err
+		}
+		c.warn(recovered)
+		return body(root, args)
 	}
 }

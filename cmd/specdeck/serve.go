@@ -59,6 +59,7 @@ func (c *cli) serve(cmd *cobra.Command, options serveOptions) error {
 		return err
 	}
 	defer d.Close()
+	c.warn(d.Recovered)
 	claim, err := d.Store.ClaimServer(d.Checkout.Dir)
 	if errors.Is(err, store.ErrTaken) {
 		return c.reopen(d, !options.noOpen)
@@ -103,6 +104,9 @@ func (c *cli) printLink(d *deck.Deck, port int) error {
 		return c.jsonLine(link)
 	}
 	c.printf("specdeck is showing %s\n%s\n", link.Workspace, link.URL)
+	if d.Demo {
+		c.printf("To try the terminal too, run specdeck in that folder, or give it to --cwd.\n")
+	}
 	return nil
 }
 

@@ -19,28 +19,29 @@ type statusJSON struct {
 }
 
 type runJSON struct {
-	InstanceID       string             `json:"instanceId"`
-	RunID            string             `json:"runId"`
-	ChangeName       string             `json:"changeName"`
-	Stage            stage.Name         `json:"stage"`
-	AgentID          string             `json:"agentId,omitempty"`
-	Attempt          int                `json:"attempt,omitempty"`
-	Activity         string             `json:"activity"`
-	ActivityAt       time.Time          `json:"activityAt"`
-	ActivitySinceMs  int64              `json:"activitySinceMs"`
-	Task             *taskJSON          `json:"task,omitempty"`
-	Waiting          *waitingJSON       `json:"waiting,omitempty"`
-	StopRequested    *store.PendingStop `json:"stopRequested,omitempty"`
-	WorkingDirectory string             `json:"workingDirectory"`
-	Machine          string             `json:"machine"`
-	PID              int                `json:"pid"`
-	StartedAt        time.Time          `json:"startedAt"`
-	Usage            *usage.Usage       `json:"usage,omitempty"`
+	InstanceID       string       `json:"instanceId"`
+	RunID            string       `json:"runId"`
+	ChangeName       string       `json:"changeName"`
+	Stage            stage.Name   `json:"stage"`
+	AgentID          string       `json:"agentId,omitempty"`
+	Attempt          int          `json:"attempt,omitempty"`
+	Activity         string       `json:"activity"`
+	ActivityAt       time.Time    `json:"activityAt"`
+	ActivitySinceMs  int64        `json:"activitySinceMs"`
+	Task             *taskJSON    `json:"task,omitempty"`
+	Waiting          *waitingJSON `json:"waiting,omitempty"`
+	StopRequested    *stopJSON    `json:"stopRequested,omitempty"`
+	WorkingDirectory string       `json:"workingDirectory"`
+	Machine          string       `json:"machine"`
+	PID              int          `json:"pid"`
+	StartedAt        time.Time    `json:"startedAt"`
+	Usage            *usage.Usage `json:"usage,omitempty"`
 	deck.Owner
 	Outcome store.Outcome `json:"outcome,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
 	By      string        `json:"by,omitempty"`
 	Ceiling string        `json:"ceiling,omitempty"`
+	WaitsOn string        `json:"waitsOn,omitempty"`
 	EndedAt time.Time     `json:"endedAt,omitzero"`
 }
 
@@ -49,8 +50,18 @@ type taskJSON struct {
 }
 
 type waitingJSON struct {
-	Kind string `json:"kind"`
-	store.Checkpoint
+	Kind    string     `json:"kind"`
+	Since   time.Time  `json:"since"`
+	Summary string     `json:"summary"`
+	Next    stage.Name `json:"next"`
+}
+
+type stopJSON struct {
+	Reason    string    `json:"reason"`
+	By        string    `json:"by"`
+	At        time.Time `json:"at"`
+	AfterTask string    `json:"afterTask,omitempty"`
+	WaitsFor  string    `json:"waitsFor"`
 }
 
 func (c *cli) statusCommand() *cobra.Command {
@@ -91,14 +102,17 @@ func describeRun(r deck.RunInfo) runJSON {
 	report := runJSON{
 		InstanceID: r.ID, RunID: r.ID, ChangeName: r.Change, Stage: p.Stage, AgentID: p.Agent, Attempt: p.Attempt,
 		Activity: p.Activity, ActivityAt: p.ActivityAt, ActivitySinceMs: time.Since(p.ActivityAt).Milliseconds(),
-		StopRequested: p.Stop, WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner,
-		Outcome: e.Outcome, Reason: e.Reason, By: e.By, Ceiling: e.Ceiling, EndedAt: e.At,
+		WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner,
+		Outcome: e.Outcome, Reason: e.Reason, By: e.By, Ceiling: e.Ceiling, WaitsOn: e.WaitsOn, EndedAt: e.At,
 	}
 	if p.Task != "" {
 		report.Task = &taskJSON{Number: p.Task}
 	}
-	if p.Checkpoint != nil {
-		report.Waiting = &waitingJSON{Kind: "checkpoint", Checkpoint: *p.Checkpoint}
+	if open := p.Checkpoint; open != nil {
+		report.Waiting = &waitingJSON{Kind: "checkpoint", Since: open.Since, Summary: open.Summary, Next: open.Next}
+	}
+	if stop := p.Stop; stop != nil {
+		report.StopRequested = &stopJSON{Reason: stop.Reason, By: stop.By, At: stop.At, AfterTask: stop.AfterTask, WaitsFor: stop.WaitsFor}
 	}
 	if r.Usage.Reported() {
 		report.Usage = &r.Usage

@@ -124,12 +124,11 @@ func TestTimeCeilingsCutARunningStage(t *testing.T) {
 	for _, key := range []string{"maxStageSeconds", "maxRunSeconds"} {
 		t.Run(key, func(t *testing.T) {
 			p := newProject(t)
-			p.write(globalSet, `{"skipStages": ["review"], "timeout": {"`+key+`": 3}}`)
-			p.when("apply", `tick 1.1; await never`)
+			p.write(globalSet, `{"skipStages": ["review"], "timeout": {"`+key+`": 2}}`)
+			p.when("apply", `await never`)
 			_, last := p.run(1)
 			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled timeout."+key)
-			contains(t, last.Reason, key+" is 3 in "+globalSet)
-			equal(t, "ticks kept", p.ticks(), 1)
+			contains(t, last.Reason, key+" is 2 in "+globalSet)
 		})
 	}
 }

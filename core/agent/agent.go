@@ -56,6 +56,7 @@ type EventKind int
 // What an agent can be seen to do.
 const (
 	Said      EventKind = iota // Text is its own words
+	Saying                     // Text is the end of a line that it has not finished
 	UsedTool                   // Text names the tool and its object
 	Complaint                  // Text is a line of standard error, or a tool's failure
 	Used                       // Usage is the invocation's total so far
@@ -77,7 +78,7 @@ func (i Info) Accepts(o Options) error {
 	case o.Effort != "" && len(i.Efforts) == 0:
 		lacks = "effort"
 	case o.Effort != "" && !slices.Contains(i.Efforts, o.Effort):
-		return fmt.Errorf("%s has no effort %q: use %s", i.ID, o.Effort, phrase.List(i.Efforts, "or"))
+		return fmt.Errorf("the agent %s has no effort %q: use %s", i.ID, o.Effort, phrase.List(i.Efforts, "or"))
 	case o.CustomAgent != "" && !i.CustomAgent:
 		lacks = "customAgent"
 	case o.MaxCostUSD != 0 && !i.NativeBudget:
@@ -85,14 +86,14 @@ func (i Info) Accepts(o Options) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%s takes no %s: remove it, or choose another agent", i.ID, lacks)
+	return fmt.Errorf("the agent %s takes no %s: remove it, or choose another agent", i.ID, lacks)
 }
 
 // Locate finds an agent's program, or says how to get it.
 func Locate(id, program, remedy string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {
-		return "", fmt.Errorf("%s cannot start, as `%s` was not found or is not executable: %s", id, program, remedy)
+		return "", fmt.Errorf("the agent %s needs `%s`, which was not found or is not executable: %s", id, program, remedy)
 	}
 	return path, nil
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,32 +14,44 @@ import (
 
 const (
 	// maxLine bounds the memory that one line of output can take. A longer one arrives in pieces.
-	maxLine    = 4 << 20
-	stderrKept = 1000
+	maxLine   = 4 << 20
+	wordsKept = 1000
 )
 
 // Exit is how an agent's process ended.
 type Exit struct {
-	Code   int
-	Stderr string // the end of it
+	Code      int
+	LastWords string // the end of standard error, or else the last line of standard output
 }
 
 // Failure describes a bad exit with what a person needs to look into it.
 func (e Exit) Failure(id string, argv []string) error {
-	said := "printed no error"
-	if e.Stderr != "" {
-		said = "said: " + phrase.Line(e.Stderr, stderrKept)
+	said := "printed nothing"
+	if e.LastWords != "" {
+		said = "said: " + strings.TrimSuffix(phrase.Line(e.LastWords, wordsKept), ".")
 	}
-	return fmt.Errorf("%s exited with code %d and %s. Check that `%s` works, and is logged in, when you run it yourself",
-		id, e.Code, strings.TrimSuffix(said, "."), strings.Join(argv, " "))
+	return fmt.Errorf("the agent %s exited with code %d and %s. If it needs a login or other setup, run `%s` yourself, then start again",
+		id, e.Code, said, strings.Join(argv, " "))
 }
 
-// Spawn runs argv under a keeper with the prompt on its standard input. It hands each line of standard output
-// to read and emits each line of standard error, never both at once.
-func Spawn(ctx context.Context, argv []string, in Invocation, read func(line []byte), emit func(Event)) (Exit, error) {
+// Reader takes an agent's standard output.
+type Reader struct {
+	Line    func(line []byte)
+	Partial func(start []byte) // optional: the line so far, whenever output pauses in the middle of one
+}
+
+// Spawn runs argv under a keeper with the prompt on its standard input. It hands standard output to read,
+// and emits each line of standard error, never both at once.
+func Spawn(ctx context.Context, argv []string, in Invocation, read Reader, emit func(Event)) (Exit, error) {
 	var turn sync.Mutex
-	complaints := Tail{Limit: stderrKept}
-	stdout := &lineWriter{turn: &turn, each: read}
+	var lastLine []byte
+	complaints := Tail{Limit: wordsKept}
+	stdout := &lineWriter{turn: &turn, partial: read.Partial, each: func(line []byte) {
+		if len(bytes.TrimSpace(line)) > 0 {
+			lastLine = append(lastLine[:0], line[:min(len(line), wordsKept)]...)
+		}
+		read.Line(line)
+	}}
 	stderr := &lineWriter{turn: &turn, each: func(line []byte) {
 		complaints.Add(line)
 		emit(Event{Kind: Complaint, Text: string(line)})
@@ -49,12 +62,13 @@ func Spawn(ctx context.Context, argv []string, in Invocation, read func(line []b
 	}.Run(ctx)
 	stdout.flush()
 	stderr.flush()
-	return Exit{Code: code, Stderr: strings.TrimSpace(complaints.String())}, err
+	return Exit{Code: code, LastWords: cmp.Or(strings.TrimSpace(complaints.String()), string(lastLine))}, err
 }
 
 type lineWriter struct {
 	turn    *sync.Mutex
 	each    func([]byte)
+	partial func([]byte)
 	pending []byte
 }
 
@@ -64,6 +78,11 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 		if piece[len(piece)-1] == '\n' || len(w.pending) >= maxLine {
 			w.flush()
 		}
+	}
+	if w.partial != nil && len(w.pending) > 0 {
+		w.turn.Lock()
+		defer w.turn.Unlock()
+		w.partial(w.pending)
 	}
 	return len(data), nil
 }

@@ -1,11 +1,13 @@
 package deck
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"specdeck/core/harness"
+	"specdeck/core/live"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
 	"specdeck/core/run"
@@ -21,6 +23,7 @@ type Card struct {
 	plan.Place
 	Tasks    plan.Tasks
 	Standing run.Standing
+	Preview  openspec.Preview
 	Obstacle string   // why it cannot start, other than a blocker
 	Run      *RunInfo // its latest run
 }
@@ -30,45 +33,56 @@ func (c Card) Live() bool { return c.Run != nil && c.Run.Live() }
 
 // WaitsOnTasks reports whether only tasks that no agent may do stand between the change and its archive.
 func (c Card) WaitsOnTasks() bool {
-	// Closing such a task voids the pass anyway, so there is no point in verifying again before that.
 	st := c.Standing
-	return !c.Live() && len(st.WaitsOn) > 0 && stage.Apply.Before(st.Next) && st.EverPassed(stage.Verify)
+	return !c.Live() && len(st.WaitsOn) > 0 && stage.Apply.Before(st.Next) && st.Attempts.EverPassed(stage.Verify)
+}
+
+// ArchiveHeld reports whether the work is verified, and a refusal or a finding keeps it from the archive.
+func (c Card) ArchiveHeld() bool {
+	return !c.Live() && c.Standing.Next == stage.Archive && !c.Preview.Archivable()
+}
+
+// NeedsPerson reports whether nothing more happens until someone acts.
+func (c Card) NeedsPerson() bool {
+	return c.WaitsOnTasks() || c.ArchiveHeld() || c.Live() && c.Run.Progress.Checkpoint != nil
 }
 
 // Startable reports whether nothing about the change itself keeps its chain from starting.
 func (c Card) Startable() bool {
-	return !c.Live() && c.Obstacle == "" && len(c.Blockers) == 0 && !c.WaitsOnTasks()
+	return !c.Live() && c.Obstacle == "" && !c.Blocked() && !c.NeedsPerson()
+}
+
+// Finished is the last run of a change that is no longer active.
+type Finished struct {
+	RunInfo
+	Filed *openspec.Archived // nil if the change is not in the archive either
 }
 
 // Board is the Pipeline: every active change, in the order that blocked_by declares.
 type Board struct {
 	InFlight, Startable, Waiting []Card
-	Finished                     []RunInfo  // recent runs whose change is no longer active
+	Finished                     []Finished
 	Holder                       *store.Run // the run that is using this checkout
 }
 
 // Board lays out the changes whose name or summary holds every word of filter.
 func (c *Cockpit) Board(filter string) (Board, error) {
 	var b Board
-	live, err := c.LiveRuns()
+	running, err := c.LiveRuns()
 	if err != nil {
 		return b, err
 	}
-	if holder, held := c.Holder(live, ""); held {
+	if holder, held := c.Holder(running, ""); held {
 		b.Holder = &holder
 	}
-	places, latest, err := c.placesAndRuns()
+	archived, err := c.Root.Archived()
 	if err != nil {
 		return b, err
 	}
-	for _, place := range places {
-		if !matches(filter, place.Change.Name, place.Change.Summary) {
-			continue
-		}
-		card, err := c.card(place, latest)
+	cards, others, err := c.cards(archived)
+	for _, card := range cards {
 		switch {
-		case err != nil:
-			return b, err
+		case !matches(filter, card.Change.Name, card.Change.Summary):
 		case card.Live():
 			b.InFlight = append(b.InFlight, card)
 		case card.Startable():
@@ -77,46 +91,66 @@ func (c *Cockpit) Board(filter string) (Board, error) {
 			b.Waiting = append(b.Waiting, card)
 		}
 	}
-	b.Finished = slices.DeleteFunc(latest, func(r RunInfo) bool {
-		return !matches(filter, r.Change) || slices.ContainsFunc(places, func(p plan.Place) bool { return p.Change.Name == r.Change })
-	})
-	return b, nil
+	for _, r := range others {
+		finished := Finished{RunInfo: r}
+		if filed, found := plan.Filed(archived, r.Change); found {
+			finished.Filed = &filed
+		}
+		if matches(filter, r.Change) {
+			b.Finished = append(b.Finished, finished)
+		}
+	}
+	return b, err
 }
 
-// placesAndRuns returns the latest run of each active change, and of each that left lately.
-func (c *Cockpit) placesAndRuns() ([]plan.Place, []RunInfo, error) {
-	changes, err := c.workspace.Changes()
+// cards returns a card for each active change, and the latest run of each change that left lately.
+func (c *Cockpit) cards(archived []openspec.Archived) (cards []Card, others []RunInfo, err error) {
+	cached, err := c.workspace.Changes()
 	if err != nil {
 		return nil, nil, err
 	}
-	archived, err := c.Root.Archived()
-	if err != nil {
-		return nil, nil, err
+	var changes []*openspec.Change
+	active := map[string]*live.Change{}
+	for _, change := range cached {
+		changes, active[change.Name] = append(changes, change.Change), change
 	}
 	runs, err := c.Store.LatestRuns()
 	if err != nil {
 		return nil, nil, err
 	}
 	latest, err := c.describe(slices.DeleteFunc(runs, func(r store.Run) bool {
-		old := !r.Live() && time.Since(r.Ending.At) > finishedShown
-		return old && !slices.ContainsFunc(changes, func(change *openspec.Change) bool { return change.Name == r.Change })
+		return active[r.Change] == nil && !r.Live() && time.Since(r.Ending.At) > finishedShown
 	})...)
-	return plan.Order(changes, archived), latest, err
+	for _, place := range plan.Order(changes, archived) {
+		card := c.card(place, latest)
+		if card.Preview = active[place.Change.Name].Preview(); card.Standing.Next == stage.Archive {
+			card.Preview = c.preview(place.Change) // here git's word is worth its cost
+		}
+		cards = append(cards, card)
+	}
+	return cards, slices.DeleteFunc(latest, func(r RunInfo) bool { return active[r.Change] != nil }), err
 }
 
-func (c *Cockpit) card(place plan.Place, latest []RunInfo) (card Card, err error) {
+// card shows what it cannot find out as its obstacle, so that one change never hides the others.
+func (c *Cockpit) card(place plan.Place, latest []RunInfo) Card {
 	change := place.Change
-	card = Card{Place: place, Tasks: plan.TasksOf(change), Obstacle: run.Obstacle(c.Root, change)}
-	// A run that archived this name belongs to an earlier change.
-	if i := slices.IndexFunc(latest, func(r RunInfo) bool { return r.Change == change.Name && (r.Live() || !store.Archived(r.Attempts)) }); i >= 0 {
-		card.Run = new(latest[i])
-	}
-	settings, err := harness.Load(c.Root, change.Dir)
-	if err != nil {
+	card := Card{Place: place, Tasks: plan.TasksOf(change), Obstacle: run.Obstacle(c.Root, change)}
+	settings, settingsErr := harness.Load(c.Root, change.Dir)
+	standing, err := c.Standing(change, settings.SkipsReview(), c.tree)
+	if err := cmp.Or(settingsErr, err); err != nil {
 		card.Obstacle = err.Error()
 	}
-	card.Standing, err = c.Standing(change, settings.SkipsReview(), c.tree)
-	return card, err
+	card.Standing = standing
+	// A run outside the record belongs to an earlier change of this name.
+	if i := slices.IndexFunc(latest, func(r RunInfo) bool { return r.Change == change.Name && (r.Live() || standing.Attempts.Includes(r.ID)) }); i >= 0 {
+		card.Run = new(latest[i])
+	}
+	return card
+}
+
+func (c *Cockpit) preview(change *openspec.Change) openspec.Preview {
+	past, _ := c.history()
+	return c.Root.Preview(change, past)
 }
 
 func matches(filter string, texts ...string) bool {
@@ -135,22 +169,17 @@ type ChangeDetail struct {
 // ChangeDetail reads one active change in full.
 func (c *Cockpit) ChangeDetail(name string) (ChangeDetail, error) {
 	var detail ChangeDetail
-	change, err := c.Root.Change(name)
+	change, err := plan.Find(c.Root, name)
 	if err != nil {
 		return detail, err
 	}
-	place := plan.Place{Change: change}
-	if place.Blockers, place.Unknown, err = plan.Blockers(c.Root, change); err != nil {
+	waits, err := plan.WaitsOf(c.Root, change)
+	if err != nil {
 		return detail, err
 	}
 	latest, err := c.Runs(store.RunFilter{Change: change.Name, Page: store.Page{Limit: 1}})
-	if err != nil {
-		return detail, err
-	}
+	detail.Card = c.card(plan.Place{Change: change, Waits: waits}, latest)
+	detail.Preview, detail.Issues = c.preview(change), c.Root.ValidateChange(change)
 	detail.Documents, detail.Unread = c.Documents(change)
-	if len(detail.Documents) > 0 {
-		detail.Issues = c.Root.ValidateChange(change)
-	}
-	detail.Card, err = c.card(place, latest)
 	return detail, err
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"specdeck/core/history"
 	"specdeck/core/live"
 	"specdeck/core/repo"
 	"specdeck/core/store"
@@ -25,6 +26,7 @@ type Cockpit struct {
 	workspace *live.Workspace
 	branch    func() (string, error)
 	tree      func() (repo.Tree, error)
+	history   func() (*history.Git, error)
 }
 
 // Watch keeps the deck current until ctx ends.
@@ -36,8 +38,9 @@ func (d *Deck) Watch(ctx context.Context) (*Cockpit, error) {
 	go d.noticeDeaths(ctx)
 	return &Cockpit{
 		Deck: d, workspace: workspace,
-		branch: recently(func() (string, error) { return d.Checkout.Branch(), nil }),
-		tree:   recently(d.Checkout.Fingerprint),
+		branch:  recently(func() (string, error) { return d.Checkout.Branch(), nil }),
+		tree:    recently(d.Checkout.Fingerprint),
+		history: recently(func() (*history.Git, error) { return history.Of(d.Root), nil }),
 	}, nil
 }
 

@@ -2,20 +2,15 @@
 package deck
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync"
-	"time"
-	"unicode/utf8"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
 	"specdeck/core/agent/text"
 	"specdeck/core/demo"
-	"specdeck/core/fault"
 	"specdeck/core/harness"
 	"specdeck/core/identity"
 	"specdeck/core/openspec"
@@ -38,6 +33,8 @@ const (
 type Deck struct {
 	run.Site
 	Demo bool
+	// Recovered says what opening did about a filing that was killed part-way, or why it could do nothing.
+	Recovered string
 }
 
 // Open finds the workspace at or above dir.
@@ -50,8 +47,8 @@ func Open(dir string, access Access) (*Deck, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := store.OpenEmpty
-	if access == Create || store.Exists(checkout.StateDir()) {
+	open := store.OpenToLook
+	if access == Create || root.Interrupted() {
 		open = store.Open
 	}
 	state, err := open(checkout.StateDir())
@@ -64,7 +61,23 @@ func Open(dir string, access Access) (*Deck, error) {
 		Root: root, Checkout: checkout, Store: state, Agents: d.agents,
 		Person: func() (run.Person, error) { return loadPerson(author()) },
 	}
+	if root.Interrupted() {
+		d.recoverFiling()
+	}
 	return d, nil
+}
+
+// Workspace finds the workspace for a command that needs no state. It spares itself git and the database,
+// unless a filing was killed part-way: nobody should read specs that are half merged.
+func Workspace(dir string) (root openspec.Root, recovered string, err error) {
+	if root, err = openspec.Find(dir); err != nil || !root.Interrupted() {
+		return root, "", err
+	}
+	d, err := Open(dir, Look)
+	if err != nil {
+		return root, "", err
+	}
+	return root, d.Recovered, d.Close()
 }
 
 // Close releases the state.
@@ -80,45 +93,19 @@ func loadPerson(name string) (run.Person, error) {
 	return run.Person{Key: key, Name: phrase.Line(name, maxLabel), Host: host}, err
 }
 
-func (d *Deck) agents() (registry.Registry, error) {
+func (d *Deck) agents() (agents registry.Registry, config harness.UserConfig, err error) {
 	if d.Demo {
 		self, err := os.Executable()
-		if err != nil {
-			return registry.Registry{}, fmt.Errorf("find the specdeck binary: %w", err)
-		}
 		scripted := text.Agent{ID: demo.AgentID, Title: "The demo's scripted agent", Argv: []string{self, demo.AgentCommand}}
-		return registry.Only(scripted, "as the demo never starts a real agent"), nil
+		return registry.Only(scripted, "as the demo never starts a real agent"), config, err
 	}
 	dir, err := harness.UserDir()
-	if err != nil {
-		return registry.Registry{}, err
-	}
-	config, err := harness.LoadUser(dir)
-	if err != nil {
-		return registry.Registry{}, err
+	if err == nil {
+		config, err = harness.LoadUser(dir)
 	}
 	var own []agent.Agent
 	for _, name := range slices.Sorted(maps.Keys(config.Agents)) {
 		own = append(own, text.Agent{ID: name, Title: "Your command", Argv: config.Agents[name].Command, Source: config.Path})
 	}
-	return registry.New(own, config.Path), nil
-}
-
-// NewChange makes an empty change whose goal the propose stage turns into documents.
-func (d *Deck) NewChange(name, goal string) (*openspec.Change, error) {
-	goal = strings.TrimSpace(phrase.Plain(goal))
-	if utf8.RuneCountInString(goal) > run.MaxNote {
-		return nil, fault.New(fault.Invalid, "a goal may have %d characters: shorten it, and put the rest in proposal.md", run.MaxNote)
-	}
-	person, err := d.Person()
-	if err != nil {
-		return nil, err
-	}
-	change, err := d.Root.NewChange(strings.TrimSpace(name), goal, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	return change, d.Store.Record(person.Key, store.Entry{
-		Action: store.ChangeCreated, Actor: person.Name, KeyID: person.Key.ID(), Change: change.Name, Detail: goal,
-	})
+	return registry.New(own, config.Path), config, err
 }

@@ -42,7 +42,7 @@ func (o Owner) String() string {
 	case o.Signature == Verified:
 		return "signed by " + o.Person
 	case o.Yours:
-		return "not verified: your key, not enrolled"
+		return "not verified: signed with your key, which `specdeck enrol " + o.KeyID[:8] + "` names"
 	}
 	return "not verified: key " + o.KeyID[:8] + ", not enrolled"
 }
@@ -74,6 +74,23 @@ func ownKeyID() string {
 		}
 	}
 	return ""
+}
+
+// AuditCheck is the result of verifying the audit log, and whose key signed it last.
+type AuditCheck struct {
+	store.Verification
+	SignerKnown bool `json:"signerKnown"` // the key is yours, or enrolled
+}
+
+// VerifyAudit checks the whole audit log.
+func (d *Deck) VerifyAudit() (AuditCheck, error) {
+	verification, err := d.Store.VerifyAudit()
+	if err != nil {
+		return AuditCheck{}, err
+	}
+	roster, err := d.Store.Roster()
+	_, enrolled := roster.Person(verification.SignedBy)
+	return AuditCheck{verification, enrolled || verification.SignedBy != "" && verification.SignedBy == ownKeyID()}, err
 }
 
 // UnenrolledKeys lists the keys that have signed something here and could be enrolled.

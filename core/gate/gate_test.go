@@ -14,8 +14,8 @@ func TestAReportPassesWorkOnlyIfItAccountsForAll(t *testing.T) {
 	}})
 	const all = `"verified_tasks": ["1.1", 1.10, "#3"]`
 	for report, want := range map[string]struct{ objection, reopened string }{
-		`{"verdict": "ready", ` + all + `}`:                                                               {},
-		`{"verdict": "ready", ` + all + `, "findings": [{"severity": "Info", "line": null}]}`:             {},
+		`{"verdict": "ready", ` + all + `}`: {},
+		`{"verdict": "ready", ` + all + `, "findings": [{"severity": "Info", "line": null}, {"severity": "info", "line": "12-14"}]}`: {},
 		`{"verdict": "ready", "verified_tasks": [1.1]}`:                                                   {"task 1.10 was not confirmed", "1.10 #3"},
 		`{"verdict": "ready", ` + all + `, "failed_tasks": [{"task": "1.1", "reason": "stub"}]}`:          {"task 1.1 failed: stub", "1.1"},
 		`{"verdict": "ready", ` + all + `, "findings": [{"title": "Leak", "file": "a.go", "line": "7"}]}`: {"unrated: Leak (a.go:7)", ""},
@@ -36,6 +36,7 @@ func TestAReportPassesWorkOnlyIfItAccountsForAll(t *testing.T) {
 func TestWhatIsNoReport(t *testing.T) {
 	for _, message := range []string{
 		"", `{"verdict": "ready"}`, "Review verdict: ready", "```\n{\"verdict\": \"ready\"}\n```",
+		"```json\n{\"verdict\": \"ready\"}\n```\nOn reflection: {\"verdict\": \"changes-needed\"}",
 		"```json\n{}\n```", "```json\nnull\n```", "```json\n{\"verdict\": \"approved\"}\n```",
 		"```json\n{\"verdict\": \"ready\", \"verified_tasks\": \"all\"}\n```",
 		"```json\n{\"verdict\": \"ready\"}\n```\n```json\n{\"verdict\": \"chang",
@@ -43,5 +44,12 @@ func TestWhatIsNoReport(t *testing.T) {
 		if report, err := ParseReport(message); err == nil {
 			t.Errorf("%q was read as %+v", message, report)
 		}
+	}
+}
+
+func TestAFenceMayShareItsLine(t *testing.T) {
+	report, err := ParseReport("```json\n{\"verdict\": \"ready\"}\n```\nFinal report: ```json\n{\"verdict\": \"changes-needed\"}```")
+	if err != nil || report.Verdict != ChangesNeeded {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }

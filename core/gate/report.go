@@ -32,12 +32,20 @@ type Report struct {
 type TaskID string
 
 // UnmarshalJSON also takes a bare number, by its spelling: 1.10 is not 1.1.
-func (id *TaskID) UnmarshalJSON(data []byte) error {
-	text := string(data)
-	if json.Unmarshal(data, &text) != nil && json.Unmarshal(data, new(json.Number)) != nil {
-		return fmt.Errorf("a task must be named by its id, not by %s", phrase.Clip(text, 80))
+func (id *TaskID) UnmarshalJSON(data []byte) error { return (*Label)(id).UnmarshalJSON(data) }
+
+// Label is a value that models write as a number or as text, such as 41 or "12-14".
+type Label string
+
+// UnmarshalJSON keeps a number's spelling.
+func (l *Label) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		if text = string(data); json.Unmarshal(data, new(json.Number)) != nil {
+			return fmt.Errorf("%s is neither a number nor a string", phrase.Clip(text, 80))
+		}
 	}
-	*id = TaskID(strings.TrimSpace(text))
+	*l = Label(strings.TrimSpace(text))
 	return nil
 }
 
@@ -49,13 +57,13 @@ type FailedTask struct {
 
 // Finding is a fault that a reviewer saw.
 type Finding struct {
-	Severity   string      `json:"severity"`
-	Dimension  string      `json:"dimension"`
-	Rule       string      `json:"rule"`
-	File       string      `json:"file"`
-	Line       json.Number `json:"line"`
-	Title      string      `json:"title"`
-	Suggestion string      `json:"suggestion"`
+	Severity   string `json:"severity"`
+	Dimension  string `json:"dimension"`
+	Rule       string `json:"rule"`
+	File       string `json:"file"`
+	Line       Label  `json:"line"`
+	Title      string `json:"title"`
+	Suggestion string `json:"suggestion"`
 }
 
 // Blocks is true of every finding but advice. One without a severity blocks too.
@@ -64,7 +72,7 @@ func (f Finding) Blocks() bool { return !strings.EqualFold(f.Severity, "info") }
 func (f Finding) String() string {
 	text := cmp.Or(f.Severity, "unrated") + ": " + f.Title
 	if f.File != "" {
-		text += " (" + strings.TrimSuffix(f.File+":"+f.Line.String(), ":") + ")"
+		text += " (" + strings.TrimSuffix(f.File+":"+string(f.Line), ":") + ")"
 	}
 	if f.Suggestion != "" {
 		text += " Suggestion: " + f.Suggestion
@@ -75,9 +83,12 @@ func (f Finding) String() string {
 // ParseReport reads the last fenced json block of a message. An earlier block never stands in for a bad last one.
 func ParseReport(message string) (Report, error) {
 	var r Report
-	block, found := lastJSONBlock(phrase.Plain(message))
+	block, after, found := lastJSONBlock(phrase.Plain(message))
 	if !found {
 		return r, errors.New("the message has no fenced json block")
+	}
+	if strings.Contains(after, `"verdict"`) {
+		return r, errors.New("another verdict follows the last fenced json block")
 	}
 	if err := json.Unmarshal([]byte(block), &r); err != nil {
 		return r, fmt.Errorf("the last json block is not a valid report: %w", err)
@@ -90,21 +101,30 @@ func ParseReport(message string) (Report, error) {
 	return r, nil
 }
 
-func lastJSONBlock(message string) (string, bool) {
-	var block strings.Builder
-	found, inside := false, false
+// lastJSONBlock also takes a fence that shares its line with other text, as models write them.
+func lastJSONBlock(message string) (block, after string, found bool) {
+	var inside, outside strings.Builder
+	open := false
 	for line := range strings.Lines(message) {
 		trimmed := strings.TrimSpace(line)
-		fence := strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")
+		opener, isJSON := strings.CutSuffix(strings.ToLower(trimmed), "json")
 		switch {
-		case fence && strings.EqualFold(strings.Trim(trimmed, "`~ "), "json"):
-			block.Reset()
-			found, inside = true, true
-		case fence:
-			inside = false
-		case inside:
-			block.WriteString(line)
+		case isJSON && endsInFence(strings.TrimSpace(opener)):
+			inside.Reset()
+			outside.Reset()
+			found, open = true, true
+		case open && endsInFence(trimmed):
+			inside.WriteString(strings.TrimRight(trimmed, "`~"))
+			open = false
+		case open:
+			inside.WriteString(line)
+		default:
+			outside.WriteString(line)
 		}
 	}
-	return block.String(), found
+	return inside.String(), outside.String(), found
+}
+
+func endsInFence(line string) bool {
+	return strings.HasSuffix(line, "```") || strings.HasSuffix(line, "~~~")
 }

@@ -30,8 +30,25 @@ const ProtocolText Protocol = "text"
 
 // UserConfig holds what a repository must not decide.
 type UserConfig struct {
-	Path   string               `yaml:"-"`
-	Agents map[string]UserAgent `yaml:"agents"`
+	Path        string               `yaml:"-"`
+	Agents      map[string]UserAgent `yaml:"agents"`
+	WithholdEnv []string             `yaml:"withholdEnv"`
+
+	Prices       yaml.Node `yaml:"prices"`
+	Notify       yaml.Node `yaml:"notify"`
+	WorktreeRoot yaml.Node `yaml:"worktreeRoot"`
+}
+
+// InactiveKeys lists the keys that are set, and that specdeck does not act on.
+func (c UserConfig) InactiveKeys() []string {
+	var keys []string
+	for key, node := range map[string]yaml.Node{"prices": c.Prices, "notify": c.Notify, "worktreeRoot": c.WorktreeRoot} {
+		if !node.IsZero() {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // UserAgent is a command that the user allows runs to start.

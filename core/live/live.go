@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"specdeck/core/fault"
 	"specdeck/core/openspec"
 )
 
@@ -28,8 +30,14 @@ type Workspace struct {
 	watcher *fsnotify.Watcher
 
 	mu          sync.Mutex
-	changes     map[string]*openspec.Change
+	changes     map[string]*Change
 	subscribers map[chan struct{}]bool
+}
+
+// Change is a parsed change, and what archiving it would come to as far as the files alone tell.
+type Change struct {
+	*openspec.Change
+	Preview func() openspec.Preview
 }
 
 // Watch follows the workspace, and the marker file that runs rewrite, until ctx ends.
@@ -40,7 +48,7 @@ func Watch(ctx context.Context, root openspec.Root, marker string) (*Workspace, 
 	}
 	w := &Workspace{
 		root: root, top: filepath.Join(root.Path, "openspec"), marker: marker, watcher: watcher,
-		changes: map[string]*openspec.Change{}, subscribers: map[chan struct{}]bool{},
+		changes: map[string]*Change{}, subscribers: map[chan struct{}]bool{},
 	}
 	w.rescan()
 	go w.follow(ctx)
@@ -48,7 +56,10 @@ func Watch(ctx context.Context, root openspec.Root, marker string) (*Workspace, 
 }
 
 // Changes returns the active changes, reading only those that have changed. Callers must not modify them.
-func (w *Workspace) Changes() ([]*openspec.Change, error) {
+func (w *Workspace) Changes() ([]*Change, error) {
+	if _, err := os.Stat(w.top); err != nil {
+		return nil, fault.New(fault.NotFound, "%s is gone: move it back, or check out a branch that has it", w.top)
+	}
 	names, err := w.root.ChangeNames()
 	if err != nil {
 		return nil, err
@@ -56,18 +67,23 @@ func (w *Workspace) Changes() ([]*openspec.Change, error) {
 	// Held while reading, so that an event that comes meanwhile drops the result and not its predecessor.
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	changes := make([]*openspec.Change, 0, len(names))
+	changes := make([]*Change, 0, len(names))
 	for _, name := range names {
-		change := w.changes[name]
-		if change == nil {
-			if change, err = w.root.Change(name); errors.Is(err, openspec.ErrNoChange) {
+		if w.changes[name] == nil {
+			change, err := w.root.Change(name)
+			if errors.Is(err, openspec.ErrNoChange) {
 				continue // archived since it was listed
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
-			w.changes[name] = change
+			w.changes[name] = &Change{change, sync.OnceValue(func() openspec.Preview {
+				preview := w.root.Preview(change, nil)
+				preview.Specs = nil // whole specs, twice over, for every change
+				return preview
+			})}
 		}
-		changes = append(changes, change)
+		changes = append(changes, w.changes[name])
 	}
 	return changes, nil
 }
@@ -118,10 +134,10 @@ func (w *Workspace) handle(event fsnotify.Event) {
 	inside, isChange := strings.CutPrefix(filepath.ToSlash(strings.TrimPrefix(event.Name, w.top)), "/changes/")
 	name, _, _ := strings.Cut(inside, "/")
 	w.publish(func() {
-		if isChange {
+		if isChange && name != "archive" {
 			delete(w.changes, name)
 		} else {
-			clear(w.changes) // the config or a schema can alter any change
+			clear(w.changes) // the config, a schema, a spec or an archive can alter any change
 		}
 	})
 }

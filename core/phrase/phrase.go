@@ -20,18 +20,23 @@ func Count(n int, noun string) string {
 
 // List gives "a, b and c", with conjunction before the last item. A long list is cut short.
 func List[S ~string](items []S, conjunction string) string {
-	const most = 12
 	words := make([]string, 0, len(items))
 	for _, item := range items {
 		words = append(words, string(item))
 	}
-	if len(words) > most {
-		words = append(words[:most-1], fmt.Sprintf("%d more", len(words)-most+1))
-	}
+	words = Few(words, 12)
 	if last := len(words) - 1; last > 0 {
 		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 	}
 	return strings.Join(words, "")
+}
+
+// Few keeps a list to most items, the last of which then counts the rest.
+func Few(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most-1:most-1], fmt.Sprintf("%d more", len(items)-most+1))
 }
 
 // Span gives a duration in its one natural unit. static/app.js words ages in the same way.
@@ -58,6 +63,8 @@ func Plain(text string) string {
 	if strings.Contains(text, "\x1b") {
 		text = terminalEscape().ReplaceAllString(text, "")
 	}
+	// A progress bar redraws its line after a carriage return.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.IsControl(r) {
 			return -1

@@ -10,28 +10,37 @@ import (
 	"specdeck/core/openspec"
 )
 
+// Waits is what a change's blocked_by comes to.
+type Waits struct {
+	Blockers []string // active changes
+	Rejected []string // changes that will never land; these block too
+	Unknown  []string // ids that name no change, active or archived; these do not block
+}
+
+// Blocked reports whether any change that it waits on has not landed.
+func (w Waits) Blocked() bool { return len(w.Blockers)+len(w.Rejected) > 0 }
+
 // Place is where a change stands in the order that blocked_by declares.
 type Place struct {
-	Change   *openspec.Change
-	Depth    int      // the longest run of active blockers before it
-	Blockers []string // active changes that it waits on
-	Unknown  []string // ids that name no change, active or archived; these do not block
-	Unplaced bool     // it is in a cycle, or waits on one
+	Change *openspec.Change
+	Waits
+	Depth    int  // the longest run of active blockers before it
+	Unplaced bool // it is in a cycle, or waits on one
 }
 
 // Order sorts changes so that each comes after its blockers, and otherwise by name. Unplaced ones come last.
 func Order(changes []*openspec.Change, archived []openspec.Archived) []Place {
 	places := make([]Place, len(changes))
-	active := map[string]*Place{}
+	byName := map[string]*Place{}
 	for i, change := range changes {
 		places[i] = Place{Change: change, Unplaced: true}
-		active[change.Name] = &places[i]
+		byName[change.Name] = &places[i]
 	}
-	known := newIndex(slices.Collect(maps.Keys(active)), archived)
-	for _, place := range active {
-		place.Blockers, place.Unknown = known.blockers(place.Change)
+	known := newIndex(slices.Collect(maps.Keys(byName)), archived)
+	for _, place := range byName {
+		place.Waits = known.waits(place.Change)
 	}
-	setDepths(active)
+	setDepths(byName)
 	slices.SortFunc(places, func(a, b Place) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Change.Name, b.Change.Name))
 	})
@@ -39,11 +48,11 @@ func Order(changes []*openspec.Change, archived []openspec.Archived) []Place {
 }
 
 // setDepths places each change once all of its blockers are placed, which those in a cycle never are.
-func setDepths(active map[string]*Place) {
+func setDepths(byName map[string]*Place) {
 	var ready []*Place
 	waiting := map[*Place]int{}
 	dependants := map[string][]*Place{}
-	for _, place := range active {
+	for _, place := range byName {
 		if waiting[place] = len(place.Blockers); len(place.Blockers) == 0 {
 			ready = append(ready, place)
 		}
@@ -69,38 +78,55 @@ func (p Place) rank() int {
 	return p.Depth
 }
 
-// Blockers returns the active changes that one change waits on, and the ids that name nothing.
-func Blockers(root openspec.Root, change *openspec.Change) (active, unknown []string, err error) {
+// WaitsOf resolves one change's blocked_by.
+func WaitsOf(root openspec.Root, change *openspec.Change) (Waits, error) {
 	names, err := root.ChangeNames()
 	if err != nil {
-		return nil, nil, err
+		return Waits{}, err
 	}
 	archived, err := root.Archived()
-	active, unknown = newIndex(names, archived).blockers(change)
-	return active, unknown, err
+	return newIndex(names, archived).waits(change), err
 }
 
-// index tells for each id whether its change is still active. An active change wins over an archived namesake.
-type index map[string]bool
+// fate is what became of a name. Where changes share one, the higher fate counts.
+type fate int
 
-func newIndex(active []string, archived []openspec.Archived) index {
+const (
+	unknown fate = iota
+	rejected
+	landed
+	active
+)
+
+type index map[string]fate
+
+func newIndex(activeNames []string, archived []openspec.Archived) index {
 	known := index{}
 	for _, a := range archived {
-		known[a.Name], known[a.Folder] = false, false
+		f := landed
+		if a.Rejected {
+			f = rejected
+		}
+		known[a.Name], known[a.Folder] = max(known[a.Name], f), f
 	}
-	for _, name := range active {
-		known[name] = true
+	for _, name := range activeNames {
+		known[name] = active
 	}
 	return known
 }
 
-func (known index) blockers(change *openspec.Change) (active, unknown []string) {
+func (known index) waits(change *openspec.Change) Waits {
+	var w Waits
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(change.Meta.BlockedBy))) {
-		if isActive, exists := known[id]; isActive {
-			active = append(active, id)
-		} else if !exists {
-			unknown = append(unknown, id)
+		switch known[id] {
+		case active:
+			w.Blockers = append(w.Blockers, id)
+		case rejected:
+			w.Rejected = append(w.Rejected, id)
+		case unknown:
+			w.Unknown = append(w.Unknown, id)
+		case landed:
 		}
 	}
-	return active, unknown
+	return w
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"specdeck/core/openspec"
 )
@@ -34,6 +35,12 @@ func TasksOf(change *openspec.Change) Tasks {
 
 // ForAgent reports whether the apply stage may do and tick this task.
 func (t Task) ForAgent() bool { return !t.HumanOnly && t.DelegatedTo == "" && !t.Inert }
+
+// Excused reports whether a note under the task waives or defers it, in OpenSpec Workbench's words.
+func (t Task) Excused() bool {
+	body := strings.ToLower(t.Body)
+	return strings.Contains(body, "**waived by ") || strings.Contains(body, "**deferred:**")
+}
 
 // Owner says who must close a task that the apply stage may not.
 func (t Task) Owner() string {

@@ -12,22 +12,28 @@ import (
 
 const (
 	lifelineFD = 3
+	// The keeper's last word is allClear once it has ended everything. An exit code could be the command's own.
+	farewellFD = 4
+	allClear   = "all clear"
 	// The shell's conventions for exit codes.
 	exitCannotStart = 127
 	exitSignalBase  = 128
 )
 
-// Keep is the keeper's main function. It runs argv, ends every descendant when that command exits
+// Keep is the keeper's main function. It runs argv for owner, ends every descendant when that command exits
 // or the lifeline closes, and returns the command's exit code.
-func Keep(argv []string) int {
-	code, err := keep(argv)
+func Keep(owner string, argv []string) int {
+	syscall.CloseOnExec(farewellFD)
+	code, err := keep(owner, argv)
+	farewell := allClear
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "specdeck:", err)
+		farewell = err.Error()
 	}
+	fmt.Fprint(os.NewFile(farewellFD, "farewell"), farewell)
 	return code
 }
 
-func keep(argv []string) (int, error) {
+func keep(owner string, argv []string) (int, error) {
 	// With the run gone, a write to its pipes must not end the keeper before the sweep.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stop := make(chan os.Signal, 1)
@@ -44,6 +50,7 @@ func keep(argv []string) (int, error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), ownerVariable+"="+owner)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return exitCannotStart, fmt.Errorf("start %s: %w", argv[0], err)

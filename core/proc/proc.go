@@ -2,12 +2,15 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -34,8 +37,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// Run returns the command's exit code once it and all of its descendants are gone.
-// When ctx ends, the command gets SIGINT and a short grace, and then everything is ended.
+// Run returns the command's exit code once it and all of its descendants are gone, and all that they printed is
+// delivered. When ctx ends, the command gets SIGINT and a short grace, and then everything is ended.
 func (c Command) Run(ctx context.Context) (int, error) {
 	self, err := ownImage()
 	if err != nil {
@@ -47,27 +50,31 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
 	defer lifeline.Close()
-
-	keeper := exec.Command(self, append([]string{KeeperArg}, c.Argv...)...)
-	keeper.Args[0] = "specdeck"
-	keeper.Dir = c.Dir
-	keeper.Env = append(append(keeper.Env, c.Env...), ownerVariable+"="+c.Owner, "PWD="+c.Dir)
-	keeper.Stdin, keeper.Stdout, keeper.Stderr = c.Stdin, c.Stdout, c.Stderr
-	keeper.ExtraFiles = []*os.File{watched}
-	keeper.WaitDelay = termGrace // a pipe held open from outside the tree must not hang the stage
-	Detach(keeper)               // Ctrl-C in the run's terminal is the run's to interpret
-	err = keeper.Start()
-	_ = watched.Close()
+	defer watched.Close()
+	var farewell strings.Builder
+	outputs, err := openOutputs(c.Stdout, c.Stderr, &farewell)
 	if err != nil {
 		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
-	defer context.AfterFunc(ctx, func() { _ = lifeline.Close() })()
 
-	if err := keeper.Wait(); keeper.ProcessState == nil {
-		return 0, errors.Join(fmt.Errorf("wait for %s: %w", c.Argv[0], err), EndLeftovers(c.Owner))
+	keeper := exec.Command(self, append([]string{KeeperArg, c.Owner}, c.Argv...)...)
+	keeper.Args[0] = "specdeck"
+	keeper.Dir, keeper.Env = c.Dir, append(slices.Clone(c.Env), "PWD="+c.Dir)
+	keeper.Stdin, keeper.Stdout, keeper.Stderr = c.Stdin, outputs[0].end, outputs[1].end
+	keeper.ExtraFiles = []*os.File{watched, outputs[2].end}
+	keeper.WaitDelay = termGrace // for a prompt that is never read
+	Detach(keeper)               // Ctrl-C in the run's terminal is the run's to interpret
+	defer context.AfterFunc(ctx, func() { _ = lifeline.Close() })()
+	err = keeper.Run()
+	for _, output := range outputs {
+		output.drain()
 	}
-	if !keeper.ProcessState.Exited() {
-		return 0, errors.Join(fmt.Errorf("the keeper of %s was ended from outside (%s)", c.Argv[0], keeper.ProcessState), EndLeftovers(c.Owner))
+	switch said := farewell.String(); {
+	case keeper.ProcessState == nil:
+		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
+	case said != allClear:
+		cause := cmp.Or(said, "it was ended from outside ("+keeper.ProcessState.String()+")")
+		return 0, errors.Join(fmt.Errorf("the keeper of %s failed: %s", c.Argv[0], cause), EndLeftovers(c.Owner))
 	}
 	return keeper.ProcessState.ExitCode(), nil
 }
@@ -77,7 +84,14 @@ func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 }
 
-// EndLeftovers ends the processes that were kept for owner and have lost their keeper.
+// DetachUntil is Detach for a command made with a context, whose end then kills the command's whole group.
+func DetachUntil(cmd *exec.Cmd) {
+	Detach(cmd)
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = termGrace
+}
+
+// EndLeftovers ends the processes that were kept for owner. It spares a keeper that still lives, which knows more of them.
 func EndLeftovers(owner string) error {
 	return endAll(func() ([]process, error) { return marked(ownerVariable + "=" + owner) })
 }

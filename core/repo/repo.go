@@ -3,6 +3,8 @@ package repo
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,6 +12,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"specdeck/core/proc"
@@ -21,6 +24,9 @@ type Checkout struct {
 	GitDir    string // this worktree's own; empty outside git
 	CommonDir string // shared by all worktrees; empty outside git
 	Prefix    string // Dir's slash path below the top of the worktree; empty at the top
+
+	ctx     context.Context
+	options []string
 }
 
 // Open describes the checkout at dir.
@@ -92,11 +98,29 @@ func (c Checkout) CommitScratch(commit Commit) error {
 	return err
 }
 
+// Until returns the checkout with a context whose end kills any git that it is waiting for.
+func (c Checkout) Until(ctx context.Context) Checkout {
+	c.ctx = ctx
+	return c
+}
+
+// harmless returns a checkout whose git starts no hook, monitor or filter, any of which may be the repository's own code.
+func (c Checkout) harmless() Checkout {
+	filters, _ := c.git(nil, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
+	c.options = []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
+	for key := range strings.SplitSeq(filters, "\x00") {
+		if key != "" {
+			c.options = append(c.options, "-c", key+"=")
+		}
+	}
+	return c
+}
+
 func (c Checkout) git(env []string, args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
+	cmd := exec.CommandContext(cmp.Or(c.ctx, context.Background()), "git", slices.Concat(c.options, args)...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), env...)
-	proc.Detach(cmd) // a first Ctrl-C asks the run to stop at a sound point, and must not kill git
+	proc.DetachUntil(cmd) // a first Ctrl-C asks the run to stop at a sound point, and must not kill git
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -15,8 +15,14 @@ import (
 // changesDir is left out of a tree: writing up one change must not void the verification of another.
 const changesDir = "openspec/changes"
 
-// Tree identifies the content of a checkout's files at one moment, untracked ones included.
+// Tree identifies the content of a worktree's files at one moment, untracked ones and submodules included.
+// It is git's tree, if there is one, and after each "+" what that tree cannot see.
 type Tree string
+
+func (t Tree) object() string {
+	object, _, _ := strings.Cut(string(t), "+")
+	return object
+}
 
 // Snapshot stores the files as they are now, so that Compare can use them. Index and branch are untouched.
 func (c Checkout) Snapshot() (Tree, error) { return c.tree(true) }
@@ -25,9 +31,10 @@ func (c Checkout) Snapshot() (Tree, error) { return c.tree(true) }
 func (c Checkout) Fingerprint() (Tree, error) { return c.tree(false) }
 
 func (c Checkout) tree(keep bool) (Tree, error) {
-	if !c.InGit() {
+	if !c.InGit() || c.ignored() {
 		return c.walkedTree()
 	}
+	c = c.harmless()
 	scratch, err := os.MkdirTemp("", "specdeck-tree-")
 	if err != nil {
 		return "", fmt.Errorf("read the working tree: %w", err)
@@ -44,7 +51,7 @@ func (c Checkout) tree(keep bool) (Tree, error) {
 			"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(c.CommonDir, "objects")))
 	}
 	// Exit 1 says that some path was passed over, such as a nested repository with no commit yet.
-	_, err = c.git(env, "add", "--all", "--ignore-errors", "--", ".")
+	_, err = c.git(env, "add", "--all", "--ignore-errors", "--", ":/")
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
 		return "", err
 	}
@@ -52,7 +59,44 @@ func (c Checkout) tree(keep bool) (Tree, error) {
 		return "", err
 	}
 	id, err := c.git(env, "write-tree")
-	return Tree(id), err
+	if err != nil {
+		return "", err
+	}
+	nested, err := c.nestedTrees(env, id)
+	return Tree(id) + nested, err
+}
+
+// ignored reports whether git looks away from the checkout's whole folder.
+func (c Checkout) ignored() bool {
+	if c.Prefix == "" {
+		return false
+	}
+	_, err := c.harmless().git(nil, "check-ignore", "--quiet", "--", c.Dir)
+	return err == nil
+}
+
+// nestedTrees covers the repositories inside this one, of which git's tree holds only the commit.
+func (c Checkout) nestedTrees(env []string, tree string) (Tree, error) {
+	const gitlink = "160000 "
+	entries, err := c.git(env, "ls-tree", "-r", "-d", "-z", "--full-tree", tree)
+	if err != nil {
+		return "", err
+	}
+	top := strings.TrimSuffix(c.Dir, filepath.FromSlash(c.Prefix))
+	var all Tree
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, gitlink) {
+			// One that is not checked out has no files, and git takes its folder for a part of this repository.
+			if nested, err := Open(filepath.Join(top, name)); err == nil && nested.GitDir != c.GitDir {
+				inner, err := nested.Until(c.ctx).Fingerprint()
+				if err != nil {
+					return "", err
+				}
+				all += "+" + inner
+			}
+		}
+	}
+	return all, nil
 }
 
 // copyIndex keeps the index's time, by which git tells which of its entries it must read again.
@@ -71,7 +115,7 @@ func copyIndex(from, to string) error {
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// walkedTree serves outside git, where no ignore rules say what is too large to read: it goes by size and time.
+// walkedTree serves beyond git's sight, where no ignore rules say what is too large to read: it goes by size and time.
 func (c Checkout) walkedTree() (Tree, error) {
 	sum := sha256.New()
 	err := fs.WalkDir(os.DirFS(c.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -89,7 +133,7 @@ func (c Checkout) walkedTree() (Tree, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the files of %s: %w", c.Dir, err)
 	}
-	return Tree(fmt.Sprintf("%x", sum.Sum(nil))), nil
+	return Tree(fmt.Sprintf("+%x", sum.Sum(nil))), nil
 }
 
 // Difference is what changed between two snapshots.
@@ -101,10 +145,10 @@ type Difference struct {
 // Compare lists what changed between two snapshots. Outside git nothing is known, and the result is empty.
 func (c Checkout) Compare(before, after Tree) (Difference, error) {
 	var d Difference
-	if !c.InGit() || before == after {
+	if before.object() == "" || after.object() == "" || before == after {
 		return d, nil
 	}
-	out, err := c.git(nil, "diff-tree", "-r", "-z", "--numstat", "--relative", string(before), string(after))
+	out, err := c.git(nil, "diff-tree", "-r", "-z", "--numstat", before.object(), after.object())
 	if err != nil {
 		return d, err
 	}

@@ -34,6 +34,9 @@ func (d *doorkeeper) admit(row store.Request, now time.Time) (request Request, f
 	if err != nil {
 		return request, from, nil, err
 	}
+	if request.InsideRun {
+		from.name = "an agent of " + from.name
+	}
 	replayed := d.seen[request.ID]
 	d.seen[request.ID] = true
 	switch age := now.Sub(request.SentAt).Abs(); {

@@ -18,17 +18,25 @@ type AgentOffer struct {
 
 // assignAgents gives each step its agent and command, so that a missing one stops the run before it starts.
 func (s Site) assignAgents(p *Preflight, choice Choice) {
-	agents, err := s.Agents()
+	agents, user, err := s.Agents()
 	if err != nil {
 		p.refuse(err)
 		return
+	}
+	p.Withheld = user.WithholdEnv
+	for _, key := range user.InactiveKeys() {
+		p.Inactive = append(p.Inactive, key+" in "+user.Path)
 	}
 	for _, a := range agents.All() {
 		p.Agents = append(p.Agents, AgentOffer{Info: a.Info(), Installed: registry.Installed(a)})
 	}
 	for i := range p.Steps {
 		if step := &p.Steps[i]; step.Stage.UsesAgent() {
-			if err := s.assign(step, entryFor(p.settings.Agents[step.Stage], choice, agents), agents); err != nil {
+			entry, err := entryFor(p.settings.Agents[step.Stage], choice, agents)
+			if err == nil {
+				err = s.assign(step, entry, agents)
+			}
+			if err != nil {
 				p.refuse(err)
 			}
 		}
@@ -36,19 +44,23 @@ func (s Site) assignAgents(p *Preflight, choice Choice) {
 }
 
 // entryFor lays the person's choice over the settings. Another agent inherits none of the options.
-func entryFor(entry harness.Setting[harness.Entry], choice Choice, agents registry.Registry) harness.Setting[harness.Entry] {
+func entryFor(entry harness.Setting[harness.Entry], choice Choice, agents registry.Registry) (harness.Setting[harness.Entry], error) {
 	if id := cmp.Or(choice.Agent, entry.Value.Agent); id == "" {
-		entry.Value.Agent, entry.Source = agents.Default().Info().ID, harness.Default
+		fallback, err := agents.Default()
+		if err != nil {
+			return entry, err
+		}
+		entry.Value.Agent, entry.Source = fallback.Info().ID, harness.Default
 	} else if id != entry.Value.Agent {
 		entry.Value, entry.Source = harness.Entry{Agent: id}, chosen
 	}
 	if choice.Model != "" {
 		entry.Value.Model = choice.Model
 		if entry.Source != chosen {
-			entry.Source = chosen + " over " + entry.Source
+			entry.Source += ", with your model"
 		}
 	}
-	return entry
+	return entry, nil
 }
 
 func (s Site) assign(step *Step, entry harness.Setting[harness.Entry], agents registry.Registry) (err error) {
@@ -62,7 +74,7 @@ func (s Site) assign(step *Step, entry harness.Setting[harness.Entry], agents re
 		err = step.agent.Info().Accepts(step.options)
 	}
 	if err == nil && e.Budget != nil && e.Budget.MaxAICredits != nil {
-		err = errors.New(e.Agent + " takes no budget.maxAiCredits: remove it")
+		err = errors.New("the agent " + e.Agent + " takes no budget.maxAiCredits: remove it")
 	}
 	if err != nil {
 		return fmt.Errorf("%w (from %s)", err, entry.Source)

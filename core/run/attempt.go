@@ -1,10 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,25 +45,38 @@ func (v verdict) listObjections() string {
 // attempt is one try at one stage.
 type attempt struct {
 	*Run
-	turn   turn
-	step   Step
-	row    store.Attempt
-	change *openspec.Change // as it was at the start
-	calls  []usage.Usage
+	turn      turn
+	step      Step
+	row       store.Attempt
+	change    *openspec.Change // as it was at the start
+	debt      debt
+	afterVoid bool // the attempt before it was a pass that did not count
+	calls     []usage.Usage
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.
 func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
 	ctx, release := underCeilings(ctx, r.preflight.settings.Timeout, t.stage, r.worked)
 	defer release()
-	if ctx.Err() != nil {
-		return verdict{}, context.Cause(ctx)
+	// One step under the lock: a stop either ends the run here, or is judged against the new stage.
+	var halted error
+	r.update(func(p *store.Progress) {
+		r.stopBetweenStages(t.stage)
+		if halted = context.Cause(ctx); halted == nil {
+			p.Stage = t.stage
+		}
+	})
+	if halted != nil {
+		return verdict{}, halted
 	}
 	a, err := r.begin(t)
 	if err != nil {
 		return verdict{}, err
 	}
 	v, err := a.perform(ctx)
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	r.worked += time.Since(a.row.StartedAt)
 	return v, errors.Join(a.finish(v, err), err)
 }
@@ -71,11 +86,16 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
+	record, err := r.site.Store.ChangeAttempts(change.Name)
+	if err != nil {
+		return nil, err
+	}
 	r.attempts[t.stage]++
 	step, _ := r.preflight.step(t.stage)
-	a := &attempt{Run: r, turn: t, step: step, change: change, row: store.Attempt{
+	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), row: store.Attempt{
 		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(),
 	}}
+	a.afterVoid, r.lastVoided = r.lastVoided, false
 	said := fmt.Sprintf("%s by %s", t.stage, step.Performer())
 	if a.row.Number > 1 {
 		said += fmt.Sprintf(", attempt %d of %d", a.row.Number, r.preflight.MaxAttempts)
@@ -85,7 +105,7 @@ func (r *Run) begin(t turn) (*attempt, error) {
 		return nil, err
 	}
 	r.update(func(p *store.Progress) {
-		p.Stage, p.Attempt, p.Agent, p.Task = t.stage, a.row.Number, step.Agent, ""
+		p.Attempt, p.Agent, p.Task = a.row.Number, step.Agent, ""
 		setActivity(p, specdeck, "Started "+said)
 	})
 	r.log(Event{Kind: StageStarted, Stage: t.stage, AgentID: step.Agent, Attempt: a.row.Number, Message: said})
@@ -130,7 +150,13 @@ func (a *attempt) finish(v verdict, failure error) error {
 	if a.row.Result != store.Passed {
 		detail = string(a.row.Result) + ": " + detail
 	}
-	return a.site.Store.EndAttempt(a.person.Key, a.entry(store.StageEnded, name, detail), a.row)
+	entry := a.entry(store.StageEnded, name, detail)
+	entry.Facts = store.FactsOf(struct {
+		Result store.Result `json:"result"`
+		Agent  string       `json:"agentId,omitempty"`
+		Usage  usage.Usage  `json:"usage,omitzero"`
+	}{a.row.Result, a.row.Agent, a.row.Usage})
+	return a.site.Store.EndAttempt(a.person.Key, entry, a.row)
 }
 
 // ask runs the stage's agent once and returns its last message.
@@ -140,7 +166,11 @@ func (a *attempt) ask(ctx context.Context, prompt string) (string, error) {
 	}
 	in := a.site.invocation(a.step)
 	in.RunID, in.Prompt = a.ID(), prompt
-	in.Env = append(os.Environ(), RunVariable+"="+a.ID(), changeVariable+"="+a.change.Name, stageVariable+"="+string(a.turn.stage))
+	in.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(a.preflight.Withheld, name)
+	})
+	in.Env = append(in.Env, RunVariable+"="+a.ID(), changeVariable+"="+a.change.Name, stageVariable+"="+string(a.turn.stage))
 	a.calls = append(a.calls, usage.Usage{})
 	message, err := a.step.agent.Run(ctx, in, a.hear)
 	if ctx.Err() != nil {
@@ -168,7 +198,9 @@ func (a *attempt) hear(e agent.Event) {
 		logged.Kind = Stderr
 	default:
 	}
-	a.log(logged)
+	if e.Kind != agent.Saying {
+		a.log(logged)
+	}
 	a.update(func(p *store.Progress) {
 		setActivity(p, a.step.Agent, e.Text)
 		if task, announced := announcedTask(e.Text); announced && e.Kind == agent.Said && p.Stage == stage.Apply {

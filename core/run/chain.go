@@ -1,36 +1,37 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"specdeck/core/history"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
-// turn is a stage about to be performed, and what it is told beyond its usual prompt.
+// turn is a stage about to be performed.
 type turn struct {
-	stage      stage.Name
-	objections string // from a gate
-	note       string // from a person
-	derived    bool   // it follows from the files, so a person's edit may change it
+	stage   stage.Name
+	note    string // what a person added on letting it go on
+	derived bool   // it follows from the files, so a person's edit may change it
 }
 
-// chain returns the summary of a completed run. A *halt error means cancelled, and any other means failed.
+// chain returns the summary of a completed run. A *halt error is its ending, and any other means failed.
 func (r *Run) chain(ctx context.Context) (string, error) {
-	now := turn{stage: r.preflight.Entry, objections: r.preflight.standing.unanswered(r.preflight.Entry)}
+	now := turn{stage: r.preflight.Entry}
 	for {
 		v, err := r.attempt(ctx, now)
 		if err != nil || now.stage == stage.Archive {
 			return v.summary, err
 		}
 		next, err := r.after(now.stage, v)
-		r.mu.Lock()
-		r.stopBetweenStages(next.stage)
-		r.mu.Unlock()
+		r.update(func(*store.Progress) { r.stopBetweenStages(next.stage) })
 		switch {
 		case ctx.Err() != nil:
 			return "", context.Cause(ctx)
@@ -39,7 +40,7 @@ func (r *Run) chain(ctx context.Context) (string, error) {
 		}
 		if r.preflight.Pause.between(now.stage, next.stage) {
 			if next, err = r.checkpoint(ctx, now.stage, v, next); err != nil {
-				return "", err
+				return "", cmp.Or(context.Cause(ctx), err)
 			}
 		}
 		now = next
@@ -49,21 +50,19 @@ func (r *Run) chain(ctx context.Context) (string, error) {
 // after decides what follows a stage. A turn without a stage ends the run.
 func (r *Run) after(done stage.Name, v verdict) (turn, error) {
 	alone := r.preflight.Pause == OneStage
-	if v.passed() && alone {
+	next, why := turn{stage: mender(done)}, strings.Join(phrase.Few(v.objections, 8), "; ")
+	switch {
+	case v.passed() && alone:
 		return turn{}, nil
-	}
-	next := turn{stage: mender(done), objections: v.listObjections()}
-	why := strings.Join(v.objections, "; ")
-	if v.passed() {
+	case v.passed():
 		standing, err := r.standing()
 		if err != nil {
 			return turn{}, err
 		}
 		next, why = turn{stage: standing.Next, derived: true}, standing.Why
-	} else if v.again {
-		next = turn{stage: done, objections: v.listObjections()}
-	}
-	if alone && next.stage != done {
+	case v.again:
+		next.stage = done
+	case alone:
 		return turn{}, fmt.Errorf("%s did not pass: %s", done, why)
 	}
 	// Mending is wasted if the gate that asked for it has no attempt left.
@@ -73,21 +72,28 @@ func (r *Run) after(done stage.Name, v verdict) (turn, error) {
 	return next, nil
 }
 
-// standing reads afresh where work is left, and fails if this run cannot do it.
+// standing reads afresh where work is left, and fails if this run cannot or may not do it.
 func (r *Run) standing() (Standing, error) {
 	change, err := r.readChange()
 	if err != nil {
 		return Standing{}, err
 	}
-	standing, err := r.site.Standing(change, r.preflight.settings.SkipsReview(), r.site.Checkout.Fingerprint)
+	standing, err := r.site.Standing(change, r.preflight.settings.SkipsReview(), r.site.Checkout.Until(r.ctx).Fingerprint)
 	if err != nil {
 		return standing, err
 	}
-	if standing.Next == stage.Archive && len(standing.WaitsOn) > 0 {
-		return standing, fmt.Errorf("the agents' work is verified, and %w. Then start it again", describeWait(standing.WaitsOn))
+	waits, err := plan.WaitsOf(r.site.Root, change)
+	if err := cmp.Or(err, blockage(waits, change, standing.Next)); err != nil {
+		return standing, err
+	}
+	if obstacle := Obstacle(r.site.Root, change); obstacle != "" {
+		return standing, errors.New(obstacle)
 	}
 	if _, listed := r.preflight.step(standing.Next); !listed {
 		return standing, fmt.Errorf("it needs %s now, since %s. This run's preflight did not list that stage: start it again", standing.Next, standing.Why)
+	}
+	if standing.Next == stage.Archive {
+		return standing, r.site.readyForArchive(change, standing, history.Of(r.site.Root))
 	}
 	return standing, nil
 }
@@ -117,11 +123,11 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	case <-ctx.Done():
 		return next, context.Cause(ctx)
 	case answer := <-r.answers:
-		next.note = answer.Note
 		if answer.Kind == SendBack {
 			clear(r.attempts)
-			return turn{stage: open.BackTo, objections: next.objections, note: answer.Note}, nil
+			return turn{stage: open.BackTo}, nil
 		}
+		next.note = answer.Note
 		return r.reconsider(next)
 	}
 }

@@ -50,6 +50,7 @@ type Event struct {
 	Reason      string       `json:"reason,omitempty"`
 	By          string       `json:"by,omitempty"`
 	Ceiling     string       `json:"ceiling,omitempty"`
+	WaitsOn     string       `json:"waitsOn,omitempty"`
 	Usage       *usage.Usage `json:"usage,omitempty"`
 	Offset      int64        `json:"-"`
 }
@@ -145,7 +146,7 @@ func (s Site) showFrom(runID string, offset int64, show func(Event) error) (int6
 var DroppedNote = fmt.Sprintf("Earlier activity was dropped, to keep this log under %d MiB.", store.MaxLogBytes>>20)
 
 func endingEvent(r store.Run) Event {
-	e := Event{Kind: EventKind(r.Ending.Outcome), RunID: r.ID, Timestamp: r.Ending.At, Stage: r.Progress.Stage, By: r.Ending.By, Ceiling: r.Ending.Ceiling}
+	e := Event{Kind: EventKind(r.Ending.Outcome), RunID: r.ID, Timestamp: r.Ending.At, Stage: r.Progress.Stage, By: r.Ending.By, Ceiling: r.Ending.Ceiling, WaitsOn: r.Ending.WaitsOn}
 	if r.Ending.Outcome == store.Completed {
 		e.Summary = r.Ending.Reason
 	} else {
@@ -156,6 +157,6 @@ func endingEvent(r store.Run) Event {
 
 // Ending returns what a run's last event says. It reports false for any other event.
 func (e Event) Ending() (store.Ending, bool) {
-	ending := store.Ending{Outcome: store.Outcome(e.Kind), Reason: e.Text(), By: e.By, Ceiling: e.Ceiling, At: e.Timestamp}
+	ending := store.Ending{Outcome: store.Outcome(e.Kind), Reason: e.Text(), By: e.By, Ceiling: e.Ceiling, WaitsOn: e.WaitsOn, At: e.Timestamp}
 	return ending, slices.Contains(store.Outcomes(), ending.Outcome)
 }

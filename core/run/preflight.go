@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"specdeck/core/agent"
 	"specdeck/core/fault"
 	"specdeck/core/harness"
+	"specdeck/core/history"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -48,11 +47,11 @@ type Preflight struct {
 	AttemptsSource string              `json:"maxStageAttemptsSource,omitempty"`
 	Ceilings       []store.CeilingNote `json:"ceilings"`
 	Inactive       []string            `json:"inactive"`
+	Withheld       []string            `json:"withheldEnv,omitempty"` // variables that agents do not inherit
 
 	Agents []AgentOffer `json:"-"`
 
 	settings harness.Settings
-	standing Standing
 }
 
 // Step is one stage that the run may perform.
@@ -73,7 +72,7 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 	if err := choice.check(); err != nil {
 		return nil, err
 	}
-	change, err := s.Root.Change(choice.Change)
+	change, err := plan.Find(s.Root, choice.Change)
 	if err != nil {
 		return nil, err
 	}
@@ -88,14 +87,15 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 		p.refuse(err)
 		return p, nil
 	}
-	if p.standing, err = s.Standing(change, p.settings.SkipsReview(), s.Checkout.Fingerprint); err != nil {
+	standing, err := s.Standing(change, p.settings.SkipsReview(), s.Checkout.Fingerprint)
+	if err != nil {
 		return nil, err
 	}
 	p.readSettings(choice)
-	s.chooseEntry(p, choice)
+	p.chooseEntry(standing, choice)
 	p.layOutSteps()
 	s.assignAgents(p, choice)
-	s.checkDocuments(p, change)
+	s.checkDocuments(p, change, standing)
 	p.CanStart = len(p.Refusals) == 0
 	return p, nil
 }
@@ -124,34 +124,17 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change, choice Choice) er
 	if obstacle := Obstacle(s.Root, change); obstacle != "" {
 		p.Refusals = append(p.Refusals, obstacle)
 	}
-	blockers, unknown, err := plan.Blockers(s.Root, change)
+	waits, err := plan.WaitsOf(s.Root, change)
 	if err != nil {
 		return err
 	}
-	// Planning ahead is harmless; building on work that is not there yet is not.
-	if len(blockers) > 0 && (choice.Stage == "" || !choice.Stage.Before(stage.Apply)) {
-		p.refuse(fmt.Errorf("it is blocked by %s: archive that first, or take it out of blocked_by in %s/.openspec.yaml. Until then only propose or review can run, alone",
-			phrase.List(blockers, "and"), change.Dir))
+	if blocked := blockage(waits, change, choice.Stage); blocked != nil {
+		p.refuse(blocked)
 	}
-	if len(unknown) > 0 {
-		p.Warnings = append(p.Warnings, "blocked_by names "+phrase.List(unknown, "and")+", which is no change here, so it blocks nothing")
+	if len(waits.Unknown) > 0 {
+		p.Warnings = append(p.Warnings, "blocked_by names "+phrase.List(waits.Unknown, "and")+", which is no change here, so it blocks nothing")
 	}
 	return nil
-}
-
-// Obstacle says why a change cannot be run at all. It is empty if it can.
-func Obstacle(root openspec.Root, change *openspec.Change) string {
-	if len(change.Nested) > 0 {
-		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
-	}
-	return harness.SetAside(root, change.Dir)
-}
-
-func describeHolder(holder store.Run, change string) error {
-	if holder.Change == change {
-		return fmt.Errorf("run %s is already working on it: follow or stop that run", holder.ID)
-	}
-	return fmt.Errorf("run %s of %s is using this checkout, and two agents must not edit the same files: wait for it, or stop it", holder.ID, holder.Change)
 }
 
 func (p *Preflight) readSettings(choice Choice) {
@@ -170,22 +153,18 @@ func (p *Preflight) readSettings(choice Choice) {
 }
 
 // chooseEntry lets a person name a stage, but not one that would skip a gate.
-func (s Site) chooseEntry(p *Preflight, choice Choice) {
-	st := p.standing
+func (p *Preflight) chooseEntry(st Standing, choice Choice) {
 	p.Entry, p.EntryReason = st.Next, st.Why
 	if choice.Stage != "" && choice.Stage != st.Next {
 		p.Entry, p.EntryReason = choice.Stage, "you chose it"
 	}
-	unreviewed := st.Next == stage.Review && p.Entry == stage.Apply
 	switch {
-	case unreviewed && st.judgement(stage.Review, s.planHash(st.change)) == store.Held:
-		p.refuse(errors.New("a review asked for changes to this plan: run propose to answer it, or edit the plan"))
-	case unreviewed:
+	case st.answering && p.Entry == gateOf(st.Next):
+		// A person may have mended the work themselves. The gate is shown what was asked for.
+	case st.Next == stage.Review && p.Entry == stage.Apply && st.Attempts.last(stage.Review, store.Passed, store.Held) != store.Held:
 		p.Warnings = append(p.Warnings, "this plan has not passed a review")
 	case st.Next.Before(p.Entry):
 		p.refuse(fmt.Errorf("%s comes before %s, since %s", st.Next, p.Entry, st.Why))
-	case p.Entry == stage.Archive && len(st.WaitsOn) > 0:
-		p.refuse(describeWait(st.WaitsOn))
 	}
 }
 
@@ -194,7 +173,7 @@ func (p *Preflight) layOutSteps() {
 		p.Steps = []Step{{Stage: p.Entry}}
 		return
 	}
-	if p.Entry == stage.Review || p.Entry == stage.Verify {
+	if p.Entry == gateOf(p.Entry) {
 		p.Steps = append(p.Steps, Step{Stage: mender(p.Entry), OnlyIf: "the work is sent back"})
 	}
 	previous := p.Entry
@@ -208,22 +187,31 @@ func (p *Preflight) layOutSteps() {
 }
 
 // checkDocuments says now what would otherwise come out after the money is spent.
-func (s Site) checkDocuments(p *Preflight, change *openspec.Change) {
-	for _, problem := range slices.Concat(s.Root.Config().Problems, change.Problems) {
+func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing) {
+	for _, problem := range s.Root.Config().Problems {
+		p.Warnings = append(p.Warnings, problem.String()+". Prompts go without what cannot be read there")
+	}
+	for _, problem := range change.Problems {
 		p.Warnings = append(p.Warnings, problem.String())
 	}
-	if _, archives := p.step(stage.Archive); !archives || p.Entry == stage.Propose {
+	if _, archives := p.step(stage.Archive); !archives {
 		return
 	}
-	_, err := s.Root.PlanArchive(change.Name, openspec.ArchiveOptions{AllowOpenTasks: true, Now: time.Now()})
-	switch {
-	case p.Entry == stage.Archive && err != nil:
-		p.refuse(err)
-	case err != nil:
-		p.Warnings = append(p.Warnings, "as it stands, the archive would be refused: "+err.Error())
+	preview := s.Root.Preview(change, history.Of(s.Root))
+	if p.Entry == stage.Propose {
+		preview.Findings = nil
+		preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return within(change, c.File) })
 	}
-	if waits := p.standing.WaitsOn; len(waits) > 0 && p.Entry != stage.Archive {
-		p.Warnings = append(p.Warnings, "the run will end before the archive, as "+describeWait(waits).Error())
+	into, lead := &p.Warnings, "the run will end before the archive, as "
+	if p.Entry == stage.Archive {
+		into, lead = &p.Refusals, ""
+	}
+	if len(st.WaitsOn) > 0 {
+		*into = append(*into, lead+describeWait(st.WaitsOn))
+	}
+	if holdups := archiveHoldups(preview); len(holdups) > 0 {
+		*into = append(*into, lead+"its archive is held by what follows. "+archiveRemedy(preview))
+		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
 }
 
@@ -250,7 +238,7 @@ func (p *Preflight) Refusal() error {
 	if p.CanStart {
 		return nil
 	}
-	return fault.New(fault.Declined, "%s cannot start: %s", p.Change, strings.Join(p.Refusals, "; also, "))
+	return fault.New(fault.Declined, "%s cannot start: %s", p.Change, strings.Join(p.Refusals, "\n  "))
 }
 
 // Fingerprint changes with anything that the run would do differently.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 	"sync"
 	"text/template"
 
+	"specdeck/core/history"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/stage"
 )
@@ -37,7 +40,8 @@ type brief struct {
 	Specs                 []string
 	Documents             []Document
 	Unquoted              []string
-	Issues                openspec.Issues
+	Faults                []string
+	Rejected              []string
 	Tasks                 plan.Tasks
 	TaskFiles             []string
 	ChangedFiles          []string
@@ -76,15 +80,6 @@ func (b brief) QuoteTasks(name string, tasks plan.Tasks) string {
 	return b.QuoteList(name, items)
 }
 
-// QuoteIssues quotes what validation said.
-func (b brief) QuoteIssues() string {
-	var items []string
-	for _, issue := range b.Issues {
-		items = append(items, issue.String())
-	}
-	return b.QuoteList("validation", items)
-}
-
 func (a *attempt) prompt(changedFiles []string, earlier *badReport) (string, error) {
 	root, change := a.site.Root, a.change
 	specs, err := root.SpecIDs()
@@ -95,7 +90,7 @@ func (a *attempt) prompt(changedFiles []string, earlier *badReport) (string, err
 		Change: change.Name, Dir: a.site.agentPath(change.Dir), SpecsDir: a.site.agentPath("openspec/specs"), Stage: a.turn.stage,
 		Goal: change.Meta.Goal, Config: root.Config(), Schema: change.Schema, Artifacts: change.Artifacts, Specs: specs,
 		Tasks: plan.TasksOf(change), ChangedFiles: changedFiles,
-		Objections: a.turn.objections, Note: a.turn.note, BadReport: earlier,
+		Objections: a.debt.objections, Note: strings.TrimSpace(a.debt.note + "\n" + a.turn.note), BadReport: earlier,
 		Tag: "data-" + strings.ToLower(rand.Text()[:10]),
 	}
 	for _, name := range change.TaskFiles {
@@ -103,13 +98,33 @@ func (a *attempt) prompt(changedFiles []string, earlier *badReport) (string, err
 	}
 	b.Documents, b.Unquoted = a.site.Documents(change)
 	if len(b.Documents) > 0 && a.turn.stage.Before(stage.Apply) {
-		b.Issues = root.ValidateChange(change)
+		b.Faults = a.site.planFaults(change, history.Of(root))
+	}
+	if a.turn.stage.Before(stage.Apply) {
+		if b.Rejected, err = rejected(root); err != nil {
+			return "", err
+		}
 	}
 	var text strings.Builder
 	if err := prompts().ExecuteTemplate(&text, string(a.turn.stage)+".txt", b); err != nil {
 		return "", fmt.Errorf("build the %s prompt: %w", a.turn.stage, err)
 	}
 	return text.String(), nil
+}
+
+// rejected lists the changes that were turned down, newest first, so that an agent does not reopen them.
+func rejected(root openspec.Root) ([]string, error) {
+	const most, longest = 100, 600
+	rejections, err := root.Rejections()
+	var items []string
+	for _, r := range rejections {
+		name := r.Name
+		if r.Title != r.Name && r.Title != "" {
+			name += " (" + r.Title + ")"
+		}
+		items = append(items, phrase.Line(name+": "+cmp.Or(r.Reason, "no reason is given"), longest))
+	}
+	return phrase.Few(items, most), err
 }
 
 // Documents reads the schema's artifacts in their order, and then any other Markdown in the change.

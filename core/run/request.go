@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -35,7 +36,7 @@ const (
 	replyPatience = 5 * time.Second
 )
 
-// Request is the signed payload. Send fills in ID, RunID, SentAt, Author and Host.
+// Request is the signed payload. Send fills in ID, RunID and the fields from SentAt on.
 type Request struct {
 	ID         string      `json:"id"`
 	RunID      string      `json:"runId"`
@@ -47,6 +48,7 @@ type Request struct {
 	SentAt     time.Time   `json:"sentAt"`
 	Author     string      `json:"author"`
 	Host       string      `json:"host"`
+	InsideRun  bool        `json:"insideRun,omitempty"` // an agent sent it, with its user's key
 }
 
 // Receipt is a run's acceptance of a request.
@@ -76,7 +78,7 @@ func (s Site) Send(ref string, request Request) (Receipt, error) {
 	if open := r.Progress.Checkpoint; open != nil && request.Checkpoint == 0 && request.Kind != Stop {
 		request.Checkpoint = open.Number
 	}
-	if _, err := s.awaitedTask(r, request.AfterTask); err != nil {
+	if _, _, err := s.awaitedTask(r, request.AfterTask); err != nil {
 		return Receipt{}, err
 	}
 	person, err := s.Person()
@@ -85,6 +87,7 @@ func (s Site) Send(ref string, request Request) (Receipt, error) {
 	}
 	request.ID, request.RunID, request.SentAt = rand.Text(), r.ID, time.Now()
 	request.Author, request.Host = person.Name, person.Host
+	request.InsideRun = os.Getenv(RunVariable) != "" && r.PID != os.Getpid()
 	payload, err := json.Marshal(request)
 	if err != nil {
 		return Receipt{}, fmt.Errorf("encode the request: %w", err)
@@ -114,14 +117,14 @@ func (r Request) checkForm() error {
 	return nil
 }
 
-// awaitedTask finds the task that a stop is to wait for. With no id it returns the zero task.
-func (s Site) awaitedTask(r store.Run, id string) (plan.Task, error) {
+// awaitedTask finds the task that a stop is to wait for, and the list that it is in. With no id it returns the zero task.
+func (s Site) awaitedTask(r store.Run, id string) (plan.Task, plan.Tasks, error) {
 	if id == "" {
-		return plan.Task{}, nil
+		return plan.Task{}, nil, nil
 	}
 	change, err := s.Root.Change(r.Change)
 	if err != nil {
-		return plan.Task{}, err
+		return plan.Task{}, nil, err
 	}
 	tasks := plan.TasksOf(change)
 	task, found := tasks.Find(id)
@@ -130,9 +133,9 @@ func (s Site) awaitedTask(r store.Run, id string) (plan.Task, error) {
 		if open := tasks.ForAgents().Open(); len(open) > 0 {
 			hint = "its open tasks are " + phrase.List(open.IDs(), "and")
 		}
-		return task, fault.New(fault.Refused, "%s has no task %q: %s", r.Change, id, hint)
+		return task, nil, fault.New(fault.Refused, "%s has no task %q: %s", r.Change, id, hint)
 	}
-	return task, nil
+	return task, tasks, nil
 }
 
 // awaitReply withdraws a request that gets no answer, so that it cannot take effect after its sender has given up.
@@ -159,7 +162,7 @@ func (s Site) awaitReply(sender Person, r store.Run, seq int64) (string, error) 
 		}
 		row.State = store.Withdrawn
 		entry := store.Entry{Action: store.RequestWithdrawn, Actor: sender.Name, KeyID: sender.Key.ID(), RunID: r.ID, Change: r.Change, Detail: row.Reply}
-		if _, err := s.Store.SettleRequest(sender.Key, entry, row, nil); err != nil {
+		if _, err := s.Store.SettleRequest(sender.Key, entry, row, store.Consequence{}); err != nil {
 			return "", err
 		}
 	}

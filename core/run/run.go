@@ -49,6 +49,7 @@ type Run struct {
 	worked      time.Duration
 	checkpoints int
 	firstTree   repo.Tree
+	lastVoided  bool
 }
 
 // Start takes the lease and records the run. Perform must follow.

@@ -3,11 +3,14 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"specdeck/core/agent/registry"
+	"specdeck/core/filing"
+	"specdeck/core/harness"
 	"specdeck/core/identity"
 	"specdeck/core/openspec"
 	"specdeck/core/proc"
@@ -21,7 +24,7 @@ type Site struct {
 	Checkout repo.Checkout
 	Store    *store.Store
 	// These are loaded on demand: reading needs no key, and a stop must work with a broken config file.
-	Agents func() (registry.Registry, error)
+	Agents func() (registry.Registry, harness.UserConfig, error)
 	Person func() (Person, error)
 }
 
@@ -83,15 +86,25 @@ func (s Site) recordInterruption(r store.Run) error {
 		Reason: fmt.Sprintf("its process vanished during %s, as after a kill or a restart. The work so far is kept: start it again to go on", r.Progress.Stage),
 	}
 	recorded, err := s.end(person, r, ending)
-	if recorded {
-		return proc.EndLeftovers(r.ID)
+	if !recorded {
+		return err
 	}
-	return err
+	_, err = s.Clerk(person, store.Entry{Actor: specdeck, RunID: r.ID}).Recover()
+	return errors.Join(err, proc.EndLeftovers(r.ID))
+}
+
+// Clerk files changes under a person's key. as gives the actor, run and stage of its audit entries.
+func (s Site) Clerk(signer Person, as store.Entry) filing.Clerk {
+	return filing.Clerk{Root: s.Root, Store: s.Store, Signer: signer.Key, As: as}
 }
 
 func (s Site) end(signer Person, r store.Run, ending store.Ending) (bool, error) {
+	facts := struct {
+		Ceiling string `json:"ceiling,omitempty"`
+		WaitsOn string `json:"waitsOn,omitempty"`
+	}{ending.Ceiling, ending.WaitsOn}
 	return s.Store.EndRun(signer.Key, store.Entry{
 		Action: store.Action("run-" + ending.Outcome), Actor: cmp.Or(ending.By, specdeck),
-		RunID: r.ID, Change: r.Change, Stage: r.Progress.Stage, Detail: ending.Reason,
+		RunID: r.ID, Change: r.Change, Stage: r.Progress.Stage, Detail: ending.Reason, Facts: store.FactsOf(facts),
 	}, r.ID, ending)
 }

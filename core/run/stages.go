@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
+	"specdeck/core/filing"
 	"specdeck/core/gate"
+	"specdeck/core/history"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -21,19 +23,16 @@ func (a *attempt) propose(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	var objections []string
+	objections := a.site.planFaults(change, history.Of(a.site.Root))
 	if gap := planGap(change); gap != "" {
-		objections = append(objections, gap)
+		objections = slices.Insert(objections, 0, gap)
 	}
-	for _, issue := range a.site.Root.ValidateChange(change).Errors() {
-		objections = append(objections, issue.String())
-	}
-	asked := len(objections) > 0 || a.turn.objections != "" || a.turn.note != ""
+	asked := len(objections) > 0 || a.debt != debt{}
 	if asked && a.site.planHash(change) == before {
 		return verdict{}, a.idle("wrote nothing in " + change.Dir)
 	}
 	if len(objections) > 0 {
-		return verdict{summary: "the documents are not complete and valid yet", objections: objections, again: true}, nil
+		return verdict{summary: "the documents are not complete and sound yet", objections: objections, again: true}, nil
 	}
 	return verdict{summary: "propose finished: a valid plan with " + phrase.Count(len(change.Tasks), "task")}, nil
 }
@@ -48,47 +47,51 @@ func (a *attempt) review(ctx context.Context) (verdict, error) {
 	if !v.passed() {
 		v.summary = "review asks for changes to the plan"
 	} else if a.site.planHash(change) != judged {
-		return voided("the plan"), nil
+		return a.voided("the plan")
 	}
 	return v, nil
 }
 
 func (a *attempt) apply(ctx context.Context) (verdict, error) {
-	before, err := a.site.Checkout.Snapshot()
+	before, _, err := a.changedSince(ctx, "")
 	if err != nil {
 		return verdict{}, err
 	}
 	a.firstTree = cmp.Or(a.firstTree, before)
-	wasOpen := plan.TasksOf(a.change).ForAgents().Open()
+	listed := plan.TasksOf(a.change)
 	planBefore := a.site.planHash(a.change)
 
-	a.watchTicks(plan.TasksOf(a.change).Ticked())
+	a.watchTicks(listed.Ticked())
 	change, err := a.work(ctx)
 	a.noticeTicks()
 	a.unwatchTicks()
 	if err != nil {
 		return verdict{}, err
 	}
-	after, difference, err := a.changedSince(before)
+	after, difference, err := a.changedSince(ctx, before)
 	if err != nil {
 		return verdict{}, err
 	}
-	asked := len(wasOpen) > 0 || a.turn.objections != "" || a.turn.note != ""
+	tasks, wasOpen := plan.TasksOf(change), listed.ForAgents().Open()
+	if len(tasks) < len(listed) {
+		return verdict{}, fmt.Errorf("%s vanished from %s during apply: put them back, or start again if that was you", phrase.Count(len(listed)-len(tasks), "task"), listed[0].File)
+	}
+	asked := len(wasOpen) > 0 || a.debt != debt{}
 	if asked && after == before && a.site.planHash(change) == planBefore {
 		return verdict{}, a.idle("edited no file and ticked no task")
 	}
-	if open := plan.TasksOf(change).ForAgents().Open(); len(open) > 0 {
+	if open := tasks.ForAgents().Open(); len(open) > 0 {
 		return verdict{summary: "apply left tasks open", objections: []string{"still open: " + phrase.List(open.IDs(), "and")}, again: true}, nil
 	}
 	summary := "apply finished: " + phrase.Count(len(wasOpen), "task") + " ticked"
-	if a.site.Checkout.InGit() {
-		summary += fmt.Sprintf(", %s changed, +%d −%d", phrase.Count(len(difference.Files), "file"), difference.Added, difference.Removed)
+	if len(difference.Files) > 0 {
+		summary += fmt.Sprintf(", %s changed, +%d\u00a0−%d", phrase.Count(len(difference.Files), "file"), difference.Added, difference.Removed)
 	}
 	return verdict{summary: summary}, nil
 }
 
 func (a *attempt) verify(ctx context.Context) (verdict, error) {
-	before, applied, err := a.changedSince(a.firstTree)
+	before, applied, err := a.changedSince(ctx, a.firstTree)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -97,7 +100,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	after, touched, err := a.changedSince(before)
+	after, touched, err := a.changedSince(ctx, before)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -107,31 +110,24 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	case !judgement.Passed():
 		return verdict{summary: "verify did not pass the work", objections: judgement.Objections, judged: judged}, a.reopen(judgement.Reopen)
 	case a.site.workHash(change, after) != judged:
-		return voided(cmp.Or(phrase.List(touched.Files, "and"), "the work")), nil
+		return a.voided(cmp.Or(phrase.List(touched.Files, "and"), "the work"))
 	}
 	return verdict{summary: "verify passed: " + a.step.Agent + " confirmed " + phrase.Count(len(tasks.ForAgents()), "task"), judged: judged}, nil
 }
 
 func (a *attempt) archive() (verdict, error) {
-	archival, err := a.site.Root.PlanArchive(a.change.Name, openspec.ArchiveOptions{Now: time.Now()})
+	clerk := a.site.Clerk(a.person, a.entry("", a.turn.stage, ""))
+	archival, err := clerk.Archive(a.change.Name, openspec.ArchiveOptions{History: history.Of(a.site.Root)})
 	if err != nil {
 		return verdict{}, err
 	}
 	for _, warning := range archival.Warnings {
 		a.note(a.turn.stage, "%s", warning)
 	}
-	if err := a.site.Root.Archive(archival); err != nil {
-		return verdict{}, err
+	for _, finding := range archival.Findings {
+		a.note(a.turn.stage, "%s", finding)
 	}
-	var specs []string
-	for _, spec := range archival.Specs {
-		specs = append(specs, spec.ID)
-	}
-	merged := "no spec to update"
-	if len(specs) > 0 {
-		merged = "its deltas merged into " + phrase.List(specs, "and")
-	}
-	return verdict{summary: "archived as " + archival.Folder + ", with " + merged}, nil
+	return verdict{summary: filing.Describe(archival)}, nil
 }
 
 // work has the agent edit files, and returns the change as the agent left it.
@@ -164,7 +160,7 @@ func (a *attempt) report(ctx context.Context, changedFiles []string) (gate.Repor
 			return report, change, err
 		}
 		if earlier != nil {
-			return report, nil, fmt.Errorf("%s was asked twice for its %s report, and %w: choose another agent or model for this stage", a.step.Agent, a.turn.stage, err)
+			return report, nil, fmt.Errorf("the agent %s was asked twice for its %s report, and %w: choose another agent or model for this stage", a.step.Agent, a.turn.stage, err)
 		}
 		a.note(a.turn.stage, "Asking once more for the report, as %v.", err)
 		earlier = &badReport{Fault: err.Error(), Message: message[max(len(message)-maxEventText, 0):]}
@@ -172,12 +168,13 @@ func (a *attempt) report(ctx context.Context, changedFiles []string) (gate.Repor
 }
 
 // changedSince takes a snapshot and compares it with an earlier one, if there is one.
-func (a *attempt) changedSince(earlier repo.Tree) (repo.Tree, repo.Difference, error) {
-	now, err := a.site.Checkout.Snapshot()
+func (a *attempt) changedSince(ctx context.Context, earlier repo.Tree) (repo.Tree, repo.Difference, error) {
+	checkout := a.site.Checkout.Until(ctx)
+	now, err := checkout.Snapshot()
 	if err != nil {
 		return now, repo.Difference{}, err
 	}
-	difference, err := a.site.Checkout.Compare(cmp.Or(earlier, now), now)
+	difference, err := checkout.Compare(cmp.Or(earlier, now), now)
 	return now, difference, err
 }
 
@@ -200,10 +197,20 @@ func (a *attempt) reopen(tasks plan.Tasks) error {
 
 // idle is the failure of an agent that claimed success and did nothing. Asking again would only spend more.
 func (a *attempt) idle(what string) error {
-	return fmt.Errorf("%s ended %s without an error, but %s: read what it said in the log, and check that it may edit files", a.step.Agent, a.turn.stage, what)
+	remedy := "read what it said in the log, and check that it may edit files"
+	if a.debt != (debt{}) {
+		remedy += fmt.Sprintf(". If what was asked for needs no edit, run %s alone", gateOf(a.turn.stage))
+	}
+	return fmt.Errorf("the agent %s ended %s without an error, but %s: %s", a.step.Agent, a.turn.stage, what, remedy)
 }
 
 // voided is the verdict on a pass whose subject changed while it was being judged.
-func voided(what string) verdict {
-	return verdict{summary: "the pass does not count", objections: []string{what + " changed while it was being judged"}, again: true}
+// One repeat settles a cache that a first test run makes. What changes every time never settles.
+func (a *attempt) voided(what string) (verdict, error) {
+	cause := what + " changed while it was being judged"
+	if a.afterVoid {
+		return verdict{}, fmt.Errorf("%s, twice running: if tests or tools write that, add it to .gitignore; otherwise choose a reviewer that edits nothing", cause)
+	}
+	a.lastVoided = true
+	return verdict{summary: "the pass does not count", objections: []string{cause}, again: true}, nil
 }

@@ -1,10 +1,6 @@
 package run
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -18,50 +14,86 @@ import (
 
 // Standing is where work is left in a change.
 type Standing struct {
-	Next    stage.Name
-	Why     string
-	WaitsOn plan.Tasks // open tasks that no stage will close
+	Next     stage.Name
+	Why      string
+	WaitsOn  plan.Tasks // open tasks that no stage will close
+	Attempts Record
 
-	change   *openspec.Change
-	attempts []store.Attempt
+	// answering is set where Next only has objections or a note to answer.
+	answering bool
 }
 
-// Standing finds the first stage that has work. tree is asked only where an earlier verification may still hold.
-func (s Site) Standing(change *openspec.Change, skipReview bool, tree func() (repo.Tree, error)) (Standing, error) {
-	attempts, err := s.Store.ChangeAttempts(change.Name)
-	if err != nil {
-		return Standing{}, err
+// Standing finds the first stage that has work. tree is asked only where an earlier verdict on the work may still hold.
+func (s Site) Standing(change *openspec.Change, skipReview bool, tree func() (repo.Tree, error)) (st Standing, err error) {
+	if st.Attempts, err = s.Store.ChangeAttempts(change.Name); err != nil {
+		return st, err
 	}
 	tasks := plan.TasksOf(change)
-	st := Standing{WaitsOn: tasks.ForOthers().Open(), change: change, attempts: attempts}
-	at := func(next stage.Name, why string) (Standing, error) {
-		st.Next, st.Why = next, why
+	st.WaitsOn = tasks.ForOthers().Open()
+	if s.planning(&st, change, skipReview) {
 		return st, nil
 	}
-	if gap := planGap(change); gap != "" {
-		return at(stage.Propose, gap)
-	}
-	if last, tried := st.last(stage.Propose); tried && last.Result != store.Passed && len(s.Root.ValidateChange(change).Errors()) > 0 {
-		return at(stage.Propose, "the documents that propose left do not validate")
-	}
-	if !skipReview && len(tasks.Ticked()) == 0 && !st.passed(stage.Review, func() string { return s.planHash(change) }) {
-		return at(stage.Review, "no task is ticked, and this plan has not passed a review")
-	}
 	if open := tasks.ForAgents().Open(); len(open) > 0 {
-		return at(stage.Apply, phrase.Count(len(open), "task")+" still open")
+		st.at(stage.Apply, phrase.Count(len(open), "task")+" still open")
+		return st, nil
 	}
-	verified := st.passed(stage.Verify, func() string {
+	workHash := func() string {
 		var now repo.Tree
 		now, err = tree()
 		return s.workHash(change, now)
-	})
-	if err != nil {
-		return st, err
 	}
-	if !verified {
-		return at(stage.Verify, "the files as they are now have not passed verification")
+	switch verdict := st.Attempts.verdictOn(stage.Verify, workHash); {
+	case st.answers(stage.Apply, verdict):
+	case verdict == store.Passed:
+		st.at(stage.Archive, "the files as they are now have passed verification")
+	default:
+		st.at(stage.Verify, "the files as they are now have not passed verification")
 	}
-	return at(stage.Archive, "the files as they are now have passed verification")
+	return st, err
+}
+
+// planning reports whether propose or review has work, and if so sets it.
+func (s Site) planning(st *Standing, change *openspec.Change, skipReview bool) bool {
+	if gap := planGap(change); gap != "" {
+		return st.at(stage.Propose, gap)
+	}
+	if last := st.Attempts.last(stage.Propose, store.Passed, store.Held, store.Broken, store.Cut); last != "" && last != store.Passed && len(s.planFaults(change, nil)) > 0 {
+		return st.at(stage.Propose, "the documents that propose left are not sound yet")
+	}
+	if skipReview {
+		return st.answers(stage.Propose, "")
+	}
+	switch verdict := st.Attempts.verdictOn(stage.Review, func() string { return s.planHash(change) }); {
+	case st.answers(stage.Propose, verdict):
+		return true
+	case verdict == store.Passed:
+		return false
+	case st.Attempts.last(stage.Review, store.Passed, store.Held) == store.Held:
+		return st.at(stage.Review, "the last review asked for changes, and this plan has not passed one")
+	case change.Tasks.Done() == 0:
+		return st.at(stage.Review, "no task is ticked, and this plan has not passed a review")
+	}
+	return false
+}
+
+func (st *Standing) at(next stage.Name, why string) bool {
+	st.Next, st.Why = next, why
+	return true
+}
+
+// answers sends the work to a mending stage while a person's note, or a gate's refusal of this very content, stands.
+// Otherwise starting again would let rejected work through, or ask the gate until it said yes.
+func (st *Standing) answers(name stage.Name, verdict store.Result) bool {
+	switch owed := st.Attempts.owed(name); {
+	case owed.note != "":
+		st.at(name, "it was sent back with a note that no agent has acted on")
+	case verdict == store.Held && owed.objections != "":
+		st.at(name, string(gateOf(name))+" asked for changes, and nothing has changed since")
+	default:
+		return false
+	}
+	st.answering = true
+	return true
 }
 
 // planGap says what keeps a change's documents from being a plan.
@@ -79,77 +111,27 @@ func planGap(change *openspec.Change) string {
 	return ""
 }
 
-func (st Standing) last(name stage.Name) (store.Attempt, bool) {
-	for _, a := range slices.Backward(st.attempts) {
-		if a.Stage == name {
-			return a, true
+// planFaults lists what in a change's own files is invalid, or would stop its archive after all the work is paid for.
+func (s Site) planFaults(change *openspec.Change, history openspec.History) []string {
+	var faults []string
+	add := func(file, text string) {
+		if within(change, file) && !slices.Contains(faults, text) {
+			faults = append(faults, text)
 		}
 	}
-	return store.Attempt{}, false
-}
-
-// passed goes by the latest judgement of exactly this content, so that a later refusal outweighs an earlier pass.
-func (st Standing) passed(name stage.Name, hash func() string) bool {
-	return st.EverPassed(name) && st.judgement(name, hash()) == store.Passed
-}
-
-// EverPassed reports whether any run of the change has passed this stage.
-func (st Standing) EverPassed(name stage.Name) bool {
-	return slices.ContainsFunc(st.attempts, func(a store.Attempt) bool { return a.Stage == name && a.Result == store.Passed })
-}
-
-func (st Standing) judgement(name stage.Name, hash string) store.Result {
-	for _, a := range slices.Backward(st.attempts) {
-		if a.Stage == name && a.Judged == hash {
-			return a.Result
-		}
+	for _, issue := range s.Root.ValidateChange(change).Errors() {
+		add(change.Dir, openspec.Problem{File: issue.File, Line: issue.Line, Message: issue.Message}.String())
 	}
-	return ""
-}
-
-// unanswered returns the objections of an earlier run that a stage has yet to address.
-func (st Standing) unanswered(name stage.Name) string {
-	for _, a := range slices.Backward(st.attempts) {
-		switch {
-		case a.Result == store.Held && mender(a.Stage) == name:
-			return a.Detail
-		case a.Result == store.Passed && mender(a.Stage) == name:
-			return ""
-		}
+	preview := s.Root.Preview(change, history)
+	for _, cause := range preview.Refusals {
+		add(cause.File, cause.String())
 	}
-	return ""
-}
-
-// mender is the stage that answers an objection raised in this one.
-func mender(name stage.Name) stage.Name {
-	if name.Before(stage.Apply) {
-		return stage.Propose
+	for _, finding := range preview.Findings.Holding() {
+		add(finding.File, finding.String())
 	}
-	return stage.Apply
+	return faults
 }
 
-// planHash covers a change's documents. Raising a limit in its harness file voids no pass.
-func (s Site) planHash(change *openspec.Change) string {
-	sum := sha256.New()
-	for _, name := range change.Files {
-		if base := path.Base(name); base == "harness.json" || strings.HasPrefix(base, ".") && base != ".openspec.yaml" {
-			continue
-		}
-		text, err := s.Root.ReadText(name)
-		fmt.Fprintf(sum, "%q %t %d:%s", name, err == nil, len(text), text)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
-}
-
-func (s Site) workHash(change *openspec.Change, tree repo.Tree) string {
-	return string(tree) + " " + s.planHash(change)
-}
-
-// describeWait says who a change waits on.
-func describeWait(tasks plan.Tasks) error {
-	var each []string
-	for _, task := range tasks {
-		each = append(each, fmt.Sprintf("%s (%s)", task.ID, task.Owner()))
-	}
-	return errors.New("it waits on a person to close " + phrase.List(each, "and") + " in " + tasks[0].File)
+func within(change *openspec.Change, file string) bool {
+	return strings.HasPrefix(file+"/", change.Dir+"/")
 }

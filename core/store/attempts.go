@@ -3,7 +3,6 @@ package store
 import (
 	"database/sql"
 	"fmt"
-	"slices"
 	"time"
 
 	"specdeck/core/stage"
@@ -19,6 +18,8 @@ const (
 	Held   Result = "held"   // it ran to its end, and the work did not pass
 	Broken Result = "failed" // it could not be carried out
 	Cut    Result = "cut"    // a stop, a ceiling or a kill ended it
+	// SentBack is no try, but a person's demand for one. Its Detail is their note.
+	SentBack Result = "sent back"
 )
 
 // Attempt is one try at one stage.
@@ -67,25 +68,21 @@ func (s *Store) RunAttempts(runID string) ([]Attempt, error) {
 }
 
 // ChangeAttempts lists the attempts of all runs of a change, oldest first.
-// It starts after the last archive of that name, since a later change may reuse it.
+// It leaves out runs from before the name was last archived or rejected, since a later change may reuse it.
 func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
-	all, err := s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?)`, change)
-	for i, a := range slices.Backward(all) {
-		if a.archived() {
-			return all[i+1:], nil
-		}
-	}
-	return all, err
+	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?1 AND (outcome = '' OR started_at > coalesce(
+		(SELECT iif(action = ?4, 0, at) FROM audit WHERE change = ?1 AND action IN (?2, ?3, ?4) ORDER BY seq DESC LIMIT 1), 0)))`,
+		change, ChangeArchived, ChangeRejected, FilingUndone)
 }
 
-func (s *Store) attempts(where string, arg string) ([]Attempt, error) {
+func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {
 		return []any{
 			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
 			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage},
 		}
 	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage
-		FROM attempts WHERE `+where+` ORDER BY id`, arg)
+		FROM attempts WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)
 	}
@@ -102,8 +99,3 @@ func TotalUsage(attempts []Attempt) usage.Usage {
 	}
 	return usage.Sum(parts...)
 }
-
-// Archived reports whether one of these attempts archived its change.
-func Archived(attempts []Attempt) bool { return slices.ContainsFunc(attempts, Attempt.archived) }
-
-func (a Attempt) archived() bool { return a.Stage == stage.Archive && a.Result == Passed }

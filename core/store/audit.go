@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -17,6 +18,10 @@ type Action string
 // What gets audited.
 const (
 	ChangeCreated     Action = "change-created"
+	FindingsAccepted  Action = "findings-accepted"
+	ChangeArchived    Action = "change-archived"
+	ChangeRejected    Action = "change-rejected"
+	FilingUndone      Action = "filing-undone" // the archive or rejection before it did not take effect
 	RunStarted        Action = "run-started"
 	StageStarted      Action = "stage-started"
 	StageEnded        Action = "stage-ended"
@@ -36,7 +41,8 @@ const (
 // Actions lists what entries can be filtered by.
 func Actions() []Action {
 	return []Action{
-		ChangeCreated, RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
+		ChangeCreated, FindingsAccepted, ChangeArchived, ChangeRejected, FilingUndone,
+		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
 	}
 }
@@ -52,8 +58,26 @@ type Entry struct {
 	Change   string     `json:"changeName,omitempty"`
 	Stage    stage.Name `json:"stage,omitempty"`
 	Detail   string     `json:"detail"`
+	Facts    Facts      `json:"facts,omitempty"`
 	Previous string     `json:"previous"`
 	Hash     string     `json:"hash"`
+}
+
+// Facts is a JSON object for programs, beside the detail for people. It stays text, as the hash covers its bytes.
+type Facts string
+
+// FactsOf encodes a struct.
+func FactsOf(value any) Facts {
+	data, _ := json.Marshal(value) // callers pass plain structs
+	return Facts(data)
+}
+
+// MarshalJSON gives the object itself, or a string if tampering has left something else.
+func (f Facts) MarshalJSON() ([]byte, error) {
+	if json.Valid([]byte(f)) {
+		return []byte(f), nil
+	}
+	return json.Marshal(string(f))
 }
 
 // Signer seals the head of the audit log.
@@ -65,16 +89,16 @@ type Signer interface {
 func (e Entry) digest() string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%d %d", e.Seq, e.At.UnixMilli())
-	for _, field := range []string{string(e.Action), e.Actor, e.KeyID, e.RunID, e.Change, string(e.Stage), e.Detail, e.Previous} {
+	for _, field := range []string{string(e.Action), e.Actor, e.KeyID, e.RunID, e.Change, string(e.Stage), e.Detail, string(e.Facts), e.Previous} {
 		fmt.Fprintf(sum, " %d:%s", len(field), field)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-const auditColumnNames = `seq, at, action, actor, key_id, run_id, change, stage, detail, previous, hash`
+const auditColumnNames = `seq, at, action, actor, key_id, run_id, change, stage, detail, facts, previous, hash`
 
 func entryColumns(e *Entry) []any {
-	return []any{&e.Seq, millis{&e.At}, &e.Action, &e.Actor, &e.KeyID, &e.RunID, &e.Change, &e.Stage, &e.Detail, &e.Previous, &e.Hash}
+	return []any{&e.Seq, millis{&e.At}, &e.Action, &e.Actor, &e.KeyID, &e.RunID, &e.Change, &e.Stage, &e.Detail, &e.Facts, &e.Previous, &e.Hash}
 }
 
 // Record appends an entry for an act outside the database. Call it before the act.
@@ -85,11 +109,11 @@ func (s *Store) Record(signer Signer, entry Entry) error {
 // audited commits an entry together with its act, then moves the signed head.
 // A crash in between leaves the head behind the table, which Verify tells apart from a shortened table.
 func (s *Store) audited(signer Signer, entry Entry, act func(*sql.Tx) error) error {
-	unlock, err := s.lockAudit()
+	turn, err := s.await("audit")
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer turn.Release()
 	last, err := s.lastLink(signer)
 	if err == nil {
 		entry.Seq, entry.Previous, entry.At = last.Seq+1, last.Hash, time.Now()
@@ -120,7 +144,7 @@ func (s *Store) commitDurably(entry Entry, act func(*sql.Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if _, err := tx.Exec(`INSERT INTO audit (`+auditColumnNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, entryColumns(&entry)...); err != nil {
+	if _, err := tx.Exec(`INSERT INTO audit (`+auditColumnNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, entryColumns(&entry)...); err != nil {
 		return err
 	}
 	if err := act(tx); err != nil {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"specdeck/core/disk"
 	"specdeck/core/identity"
 )
@@ -31,14 +29,6 @@ func (l link) signed() []byte { return fmt.Appendf(nil, "%d %s", l.Seq, l.Hash) 
 type head struct {
 	link
 	identity.Seal
-}
-
-func (s *Store) lockAudit() (unlock func(), err error) {
-	lock := flock.New(filepath.Join(s.dir, locksDir, "audit"))
-	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("lock the audit log: %w", err)
-	}
-	return func() { _ = lock.Close() }, nil
 }
 
 // readHead reports false for a head that is missing, malformed or wrongly signed.

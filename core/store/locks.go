@@ -32,10 +32,19 @@ func (l *Lease) Release() {
 }
 
 // TakeLease locks a run's own name, its change and its working directory, or fails with ErrTaken.
-// The last two are never probed, as a probe would make a real taker fail now and then.
+// The change's and the directory's are never probed, as a probe would make a real taker fail now and then.
 func (s *Store) TakeLease(runID, change, workdir string) (*Lease, error) {
+	return take(change, s.lockPath("change", change), s.lockPath("dir", workdir), s.lockPath("run", runID))
+}
+
+// TakeChange keeps runs away from one change, or fails with ErrTaken.
+func (s *Store) TakeChange(change string) (*Lease, error) {
+	return take(change, s.lockPath("change", change))
+}
+
+func take(change string, paths ...string) (*Lease, error) {
 	lease := &Lease{}
-	for _, path := range []string{s.lockPath("change", change), s.lockPath("dir", workdir), s.lockPath("run", runID)} {
+	for _, path := range paths {
 		lock := flock.New(path)
 		taken, err := lock.TryLock()
 		if err == nil && !taken {
@@ -48,6 +57,17 @@ func (s *Store) TakeLease(runID, change, workdir string) (*Lease, error) {
 		lease.locks = append(lease.locks, lock)
 	}
 	return lease, nil
+}
+
+// AwaitFiling waits until no other process is between planning an archive and carrying it out.
+func (s *Store) AwaitFiling() (*Lease, error) { return s.await("filing") }
+
+func (s *Store) await(name string) (*Lease, error) {
+	lock := flock.New(filepath.Join(s.dir, locksDir, name))
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("take the %s lock in %s: %w", name, s.dir, err)
+	}
+	return &Lease{locks: []*flock.Flock{lock}}, nil
 }
 
 // Alive reports whether a run's process still holds its own lock.

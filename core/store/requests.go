@@ -57,12 +57,23 @@ func (s *Store) FindRequest(seq int64) (Request, error) {
 	return found[0], nil
 }
 
+// Consequence is what a run makes of a request. It is committed with the reply, so that no crash can part them.
+type Consequence struct {
+	Progress *Progress
+	SentBack *Attempt
+}
+
 // SettleRequest gives a pending request its final state. It reports false if the request already had one.
-// A run passes the progress that follows from the request, so that no sender sees one without the other.
-func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, progress *Progress) (bool, error) {
+func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, c Consequence) (bool, error) {
 	err := s.audited(signer, entry, func(tx *sql.Tx) error {
-		if progress != nil {
-			if _, err := tx.Exec(`UPDATE runs SET progress = ? WHERE id = ?`, asJSON{progress}, r.RunID); err != nil {
+		if c.Progress != nil {
+			if _, err := tx.Exec(`UPDATE runs SET progress = ? WHERE id = ?`, asJSON{c.Progress}, r.RunID); err != nil {
+				return err
+			}
+		}
+		if a := c.SentBack; a != nil {
+			if _, err := tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, detail)
+				VALUES (?1, ?2, 0, '', ?3, ?3, ?4, ?5)`, r.RunID, a.Stage, millis{&a.StartedAt}, SentBack, a.Detail); err != nil {
 				return err
 			}
 		}

@@ -103,6 +103,7 @@ type Ending struct {
 	Reason  string
 	By      string // who cancelled it
 	Ceiling string // or which ceiling did
+	WaitsOn string // what only a person can clear, if the run failed for no other reason
 	At      time.Time
 }
 
@@ -110,6 +111,8 @@ type Ending struct {
 func (e Ending) Title() string {
 	title := phrase.Capital(string(e.Outcome))
 	switch {
+	case e.WaitsOn != "":
+		return "Handed to you"
 	case e.Ceiling != "":
 		return title + " by a ceiling"
 	case e.By != "":
@@ -130,13 +133,13 @@ func (r Run) Signed() []byte {
 }
 
 const selectRuns = `SELECT seq, id, change, workdir, origin, host, pid, author, pause, started_at,
-	public_key, signature, progress, outcome, reason, ended_by, ceiling, ended_at FROM runs`
+	public_key, signature, progress, outcome, reason, ended_by, ceiling, waits_on, ended_at FROM runs`
 
 func runColumns(r *Run) []any {
 	return []any{
 		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
 		&r.Seal.PublicKey, &r.Seal.Signature, asJSON{&r.Progress},
-		&r.Ending.Outcome, &r.Ending.Reason, &r.Ending.By, &r.Ending.Ceiling, millis{&r.Ending.At},
+		&r.Ending.Outcome, &r.Ending.Reason, &r.Ending.By, &r.Ending.Ceiling, &r.Ending.WaitsOn, millis{&r.Ending.At},
 	}
 }
 
@@ -165,9 +168,9 @@ func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, e
 		if _, err := tx.Exec(`UPDATE attempts SET result = ?, ended_at = ? WHERE run_id = ? AND result = ''`, Cut, millis{&e.At}, id); err != nil {
 			return err
 		}
-		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, ended_at = ?,
+		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, waits_on = ?, ended_at = ?,
 			progress = json_remove(progress, '$.checkpoint', '$.stop') WHERE id = ? AND outcome = ''`,
-			e.Outcome, e.Reason, e.By, e.Ceiling, millis{&e.At}, id))
+			e.Outcome, e.Reason, e.By, e.Ceiling, e.WaitsOn, millis{&e.At}, id))
 	})
 	if errors.Is(err, errNoChange) {
 		return false, nil

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 
 	"specdeck/migrations"
@@ -31,21 +30,39 @@ const (
 type Store struct {
 	dir         string
 	read, write *sql.DB
+	newer       bool // it has migrations that this binary does not know
 }
 
 // Open opens the state in dir, and creates it if there is none.
 func Open(dir string) (*Store, error) {
+	s, err := openDir(dir)
+	if err == nil && s.newer {
+		return nil, errors.Join(fmt.Errorf("a newer specdeck has written to %s: upgrade specdeck. This one can still show and stop runs", dir), s.Close())
+	}
+	return s, err
+}
+
+// OpenToLook creates nothing: where there is no state, it returns an empty store.
+// It also opens what a newer specdeck has written, since migrations only add, and a run must always be stoppable.
+func OpenToLook(dir string) (*Store, error) {
+	if _, err := os.Stat(filepath.Join(dir, databaseFile)); errors.Is(err, fs.ErrNotExist) {
+		return connect(dir, "", ":memory:")
+	}
+	return openDir(dir)
+}
+
+func openDir(dir string) (*Store, error) {
 	for _, sub := range []string{logsDir, locksDir} {
 		if err := os.MkdirAll(filepath.Join(dir, sub), 0o700); err != nil {
 			return nil, fmt.Errorf("create specdeck's state folder: %w", err)
 		}
 	}
 	// Two processes that migrate at once trip over each other.
-	lock := flock.New(filepath.Join(dir, locksDir, "migrate"))
-	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	turn, err := (&Store{dir: dir}).await("migrate")
+	if err != nil {
+		return nil, err
 	}
-	defer lock.Close()
+	defer turn.Release()
 
 	// Outside git this folder lies in the project, and must stay out of a repository made there later.
 	if err := os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
@@ -60,17 +77,6 @@ func Open(dir string) (*Store, error) {
 	return s, nil
 }
 
-// Exists reports whether dir holds any state.
-func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, databaseFile))
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// OpenEmpty returns a store with nothing in it and nothing on disk, for reading where no run has ever been.
-func OpenEmpty(dir string) (*Store, error) {
-	return connect(dir, "", ":memory:")
-}
-
 func connect(dir, readSource, writeSource string) (*Store, error) {
 	write, err := sql.Open("sqlite", writeSource)
 	if err != nil {
@@ -78,7 +84,7 @@ func connect(dir, readSource, writeSource string) (*Store, error) {
 	}
 	write.SetMaxOpenConns(1)
 	s := &Store{dir: dir, read: write, write: write}
-	if err = migrate(write); err == nil && readSource != "" {
+	if s.newer, err = migrate(write); err == nil && readSource != "" {
 		s.read, err = sql.Open("sqlite", readSource)
 	}
 	if err != nil {
@@ -87,22 +93,16 @@ func connect(dir, readSource, writeSource string) (*Store, error) {
 	return s, nil
 }
 
-func migrate(db *sql.DB) error {
+func migrate(db *sql.DB) (newer bool, err error) {
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.Files)
 	if err != nil {
-		return err
+		return false, err
 	}
 	current, known, err := provider.GetVersions(context.Background())
-	if err != nil {
-		return err
-	}
-	if current > known {
-		return fmt.Errorf("a newer specdeck wrote it (format %d, and this one knows %d): upgrade specdeck", current, known)
-	}
-	if current < known {
+	if err == nil && current < known {
 		_, err = provider.Up(context.Background())
 	}
-	return err
+	return current > known, err
 }
 
 // Close releases the database.

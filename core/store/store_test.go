@@ -119,13 +119,16 @@ func TestManyOpenersShareOneChain(t *testing.T) {
 	}
 }
 
-func TestANewerDatabaseIsRefused(t *testing.T) {
+func TestANewerDatabaseCanOnlyBeLookedAt(t *testing.T) {
 	s, _ := open(t)
 	_, err := s.write.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 	must(t, err)
 	if _, err := Open(s.dir); err == nil || !strings.Contains(err.Error(), "upgrade specdeck") {
 		t.Errorf("got %v", err)
 	}
+	looking, err := OpenToLook(s.dir)
+	must(t, err)
+	must(t, looking.Close())
 }
 
 func TestALogKeepsItsTailAndItsOffsets(t *testing.T) {

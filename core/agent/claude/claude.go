@@ -63,7 +63,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	s := &session{dir: in.Dir, emit: emit, abort: abort, opened: map[string]tokens{}}
-	exit, err := agent.Spawn(ctx, argv, in, s.read, emit)
+	exit, err := agent.Spawn(ctx, argv, in, agent.Reader{Line: s.read}, emit)
 	switch {
 	case err != nil:
 		return "", err

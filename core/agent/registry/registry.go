@@ -3,6 +3,7 @@ package registry
 
 import (
 	"fmt"
+	"slices"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/claude"
@@ -44,24 +45,30 @@ func (r Registry) All() []agent.Agent { return r.agents }
 
 // Find returns the agent with this id.
 func (r Registry) Find(id string) (agent.Agent, error) {
-	var ids []string
-	for _, a := range r.agents {
-		if a.Info().ID == id {
-			return a, nil
-		}
-		ids = append(ids, a.Info().ID)
+	if i := slices.Index(r.ids(), id); i >= 0 {
+		return r.agents[i], nil
 	}
-	return nil, fmt.Errorf("there is no agent %q here: choose %s, %s", id, phrase.List(ids, "or"), r.remedy)
+	return nil, fmt.Errorf("there is no agent %q here: choose %s, %s", id, phrase.List(r.ids(), "or"), r.remedy)
 }
 
-// Default returns the first preferred agent that is installed, or else the last, whose Command names the remedy.
-func (r Registry) Default() agent.Agent {
-	for _, a := range r.defaults {
-		if Installed(a) {
-			return a
-		}
+// Default returns the first preferred agent that is installed. With none, it returns one whose Command names
+// the remedy, or asks for a choice if the user has others.
+func (r Registry) Default() (agent.Agent, error) {
+	if i := slices.IndexFunc(r.defaults, Installed); i >= 0 {
+		return r.defaults[i], nil
 	}
-	return r.defaults[len(r.defaults)-1]
+	if len(r.agents) > len(r.defaults) {
+		return nil, fmt.Errorf("no agent is set: choose %s at the start (--agent), or set stepAgents in a harness file", phrase.List(r.ids(), "or"))
+	}
+	return r.defaults[len(r.defaults)-1], nil
+}
+
+func (r Registry) ids() []string {
+	var ids []string
+	for _, a := range r.agents {
+		ids = append(ids, a.Info().ID)
+	}
+	return ids
 }
 
 // Installed reports whether an agent's program can be found. It starts nothing.

@@ -7,8 +7,11 @@ import (
 	"specdeck/core/agent"
 )
 
-// messageKept is enough for any report, which stands at the end of a message.
-const messageKept = 1 << 20
+const (
+	// messageKept is enough for any report, which stands at the end of a message.
+	messageKept  = 1 << 20
+	partialShown = 200
+)
 
 // Agent is a command that speaks plain text.
 type Agent struct {
@@ -33,9 +36,14 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 		return "", err
 	}
 	message := agent.Tail{Limit: messageKept}
-	exit, err := agent.Spawn(ctx, argv, in, func(line []byte) {
-		message.Add(line)
-		emit(agent.Event{Kind: agent.Said, Text: string(line)})
+	exit, err := agent.Spawn(ctx, argv, in, agent.Reader{
+		Line: func(line []byte) {
+			message.Add(line)
+			emit(agent.Event{Kind: agent.Said, Text: string(line)})
+		},
+		Partial: func(start []byte) {
+			emit(agent.Event{Kind: agent.Saying, Text: string(start[max(len(start)-partialShown, 0):])})
+		},
 	}, emit)
 	if err == nil && exit.Code != 0 {
 		err = exit.Failure(a.ID, argv)

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/fault"
+	"specdeck/core/filing"
+	"specdeck/core/history"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+)
+
+// archiveJSON is OpenSpec's shape, with findings, and for a dry run the diffs.
+type archiveJSON struct {
+	Archive  *archivedJSON     `json:"archive"`
+	Status   []causeJSON       `json:"status,omitempty"`
+	Findings openspec.Findings `json:"findings"`
+	DryRun   bool              `json:"dryRun,omitempty"`
+	Diffs    []diffJSON        `json:"diffs,omitempty"`
+	Root     openspec.Root     `json:"root"`
+}
+
+type archivedJSON struct {
+	Change       string           `json:"change"`
+	ArchivedAs   string           `json:"archivedAs"`
+	Path         string           `json:"path"`
+	SpecsUpdated bool             `json:"specsUpdated"`
+	Totals       *openspec.Totals `json:"totals,omitempty"`
+	Warnings     []string         `json:"warnings,omitempty"`
+}
+
+type causeJSON struct {
+	Severity string `json:"severity"`
+	openspec.Cause
+}
+
+type diffJSON struct {
+	Spec string `json:"spec"`
+	Diff string `json:"diff"`
+}
+
+func (c *cli) archiveCommand() *cobra.Command {
+	var options openspec.ArchiveOptions
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "archive ID",
+		Short: "Merge a change's deltas into the specs, and file it",
+		Long: "Merge a change's deltas into the main specs and move it to the archive, all or nothing.\n" +
+			"It never prompts. Open tasks, or a finding that means a loss, hold it with exit 1.",
+		Example: "  specdeck archive add-gift-cards --dry-run\n  specdeck archive add-gift-cards",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.withDeck(deck.Access(!dryRun), func(d *deck.Deck, _ []string) error { return c.archive(d, args[0], options, dryRun) })(cmd, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&dryRun, "dry-run", false, "print the diff of each spec, and write nothing")
+	flags.BoolVar(&options.AllowOpenTasks, "allow-open-tasks", false, "archive although tasks are open")
+	flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "archive although a finding holds it; this is audited")
+	flags.BoolVar(&options.SkipSpecs, "skip-specs", false, "file the change without merging its deltas")
+	return cmd
+}
+
+func (c *cli) archive(d *deck.Deck, name string, options openspec.ArchiveOptions, dryRun bool) error {
+	options.History = history.Of(d.Root)
+	report := archiveJSON{DryRun: dryRun, Findings: openspec.Findings{}, Root: d.Root}
+	change, err := plan.Find(d.Root, name)
+	if err != nil {
+		report.Status = causesOf(err)
+		return errors.Join(c.result(report, func() {}), err)
+	}
+	var archival *openspec.ArchivePlan
+	if dryRun {
+		archival, err = filing.Plan(d.Root, change.Name, options)
+	} else {
+		archival, err = d.Archive(change.Name, options)
+	}
+	if err != nil && fault.KindOf(err) != fault.Refused {
+		return err
+	}
+	var specs []openspec.SpecUpdate
+	if err == nil {
+		report.Archive, report.Findings, specs = describeArchive(d.Root, archival), archival.Findings, archival.Specs
+	} else if report.Status = causesOf(err); !options.SkipSpecs {
+		preview := d.Root.Preview(change, options.History)
+		report.Findings, specs = preview.Findings, preview.Specs
+	}
+	for _, spec := range specs {
+		if dryRun {
+			report.Diffs = append(report.Diffs, diffJSON{spec.ID, spec.Diff()})
+		}
+	}
+	return c.verdict(err == nil, report, func() { c.printArchive(change.Name, report, archival) })
+}
+
+func describeArchive(root openspec.Root, archival *openspec.ArchivePlan) *archivedJSON {
+	described := &archivedJSON{
+		Change: archival.Change, ArchivedAs: archival.Folder, Path: filepath.Join(root.Path, archival.Dir()),
+		SpecsUpdated: len(archival.Specs) > 0, Warnings: archival.Warnings,
+	}
+	if len(archival.Specs)+len(archival.Unchanged) > 0 {
+		described.Totals = &archival.Totals
+	}
+	return described
+}
+
+func causesOf(err error) []causeJSON {
+	causes := []openspec.Cause{{Code: openspec.CodeOf(err), Problem: openspec.Problem{Message: err.Error()}}}
+	if refusal, ok := errors.AsType[*openspec.RefusalError](err); ok {
+		causes = refusal.Causes
+	}
+	described := make([]causeJSON, len(causes))
+	for i, cause := range causes {
+		described[i] = causeJSON{Severity: "error", Cause: cause}
+	}
+	return described
+}
+
+func (c *cli) printArchive(name string, report archiveJSON, archival *openspec.ArchivePlan) {
+	for _, diff := range report.Diffs {
+		c.printf("%s\n", diff.Diff)
+	}
+	held := false
+	for _, status := range report.Status {
+		switch {
+		case status.Code == openspec.CodeFindingsHold:
+			held = true
+		case status.File == "":
+			c.printf("  REFUSED %s\n", status.Message)
+		default:
+			c.printf("  REFUSED %s\n", status.Cause)
+		}
+	}
+	c.printFindings(report.Findings)
+	if report.Archive == nil {
+		c.printf("%s is not archived, and nothing was written.\n", name)
+		if held {
+			c.printf("Mend what is marked HOLD, or accept the loss with --accept-findings.\n")
+		}
+		return
+	}
+	for _, warning := range archival.Warnings {
+		c.printf("  NOTE %s\n", warning)
+	}
+	outcome, t := "is", archival.Totals
+	if report.DryRun {
+		outcome = "would be"
+	}
+	c.printf("%s %s %s: %d added, %d modified, %d removed, %d renamed.\n", name, outcome, filing.Describe(archival), t.Added, t.Modified, t.Removed, t.Renamed)
+	if accepted := len(archival.Findings.Holding()); accepted > 0 && !report.DryRun {
+		c.printf("The audit log records that you accepted %s.\n", phrase.Count(accepted, "finding"))
+	}
+}

@@ -1,0 +1,93 @@
+package main_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+type gateResult struct {
+	OK      bool
+	Results []struct {
+		ID                      string
+		Valid                   bool
+		FailedItems, TotalItems int
+	}
+	Archived []struct {
+		ID                         string
+		OpenItems, UnrecordedItems []string
+	}
+}
+
+func (p *project) gate(code int, args ...string) gateResult {
+	p.t.Helper()
+	return decodeAll[gateResult](p.t, p.expect(code, append([]string{"validate"}, args...)...))[0]
+}
+
+func TestOneBrokenChangeHidesNoOther(t *testing.T) {
+	p := newProject(t)
+	equal(t, "a sound workspace", p.gate(0).OK, true)
+	for _, name := range []string{"a-huge", "b-garbage", "c-vague"} {
+		p.addChange(name, "")
+	}
+	p.write("openspec/changes/a-huge/specs/a-huge/spec.md", strings.Repeat("x", 9<<20))
+	p.write("openspec/changes/b-garbage/specs/b-garbage/spec.md", "\x00\xff\xfe")
+	p.write("openspec/changes/c-vague/specs/c-vague/spec.md", strings.Replace(p.read(greetDelta), "SHALL", "might", 1))
+
+	equal(t, "results", fmt.Sprint(p.gate(1).Results), "[{a-huge false 1 1} {b-garbage false 1 1} {c-vague false 1 1} {greet true 0 1}]")
+	contains(t, p.expect(1, "validate", "--format", "text"), "a-huge/spec.md", "limit", "c-vague/spec.md:7")
+	contains(t, p.expect(1, "validate", "--all"), "change c-vague: valid")
+	contains(t, p.expect(1, "validate", "--all", "--strict"), "change c-vague: NOT VALID")
+}
+
+func TestTheGateWantsANamedChangesTasksClosed(t *testing.T) {
+	p := newProject(t)
+	for tasks, want := range map[string]string{
+		"- [ ] 1.1 Open\n":                                           `"openItems"`,
+		"- [x] 1.1 Done\n- [WIP] 1.2 Half done\n":                    `"openItems"`,
+		"- [x] 1.1 Done\r- [ ] 1.2 Behind an old line ending\r":      `"openItems"`,
+		"- [x] 1.1 **Human-only.** Look\n":                           `"unrecordedItems"`,
+		"- [x] 1.1 **Human-only.** Look\n  It looks right.\n":        "",
+		"- [ ] 1.1 **Human-only.** Look\n  **Deferred:** to June.\n": "",
+	} {
+		p.write(tasksFile, tasks)
+		p.gate(0)
+		if want == "" {
+			p.gate(0, "--change", "greet")
+		} else {
+			contains(t, p.expect(1, "validate", "--change", "greet"), want, `"ok": false`)
+		}
+	}
+	p.expect(2, "validate", "--change", "nothing")
+}
+
+func TestTheGateFailsAChangeArchivedSinceTheBaseWithOpenTasks(t *testing.T) {
+	p := newProject(t)
+	p.write("openspec/changes/archive/2025-01-01-old/tasks.md", "- [ ] Long forgotten\n")
+	p.addChange("done", "")
+	p.finishTasks("done")
+	p.commit("The base")
+	p.git("switch", "--quiet", "--create", "feature")
+	p.expect(0, "archive", "done")
+	p.gate(0, "--base", "main")
+	p.expect(0, "archive", "greet", "--allow-open-tasks")
+	p.commit("Archive early")
+
+	equal(t, "archived", fmt.Sprint(p.gate(1, "--base", "main").Archived), "[{greet [1.1 Write it 1.2 Wire it 1.3 Test it] []}]")
+	p.gate(0, "--base", "HEAD")
+	for _, base := range []string{"no-such-branch", "--all"} {
+		contains(t, p.expect(2, "validate", "--base="+base), `"archiveCheckFailed"`, "git knows no commit")
+	}
+}
+
+func TestInitMakesAWorkspaceAndOverwritesNothing(t *testing.T) {
+	p := emptyProject(t)
+	contains(t, p.expect(2, "list"), "specdeck init")
+	p.expect(0, "init")
+	p.write("openspec/config.yaml", "schema: spec-driven # mine\r\n")
+	contains(t, p.expect(0, "init"), "has a workspace already")
+	equal(t, "config", p.read("openspec/config.yaml"), "schema: spec-driven # mine\r\n")
+	p.expect(0, "new", "first")
+	contains(t, p.expect(1, "new", "first"), "already")
+	contains(t, p.expect(0, "list"), "first")
+}

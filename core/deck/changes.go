@@ -1,0 +1,95 @@
+package deck
+
+import (
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"specdeck/core/fault"
+	"specdeck/core/filing"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/run"
+	"specdeck/core/store"
+)
+
+// NewChange makes an empty change whose goal the propose stage turns into documents.
+func (d *Deck) NewChange(name, goal string) (*openspec.Change, error) {
+	name, goal = strings.TrimSpace(name), strings.TrimSpace(phrase.Plain(goal))
+	if utf8.RuneCountInString(goal) > run.MaxNote {
+		return nil, fault.New(fault.Invalid, "a goal may have %d characters: shorten it, and put the rest in proposal.md", run.MaxNote)
+	}
+	if err := openspec.CheckName(name); err != nil {
+		return nil, err
+	}
+	if _, err := d.Root.Change(name); err == nil {
+		return nil, fault.New(fault.Refused, "there is already a change called %s: choose another name", name)
+	}
+	person, err := d.Person()
+	if err != nil {
+		return nil, err
+	}
+	entry := store.Entry{Action: store.ChangeCreated, Actor: person.Name, KeyID: person.Key.ID(), Change: name, Detail: goal}
+	if err := d.Store.Record(person.Key, entry); err != nil {
+		return nil, err
+	}
+	return d.Root.NewChange(name, goal, time.Now())
+}
+
+// Archive merges a change into the specs and files it, on a person's word.
+func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
+	err = d.file("archive", name, func(clerk filing.Clerk) (err error) {
+		plan, err = clerk.Archive(name, options)
+		return err
+	})
+	return plan, err
+}
+
+// Reject files a change unmerged, and returns its folder in the archive.
+func (d *Deck) Reject(name, reason string) (folder string, err error) {
+	err = d.file("reject", name, func(clerk filing.Clerk) (err error) {
+		folder, err = clerk.Reject(name, reason)
+		return err
+	})
+	return folder, err
+}
+
+// file acts while no run can have the change.
+func (d *Deck) file(verb, name string, act func(filing.Clerk) error) error {
+	if err := refuseInsideRun(verb + " a change"); err != nil {
+		return err
+	}
+	lease, err := d.Store.TakeChange(name)
+	if errors.Is(err, store.ErrTaken) {
+		return fault.New(fault.Refused, "cannot %s %q, as a run or another command is working on it: see `specdeck status`", verb, name)
+	}
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	clerk, err := d.clerk()
+	if err != nil {
+		return err
+	}
+	return act(clerk)
+}
+
+func (d *Deck) clerk() (filing.Clerk, error) {
+	person, err := d.Person()
+	if err != nil {
+		return filing.Clerk{}, err
+	}
+	return d.Clerk(person, store.Entry{Actor: person.Name, KeyID: person.Key.ID()}), nil
+}
+
+// recoverFiling fails no command: one that cannot mend the workspace may still have a run to stop.
+func (d *Deck) recoverFiling() {
+	clerk, err := d.clerk()
+	if err == nil {
+		d.Recovered, err = clerk.Recover()
+	}
+	if err != nil {
+		d.Recovered = "a filing was interrupted, and the specs may be half merged: " + err.Error()
+	}
+}

@@ -1,0 +1,119 @@
+// Package filing moves a change into the archive, merged or rejected, and audits that before it does.
+package filing
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"specdeck/core/fault"
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/store"
+)
+
+// Clerk files changes in one person's or run's name. Whoever calls it holds the change's lock.
+type Clerk struct {
+	Root   openspec.Root
+	Store  *store.Store
+	Signer store.Signer
+	As     store.Entry // the actor, key, run and stage of every entry
+}
+
+// Plan works out an archive, and writes nothing.
+func Plan(root openspec.Root, name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
+	archival, err := root.PlanArchive(name, options)
+	if err != nil {
+		return nil, err
+	}
+	if aside := harness.SetAside(root, "openspec/changes/"+archival.Change); aside != "" {
+		return nil, fault.New(fault.Refused, "cannot archive %q: %s", name, aside)
+	}
+	return archival, nil
+}
+
+// Archive merges a change's deltas and files it. Each finding that is overridden gets an audit entry of its own.
+func (c Clerk) Archive(name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
+	// Without this, the second of two archives at once would be refused for a plan that had gone stale.
+	turn, err := c.Store.AwaitFiling()
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	archival, err := Plan(c.Root, name, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, finding := range archival.Findings.Holding() {
+		if err := c.record(store.FindingsAccepted, archival.Change, finding.String(), store.FactsOf(finding)); err != nil {
+			return nil, err
+		}
+	}
+	detail := Describe(archival)
+	if options.AllowOpenTasks {
+		detail += "; open tasks were allowed"
+	}
+	if options.SkipSpecs {
+		detail += "; its deltas were skipped"
+	}
+	return archival, c.file(store.ChangeArchived, archival.Change, detail, func() error { return c.Root.Archive(archival) })
+}
+
+// Describe says what an archive comes to.
+func Describe(archival *openspec.ArchivePlan) string {
+	var specs []string
+	for _, spec := range archival.Specs {
+		specs = append(specs, spec.ID)
+	}
+	if len(specs) == 0 {
+		return "archived as " + archival.Folder + ", with no spec to update"
+	}
+	return "archived as " + archival.Folder + ", with its deltas merged into " + phrase.List(specs, "and")
+}
+
+// Reject files a change unmerged, with a record of the decision, and returns its folder in the archive.
+func (c Clerk) Reject(name, reason string) (folder string, err error) {
+	if reason = strings.TrimSpace(phrase.Plain(reason)); reason == "" {
+		return "", fault.New(fault.Invalid, "a rejection needs a reason: say why, so that nobody proposes it again")
+	}
+	change, err := plan.Find(c.Root, name)
+	if err != nil {
+		return "", err
+	}
+	err = c.file(store.ChangeRejected, change.Name, reason, func() (err error) {
+		folder, err = c.Root.Reject(change.Name, openspec.Decision{Reason: reason, Who: c.As.Actor}, time.Now())
+		return err
+	})
+	return folder, err
+}
+
+// Recover finishes or undoes a filing that was killed part-way, and says which. It says nothing if there was none.
+func (c Clerk) Recover() (string, error) {
+	recovery, err := c.Root.Recover()
+	switch {
+	case err != nil || recovery.Change == "":
+		return "", err
+	case recovery.Finished:
+		return "the filing of " + recovery.Change + " was interrupted at its very end, and is now complete", nil
+	}
+	said := "the filing of " + recovery.Change + " was interrupted, and is undone: the change is active, and the specs are as they were"
+	return said, c.record(store.FilingUndone, recovery.Change, said, "")
+}
+
+func (c Clerk) file(action store.Action, change, detail string, act func() error) error {
+	if err := c.record(action, change, detail, ""); err != nil {
+		return err
+	}
+	if err := act(); err != nil {
+		return errors.Join(err, c.record(store.FilingUndone, change, err.Error(), ""))
+	}
+	return nil
+}
+
+func (c Clerk) record(action store.Action, change, detail string, facts store.Facts) error {
+	entry := c.As
+	entry.Action, entry.Change, entry.Detail, entry.Facts = action, change, detail, facts
+	return c.Store.Record(c.Signer, entry)
+}

@@ -1,0 +1,90 @@
+package run
+
+import (
+	"fmt"
+	"strings"
+
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// Obstacle says why a change cannot be run at all. It is empty if it can.
+func Obstacle(root openspec.Root, change *openspec.Change) string {
+	if len(change.Nested) > 0 {
+		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
+	}
+	return harness.SetAside(root, change.Dir)
+}
+
+// blockage says which other changes keep a stage from running. Planning ahead is harmless;
+// building on work that is not there is not.
+func blockage(waits plan.Waits, change *openspec.Change, next stage.Name) error {
+	where := "blocked_by in " + change.Dir + "/.openspec.yaml"
+	switch {
+	case next != "" && next.Before(stage.Apply):
+		return nil
+	case len(waits.Rejected) > 0:
+		return fmt.Errorf("it is blocked by %s, which was rejected and will never land: take that out of %s, or reject this change too", phrase.List(waits.Rejected, "and"), where)
+	case len(waits.Blockers) > 0:
+		return fmt.Errorf("it is blocked by %s: archive that first, or take it out of %s. Until then only propose or review can run, alone", phrase.List(waits.Blockers, "and"), where)
+	}
+	return nil
+}
+
+func describeHolder(holder store.Run, change string) error {
+	if holder.Change == change {
+		return fmt.Errorf("run %s is already working on it: follow or stop that run", holder.ID)
+	}
+	return fmt.Errorf("run %s of %s is using this checkout, and two agents must not edit the same files: wait for it, or stop it", holder.ID, holder.Change)
+}
+
+// describeWait says who a change waits on.
+func describeWait(tasks plan.Tasks) string {
+	var each []string
+	for _, task := range tasks {
+		each = append(each, fmt.Sprintf("%s (%s)", task.ID, task.Owner()))
+	}
+	return "it waits on a person to close " + phrase.List(each, "and") + " in " + tasks[0].File
+}
+
+// archiveHoldups lists what stands against an archive, each with its own remedy.
+func archiveHoldups(preview openspec.Preview) []string {
+	var holdups []string
+	for _, cause := range preview.Refusals {
+		holdups = append(holdups, cause.String())
+	}
+	for _, finding := range preview.Findings.Holding() {
+		holdups = append(holdups, finding.String())
+	}
+	return holdups
+}
+
+// archiveRemedy says how to get a held archive going.
+func archiveRemedy(preview openspec.Preview) string {
+	remedy := fmt.Sprintf("Mend that, or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
+	if len(preview.Refusals) == 0 {
+		remedy += fmt.Sprintf("; or accept the loss with `specdeck archive %s --accept-findings`", preview.Change)
+	}
+	return remedy
+}
+
+// handOver ends a run that has done all it can, with what only a person can clear.
+func handOver(waitsOn, reason string) error {
+	return &halt{store.Ending{Outcome: store.Failed, WaitsOn: waitsOn, Reason: phrase.Clip(phrase.Plain(reason), MaxNote)}}
+}
+
+// readyForArchive returns why a verified change cannot be archived by its run, or nil.
+func (s Site) readyForArchive(change *openspec.Change, st Standing, history openspec.History) error {
+	if len(st.WaitsOn) > 0 {
+		return handOver("tasks", "the agents' work is verified, and "+describeWait(st.WaitsOn)+". Then start it again")
+	}
+	preview := s.Root.Preview(change, history)
+	if holdups := archiveHoldups(preview); len(holdups) > 0 {
+		return handOver("archive", "the work is verified, and its archive is held. "+archiveRemedy(preview)+".\n- "+strings.Join(phrase.Few(holdups, 5), "\n- "))
+	}
+	return nil
+}

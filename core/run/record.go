@@ -1,0 +1,126 @@
+package run
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"specdeck/core/openspec"
+	"specdeck/core/plan"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// Record is the attempts of every run of one change, oldest first.
+type Record []store.Attempt
+
+// EverPassed reports whether any run has passed this stage.
+func (r Record) EverPassed(name stage.Name) bool { return r.last(name, store.Passed) != "" }
+
+// Includes reports whether a run had a part in the record.
+func (r Record) Includes(runID string) bool {
+	return slices.ContainsFunc(r, func(a store.Attempt) bool { return a.RunID == runID })
+}
+
+// last returns the latest of these results that a stage has had.
+func (r Record) last(name stage.Name, among ...store.Result) store.Result {
+	for _, a := range slices.Backward(r) {
+		if a.Stage == name && slices.Contains(among, a.Result) {
+			return a.Result
+		}
+	}
+	return ""
+}
+
+// verdictOn returns a gate's latest judgement of exactly this content. It asks for the hash only if there is any.
+func (r Record) verdictOn(gate stage.Name, hash func() string) store.Result {
+	if r.last(gate, store.Passed, store.Held) == "" {
+		return ""
+	}
+	now := hash()
+	for _, a := range slices.Backward(r) {
+		if a.Stage == gate && a.Judged == now {
+			return a.Result
+		}
+	}
+	return ""
+}
+
+// debt is what a stage must be told of, whichever run it came from.
+type debt struct {
+	objections string // from a gate
+	note       string // from a person who sent the work back
+}
+
+// owed returns what a mending stage has yet to answer, or what a gate must see answered.
+func (r Record) owed(name stage.Name) debt {
+	var d debt
+	for _, a := range slices.Backward(r) {
+		switch ownOrGate := a.Stage == name || a.Stage == gateOf(name); {
+		case mender(a.Stage) != mender(name):
+		case a.Result == store.SentBack:
+			d.note = strings.TrimSpace(a.Detail + "\n" + d.note)
+		case a.Result == store.Passed && ownOrGate:
+			return d
+		case a.Result == store.Held && ownOrGate && !strings.Contains(d.objections, a.Detail):
+			d.objections = strings.TrimSpace(d.objections + "\n" + a.Detail)
+			if a.Stage == gateOf(name) && a.Judged != "" {
+				return d // a gate's latest word covers all that came before it
+			}
+		}
+	}
+	return d
+}
+
+// mender is the stage that answers an objection raised in this one.
+func mender(name stage.Name) stage.Name {
+	if name.Before(stage.Apply) {
+		return stage.Propose
+	}
+	return stage.Apply
+}
+
+// gateOf is the stage that judges this one's work.
+func gateOf(name stage.Name) stage.Name {
+	if name.Before(stage.Apply) {
+		return stage.Review
+	}
+	return stage.Verify
+}
+
+// planHash covers a change's documents. Raising a limit, or closing a task that is a person's, voids no pass.
+func (s Site) planHash(change *openspec.Change) string {
+	sum := sha256.New()
+	others := plan.TasksOf(change).ForOthers()
+	for _, name := range change.Files {
+		if base := path.Base(name); base == "harness.json" || strings.HasPrefix(base, ".") && base != ".openspec.yaml" {
+			continue
+		}
+		text, err := s.Root.ReadText(name)
+		text = withoutTasks(text, name, others)
+		fmt.Fprintf(sum, "%q %t %d:%s", name, err == nil, len(text), text)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// withoutTasks reduces each of these tasks to its words, dropping its box and the notes under it.
+func withoutTasks(text, file string, tasks plan.Tasks) string {
+	lines := strings.Split(text, "\n")
+	for _, task := range tasks {
+		if task.File != file || task.Line > len(lines) {
+			continue
+		}
+		lines[task.Line-1] = task.Text
+		if task.Body != "" {
+			clear(lines[task.Line:min(task.Line+strings.Count(task.Body, "\n")+1, len(lines))])
+		}
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }), "\n")
+}
+
+func (s Site) workHash(change *openspec.Change, tree repo.Tree) string {
+	return string(tree) + " " + s.planHash(change)
+}

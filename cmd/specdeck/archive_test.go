@@ -35,8 +35,9 @@ func (p *project) finishTasks(change string) {
 	p.write("openspec/changes/"+change+"/tasks.md", "- [x] 1.1 Do it\n")
 }
 
-// files gives every file under a folder with its content, for comparing two moments.
-func (p *project) files(folder string) string {
+// files gives every file of the workspace with its content, for comparing two moments.
+func (p *project) files() string {
+	const folder = "openspec"
 	var all strings.Builder
 	root := os.DirFS(filepath.Join(p.dir, folder))
 	must(p.t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -50,12 +51,12 @@ func (p *project) files(folder string) string {
 
 func TestArchiveShowsItsDiffAndWantsTasksDone(t *testing.T) {
 	p := newProject(t)
-	before := p.files("openspec")
+	before := p.files()
 	contains(t, p.expect(1, "archive", "greet"), "open tasks: 3 of 3", "--allow-open-tasks")
 	contains(t, p.expect(1, "archive", "greet", "--json"), `"archive": null`, `"code": "archive_tasks_incomplete"`)
 	contains(t, p.expect(1, "archive", "greet", "--dry-run"), "+The shop SHALL greet a visitor.", "open tasks")
 	contains(t, p.expect(0, "archive", "greet", "--dry-run", "--allow-open-tasks"), "+### Requirement: Greeting", "would be archived")
-	equal(t, "files", p.files("openspec"), before)
+	equal(t, "files", p.files(), before)
 
 	contains(t, p.expect(0, "archive", "greet", "--allow-open-tasks", "--json"), `"specsUpdated": true`, `"added": 1`, `"archivedAs"`)
 	contains(t, p.audit("change-archived")[0].Detail, "open tasks were allowed")
@@ -192,7 +193,7 @@ func TestAKilledArchiveIsUndoneByTheNextCommand(t *testing.T) {
 	for i := range 300 {
 		p.write(fmt.Sprintf("openspec/changes/greet/specs/part-%03d/spec.md", i), p.read(greetDelta))
 	}
-	before := p.files("openspec")
+	before := p.files()
 	for halfway := false; !halfway; {
 		archive := p.command(binary, "archive", "greet")
 		must(t, archive.Start())
@@ -210,7 +211,7 @@ func TestAKilledArchiveIsUndoneByTheNextCommand(t *testing.T) {
 	}
 	equal(t, "the kill left specs half merged", p.exists("openspec/specs/part-001/spec.md"), true)
 	contains(t, p.expect(0, "list", "--specs"), "was interrupted, and is undone", "No specs yet")
-	equal(t, "files", p.files("openspec"), before)
+	equal(t, "files", p.files(), before)
 	equal(t, "audited", len(p.audit("filing-undone")), 1)
 	p.expect(0, "archive", "greet")
 }

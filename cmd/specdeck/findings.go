@@ -95,15 +95,18 @@ func cellsOf(text string) (cells int) {
 
 // verdicts words the two answers that must not be confused.
 func verdicts(valid bool, refusals []openspec.Cause, findings openspec.Findings) string {
-	validity := "valid"
-	if !valid {
-		validity = "NOT VALID"
-	}
 	switch holds := len(findings.Holding()); {
 	case len(refusals) > 0:
-		return validity + "; CANNOT BE ARCHIVED"
+		return validity(valid) + "; CANNOT BE ARCHIVED"
 	case holds > 0:
-		return validity + "; ARCHIVE HELD by " + phrase.Count(holds, "finding")
+		return validity(valid) + "; ARCHIVE HELD by " + phrase.Count(holds, "finding")
 	}
-	return validity + "; can be archived"
+	return validity(valid) + "; can be archived"
+}
+
+func validity(valid bool) string {
+	if valid {
+		return "valid"
+	}
+	return "NOT VALID"
 }

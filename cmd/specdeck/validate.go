@@ -1,6 +1,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"specdeck/core/fault"
@@ -21,6 +23,7 @@ func (c *cli) validateCommand() *cobra.Command {
 		Example: "  specdeck validate --base origin/main\n  specdeck validate --change add-gift-cards --format text\n  specdeck validate --all --strict",
 		Args:    takes(0, 0),
 		RunE: c.withWorkspace(func(root openspec.Root, _ []string) error {
+			debug.SetGCPercent(400) // it ends in milliseconds, a fifth of which went to collecting garbage
 			switch {
 			case all && (change != "" || base != ""):
 				return fault.New(fault.Invalid, "--change and --base belong to the merge gate: leave out --all")
@@ -47,13 +50,11 @@ func (c *cli) validateAll(root openspec.Root, strict bool) error {
 	}
 	return c.verdict(validation.Valid(), validation, func() {
 		for _, item := range validation.Items {
+			verdict := validity(item.Valid)
 			if item.Type == openspec.ItemChange {
-				c.printf("change %s: %s\n", item.ID, verdicts(item.Valid, item.Refusals, item.Findings))
-			} else if item.Valid {
-				c.printf("spec %s: valid\n", item.ID)
-			} else {
-				c.printf("spec %s: NOT VALID\n", item.ID)
+				verdict = verdicts(item.Valid, item.Refusals, item.Findings)
 			}
+			c.printf("%s %s: %s\n", item.Type, item.ID, verdict)
 			c.printFaults(item.Issues, item.Refusals)
 			c.printFindings(item.Findings.Holding())
 		}

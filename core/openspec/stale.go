@@ -8,7 +8,7 @@ import (
 // History tells what a main spec was when a block was written. A nil History knows nothing.
 // Validate asks it from several goroutines at once.
 type History interface {
-	// Base returns the text of specFile as it was when the lines from..to of deltaFile were last edited.
+	// Base returns the text of specFile as it was when the lines from..to of deltaFile were first written.
 	// known is false where that cannot be told.
 	Base(deltaFile string, from, to int, specFile string) (text string, known bool)
 }
@@ -72,7 +72,7 @@ func (c *Change) created() string {
 	return splitDate(c.Name).Date
 }
 
-// judgeByArchives goes by dates, which say less than git: not when the block was last edited, nor the order within a day.
+// judgeByArchives goes by dates, which say less than git: not when the block was written, nor the order within a day.
 func (s staleCheck) judgeByArchives(past *specPast, created string) {
 	if created == "" {
 		s.judgeUndated(past)

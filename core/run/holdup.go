@@ -65,7 +65,7 @@ func archiveHoldups(preview openspec.Preview) []string {
 
 // archiveRemedy says how to get a held archive going.
 func archiveRemedy(preview openspec.Preview) string {
-	remedy := fmt.Sprintf("Mend that, or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
+	remedy := fmt.Sprintf("Mend what follows, or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
 	if len(preview.Refusals) == 0 {
 		remedy += fmt.Sprintf("; or accept the loss with `specdeck archive %s --accept-findings`", preview.Change)
 	}

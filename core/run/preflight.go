@@ -210,7 +210,7 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, lead+describeWait(st.WaitsOn))
 	}
 	if holdups := archiveHoldups(preview); len(holdups) > 0 {
-		*into = append(*into, lead+"its archive is held by what follows. "+archiveRemedy(preview))
+		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
 }

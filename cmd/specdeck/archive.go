@@ -35,8 +35,11 @@ type archivedJSON struct {
 }
 
 type causeJSON struct {
-	Severity string `json:"severity"`
-	openspec.Cause
+	Severity string               `json:"severity"`
+	Code     openspec.ArchiveCode `json:"code"`
+	Message  string               `json:"message"`
+	File     string               `json:"file,omitempty"`
+	Line     int                  `json:"line,omitempty"`
 }
 
 type diffJSON struct {
@@ -63,6 +66,7 @@ func (c *cli) archiveCommand() *cobra.Command {
 	flags.BoolVar(&options.AllowOpenTasks, "allow-open-tasks", false, "archive although tasks are open")
 	flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "archive although a finding holds it; this is audited")
 	flags.BoolVar(&options.SkipSpecs, "skip-specs", false, "file the change without merging its deltas")
+	flags.BoolP("yes", "y", false, "has no effect; it is accepted out of OpenSpec habit")
 	return cmd
 }
 
@@ -83,15 +87,16 @@ func (c *cli) archive(d *deck.Deck, name string, options openspec.ArchiveOptions
 	if err != nil && fault.KindOf(err) != fault.Refused {
 		return err
 	}
-	var specs []openspec.SpecUpdate
 	if err == nil {
-		report.Archive, report.Findings, specs = describeArchive(d.Root, archival), archival.Findings, archival.Specs
-	} else if report.Status = causesOf(err); !options.SkipSpecs {
-		preview := d.Root.Preview(change, options.History)
-		report.Findings, specs = preview.Findings, preview.Specs
+		report.Archive, report.Findings = describeArchive(d.Root, archival), archival.Findings
+	} else {
+		report.Status = causesOf(err)
+		if refusal, ok := errors.AsType[*openspec.RefusalError](err); ok {
+			report.Findings = append(report.Findings, refusal.Findings...)
+		}
 	}
-	for _, spec := range specs {
-		if dryRun {
+	if dryRun && !options.SkipSpecs {
+		for _, spec := range d.Root.Preview(change, nil).Specs {
 			report.Diffs = append(report.Diffs, diffJSON{spec.ID, spec.Diff()})
 		}
 	}
@@ -116,7 +121,7 @@ func causesOf(err error) []causeJSON {
 	}
 	described := make([]causeJSON, len(causes))
 	for i, cause := range causes {
-		described[i] = causeJSON{Severity: "error", Cause: cause}
+		described[i] = causeJSON{"error", cause.Code, cause.Message, cause.File, cause.Line}
 	}
 	return described
 }
@@ -133,17 +138,18 @@ func (c *cli) printArchive(name string, report archiveJSON, archival *openspec.A
 		case status.File == "":
 			c.printf("  REFUSED %s\n", status.Message)
 		default:
-			c.printf("  REFUSED %s\n", status.Cause)
+			c.printf("  REFUSED %s\n", openspec.Problem{File: status.File, Line: status.Line, Message: status.Message})
 		}
 	}
-	c.printFindings(report.Findings)
 	if report.Archive == nil {
+		c.printFindings(report.Findings)
 		c.printf("%s is not archived, and nothing was written.\n", name)
 		if held {
 			c.printf("Mend what is marked HOLD, or accept the loss with --accept-findings.\n")
 		}
 		return
 	}
+	c.printFindingsAs("ACCEPTED", report.Findings)
 	for _, warning := range archival.Warnings {
 		c.printf("  NOTE %s\n", warning)
 	}

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -99,42 +100,6 @@ func TestProposeMustMendWhatWouldStopTheArchive(t *testing.T) {
 	contains(t, p.read(loansSpec), "9 days")
 }
 
-func TestGitTellsThatABlockIsStale(t *testing.T) {
-	const delta = "openspec/changes/greet/specs/loans/spec.md"
-	p := newProject(t)
-	p.finishTasks("greet")
-	p.write(loansSpec, loans(7))
-	p.commit("Lend for a week")
-	p.write(delta, "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
-	p.commit("Propose free loans")
-	p.expect(0, "archive", "greet", "--dry-run")
-
-	// No archive tells of this edit, and a later touch to the block does not hide it.
-	p.write(loansSpec, loans(21))
-	p.commit("Lend for three weeks")
-	p.write(delta, strings.Replace(p.read(delta), "it is free", "it costs nothing", 1))
-	p.commit("Reword")
-	out := p.expect(1, "archive", "greet")
-	contains(t, out, "[stale-modified]")
-	find(t, `(lend for 7 days\. +\| .*lend for 21 days\. +\| .*lend for 7 days\.)`, out)
-	contains(t, p.expect(0, "validate"), `"archivable": false`, `"base": "### Requirement: Loan period`)
-	contains(t, p.serve().get(http.StatusOK, "/changes/greet"), "Base: when the block was written", "<mark>The desk SHALL lend for 21 days.")
-
-	p.write(delta, strings.Replace(p.read(delta), "7 days", "21 days", 1))
-	p.expect(0, "archive", "greet")
-	contains(t, p.read(loansSpec), "21 days", "it costs nothing")
-}
-
-func TestArchivesTellThatABlockIsStaleWhereGitCannot(t *testing.T) {
-	p := emptyProject(t)
-	must(t, os.CopyFS(p.dir, os.DirFS("../../testdata/cases/stale-modified-overwrites")))
-	contains(t, p.expect(1, "archive", "update-desk"), "[stale-modified]")
-	p.git("init", "--quiet")
-	p.git("commit", "--quiet", "--allow-empty", "--message", "Start")
-	p.commit("Import everything at once")
-	contains(t, p.expect(1, "archive", "update-desk"), "[stale-modified]")
-}
-
 func TestARejectedChangeNeverLandsAndIsNotReopened(t *testing.T) {
 	p := newProject(t)
 	p.addChange("pop-ups", "")
@@ -214,4 +179,23 @@ func TestAKilledArchiveIsUndoneByTheNextCommand(t *testing.T) {
 	equal(t, "files", p.files(), before)
 	equal(t, "audited", len(p.audit("filing-undone")), 1)
 	p.expect(0, "archive", "greet")
+}
+
+func TestAJournalFromAnotherCloneIsNotFollowed(t *testing.T) {
+	p := newProject(t)
+	p.finishTasks("greet")
+	p.write(loansSpec, loans(7))
+	p.write("openspec/.specdeck-archive.json", fmt.Sprintf(`{"change": "x", "folder": "y", "specs": [{"id": "loans", "created": true, "after": %q}]}`,
+		base64.StdEncoding.EncodeToString([]byte(loans(7)))))
+	for _, command := range []string{"list", "validate", "archive greet"} {
+		contains(t, p.expect(2, strings.Fields(command)...), "interrupted in another clone")
+	}
+	equal(t, "the spec", p.read(loansSpec), loans(7))
+}
+
+func TestSkippingSpecsStillShowsWhatHolds(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [x] 1.1 Done\n- [WIP] 1.2 Half done\n")
+	contains(t, p.expect(1, "archive", "greet/", "--skip-specs", "--yes"), "HOLD", "Half done")
+	contains(t, p.expect(0, "archive", "greet", "--skip-specs", "--accept-findings"), "ACCEPTED", "no spec to update")
 }

@@ -26,11 +26,13 @@ func (c *cli) printFaults(issues openspec.Issues, refusals []openspec.Cause) {
 	}
 }
 
-func (c *cli) printFindings(findings openspec.Findings) {
+func (c *cli) printFindings(findings openspec.Findings) { c.printFindingsAs("HOLD", findings) }
+
+func (c *cli) printFindingsAs(holdLabel string, findings openspec.Findings) {
 	for _, finding := range findings {
 		label := "ADVICE"
 		if finding.Holds {
-			label = "HOLD"
+			label = holdLabel
 		}
 		c.printf("  %s %s\n", label, finding)
 		if v := finding.Versions; v != nil && finding.Holds {
@@ -94,12 +96,14 @@ func cellsOf(text string) (cells int) {
 }
 
 // verdicts words the two answers that must not be confused.
-func verdicts(valid bool, refusals []openspec.Cause, findings openspec.Findings) string {
+func verdicts(valid bool, refusals []openspec.Cause, findings openspec.Findings, openTasks int) string {
 	switch holds := len(findings.Holding()); {
 	case len(refusals) > 0:
 		return validity(valid) + "; CANNOT BE ARCHIVED"
 	case holds > 0:
 		return validity(valid) + "; ARCHIVE HELD by " + phrase.Count(holds, "finding")
+	case openTasks > 0:
+		return validity(valid) + "; can be archived after " + phrase.Count(openTasks, "open task")
 	}
 	return validity(valid) + "; can be archived"
 }

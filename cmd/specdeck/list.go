@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 )
@@ -17,6 +18,8 @@ func (c *cli) listCommand() *cobra.Command {
 		Args:  takes(0, 0),
 		RunE: c.withWorkspace(func(root openspec.Root, _ []string) error {
 			switch {
+			case specs && archived:
+				return fault.New(fault.Invalid, "list either --specs or --archived")
 			case specs:
 				return c.listSpecs(root)
 			case archived:
@@ -27,7 +30,6 @@ func (c *cli) listCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&specs, "specs", false, "list the specs")
 	cmd.Flags().BoolVar(&archived, "archived", false, "list the archive, with rejected changes marked")
-	cmd.MarkFlagsMutuallyExclusive("specs", "archived")
 	return cmd
 }
 

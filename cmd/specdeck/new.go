@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
+	"specdeck/core/plan"
 )
 
 func (c *cli) newCommand() *cobra.Command {
@@ -14,6 +17,10 @@ func (c *cli) newCommand() *cobra.Command {
 		Example: `  specdeck new dark-mode --goal "Follow the system theme, and remember the choice."`,
 		Args:    takes(1, 1),
 		RunE: c.withDeck(deck.Create, func(d *deck.Deck, args []string) error {
+			c.warnOf(d.Root.Config().Problems)
+			if _, fate := plan.Find(d.Root, args[0]); errors.Is(fate, plan.ErrFiled) {
+				c.warn("an earlier " + fate.Error())
+			}
 			change, err := d.NewChange(args[0], goal)
 			if err != nil {
 				return err

@@ -92,6 +92,7 @@ func (c *cli) withWorkspace(body func(root openspec.Root, args []string) error) 
 			return err
 		}
 		c.warn(recovered)
+		c.warnOf(root.Config().Problems)
 		return body(root, args)
 	}
 }

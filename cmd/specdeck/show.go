@@ -51,7 +51,9 @@ func (c *cli) show(root openspec.Root, id string, kind openspec.ItemType) error 
 		if !errors.Is(specErr, openspec.ErrNoSpec) {
 			return specErr
 		}
-		return errors.Join(err, specErr)
+		if !errors.Is(err, plan.ErrFiled) {
+			return errors.Join(err, specErr)
+		}
 	}
 	return err
 }
@@ -76,7 +78,7 @@ func (c *cli) showChange(root openspec.Root, change *openspec.Change) error {
 		for _, delta := range shown.Deltas {
 			c.printf("  %-8s %s: %s\n", delta.Operation, delta.Spec, phrase.Line(delta.Description, maxCell))
 		}
-		c.printf("\nVerdicts: %s\n", verdicts(full.Valid, preview.Refusals, preview.Findings))
+		c.printf("\nVerdicts: %s\n", verdicts(full.Valid, preview.Refusals, preview.Findings, len(change.Tasks)-change.Tasks.Done()))
 		c.printFaults(issues, preview.Refusals)
 		c.printFindings(preview.Findings)
 		c.warnOf(change.Problems)

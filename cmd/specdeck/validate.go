@@ -21,7 +21,12 @@ func (c *cli) validateCommand() *cobra.Command {
 			"With --all, check changes and specs as OpenSpec does, and print text.\n" +
 			"Exit 0: passed. 1: did not pass. 2: could not check.",
 		Example: "  specdeck validate --base origin/main\n  specdeck validate --change add-gift-cards --format text\n  specdeck validate --all --strict",
-		Args:    takes(0, 0),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fault.New(fault.Invalid, "validate checks the whole workspace: for one item, use `specdeck show %s`", args[0])
+			}
+			return nil
+		},
 		RunE: c.withWorkspace(func(root openspec.Root, _ []string) error {
 			debug.SetGCPercent(400) // it ends in milliseconds, a fifth of which went to collecting garbage
 			switch {
@@ -52,9 +57,10 @@ func (c *cli) validateAll(root openspec.Root, strict bool) error {
 		for _, item := range validation.Items {
 			verdict := validity(item.Valid)
 			if item.Type == openspec.ItemChange {
-				verdict = verdicts(item.Valid, item.Refusals, item.Findings)
+				verdict = verdicts(item.Valid, item.Refusals, item.Findings, item.OpenTasks)
 			}
 			c.printf("%s %s: %s\n", item.Type, item.ID, verdict)
+			c.warnOf(item.Problems)
 			c.printFaults(item.Issues, item.Refusals)
 			c.printFindings(item.Findings.Holding())
 		}
@@ -89,7 +95,8 @@ func (c *cli) printMergeResult(result gate.MergeResult) {
 		}
 	}
 	for _, r := range result.Results {
-		c.printf("%s: %s\n", r.ID, verdicts(r.Valid, r.Refusals, r.Findings))
+		c.printf("%s: %s\n", r.ID, verdicts(r.Valid, r.Refusals, r.Findings, r.OpenTasks))
+		c.warnOf(r.Problems)
 		unfinished(r.Unfinished)
 		c.printFaults(r.Issues, r.Refusals)
 		c.printFindings(r.Findings.Holding())

@@ -75,6 +75,8 @@ func TestTheGateFailsAChangeArchivedSinceTheBaseWithOpenTasks(t *testing.T) {
 
 	equal(t, "archived", fmt.Sprint(p.gate(1, "--base", "main").Archived), "[{greet [1.1 Write it 1.2 Wire it 1.3 Test it] []}]")
 	p.gate(0, "--base", "HEAD")
+	p.gate(0, "--change", "done")
+	p.gate(1, "--change", "greet", "--base", "HEAD")
 	for _, base := range []string{"no-such-branch", "--all"} {
 		contains(t, p.expect(2, "validate", "--base="+base), `"archiveCheckFailed"`, "git knows no commit")
 	}
@@ -87,7 +89,8 @@ func TestInitMakesAWorkspaceAndOverwritesNothing(t *testing.T) {
 	p.write("openspec/config.yaml", "schema: spec-driven # mine\r\n")
 	contains(t, p.expect(0, "init"), "has a workspace already")
 	equal(t, "config", p.read("openspec/config.yaml"), "schema: spec-driven # mine\r\n")
-	p.expect(0, "new", "first")
+	p.write("openspec/config.yaml", "schema: [")
+	contains(t, p.expect(0, "new", "first"), "openspec/config.yaml")
 	contains(t, p.expect(1, "new", "first"), "already")
 	contains(t, p.expect(0, "list"), "first")
 }

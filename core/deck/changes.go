@@ -83,13 +83,12 @@ func (d *Deck) clerk() (filing.Clerk, error) {
 	return d.Clerk(person, store.Entry{Actor: person.Name, KeyID: person.Key.ID()}), nil
 }
 
-// recoverFiling fails no command: one that cannot mend the workspace may still have a run to stop.
 func (d *Deck) recoverFiling() {
 	clerk, err := d.clerk()
 	if err == nil {
 		d.Recovered, err = clerk.Recover()
 	}
 	if err != nil {
-		d.Recovered = "a filing was interrupted, and the specs may be half merged: " + err.Error()
+		d.Recovered, d.halfMerged = err.Error(), err
 	}
 }

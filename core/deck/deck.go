@@ -35,6 +35,8 @@ type Deck struct {
 	Demo bool
 	// Recovered says what opening did about a filing that was killed part-way, or why it could do nothing.
 	Recovered string
+	// halfMerged fails only commands that judge the specs: one that cannot mend them may still have a run to stop.
+	halfMerged error
 }
 
 // Open finds the workspace at or above dir.
@@ -48,7 +50,7 @@ func Open(dir string, access Access) (*Deck, error) {
 		return nil, err
 	}
 	open := store.OpenToLook
-	if access == Create || root.Interrupted() {
+	if access == Create {
 		open = store.Open
 	}
 	state, err := open(checkout.StateDir())
@@ -77,7 +79,8 @@ func Workspace(dir string) (root openspec.Root, recovered string, err error) {
 	if err != nil {
 		return root, "", err
 	}
-	return root, d.Recovered, d.Close()
+	defer d.Close()
+	return root, d.Recovered, d.halfMerged
 }
 
 // Close releases the state.

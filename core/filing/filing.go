@@ -2,6 +2,7 @@
 package filing
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -36,8 +37,7 @@ func Plan(root openspec.Root, name string, options openspec.ArchiveOptions) (*op
 
 // Archive merges a change's deltas and files it. Each finding that is overridden gets an audit entry of its own.
 func (c Clerk) Archive(name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
-	// Without this, the second of two archives at once would be refused for a plan that had gone stale.
-	turn, err := c.Store.AwaitFiling()
+	turn, err := c.takeTurn()
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +78,11 @@ func (c Clerk) Reject(name, reason string) (folder string, err error) {
 	if reason = strings.TrimSpace(phrase.Plain(reason)); reason == "" {
 		return "", fault.New(fault.Invalid, "a rejection needs a reason: say why, so that nobody proposes it again")
 	}
+	turn, err := c.takeTurn()
+	if err != nil {
+		return "", err
+	}
+	defer turn.Release()
 	change, err := plan.Find(c.Root, name)
 	if err != nil {
 		return "", err
@@ -90,26 +95,80 @@ func (c Clerk) Reject(name, reason string) (folder string, err error) {
 }
 
 // Recover finishes or undoes a filing that was killed part-way, and says which. It says nothing if there was none.
+// It follows only a journal that this repository's audit log expects, since one may also arrive in a commit.
 func (c Clerk) Recover() (string, error) {
-	recovery, err := c.Root.Recover()
-	switch {
-	case err != nil || recovery.Change == "":
-		return "", err
-	case recovery.Finished:
-		return "the filing of " + recovery.Change + " was interrupted at its very end, and is now complete", nil
+	if _, open, err := c.Store.OpenFiling(); err != nil || !open {
+		return "", cmp.Or(err, c.foreignJournal())
 	}
-	said := "the filing of " + recovery.Change + " was interrupted, and is undone: the change is active, and the specs are as they were"
-	return said, c.record(store.FilingUndone, recovery.Change, said, "")
+	turn, err := c.Store.AwaitFiling()
+	if err != nil {
+		return "", err
+	}
+	defer turn.Release()
+	return c.recoverLocked()
 }
 
-func (c Clerk) file(action store.Action, change, detail string, act func() error) error {
-	if err := c.record(action, change, detail, ""); err != nil {
+func (c Clerk) recoverLocked() (string, error) {
+	started, open, err := c.Store.OpenFiling()
+	if err != nil || !open {
+		return "", cmp.Or(err, c.foreignJournal())
+	}
+	if _, err := c.Root.Recover(); err != nil {
+		return "", err
+	}
+	archived, err := c.Root.Archived()
+	if err != nil {
+		return "", err
+	}
+	said := "the filing of " + started.Change + " was interrupted"
+	filed, found := plan.Filed(archived, started.Change)
+	if _, err := c.Root.Change(started.Change); err == nil || !found {
+		said += ", and is undone: the change is active, and the specs are as they were"
+		return said, c.record(store.FilingUndone, started.Change, said, "")
+	}
+	outcome := store.ChangeArchived
+	if filed.Rejected {
+		outcome = store.ChangeRejected
+	}
+	return said + " at its very end, and is now complete", c.record(outcome, started.Change, started.Detail, "")
+}
+
+// foreignJournal looks twice, as a filing in another process may have begun or ended between the two questions.
+func (c Clerk) foreignJournal() error {
+	if !c.Root.Interrupted() {
+		return nil
+	}
+	if _, open, err := c.Store.OpenFiling(); err != nil || open || !c.Root.Interrupted() {
+		return err
+	}
+	return errors.New("openspec/ holds the journal of an archive that was interrupted in another clone, so the specs may be half merged: " +
+		"check them against git's history, then delete openspec/.specdeck-archive.*")
+}
+
+// takeTurn keeps other filings out from before the plan, which theirs would make stale.
+func (c Clerk) takeTurn() (*store.Lease, error) {
+	turn, err := c.Store.AwaitFiling()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.recoverLocked(); err != nil {
+		turn.Release()
+		return nil, err
+	}
+	return turn, nil
+}
+
+func (c Clerk) file(outcome store.Action, change, detail string, act func() error) error {
+	if err := c.record(store.FilingStarted, change, detail, ""); err != nil {
 		return err
 	}
 	if err := act(); err != nil {
+		if c.Root.Interrupted() {
+			return err // the filing stays open, for a later command to recover
+		}
 		return errors.Join(err, c.record(store.FilingUndone, change, err.Error(), ""))
 	}
-	return nil
+	return c.record(outcome, change, detail, "")
 }
 
 func (c Clerk) record(action store.Action, change, detail string, facts store.Facts) error {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -32,9 +33,11 @@ type ChangeResult struct {
 	TotalItems  int             `json:"totalItems"`
 	Issues      openspec.Issues `json:"issues,omitempty"`
 	Unfinished
-	Refusals   []openspec.Cause  `json:"refusals,omitempty"`
-	Archivable bool              `json:"archivable"`
-	Findings   openspec.Findings `json:"findings,omitempty"`
+	Refusals   []openspec.Cause   `json:"refusals,omitempty"`
+	Archivable bool               `json:"archivable"`
+	Findings   openspec.Findings  `json:"findings"`
+	OpenTasks  int                `json:"openTasks,omitempty"`
+	Problems   []openspec.Problem `json:"problems,omitempty"`
 }
 
 // ArchivedResult is a newly archived change whose work is not finished.
@@ -58,12 +61,17 @@ func (u Unfinished) any() bool { return len(u.OpenItems)+len(u.UnrecordedItems) 
 func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 	result := MergeResult{OK: true, Results: []ChangeResult{}}
 	var named Unfinished
+	var filedName string
 	if o.Change != "" {
 		change, err := plan.Find(root, o.Change)
-		if err != nil {
+		switch {
+		case errors.Is(err, plan.ErrFiled): // the merge in question may be the one that archives it
+			filedName = o.Change
+		case err != nil:
 			return result, err
+		default:
+			o.Change, named = change.Name, unfinished(root, change)
 		}
-		o.Change, named = change.Name, unfinished(root, change)
 	}
 	validation, err := root.Validate(openspec.ValidateOptions{Strict: true, History: o.History})
 	if err != nil {
@@ -73,7 +81,10 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 		if item.Type != openspec.ItemChange {
 			continue
 		}
-		r := ChangeResult{ID: item.ID, Valid: item.Valid, TotalItems: 1, Issues: item.Issues, Archivable: *item.Archivable, Findings: item.Findings, Refusals: item.Refusals}
+		r := ChangeResult{
+			ID: item.ID, Valid: item.Valid, TotalItems: 1, Issues: item.Issues, Problems: item.Problems,
+			Archivable: *item.Archivable, Findings: item.Findings, Refusals: item.Refusals, OpenTasks: item.OpenTasks,
+		}
 		if item.ID == o.Change {
 			r.Unfinished, r.Valid = named, r.Valid && !named.any()
 		}
@@ -82,8 +93,8 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 		}
 		result.Results = append(result.Results, r)
 	}
-	if o.Earlier != nil {
-		if result.Archived, err = newlyArchived(root, o.Earlier); err != nil {
+	if o.Earlier != nil || filedName != "" {
+		if result.Archived, err = unfinishedArchives(root, filedName, o.Earlier); err != nil {
 			result.ArchiveCheckFailed = err.Error()
 		}
 		result.OK = result.OK && err == nil && len(result.Archived) == 0
@@ -91,19 +102,24 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 	return result, nil
 }
 
-func newlyArchived(root openspec.Root, listEarlier func() ([]string, error)) ([]ArchivedResult, error) {
-	earlier, err := listEarlier()
-	if err != nil {
-		return nil, err
-	}
+// unfinishedArchives judges the newest archive of this name, if one is given, and all that listEarlier, if given, lacks.
+func unfinishedArchives(root openspec.Root, name string, listEarlier func() ([]string, error)) ([]ArchivedResult, error) {
 	archived, err := root.Archived()
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(earlier)
+	var earlier []string
+	if listEarlier != nil {
+		if earlier, err = listEarlier(); err != nil {
+			return nil, err
+		}
+		slices.Sort(earlier)
+	}
+	named, _ := plan.Filed(archived, name)
 	var failing []ArchivedResult
 	for _, a := range archived {
-		if _, old := slices.BinarySearch(earlier, a.Folder); old || a.Rejected {
+		_, old := slices.BinarySearch(earlier, a.Folder)
+		if a.Rejected || a.Folder != named.Folder && (old || listEarlier == nil) {
 			continue
 		}
 		r := ArchivedResult{ID: a.Name, Folder: a.Folder}

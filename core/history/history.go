@@ -1,14 +1,17 @@
-// Package history tells from git what a workspace looked like when something in it was written.
+// Package history tells from git what a main spec has been while a change was under way.
 package history
 
 import (
-	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
+
+// mostVersions bounds how far back one spec is read.
+const mostVersions = 50
 
 // Git answers from one workspace's repository. It starts git only when asked, and remembers each answer,
 // so it serves one command or one page and is then dropped.
@@ -16,7 +19,8 @@ type Git struct {
 	checkout func() (repo.Checkout, error)
 
 	mu     sync.Mutex
-	blames map[string]func() ([]repo.Authorship, error)
+	blames map[string]func() ([]repo.Revision, error)
+	logs   map[string]func() ([]repo.Revision, error)
 	files  map[[2]string]func() (string, error)
 }
 
@@ -24,38 +28,59 @@ type Git struct {
 func Of(root openspec.Root) *Git {
 	return &Git{
 		checkout: sync.OnceValues(func() (repo.Checkout, error) { return repo.Open(root.Path) }),
-		blames:   map[string]func() ([]repo.Authorship, error){}, files: map[[2]string]func() (string, error){},
+		blames:   map[string]func() ([]repo.Revision, error){},
+		logs:     map[string]func() ([]repo.Revision, error){},
+		files:    map[[2]string]func() (string, error){},
 	}
 }
 
-// Base returns a main spec as it was when a block of a delta was first written.
-func (g *Git) Base(deltaFile string, from, to int, specFile string) (string, bool) {
+// Versions lists the texts that a block may have been written against. The block's own commit is not enough:
+// a rebase, a squash or a late commit puts an old block on top of a newer spec.
+func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory) {
 	checkout, err := g.checkout()
 	if err != nil || !checkout.InGit() {
-		return "", false
+		return history
 	}
-	lines, err := remembered(g, g.blames, deltaFile, func() ([]repo.Authorship, error) { return checkout.Blame(deltaFile) })
-	if err != nil || from < 1 || to > len(lines) || from > to {
-		return "", false
+	add := func(commit string, overtaken bool) {
+		text, err := remembered(g, g.files, [2]string{commit, block.SpecFile}, func() (string, error) { return checkout.FileAt(commit, block.SpecFile) })
+		if err == nil {
+			history.Versions = append(history.Versions, openspec.SpecVersion{ID: commit, Text: text, Overtaken: overtaken})
+		}
 	}
-	committed := slices.DeleteFunc(slices.Clone(lines[from-1:to]), func(a repo.Authorship) bool { return a.Commit == "" })
-	if len(committed) == 0 {
-		return "", false
+	// The block may date from as early as begun, and the change is sure to have existed at certain.
+	begun, certain := time.Now(), time.Now()
+	if day, err := time.ParseInLocation(time.DateOnly, block.Created, time.Local); err == nil {
+		begun, certain = day, day.AddDate(0, 0, 1)
 	}
-	return g.specIn(checkout, slices.MinFunc(committed, func(a, b repo.Authorship) int { return cmp.Compare(a.Time, b.Time) }), specFile)
+	if written, committed := g.firstWritten(checkout, block); committed {
+		add(written.Commit, true)
+		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
+	}
+	revisions, _ := remembered(g, g.logs, block.SpecFile, func() ([]repo.Revision, error) { return checkout.Log(block.SpecFile, mostVersions) })
+	replaced := time.Now().Truncate(time.Second) // the newest commit's text, if the file on disk differs
+	for _, revision := range revisions {
+		add(revision.Commit, replaced.After(certain))
+		if history.Complete = revision.Time.Before(begun); history.Complete {
+			break
+		}
+		replaced = revision.Time
+	}
+	return history
 }
 
-// specIn cannot tell if the same commit altered the spec too, since either may have been written first.
-func (g *Git) specIn(checkout repo.Checkout, written repo.Authorship, specFile string) (string, bool) {
-	at := func(commit string) (string, error) {
-		return remembered(g, g.files, [2]string{commit, specFile}, func() (string, error) { return checkout.FileAt(commit, specFile) })
+func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+
+// firstWritten finds a block's oldest line, so that a later touch to another line hides nothing.
+func (g *Git) firstWritten(checkout repo.Checkout, block openspec.BlockOrigin) (repo.Revision, bool) {
+	lines, err := remembered(g, g.blames, block.DeltaFile, func() ([]repo.Revision, error) { return checkout.Blame(block.DeltaFile) })
+	if err != nil || block.Line < 1 || block.EndLine > len(lines) {
+		return repo.Revision{}, false
 	}
-	if written.Boundary {
-		return "", false
+	committed := slices.DeleteFunc(slices.Clone(lines[block.Line-1:block.EndLine]), func(r repo.Revision) bool { return r.Commit == "" })
+	if len(committed) == 0 {
+		return repo.Revision{}, false
 	}
-	then, err := at(written.Commit)
-	before, beforeErr := at(written.Commit + "^")
-	return then, err == nil && beforeErr == nil && then == before
+	return slices.MinFunc(committed, func(a, b repo.Revision) int { return a.Time.Compare(b.Time) }), true
 }
 
 // ArchivedAt lists the folders that the archive held in a revision.

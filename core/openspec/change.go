@@ -91,7 +91,7 @@ func (w *workspace) hintFor(name string) string {
 	if len(names) == 0 {
 		return "there are no active changes, and `specdeck new NAME` starts one"
 	}
-	return fmt.Sprintf("the nearest name is %q, and `specdeck list` shows them all", Nearest(name, names))
+	return suggest(name, names) + "`specdeck list` shows them all"
 }
 
 // readChange reads what listing and validation both need.

@@ -164,7 +164,7 @@ func TestTheBuiltInTemplatesValidateAndArchive(t *testing.T) {
 	}
 	wantText(t, root.ValidateChange(must(root.Change("c"))(t)), "[]")
 	succeed(t, root.archive("c", ArchiveOptions{AllowOpenTasks: true}))
-	wantText(t, root.ValidateSpec("desk"), "[]")
+	wantText(t, must(root.Spec("desk"))(t).Validate(), "[]")
 }
 
 func TestListings(t *testing.T) {

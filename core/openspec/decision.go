@@ -59,9 +59,13 @@ func findDecisionFile(c *Change) string {
 	return ""
 }
 
-// field reads "Key: value" under any markup, or a heading that is only a key. The key is in lower case.
+// field reads "Key: value" under any markup, a row of a table, or a heading that is only a key. The key is in lower case.
 func (l line) field() (key, value string) {
-	key, value, _ = strings.Cut(strings.Replace(l.text, "：", ":", 1), ":")
+	text := strings.Replace(l.text, "：", ":", 1)
+	if cells, isRow := strings.CutPrefix(text, "|"); isRow {
+		text = strings.Replace(strings.TrimRight(cells, "| "), "|", ":", 1)
+	}
+	key, value, _ = strings.Cut(text, ":")
 	return fold(bare(key)), trim(strings.TrimLeft(value, "*_ "))
 }
 
@@ -81,7 +85,7 @@ func rejectionLine(all lines) int {
 		}
 		switch {
 		case !aboutChange:
-		case isVerdict && turnsDown(value), expectVerdict && turnsDown(l.text), saysChangeIsTurnedDown(l.text):
+		case isVerdict && turnsDown(value), expectVerdict && turnsDown(l.text) && !namesAlternative(key, value), saysChangeIsTurnedDown(l.text):
 			return l.number
 		case isVerdict && accepts(value), expectVerdict && accepts(l.text):
 			return 0
@@ -91,6 +95,9 @@ func rejectionLine(all lines) int {
 	return 0
 }
 
+// namesAlternative tells a design note's "Rejected: polling" from a verdict on the change.
+func namesAlternative(key, value string) bool { return value != "" && !strings.Contains(key, " ") }
+
 func accepts(text string) bool {
 	first, _, _ := strings.Cut(fold(bare(text)), " ")
 	return slices.Contains([]string{"accepted", "approved", "adopted"}, bare(first))
@@ -99,7 +106,7 @@ func accepts(text string) bool {
 // turnsDown tells "Rejected." and "Declined, as…" from "Rejected alternatives".
 func turnsDown(text string) bool {
 	text = strings.ReplaceAll(fold(bare(text)), "’", "'")
-	for _, verdict := range []string{"rejected", "reject", "declined", "turned down", "not accepted", "not approved", "withdrawn", "abandoned", "won't do", "won't fix", "wontfix", "will not do"} {
+	for _, verdict := range []string{"rejected", "reject", "declined", "turned down", "not accepted", "not approved", "withdrawn", "abandoned", "won't do", "won't fix", "wontfix", "will not do", "we will not do this", "we won't do this", "do not implement"} {
 		rest, found := strings.CutPrefix(text, verdict)
 		if !found {
 			continue

@@ -23,6 +23,9 @@ const (
 	FindingModifiedDrops      FindingCode = "modified-drops"      // what a MODIFIED block takes away
 	FindingStaleModified      FindingCode = "stale-modified"      // a MODIFIED block that undoes a later edit
 	FindingMaybeStale         FindingCode = "maybe-stale"         // the same, where the order of events is unknown
+	FindingElidedText         FindingCode = "elided-text"         // a MODIFIED block with a placeholder for text that it replaces
+	FindingPartialRemoval     FindingCode = "partial-removal"     // a removal that names only some scenarios
+	FindingDebris             FindingCode = "debris"              // conflict marks and stray markup that would be merged
 	FindingResultDiffers      FindingCode = "result-differs"      // the merged spec does not read back as intended
 )
 
@@ -80,7 +83,16 @@ func (fs Findings) Holding() Findings {
 
 func (fs Findings) sorted() Findings {
 	slices.SortStableFunc(fs, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	advice := slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Holds })
+	// A hold on a block shows what it drops already.
+	type at struct {
+		file string
+		line int
+	}
+	held := map[at]bool{}
+	for _, f := range fs.Holding() {
+		held[at{f.File, f.Line}] = true
+	}
+	advice := slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Holds || f.Code == FindingModifiedDrops && held[at{f.File, f.Line}] })
 	return append(append(Findings{}, fs.Holding()...), advice...)
 }
 

@@ -193,20 +193,33 @@ func (a *deltaAudit) checkRemovals() {
 		if slices.ContainsFunc(below, func(l line) bool { return a.roles[l.number-1] == accounted }) {
 			continue // a misread heading explains the rest
 		}
-		old := current[removal.Name].body()
+		old := current[removal.Name]
 		delete(current, removal.Name) // a repeated removal is not compared twice
 		if end := slices.IndexFunc(below, func(l line) bool { return l.isRule() || l.level > 0 && l.level <= 3 && !l.givesReason() }); end >= 0 {
-			for _, l := range below[end:].missingFrom(old) {
+			for _, l := range below[end:].missingFrom(old.body()) {
 				a.roles[l.number-1] = unmerged
 			}
 			below = below[:end]
 		}
-		if end := slices.IndexFunc(below, line.givesReason); end >= 0 {
-			below = below[:end]
-		}
-		if fresh := below.missingFrom(old); slices.ContainsFunc(fresh, line.soundsNormative) {
-			a.advise(FindingUnmergedText, fresh[0].number, "the text from `%s` on stands below a removal, so it is not merged, and it is not the text of %q either; if it should hold, put it under ADDED or MODIFIED", excerpt(fresh[0].text), removal.Name).Lines = fresh.texts()
-		}
+		a.checkBelowRemoval(removal, old, below)
+	}
+}
+
+func (a *deltaAudit) checkBelowRemoval(removal Removal, old *Requirement, below lines) {
+	if old == nil {
+		return
+	}
+	fresh := withoutReasons(below).missingFrom(old.body())
+	listed := slices.DeleteFunc(slices.Clone(below), func(l line) bool { return !l.resemblesScenario() })
+	newScenario := slices.ContainsFunc(fresh, line.resemblesScenario)
+	switch {
+	case len(listed) > 0 && len(listed) < len(old.Scenarios) && !newScenario:
+		a.hold(FindingPartialRemoval, listed[0].number, "this names %d of the %d scenarios of %q, but a removal takes the whole requirement; to remove it all, delete the scenario here, and to remove one scenario, edit the main spec", len(listed), len(old.Scenarios), removal.Name).
+			Lines = old.body().missingFrom(below).texts()
+	case slices.ContainsFunc(fresh, line.soundsNormative):
+		// With a reason given, a sentence is most likely the old rule in other words.
+		holds := newScenario || !slices.ContainsFunc(below, line.givesReason)
+		a.add(FindingUnmergedText, holds, fresh[0].number, "the text from `%s` on stands below a removal, so it is not merged, and it is not the text of %q either; if it should hold, put it under ADDED or MODIFIED", excerpt(fresh[0].text), removal.Name).Lines = fresh.texts()
 	}
 }
 
@@ -242,7 +255,7 @@ func (a *deltaAudit) checkUnmerged(section DeltaSection, content lines) {
 			return
 		}
 	}
-	holds := slices.ContainsFunc(left, line.soundsNormative) || !isCommentary(section.Title)
+	holds := slices.ContainsFunc(left, line.soundsNormative) || !isCommentary(section.Title) && !introduces(section, left)
 	a.add(FindingUnmergedText, holds, left[0].number, "the text from `%s` on never reaches %s: %s", excerpt(left[0].text), SpecPath(a.d.ID), unmergedRemedy(section, left)).Lines = left.texts()
 }
 
@@ -270,6 +283,13 @@ func withoutReasons(left lines) lines {
 func isCommentary(title string) bool {
 	title = fold(bare(title))
 	return strings.HasPrefix(title, "why ") || slices.Contains([]string{"why", "what changes", "impact", "rationale", "motivation", "migration"}, title)
+}
+
+// introduces recognises an opening paragraph that speaks of the delta itself.
+func introduces(section DeltaSection, left lines) bool {
+	opening := fold(bare(left[0].text))
+	oneParagraph := left[len(left)-1].number-left[0].number == len(left)-1
+	return section.Line == 0 && oneParagraph && (strings.HasPrefix(opening, "this delta ") || strings.HasPrefix(opening, "this change "))
 }
 
 func unmergedRemedy(section DeltaSection, left lines) string {

@@ -103,6 +103,10 @@ func (w *workspace) auditNewCapability(report finder, id string) {
 			return unicode.ToLower(r)
 		}, file)
 	}
+	if first, rest, nested := strings.Cut(id, "/"); nested && (first == "specs" || first == "openspec") {
+		report.hold(FindingTwinCapability, 0, "would start a capability called %s, as its path has a `%s` too many; move it to specs/%s", id, first, strings.TrimPrefix(rest, "specs/"))
+		return
+	}
 	wanted := squeeze(SpecPath(id))
 	for _, file := range w.specTree().files {
 		if file != SpecPath(id) && strings.EqualFold(path.Base(file), specFile) && squeeze(file) == wanted {

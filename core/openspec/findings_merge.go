@@ -52,6 +52,7 @@ func (a mergeAudit) checkEffects(wasRemoved func(name string) bool) {
 			a.checkNotes(effect, proposed)
 			if dropped := effect.Old.lines[1:].missingFrom(proposed.lines[1:]); dropped != nil {
 				a.advise(FindingModifiedDrops, effect.Line, "this block replaces the whole of %q, and drops or rewords %d of its lines; copy back any that should stay", effect.Name, len(dropped)).Lines = dropped.texts()
+				a.checkElision(effect.Old, proposed, dropped)
 			}
 		}
 	}
@@ -91,6 +92,8 @@ func (r Requirement) notes() (notes lines, setOff bool) {
 			return r.lines[i-1:], true
 		case l.isRule():
 			return r.lines[i:], true
+		case sawBullet && blank(previous.text) && strings.HasPrefix(fold(bare(l.text)), "note"):
+			return r.lines[i:], false
 		case isListItem(l.text):
 			sawBullet = true
 		case sawBullet && paragraph == 0 && blank(previous.text) && indentOf(l.text) == 0 && !strings.HasSuffix(trim(l.text), ":") && l.text[0] != '|':

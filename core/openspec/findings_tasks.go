@@ -52,7 +52,7 @@ func auditTaskLines(report finder, all lines) {
 			report.hold(FindingUncountedTask, l.number, "the lines here end in a bare carriage return, so only the first can count as a task, and a later one is open; save the file with LF or CRLF line endings")
 		case counted && inert && !box.done:
 			report.advise(FindingInertTask, l.number, "this box is in a code fence or a comment, and counts as an open task all the same; no agent is given it, so tick it or take the box out")
-		case !counted && !inert && looksOpen(first):
+		case !inert && (!counted && looksOpen(first) || counted && box.done && runsIntoOpenTask(first)):
 			report.hold(FindingUncountedTask, l.number, "`%s` looks like an open task, but is not counted as one; write it as `- [ ] What to do`, or with `[x]` if it is done", excerpt(first)).Lines = lines{l}.texts()
 		}
 	}
@@ -80,7 +80,7 @@ func looksOpen(text string) bool {
 	}
 	first, size := utf8.DecodeRuneInString(rest)
 	switch {
-	case strings.ContainsRune("☐□⬜🔲◻⏳🚧", first):
+	case strings.ContainsRune("☐□⬜🔲◻⏳🚧❌", first):
 		return true
 	case strings.ContainsRune("[［【(（", first):
 		return marksOpen(markup, first, rest[size:])
@@ -92,13 +92,29 @@ func looksOpen(text string) bool {
 	// "- 1.3 Do it", whose box was forgotten.
 	item, _ := cutListMarker(text)
 	number, _ := cutTaskNumber(trimLeft(item))
-	return startsWithBullet(text) && strings.Contains(number, ".")
+	if key, value := (line{text: text}).field(); key == "status" {
+		return slices.Contains(openMarks, fold(bare(value)))
+	}
+	unbulleted, _ := cutTaskNumber(text)
+	return startsWithBullet(text) && strings.Contains(number, ".") || strings.Contains(strings.TrimSuffix(unbulleted, "."), ".")
+}
+
+var openMarks = []string{"wip", "todo", "to do", "tbd", "open", "doing", "pending", "blocked", "in progress", "in-progress", "partial"}
+
+// runsIntoOpenTask finds a numbered task that lost its line break.
+func runsIntoOpenTask(text string) bool {
+	_, rest, found := strings.Cut(text, " - [ ] ")
+	number, _ := cutTaskNumber(rest)
+	return found && number != ""
 }
 
 // marksOpen judges what follows an opening bracket at the start of a line's text.
 func marksOpen(markup string, bracket rune, rest string) bool {
 	const longestMark = 24
 	end := strings.IndexAny(rest, "]］】)）")
+	if end < 0 && bracket == '[' && isListItem(markup+"x") && (strings.HasPrefix(rest, " ") || strings.HasPrefix(fold(rest), "x ")) {
+		return true // a box that lost its closing bracket
+	}
 	if end < 0 || end > longestMark || strings.HasPrefix(rest, "[") {
 		return false
 	}
@@ -110,13 +126,13 @@ func marksOpen(markup string, bracket rune, rest string) bool {
 		return false
 	case slices.Contains([]string{"x", "ｘ", "xx", "done", "ok", "complete", "completed", "skip", "skipped", "n/a", "dropped", "canceled", "完成"}, mark) || strings.ContainsAny(mark, "✓✔✅☑"):
 		return false
-	case slices.Contains([]string{"wip", "todo", "to do", "tbd", "open", "doing", "pending", "blocked", "in progress", "in-progress", "partial"}, mark):
+	case slices.Contains(openMarks, mark):
 		return true
 	case !strings.ContainsFunc(mark, isWordRune):
 		return !blank(markup)
 	}
-	// Any other word may be a tag on a note, so it counts only where a task would stand.
-	return isListItem(markup+"x") && indentOf(markup) == 0 && strings.ContainsFunc(mark, unicode.IsLetter)
+	// Any other word may be a tag on a note, so it counts only where a task would stand. A citation has a number.
+	return isListItem(markup+"x") && indentOf(markup) == 0 && strings.ContainsFunc(mark, unicode.IsLetter) && !strings.ContainsFunc(mark, unicode.IsDigit)
 }
 
 // auditOtherTaskFiles looks for open tasks in files that could be the task list but are not counted.

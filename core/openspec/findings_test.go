@@ -51,7 +51,7 @@ func TestCasesAreHeldAsTheyExpect(t *testing.T) {
 }
 
 var heldCases = map[string]string{
-	"commented-out-addition":       "commented-entry! result-differs!",
+	"commented-out-addition":       "debris! commented-entry! result-differs!",
 	"commented-out-removal":        "commented-entry!",
 	"delta-in-other-case":          "unmerged-file!",
 	"delta-incomplete":             "unmerged-text! unmerged-text!",
@@ -82,53 +82,68 @@ func TestFindingsOnAMerge(t *testing.T) {
 		return strings.Replace(block("M", "lend"), "### Requirement: M", heading, 1)
 	}
 	for name, c := range map[string]struct{ main, delta, want string }{
-		"title, comment and rules":     {main, "# Delta for desk\n<!-- a\nhint -->\n\n---\n" + add + "\n---\n## MODIFIED Requirements\n_None._\n## Notes\n", ""},
-		"reasons":                      {main, remove + "**Reason**: unused\n\n**Migration**:\n- use A\n" + renaming("A", "C") + "**Reason**: clearer\nand shorter\n", ""},
-		"reason below a bullet":        {main, removing("B") + "  - Reason: unused\n", ""},
-		"the same Purpose":             {main, "## Purpose\n" + strings.Replace(ParseSpec("", main).Purpose, " ", "\n", 1) + "\n" + add, ""},
-		"a quoted heading":             {main, add + "- `### Requirement: X` is printed\n\n````\n```md\n### Requirement: Y\n```\n````\n", ""},
-		"metadata":                     {main, strings.Replace(add, "The desk", "**Requirement**: R-12\nThe desk", 1), ""},
-		"commentary":                   {main, add + "## Why\nPeople ask.\n", "unmerged-text"},
-		"a rule among commentary":      {main, add + "## Why\nIt MUST be free.\n", text},
-		"text above the sections":      {main, "Loans are free.\n" + add, text},
-		"text after a comment":         {main, "<!-- hint --> Loans are free.\n" + add, text},
-		"text above the first block":   {main, "## ADDED Requirements\nLoans are free.\n" + block("N", "lend"), text},
-		"text in another script":       {main, add + "## 限制\n最多三件。\n", text},
-		"text after a bare heading":    {main, add + "## \nLoans are free.\n", text},
-		"second Purpose":               {"", "## Purpose\nOne.\n" + add + "## Purpose\nTwo.\n", text},
-		"level-two requirement":        {main, add + headed("## Requirement: M"), text},
-		"level-four requirement":       {main, add + headed("#### Requirement: M"), misread},
-		"bold requirement":             {main, add + headed("**Requirement: M**"), misread},
-		"bold label":                   {main, add + headed("### **Requirement:** M"), misread},
-		"indented requirement":         {main, add + headed("  ### Requirement: M"), misread},
-		"numbered requirement":         {main, add + headed("### Requirement 2: M"), misread},
-		"misspelt requirement":         {main, add + headed("### Requiremnt: M"), misread},
-		"bold scenario":                {main, add + "\n**Scenario: Late**\n- **THEN** fined\n", misread},
-		"section without its space":    {main, add + "\n##REMOVED Requirements\n- `### Requirement: B`\n", misread},
-		"bold section":                 {specWith("A", "B", "C"), remove + "\n**ADDED Requirements**\n### Requirement: A\n", misread},
-		"removal at the wrong level":   {main, remove + "#### Requirement: A\n", misread},
-		"removal by name alone":        {main, remove + "- A\n", misread},
-		"removal that is not read":     {main, add + "## REMOVED Requirements\n- B\n", text},
-		"rename in lower case":         {main, add + "## RENAMED Requirements\n- from: A\n- to: C\n", text},
-		"commented rename":             {main, add + "<!--\n" + renaming("A", "C") + "-->\n", "commented-entry!"},
-		"fence closed by the next one": {main, add + "```json\n{}\n" + block("M", "lend") + "```json\n{}\n```\n", "unclosed-fence!"},
-		"open fence in the main spec":  {main + "```\n", add, differs},
-		"open comment":                 {main, modifying("A", "lend") + "<!-- later\n", differs},
-		"title inside a block":         {main, modifying("A", "lend") + "\n# Appendix\n", differs},
-		"heading without its space":    {main, add + headed("###Requirement: M"), differs},
-		"Purpose with a comment":       {"", "## Purpose\nLends tools. <!-- more -->\n" + add, "unused-purpose!"},
-		"paragraph after a removal":    {main + "\nAll this holds for the van too.\n", remove, note},
-		"swallowed requirement":        {main + headed("**Requirement: M**"), remove, note},
-		"note that is carried along":   {main + "\n---\nFor the van too.\n", modifying("B", "lend") + "- **AND** smiles\n\n---\nFor the van too.\n", ""},
-		"bare rule after a removal":    {main + "\n---\n", remove, ""},
-		"reworded":                     {main, modifying("A", "give"), "modified-drops"},
-		"merged by hand already":       {specWith("A", "N"), add + remove, "unknown-requirement"},
-		"note below a removal":         {main, remove + "**Reason**: unused\n\n---\nLoans are free.\n", text},
-		"new rule in a removal":        {main, remove + "The desk SHALL lend.\nIt SHALL be free.\n**Migration**: you MUST use A\n", "unmerged-text"},
-		"front matter":                 {main, "---\nowner: desk\n---\n" + add, "unmerged-text"},
-		"commented section":            {main, add + "<!--\n## REMOVED Requirements\n-->\n" + block("B", "lend"), "commented-entry!"},
-		"comment that loses its start": {main + "<!--\n" + block("C", "lend") + "-->\n", remove, differs},
-		"renamed already":              {main, renaming("Z", "A"), "unknown-requirement"},
+		"title, comment and rules":       {main, "# Delta for desk\n<!-- a\nhint -->\n\n---\n" + add + "\n---\n## MODIFIED Requirements\n_None._\n## Notes\n", ""},
+		"reasons":                        {main, remove + "**Reason**: unused\n\n**Migration**:\n- use A\n" + renaming("A", "C") + "**Reason**: clearer\nand shorter\n", ""},
+		"reason below a bullet":          {main, removing("B") + "  - Reason: unused\n", ""},
+		"the same Purpose":               {main, "## Purpose\n" + strings.Replace(ParseSpec("", main).Purpose, " ", "\n", 1) + "\n" + add, ""},
+		"a quoted heading":               {main, add + "- `### Requirement: X` is printed\n\n````\n```md\n### Requirement: Y\n```\n````\n", ""},
+		"metadata":                       {main, strings.Replace(add, "The desk", "**Requirement**: R-12\nThe desk", 1), ""},
+		"commentary":                     {main, add + "## Why\nPeople ask.\n", "unmerged-text"},
+		"a rule among commentary":        {main, add + "## Why\nIt MUST be free.\n", text},
+		"text above the sections":        {main, "Loans are free.\n" + add, text},
+		"text after a comment":           {main, "<!-- hint --> Loans are free.\n" + add, text},
+		"text above the first block":     {main, "## ADDED Requirements\nLoans are free.\n" + block("N", "lend"), text},
+		"text in another script":         {main, add + "## 限制\n最多三件。\n", text},
+		"text after a bare heading":      {main, add + "## \nLoans are free.\n", text},
+		"second Purpose":                 {"", "## Purpose\nOne.\n" + add + "## Purpose\nTwo.\n", text},
+		"level-two requirement":          {main, add + headed("## Requirement: M"), text},
+		"level-four requirement":         {main, add + headed("#### Requirement: M"), misread},
+		"bold requirement":               {main, add + headed("**Requirement: M**"), misread},
+		"bold label":                     {main, add + headed("### **Requirement:** M"), misread},
+		"indented requirement":           {main, add + headed("  ### Requirement: M"), misread},
+		"numbered requirement":           {main, add + headed("### Requirement 2: M"), misread},
+		"misspelt requirement":           {main, add + headed("### Requiremnt: M"), misread},
+		"bold scenario":                  {main, add + "\n**Scenario: Late**\n- **THEN** fined\n", misread},
+		"section without its space":      {main, add + "\n##REMOVED Requirements\n- `### Requirement: B`\n", misread},
+		"bold section":                   {specWith("A", "B", "C"), remove + "\n**ADDED Requirements**\n### Requirement: A\n", misread},
+		"removal at the wrong level":     {main, remove + "#### Requirement: A\n", misread},
+		"removal by name alone":          {main, remove + "- A\n", misread},
+		"removal that is not read":       {main, add + "## REMOVED Requirements\n- B\n", text},
+		"rename in lower case":           {main, add + "## RENAMED Requirements\n- from: A\n- to: C\n", text},
+		"commented rename":               {main, add + "<!--\n" + renaming("A", "C") + "-->\n", "debris! commented-entry!"},
+		"fence closed by the next one":   {main, add + "```json\n{}\n" + block("M", "lend") + "```json\n{}\n```\n", "unclosed-fence!"},
+		"open fence in the main spec":    {main + "```\n", add, differs},
+		"open comment":                   {main, modifying("A", "lend") + "<!-- later\n", "debris! " + differs},
+		"title inside a block":           {main, modifying("A", "lend") + "\n# Appendix\n", "debris! " + differs},
+		"heading without its space":      {main, add + headed("###Requirement: M"), differs},
+		"Purpose with a comment":         {"", "## Purpose\nLends tools. <!-- more -->\n" + add, "unused-purpose!"},
+		"paragraph after a removal":      {main + "\nAll this holds for the van too.\n", remove, note},
+		"swallowed requirement":          {main + headed("**Requirement: M**"), remove, note},
+		"note that is carried along":     {main + "\n---\nFor the van too.\n", modifying("B", "lend") + "- **AND** smiles\n\n---\nFor the van too.\n", ""},
+		"bare rule after a removal":      {main + "\n---\n", remove, ""},
+		"reworded":                       {main, modifying("A", "give"), "modified-drops"},
+		"merged by hand already":         {specWith("A", "N"), add + remove, "unknown-requirement"},
+		"note below a removal":           {main, remove + "**Reason**: unused\n\n---\nLoans are free.\n", text},
+		"new rule in a removal":          {main, remove + "The desk SHALL lend.\nIt SHALL be free.\n**Migration**: you MUST use A\n", "unmerged-text"},
+		"front matter":                   {main, "---\nowner: desk\n---\n" + add, "unmerged-text"},
+		"commented section":              {main, add + "<!--\n## REMOVED Requirements\n-->\n" + block("B", "lend"), "debris! commented-entry!"},
+		"comment that loses its start":   {main + "<!--\n" + block("C", "lend") + "-->\n", remove, differs},
+		"a scenario below a reason":      {main, remove + "**Reason**: replaced\n#### Scenario: Gift\n- **THEN** it is free\n", text},
+		"an edit without its section":    {main, remove + "The desk SHALL lend twice.\n", text},
+		"a bold operation":               {specWith("A", "B", "C"), remove + "**Reason**: gone\n\n**MODIFIED**\n\n" + block("A", "lend"), misread},
+		"one scenario removed":           {main + "#### Scenario: Late\n- **THEN** fined\n", remove + "#### Scenario: Late\n**Reason**: only this\n", "partial-removal!"},
+		"a placeholder":                  {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n(unchanged)\n", "elided-text! modified-drops"},
+		"a placeholder in a comment":     {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n<!-- existing content unchanged -->\n", "elided-text! modified-drops"},
+		"an emptied scenario":            {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n", "elided-text! modified-drops"},
+		"a step that says unchanged":     {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n- **THEN** the fee is unchanged\n", "modified-drops"},
+		"a remark in a new name":         {main, "## RENAMED Requirements\n- FROM: `### Requirement: A`\n- TO: `### Requirement: C` (clearer)\n", "debris!"},
+		"conflict marks":                 {main, add + "<<<<<<< HEAD\n- **AND** a\n=======\n- **AND** b\n>>>>>>> other\n", "debris!"},
+		"a comment left open at the end": {main, add + "<!-- check this\n", "debris!"},
+		"a title at the end":             {main, add + "\n# Open questions\nWho pays?\n", "debris!"},
+		"a bullet that is a note":        {main + "\n- Note for all: times are UTC\n", remove, note},
+		"nothing to modify":              {main, add + "## MODIFIED Requirements\nNo existing requirements are modified by this change.\n", ""},
+		"an introduction":                {main, "# Delta\nThis delta adds vans.\n" + add, "unmerged-text"},
+		"renamed already":                {main, renaming("Z", "A"), "unknown-requirement"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			saved, _ := asWindowsSavesIt(c.delta)
@@ -157,6 +172,7 @@ func TestFindingsOnFiles(t *testing.T) {
 		"spec.md":                  {adding("A"), file},
 		"design.md":                {adding("A") + "- [ ] an open question", ""},
 		"specs/Front_Desk/spec.md": {adding("A"), "twin-capability!"},
+		"specs/specs/van/spec.md":  {adding("A"), "twin-capability!"},
 		"TODO.md":                  {"- [ ] a", unclear},
 		"tasks/backend.md":         {"- [ ] a", unclear},
 		"tasks-done.md":            {"- [x] a", ""},
@@ -237,4 +253,25 @@ func TestOnlyTheFindingsThatWereShownAreAccepted(t *testing.T) {
 	wantText(t, plan.Findings[0].Lines, "[All rules above also apply to the mobile van.]")
 	root.write(t, files{"changes/update-desk/specs/van.md": "Loans are free."})
 	wantError(t, root.Archive(plan), fault.Refused, "findings changed")
+}
+
+func TestLinesThatLookLikeOpenWork(t *testing.T) {
+	for text, open := range map[string]bool{
+		"- [ x 1.2 write": true, "- ❌ 1.2 write": true, "1.2 write tests": true, "- [x] 1.2 a - [ ] 1.3 b": true, "**Status:** pending": true,
+		"- [RFC 6238] describes it": false, "1. A heading of sorts": false, "Status: done": false, "- [x] 1.2 Parse `a - [ ] b`": false,
+	} {
+		root := newRoot(t, files{"changes/c/tasks.md": "- [x] 1.1 done\n" + text + "\n"})
+		if got := root.TaskFindings(must(root.Change("c"))(t)).Holding() != nil; got != open {
+			t.Errorf("%q: held is %t", text, got)
+		}
+	}
+}
+
+func TestAFormerNameIsTraced(t *testing.T) {
+	root := newRoot(t, files{
+		"specs/desk/spec.md": specWith("Sign in", "Logout"), "changes/c/specs/desk/spec.md": removing("Login"),
+		"changes/archive/2026-01-01-words/specs/desk/spec.md": renaming("Login", "Sign in"),
+	})
+	findings := root.previewOf(t, "c").Findings
+	wantText(t, findings[len(findings)-1].Message, `"Login" was renamed to "Sign in" by 2026-01-01-words; use that name`)
 }

@@ -1,6 +1,7 @@
 package openspec
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +41,16 @@ func Nearest(name string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// suggest opens a remedy with the nearest name, unless that has too little in common with name.
+func suggest(name string, candidates []string) string {
+	const slips, longest = 2, 200
+	nearest := Nearest(name, candidates)
+	if len(name) > longest || !strings.Contains(fold(nearest), fold(name)) && editDistance([]rune(fold(name)), []rune(fold(nearest))) > max(slips, len(name)/3) {
+		return ""
+	}
+	return fmt.Sprintf("the nearest is %q, and ", nearest)
 }
 
 func editDistance(a, b []rune) int {

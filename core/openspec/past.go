@@ -82,3 +82,22 @@ func (p *specPast) wasRemoved(name string) bool {
 	edits := slices.Collect(p.editsOf(name, func(Archived) bool { return true }))
 	return len(edits) > 0 && edits[0].operation == Removed
 }
+
+// newName is what a landed change renamed a requirement to.
+type newName struct{ name, folder string }
+
+// renames gives the latest rename of each former name.
+func (p *specPast) renames() map[string]newName {
+	renames := map[string]newName{}
+	archive, _ := p.w.archiveList()
+	for _, old := range slices.Backward(archive) {
+		for name, edits := range p.editsIn(old) {
+			for _, edit := range edits {
+				if edit.operation == Renamed {
+					renames[edit.formerName] = newName{name, old.Folder}
+				}
+			}
+		}
+	}
+	return renames
+}

@@ -192,6 +192,8 @@ func (p *planner) planSpec(d *Delta, invalid bool) {
 	audit := mergeAudit{finder{&p.findings, d.File}, m}
 	audit.checkPurpose()
 	audit.checkEffects(p.w.pastOf(d.ID).wasRemoved)
+	audit.checkFormerNames(p.w.pastOf(d.ID))
+	audit.checkDebris()
 	p.auditStaleness(m)
 	if main == nil {
 		p.w.auditNewCapability(audit.finder, d.ID)
@@ -212,7 +214,7 @@ func (p *planner) planSpec(d *Delta, invalid bool) {
 	case len(errs) == 1 && errs[0].Path == noRequirementsPath && len(m.index) == 0:
 		update.After, update.Retired = "", p.retires(m)
 	case len(update.After) > MaxFileSize:
-		p.refuse(CodeSpecValidationFailed, SpecPath(d.ID), 0, "would grow past the limit of %d bytes; split the capability", MaxFileSize)
+		p.refuse(CodeSpecValidationFailed, SpecPath(d.ID), 0, "would grow past the limit of %d MiB; split the capability", MaxFileSize>>20)
 	default:
 		for _, issue := range errs {
 			p.refuse(CodeSpecValidationFailed, issue.File, 0, "would be invalid after the merge: %s", issue.Message)

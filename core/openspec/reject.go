@@ -80,7 +80,7 @@ func (w *workspace) planDecision(c *Change, text string) (*journalSpec, *Problem
 	}
 	write := &journalSpec{ID: path.Base(file), Before: []byte(before), After: []byte(aboveEarlier(text, earlier)), Created: created, pending: true}
 	if len(write.After) > MaxFileSize {
-		return nil, &Problem{File: file, Message: fmt.Sprintf("would grow past the limit of %d bytes; shorten it", MaxFileSize)}
+		return nil, &Problem{File: file, Message: fmt.Sprintf("would grow past the limit of %d MiB; shorten it", MaxFileSize>>20)}
 	}
 	if info, err := w.dir.Stat(file); err == nil {
 		write.Mode = info.Mode().Perm()

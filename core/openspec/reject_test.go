@@ -86,6 +86,9 @@ func TestDecisionsWrittenByHand(t *testing.T) {
 		"# Storage\n\n## Option B\nStatus: rejected":                           "{  } false",
 		"# Storage\n\n## Decision\nRejected Redis, and took files.":            "{  } false",
 		"# Storage\nWe take files.\nRejected: Redis":                           "{  } false",
+		"# Decisions\nRejected: polling, since it is slow.":                    "{  } false",
+		"# Holds\n| Status | Rejected |\n| By | desk |":                        "{| Status | Rejected | desk } true",
+		"We will not do this.":                                                 "{We will not do this.  } true",
 		"Status: accepted\nDecision: rejected on the first try":                "{  } false",
 		"<!-- Status: rejected -->\nStatus: accepted | rejected":               "{  } false",
 	} {

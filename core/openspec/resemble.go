@@ -36,7 +36,7 @@ func (l line) hasWords() bool { return strings.ContainsFunc(l.text, isWordRune) 
 
 // saysNothing recognises what people write to mark a section or file as empty.
 func saysNothing(text string) bool {
-	const longest = 60
+	const longest = 80
 	if len(text) > longest {
 		return false
 	}
@@ -44,7 +44,7 @@ func saysNothing(text string) bool {
 	case len(words) == 0:
 		return false
 	case words[0] == "no":
-		filler := []string{"spec", "specs", "change", "changes", "changed", "requirement", "requirements", "existing", "new", "are", "were", "added", "modified", "removed", "renamed"}
+		filler := []string{"spec", "specs", "change", "changes", "changed", "requirement", "requirements", "existing", "new", "are", "were", "added", "modified", "removed", "renamed", "is", "by", "in", "this", "here"}
 		return !slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(filler, word) })
 	default:
 		return slices.Contains([]string{"none", "none yet", "n/a", "nothing", "not applicable"}, strings.Join(words, " "))
@@ -95,7 +95,8 @@ func (l line) resemblesSection() Operation {
 	}
 	first, second, _ := strings.Cut(strings.ToUpper(bare(l.text)), " ")
 	isHeading := strings.HasPrefix(trimLeft(l.text), "#")
-	if second = trim(second); second == "" && (!isHeading || l.level > 2) || second != "" && !strings.HasPrefix(second, "REQ") {
+	standsAlone := l.level == 0 && strings.HasPrefix(l.text, "**") && bare(l.text) != "" || isHeading && (l.level <= 2 || bare(l.text) == first)
+	if second = trim(second); second == "" && !standsAlone || second != "" && !strings.HasPrefix(second, "REQ") {
 		return ""
 	}
 	for _, operation := range []Operation{Added, Modified, Removed, Renamed} {
@@ -111,13 +112,14 @@ func (l line) soundsNormative() bool {
 	return !l.fenced && (hasKeyword(l.text) || l.resemblesRequirement() || l.resemblesScenario())
 }
 
-// missingFrom returns the lines of ls that other lacks, whatever their spacing. A repeated line must be repeated as often.
+// missingFrom returns the lines of ls that other lacks, whatever their spacing or bullet. A repeated line must be repeated as often.
 func (ls lines) missingFrom(other lines) lines {
 	key := func(l line) string {
-		if text := trim(l.text); !strings.Contains(text, "  ") && !strings.Contains(text, "\t") {
+		text := withPlainBullet(l.text)
+		if !strings.Contains(text, "  ") && !strings.Contains(text, "\t") {
 			return text
 		}
-		return strings.Join(strings.FieldsFunc(l.text, isSpace), " ")
+		return strings.Join(strings.FieldsFunc(text, isSpace), " ")
 	}
 	kept := make(map[string]int, len(other))
 	for _, l := range other {

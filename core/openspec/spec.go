@@ -76,7 +76,7 @@ func (w *workspace) hintForSpec(id string) string {
 	if len(ids) == 0 {
 		return "the workspace gets its first when a change with a delta is archived"
 	}
-	return fmt.Sprintf("the nearest id is %q, and `specdeck list --specs` shows them all", Nearest(id, ids))
+	return suggest(id, ids) + "`specdeck list --specs` shows them all"
 }
 
 func (w *workspace) spec(id string) (*Spec, error) {

@@ -5,12 +5,29 @@ import (
 	"strings"
 )
 
-// History tells what a main spec was when a block was written. A nil History knows nothing.
+// History tells what a main spec has been. A nil History knows nothing.
 // Validate asks it from several goroutines at once.
 type History interface {
-	// Base returns the text of specFile as it was when the lines from..to of deltaFile were first written.
-	// known is false where that cannot be told.
-	Base(deltaFile string, from, to int, specFile string) (text string, known bool)
+	Versions(BlockOrigin) SpecHistory
+}
+
+// BlockOrigin locates one MODIFIED block.
+type BlockOrigin struct {
+	DeltaFile, SpecFile string
+	Span
+	Created string // the change's day, YYYY-MM-DD, or ""
+}
+
+// SpecHistory is every text of a main spec that a block may have been written against.
+type SpecHistory struct {
+	Versions []SpecVersion
+	Complete bool // it reaches back to before the change began
+}
+
+// SpecVersion is one earlier text of a main spec.
+type SpecVersion struct {
+	ID, Text  string
+	Overtaken bool // whatever replaced it is sure to have come after the change began
 }
 
 // staleCheck judges one MODIFIED block.
@@ -40,20 +57,52 @@ func (p *planner) auditStaleness(m *merger) {
 		if sameWords(s.current, s.proposed) {
 			continue
 		}
-		text, known := "", false
-		if history := p.plan.options.History; history != nil {
-			text, known = history.Base(m.delta.File, s.proposed.Line, s.proposed.EndLine, m.main.File)
+		var history SpecHistory
+		if source := p.plan.options.History; source != nil {
+			history = source.Versions(BlockOrigin{m.delta.File, m.main.File, s.proposed.Span, p.c.created()})
 		}
-		if !known {
+		var earlier []earlierBlock
+		for _, version := range history.Versions {
+			if bases[version.ID] == nil {
+				bases[version.ID] = byName(ParseSpec(m.delta.ID, version.Text).Requirements)
+			}
+			if base := bases[version.ID][s.name]; base != nil && !sameWords(base, s.current) {
+				earlier = append(earlier, earlierBlock{base, version.Overtaken})
+			}
+		}
+		if earlier != nil {
+			s.judgeByHistory(earlier)
+		} else if !history.Complete {
 			s.judgeByArchives(p.w.pastOf(m.delta.ID), p.c.created())
-			continue
 		}
-		if bases[text] == nil {
-			bases[text] = byName(ParseSpec(m.delta.ID, text).Requirements)
-		}
-		if base := bases[text][s.name]; s.undoes(base) {
-			s.report(true, base, "was edited in the main spec after this block was written")
-		}
+	}
+}
+
+// earlierBlock is a requirement as it once was, other than it is now.
+type earlierBlock struct {
+	*Requirement
+	overtaken bool
+}
+
+// judgeByHistory takes a block to be written against the text that it is most like.
+// Where that leaves doubt, as when both edits are to the same words, the order of events decides.
+func (s staleCheck) judgeByHistory(earlier []earlierBlock) {
+	earlier = slices.DeleteFunc(earlier, func(e earlierBlock) bool { return !s.undoes(e.Requirement) })
+	if len(earlier) == 0 {
+		return
+	}
+	base := slices.MinFunc(earlier, func(a, b earlierBlock) int {
+		return distance(a.Requirement, s.proposed) - distance(b.Requirement, s.proposed)
+	})
+	fromBase, fromCurrent := distance(base.Requirement, s.proposed), distance(s.current, s.proposed)
+	overtaken := slices.ContainsFunc(earlier, func(e earlierBlock) bool { return e.overtaken })
+	switch {
+	case fromBase < fromCurrent:
+		s.report(true, base.Requirement, "was edited in the main spec, and this block follows the text from before that")
+	case overtaken:
+		s.report(true, base.Requirement, "was edited in the main spec after this change began")
+	case fromBase == fromCurrent:
+		s.report(false, base.Requirement, "was edited in the main spec at about the time that this change began")
 	}
 }
 
@@ -97,12 +146,12 @@ func (s staleCheck) judgeByArchives(past *specPast, created string) {
 	case !s.undoes(base):
 	case edit.block == nil:
 		s.report(false, base, what+", since this change was created")
-	case edit.Date > created:
+	case edit.Date > created && (edit.operation != Added || !s.carriesSome(base)):
 		s.report(true, base, what+", after this change was created")
 	default:
 		// A block that has some of that day's edit, and none of the text that it replaced, was written after it.
 		builtOnIt := (base != nil || edit.operation == Added) && s.carriesSome(base) && !s.restores(base)
-		s.report(!builtOnIt, base, what+", on the day that this change was created")
+		s.report(!builtOnIt, base, what+", on or after the day that this change was created")
 	}
 }
 
@@ -137,86 +186,4 @@ func (s staleCheck) report(holds bool, base *Requirement, what string) {
 	if base != nil {
 		finding.Versions.Base = base.Text()
 	}
-}
-
-// body is a block without its heading, which a rename changes. A nil block has none.
-func (r *Requirement) body() lines {
-	if r == nil {
-		return nil
-	}
-	return r.lines[1:]
-}
-
-func sameWords(a, b *Requirement) bool {
-	return slices.Equal(strings.Fields(a.body().String()), strings.Fields(b.body().String()))
-}
-
-// droppedLines are those that came in since base, and that the proposed block lacks.
-func (s staleCheck) droppedLines(base *Requirement) lines {
-	lacking := map[int]bool{}
-	for _, l := range s.current.body().missingFrom(s.proposed.body()) {
-		lacking[l.number] = true
-	}
-	return slices.DeleteFunc(s.current.body().missingFrom(base.body()), func(l line) bool { return !lacking[l.number] })
-}
-
-// undoes reports whether the proposed block would drop or reverse some of the way from base to the current text.
-// It goes by phrases, so that a line which carries the later edit may be rewrapped, or edited elsewhere.
-func (s staleCheck) undoes(base *Requirement) bool {
-	if sameWords(base, s.current) {
-		return false
-	}
-	before, now, proposed := countPhrases(base.body()), countPhrases(s.current.body()), countPhrases(s.proposed.body())
-	for _, l := range s.droppedLines(base) {
-		for phrase := range countPhrases(lines{l}) {
-			if now[phrase] > before[phrase] && proposed[phrase] < now[phrase] {
-				return true
-			}
-		}
-	}
-	return s.restores(base)
-}
-
-// restores reports whether the proposed block brings back a line, or most of the phrases, that went out since base.
-func (s staleCheck) restores(base *Requirement) bool {
-	gone := base.body().missingFrom(s.current.body())
-	before, now, proposed := countPhrases(base.body()), countPhrases(s.current.body()), countPhrases(s.proposed.body())
-	fresh := s.proposed.body().missingFrom(s.current.body())
-	if len(gone.missingFrom(fresh)) < len(gone) {
-		return true
-	}
-	went, back := 0, 0
-	for _, l := range gone {
-		for phrase := range countPhrases(lines{l}) {
-			if phrase[1] != "" && now[phrase] < before[phrase] {
-				went++
-				if proposed[phrase] > now[phrase] {
-					back++
-				}
-			}
-		}
-	}
-	return back > went/2
-}
-
-func (s staleCheck) carriesSome(base *Requirement) bool {
-	return len(s.droppedLines(base)) < len(s.current.body().missingFrom(base.body()))
-}
-
-// countPhrases counts each word, and each pair of neighbours, across line breaks too.
-func countPhrases(text lines) map[[2]string]int {
-	counts, previous := map[[2]string]int{}, ""
-	for _, l := range text {
-		for word := range strings.FieldsFuncSeq(l.text, isSpace) {
-			if word = strings.TrimRight(word, ".,;:"); word == "" {
-				continue
-			}
-			counts[[2]string{word}]++
-			if previous != "" {
-				counts[[2]string{previous, word}]++
-			}
-			previous = word
-		}
-	}
-	return counts
 }

@@ -8,14 +8,18 @@ import (
 
 // fixedHistory gives one base for every block, and records what it is asked.
 type fixedHistory struct {
-	text    string
-	unknown bool
-	asked   []string
+	text      string
+	unknown   bool
+	uncertain bool // the base may have been replaced before the change began
+	asked     []string
 }
 
-func (h *fixedHistory) Base(deltaFile string, from, to int, specFile string) (string, bool) {
-	h.asked = append(h.asked, fmt.Sprint(deltaFile, " ", from, "-", to, " ", specFile))
-	return h.text, !h.unknown
+func (h *fixedHistory) Versions(block BlockOrigin) SpecHistory {
+	h.asked = append(h.asked, fmt.Sprint(block.DeltaFile, " ", block.Line, "-", block.EndLine, " ", block.SpecFile))
+	if h.unknown {
+		return SpecHistory{}
+	}
+	return SpecHistory{Versions: []SpecVersion{{ID: "base", Text: h.text, Overtaken: !h.uncertain}}, Complete: true}
 }
 
 func modifying(name, verb string) string { return "## MODIFIED Requirements\n" + block(name, verb) }
@@ -34,19 +38,21 @@ func staleness(findings Findings) string {
 func TestStaleByHistory(t *testing.T) {
 	const stale = "stale-modified!"
 	for name, c := range map[string]struct{ base, current, proposed, want string }{
-		"nothing happened since":       {"lend for 7 days", "lend for 7 days", "lend for 9 days", ""},
-		"reverts the edit":             {"lend for 7 days", "lend for 21 days", "lend for 7 days.\nIt is free", stale},
-		"edits the same words":         {"lend for 7 days", "lend for 21 days", "lend for 9 days", stale},
-		"carries the edit":             {"lend for 7 days", "lend for 21 days", "lend for 21 days.\nIt is free", ""},
-		"carries it, in a longer line": {"lend for 7 days", "lend for 21 days", "gladly lend for 21 days to members", ""},
-		"carries it, rewrapped":        {"lend for 7 days", "lend for 21 days", "lend for 21\ndays to members", ""},
-		"drops a later line":           {"lend", "lend.\nIt is free", "lend tools", stale},
-		"drops a later word":           {"lend to guests", "NOT lend to guests", "lend to guests.\nIt is NOT free", stale},
-		"restores a deleted line":      {"lend.\nIt is free", "lend", "lend.\nIt is free.\nIt is quick", stale},
-		"restores it, reworded":        {"lend.\nIt is free for all members", "lend", "lend.\nIt is free for all guests", stale},
-		"only rewrapped since":         {"lend for 7 days", "lend for\n7 days", "lend for 9 days", ""},
-		"undoes a change of order":     {"weigh before lending", "lending before weigh", "weigh before lending tools", stale},
-		"another script":               {"借出七天", "借出二十一天", "借出九天", stale},
+		"nothing happened since":         {"lend for 7 days", "lend for 7 days", "lend for 9 days", ""},
+		"reverts the edit":               {"lend for 7 days", "lend for 21 days", "lend for 7 days.\nIt is free", stale},
+		"edits the same words":           {"lend for 7 days", "lend for 21 days", "lend for 9 days", stale},
+		"carries the edit":               {"lend for 7 days", "lend for 21 days", "lend for 21 days.\nIt is free", ""},
+		"carries it, in a longer line":   {"lend for 7 days", "lend for 21 days", "gladly lend for 21 days to members", ""},
+		"carries it, beside new words":   {"lend", "lend by post", "lend quickly by post", ""},
+		"only the bullets changed since": {"lend:\n- tools\n- vans", "lend:\n* tools\n* vans", "lend:\n- tools\n- carts", ""},
+		"carries it, rewrapped":          {"lend for 7 days", "lend for 21 days", "lend for 21\ndays to members", ""},
+		"drops a later line":             {"lend", "lend.\nIt is free", "lend tools", stale},
+		"drops a later word":             {"lend to guests", "NOT lend to guests", "lend to guests.\nIt is NOT free", stale},
+		"restores a deleted line":        {"lend.\nIt is free", "lend", "lend.\nIt is free.\nIt is quick", stale},
+		"restores it, reworded":          {"lend.\nIt is free for all members", "lend", "lend.\nIt is free for all guests", stale},
+		"only rewrapped since":           {"lend for 7 days", "lend for\n7 days", "lend for 9 days", ""},
+		"undoes a change of order":       {"weigh before lending", "lending before weigh", "weigh before lending tools", stale},
+		"another script":                 {"借出七天", "借出二十一天", "借出九天", stale},
 	} {
 		t.Run(name, func(t *testing.T) {
 			history := &fixedHistory{text: specHead + block("A", c.base)}
@@ -56,6 +62,17 @@ func TestStaleByHistory(t *testing.T) {
 				wantText(t, *f.Versions, fmt.Sprint(Versions{trim(block("A", c.base)), trim(block("A", c.current)), trim(block("A", c.proposed))}))
 			}
 		})
+	}
+}
+
+func TestWhereTheOrderIsUncertainTheTextDecides(t *testing.T) {
+	for proposed, want := range map[string]string{
+		"lend for 7 days.\nIt is free":  "stale-modified!",
+		"lend for 28 days":              "maybe-stale",
+		"lend for 21 days.\nIt is free": "",
+	} {
+		history := &fixedHistory{text: specHead + block("A", "lend for 7 days"), uncertain: true}
+		wantText(t, staleness(mergeInMemory(specHead+block("A", "lend for 21 days"), modifying("A", proposed), history).findings), want)
 	}
 }
 

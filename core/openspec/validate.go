@@ -34,9 +34,11 @@ type ValidatedItem struct {
 	DurationMs int64    `json:"durationMs"`
 
 	// These are set for a change alone, and are not in OpenSpec's output. They have no bearing on Valid.
-	Findings   Findings `json:"findings,omitzero"`
-	Refusals   []Cause  `json:"refusals,omitempty"`
-	Archivable *bool    `json:"archivable,omitempty"` // once its tasks are done
+	Findings   Findings  `json:"findings,omitzero"`
+	Refusals   []Cause   `json:"refusals,omitempty"`
+	OpenTasks  int       `json:"openTasks,omitempty"`
+	Problems   []Problem `json:"problems,omitempty"`
+	Archivable *bool     `json:"archivable,omitempty"` // once its tasks are done
 }
 
 // ValidationSummary counts the verdicts.
@@ -125,6 +127,7 @@ func (w *workspace) validateItem(item *ValidatedItem, o ValidateOptions) {
 		check := w.newChangeCheck(w.readChange(item.ID, changesDir+"/"+item.ID))
 		preview := w.preview(check, o.History)
 		item.Issues, item.Findings, item.Refusals, item.Archivable = check.validate(), preview.Findings, preview.Refusals, new(preview.Archivable())
+		item.OpenTasks, item.Problems = len(check.c.Tasks)-check.c.Tasks.Done(), check.c.Problems
 	} else {
 		item.Issues = w.validateSpec(item.ID)
 	}

@@ -21,16 +21,6 @@ const (
 	utf16Message       = "is saved as UTF-16, which OpenSpec cannot read; save it as UTF-8"
 )
 
-// ValidateSpec checks one main spec.
-func (r Root) ValidateSpec(id string) Issues {
-	w, err := r.open()
-	if err != nil {
-		return Issues{{Level: LevelError, Path: wholeFile, File: SpecPath(id), Message: err.Error()}}
-	}
-	defer w.close()
-	return w.validateSpec(id)
-}
-
 func (w *workspace) validateSpec(id string) Issues {
 	spec, err := w.spec(id)
 	if err != nil {

@@ -143,7 +143,7 @@ func (w *workspace) readExact(name string) (string, error) {
 		}
 	}
 	if max(info.Size(), int64(content.Len())) > MaxFileSize {
-		return "", &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("%w: the limit is %d bytes", disk.ErrTooLarge, MaxFileSize)}
+		return "", &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("%w: the limit is %d MiB", disk.ErrTooLarge, MaxFileSize>>20)}
 	}
 	return content.String(), nil
 }

@@ -3,14 +3,19 @@ package plan
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 )
 
+// ErrFiled marks a change that is not active because it is in the archive.
+var ErrFiled = errors.New("is no longer active")
+
 // Find reads an active change. If it is in the archive instead, the error says how it got there.
 func Find(root openspec.Root, name string) (*openspec.Change, error) {
+	name = strings.TrimSuffix(name, "/") // as a shell completes a folder
 	change, err := root.Change(name)
 	if !errors.Is(err, openspec.ErrNoChange) {
 		return change, err
@@ -21,7 +26,7 @@ func Find(root openspec.Root, name string) (*openspec.Change, error) {
 	case !found:
 		return nil, err
 	case !filed.Rejected:
-		return nil, fault.New(fault.NotFound, "%s is no longer active: it was archived, and is in %s", name, filed.Dir())
+		return nil, fault.New(fault.NotFound, "%s %w: it was archived, and is in %s", name, ErrFiled, filed.Dir())
 	}
 	reason := "no reason is given"
 	rejections, _ := root.Rejections()
@@ -30,7 +35,7 @@ func Find(root openspec.Root, name string) (*openspec.Change, error) {
 			reason = phrase.Line(r.Reason, 400)
 		}
 	}
-	return nil, fault.New(fault.NotFound, "%s is no longer active: it was rejected (%s), and is in %s", name, reason, filed.Dir())
+	return nil, fault.New(fault.NotFound, "%s %w: it was rejected (%s), and is in %s", name, ErrFiled, reason, filed.Dir())
 }
 
 // Filed returns the newest entry of the archive with this name.

@@ -3,42 +3,56 @@ package repo
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"specdeck/core/fault"
 )
 
-// Authorship is the commit that last wrote a line. It is zero for a line that is not committed.
-type Authorship struct {
-	Commit   string
-	Time     int64 // of the commit, in seconds
-	Boundary bool  // history ends here: a first commit, or the edge of a shallow clone
+// Revision is a commit and its time. It is zero for a line that is not committed.
+type Revision struct {
+	Commit string
+	Time   time.Time
 }
 
-// Blame returns the authorship of each line of a file as it is on disk, following renames.
-func (c Checkout) Blame(name string) ([]Authorship, error) {
-	out, err := c.harmless().git(nil, "-c", "blame.showRoot=false", "blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", name)
+// Blame returns the commit that wrote each line of a file as it is on disk, with the author's time, which a rebase keeps.
+func (c Checkout) Blame(name string) ([]Revision, error) {
+	out, err := c.harmless().git(nil, "blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", name)
 	if err != nil {
 		return nil, err
 	}
-	var lines []Authorship
-	var current Authorship
+	var lines []Revision
+	var current Revision
 	for line := range strings.Lines(out) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		switch {
 		case strings.HasPrefix(line, "\t"):
 			if strings.Trim(current.Commit, "0") == "" {
-				current = Authorship{}
+				current = Revision{}
 			}
-			lines, current = append(lines, current), Authorship{}
+			lines, current = append(lines, current), Revision{}
 		case current.Commit == "":
 			current.Commit = key
-		case key == "committer-time":
-			current.Time, _ = strconv.ParseInt(value, 10, 64)
-		case key == "boundary":
-			current.Boundary = true
+		case key == "author-time":
+			current.Time = unixTime(value)
 		}
 	}
 	return lines, nil
+}
+
+// Log lists the newest commits that changed a file, with the time at which each was committed.
+func (c Checkout) Log(name string, most int) ([]Revision, error) {
+	out, err := c.git([]string{"GIT_LITERAL_PATHSPECS=1"}, "rev-list", "--timestamp", "--max-count="+strconv.Itoa(most), "HEAD", "--", name)
+	var revisions []Revision
+	for line := range strings.Lines(out) {
+		seconds, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
+		revisions = append(revisions, Revision{Commit: commit, Time: unixTime(seconds)})
+	}
+	return revisions, err
+}
+
+func unixTime(seconds string) time.Time {
+	n, _ := strconv.ParseInt(seconds, 10, 64)
+	return time.Unix(n, 0)
 }
 
 // FileAt returns a file's content in a commit. name is relative to the checkout's folder.

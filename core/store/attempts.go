@@ -71,8 +71,8 @@ func (s *Store) RunAttempts(runID string) ([]Attempt, error) {
 // It leaves out runs from before the name was last archived or rejected, since a later change may reuse it.
 func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
 	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?1 AND (outcome = '' OR started_at > coalesce(
-		(SELECT iif(action = ?4, 0, at) FROM audit WHERE change = ?1 AND action IN (?2, ?3, ?4) ORDER BY seq DESC LIMIT 1), 0)))`,
-		change, ChangeArchived, ChangeRejected, FilingUndone)
+		(SELECT max(at) FROM audit WHERE change = ?1 AND action IN (?2, ?3)), 0)))`,
+		change, ChangeArchived, ChangeRejected)
 }
 
 func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {

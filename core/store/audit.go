@@ -19,9 +19,10 @@ type Action string
 const (
 	ChangeCreated     Action = "change-created"
 	FindingsAccepted  Action = "findings-accepted"
+	FilingStarted     Action = "filing-started" // followed by one of the next three, unless it was killed
 	ChangeArchived    Action = "change-archived"
 	ChangeRejected    Action = "change-rejected"
-	FilingUndone      Action = "filing-undone" // the archive or rejection before it did not take effect
+	FilingUndone      Action = "filing-undone"
 	RunStarted        Action = "run-started"
 	StageStarted      Action = "stage-started"
 	StageEnded        Action = "stage-ended"
@@ -41,7 +42,7 @@ const (
 // Actions lists what entries can be filtered by.
 func Actions() []Action {
 	return []Action{
-		ChangeCreated, FindingsAccepted, ChangeArchived, ChangeRejected, FilingUndone,
+		ChangeCreated, FindingsAccepted, FilingStarted, ChangeArchived, ChangeRejected, FilingUndone,
 		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
 	}
@@ -175,4 +176,17 @@ func (s *Store) Audit(f AuditFilter) ([]Entry, error) {
 		return nil, fmt.Errorf("read the audit log: %w", err)
 	}
 	return entries, nil
+}
+
+// OpenFiling returns the start of an archive or rejection whose end is not recorded.
+func (s *Store) OpenFiling() (Entry, bool, error) {
+	last, err := collect(s.read, entryColumns, `SELECT `+auditColumnNames+` FROM audit WHERE action IN (?, ?, ?, ?) ORDER BY seq DESC LIMIT 1`,
+		FilingStarted, ChangeArchived, ChangeRejected, FilingUndone)
+	if err != nil {
+		return Entry{}, false, fmt.Errorf("read the audit log: %w", err)
+	}
+	if len(last) == 0 {
+		return Entry{}, false, nil
+	}
+	return last[0], last[0].Action == FilingStarted, nil
 }

@@ -1,0 +1,75 @@
+package main_test
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestGitTellsThatABlockIsStale(t *testing.T) {
+	const delta = "openspec/changes/greet/specs/loans/spec.md"
+	p := newProject(t)
+	p.finishTasks("greet")
+	p.write(loansSpec, loans(7))
+	p.commit("Lend for a week")
+	p.write(delta, "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+	p.commit("Propose free loans")
+	p.expect(0, "archive", "greet", "--dry-run")
+
+	// No archive tells of this edit, and a later touch to the block does not hide it.
+	p.write(loansSpec, loans(21))
+	p.commit("Lend for three weeks")
+	p.write(delta, strings.Replace(p.read(delta), "it is free", "it costs nothing", 1))
+	p.commit("Reword")
+	out := p.expect(1, "archive", "greet")
+	contains(t, out, "[stale-modified]")
+	find(t, `(lend for 7 days\. +\| .*lend for 21 days\. +\| .*lend for 7 days\.)`, out)
+	contains(t, p.expect(0, "validate"), `"archivable": false`, `"base": "### Requirement: Loan period`)
+	contains(t, p.serve().get(http.StatusOK, "/changes/greet"), "Base: when the block was written", "<mark>The desk SHALL lend for 21 days.")
+
+	p.write(delta, strings.Replace(p.read(delta), "7 days", "21 days", 1))
+	p.expect(0, "archive", "greet")
+	contains(t, p.read(loansSpec), "21 days", "it costs nothing")
+}
+
+func TestArchivesTellThatABlockIsStaleWhereGitCannot(t *testing.T) {
+	p := emptyProject(t)
+	must(t, os.CopyFS(p.dir, os.DirFS("../../testdata/cases/stale-modified-overwrites")))
+	contains(t, p.expect(1, "archive", "update-desk"), "[stale-modified]")
+	p.git("init", "--quiet")
+	p.git("commit", "--quiet", "--allow-empty", "--message", "Start")
+	p.commit("Import everything at once")
+	contains(t, p.expect(1, "archive", "update-desk"), "[stale-modified]")
+}
+
+func TestAStaleBlockIsHeldHoweverItReachesTheBranch(t *testing.T) {
+	const delta, lock = "openspec/changes/greet/specs/loans/spec.md", "- **AND** a late member is locked out\n"
+	for name, arrive := range map[string]func(p *project){
+		"a merge":       func(p *project) { p.git("merge", "--quiet", "--no-edit", "feature") },
+		"a rebase":      func(p *project) { p.git("rebase", "--quiet", "main", "feature") },
+		"a squash":      func(p *project) { p.git("merge", "--quiet", "--squash", "feature"); p.commit("Squash") },
+		"no commit yet": func(p *project) { p.git("merge", "--quiet", "--squash", "feature") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.finishTasks("greet")
+			p.write("openspec/changes/greet/.openspec.yaml", "schema: spec-driven\ncreated: "+time.Now().AddDate(0, 0, -1).Format(time.DateOnly)+"\n")
+			p.write(loansSpec, loans(7))
+			p.commit("Lend for a week")
+			p.git("switch", "--quiet", "--create", "feature")
+			p.write(delta, "## MODIFIED Requirements\n\n"+loanRequirement(9))
+			p.commit("Lend for longer")
+			p.git("switch", "--quiet", "main")
+			p.write(loansSpec, loans(7)+lock)
+			p.commit("Lock late members out")
+			arrive(p)
+
+			contains(t, p.expect(1, "archive", "greet"), "[stale-modified]")
+			p.write(delta, p.read(delta)+lock)
+			p.expect(0, "archive", "greet")
+			equal(t, "the spec", p.read(loansSpec), loans(9)+lock)
+		})
+	}
+}

@@ -41,6 +41,9 @@ func (c *cli) printPreflight(p *run.Preflight) {
 	if len(p.Ceilings) == 0 {
 		rows = append(rows, []string{"Ceilings", "none"})
 	}
+	if p.Spent.Reported() {
+		rows = append(rows, []string{"Spent", p.Spent.String() + " on this change so far"})
+	}
 	if len(p.Inactive) > 0 {
 		rows = append(rows, []string{"Inactive", phrase.List(p.Inactive, "and")})
 	}

@@ -197,6 +197,7 @@ type (
 		StopRequested                           struct{ Reason, WaitsFor string }
 		Usage                                   *struct {
 			InputTokens, OutputTokens, CacheCreationInputTokens, CacheReadInputTokens int64
+			Priced, Partial                                                           bool
 			CostUSD                                                                   float64
 		}
 	}

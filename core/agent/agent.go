@@ -3,6 +3,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -10,6 +11,9 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/usage"
 )
+
+// ErrOwnBudget ends a call that the agent cut short at Options.MaxCostUSD.
+var ErrOwnBudget = errors.New("the agent reached the cost cap that it was given")
 
 // Agent turns one invocation into events.
 type Agent interface {
@@ -29,7 +33,8 @@ type Info struct {
 	Efforts      []string
 	CustomAgent  bool
 	NativeBudget bool
-	ReportsUsage bool
+	ReportsUsage bool     // call by call
+	KeyVariables []string // in the environment, these move it from a subscription to metered billing
 }
 
 // Options are a stage's choices for its agent. A zero field is unset.
@@ -64,9 +69,10 @@ const (
 
 // Event is one thing that an agent did.
 type Event struct {
-	Kind  EventKind
-	Text  string
-	Usage usage.Usage
+	Kind    EventKind
+	Text    string
+	Usage   usage.Usage // Partial until the agent's last figure
+	ByModel map[string]usage.Tokens
 }
 
 // Accepts returns an error if options ask for something that this agent lacks.

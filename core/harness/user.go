@@ -15,6 +15,7 @@ import (
 
 	"specdeck/core/disk"
 	"specdeck/core/fault"
+	"specdeck/core/usage"
 )
 
 const (
@@ -33,8 +34,8 @@ type UserConfig struct {
 	Path        string               `yaml:"-"`
 	Agents      map[string]UserAgent `yaml:"agents"`
 	WithholdEnv []string             `yaml:"withholdEnv"`
+	Prices      usage.Prices         `yaml:"prices"`
 
-	Prices       yaml.Node `yaml:"prices"`
 	Notify       yaml.Node `yaml:"notify"`
 	WorktreeRoot yaml.Node `yaml:"worktreeRoot"`
 }
@@ -42,7 +43,7 @@ type UserConfig struct {
 // InactiveKeys lists the keys that are set, and that specdeck does not act on.
 func (c UserConfig) InactiveKeys() []string {
 	var keys []string
-	for key, node := range map[string]yaml.Node{"prices": c.Prices, "notify": c.Notify, "worktreeRoot": c.WorktreeRoot} {
+	for key, node := range map[string]yaml.Node{"notify": c.Notify, "worktreeRoot": c.WorktreeRoot} {
 		if !node.IsZero() {
 			keys = append(keys, key)
 		}
@@ -79,11 +80,14 @@ func LoadUser(dir string) (UserConfig, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
-		return config, fault.New(fault.Invalid, "%s: %s. Its form is `agents: {NAME: {command: [program, argument], protocol: text}}`", config.Path, explainYAML(err))
+		return config, fault.New(fault.Invalid, "%s: %s. Its form is `agents: {NAME: {command: [program, argument], protocol: text}}`, `withholdEnv: [NAME]` and `prices: {MODEL: {input: 3, output: 15}}`", config.Path, explainYAML(err))
 	}
 	var wrong faults
 	for _, name := range slices.Sorted(maps.Keys(config.Agents)) {
 		config.Agents[name].check(&wrong, name)
+	}
+	for model, price := range config.Prices {
+		wrong.unless(price.Input > 0 && price.Output > 0 && min(price.CacheRead, price.CacheWrite) >= 0, "prices.%s needs an input and an output above 0, and no price below 0", model)
 	}
 	if len(wrong) > 0 {
 		return config, fault.New(fault.Invalid, "%s: %s", config.Path, strings.Join(wrong, "; "))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
@@ -23,7 +24,7 @@ func (s Site) assignAgents(p *Preflight, choice Choice) {
 		p.refuse(err)
 		return
 	}
-	p.Withheld = user.WithholdEnv
+	p.Withheld, p.prices = user.WithholdEnv, user.Prices
 	for _, key := range user.InactiveKeys() {
 		p.Inactive = append(p.Inactive, key+" in "+user.Path)
 	}
@@ -34,13 +35,14 @@ func (s Site) assignAgents(p *Preflight, choice Choice) {
 		if step := &p.Steps[i]; step.Stage.UsesAgent() {
 			entry, err := entryFor(p.settings.Agents[step.Stage], choice, agents)
 			if err == nil {
-				err = s.assign(step, entry, agents)
+				err = s.assign(p, step, entry, agents)
 			}
 			if err != nil {
 				p.refuse(err)
 			}
 		}
 	}
+	p.warnOfKeys(user.Path)
 }
 
 // entryFor lays the person's choice over the settings. Another agent inherits none of the options.
@@ -63,7 +65,7 @@ func entryFor(entry harness.Setting[harness.Entry], choice Choice, agents regist
 	return entry, nil
 }
 
-func (s Site) assign(step *Step, entry harness.Setting[harness.Entry], agents registry.Registry) (err error) {
+func (s Site) assign(p *Preflight, step *Step, entry harness.Setting[harness.Entry], agents registry.Registry) (err error) {
 	e := entry.Value
 	step.Agent, step.Source = e.Agent, entry.Source
 	step.options = agent.Options{Model: e.Model, Effort: e.Effort, CustomAgent: e.CustomAgent}
@@ -79,15 +81,18 @@ func (s Site) assign(step *Step, entry harness.Setting[harness.Entry], agents re
 	if err != nil {
 		return fmt.Errorf("%w (from %s)", err, entry.Source)
 	}
-	command, err := step.agent.Command(s.invocation(*step))
+	command, err := step.agent.Command(s.invocation(*step, p.spendCeilings, spending{before: p.Spent}))
 	if err == nil {
 		step.Command = command
 	}
 	return err
 }
 
-func (s Site) invocation(step Step) agent.Invocation {
+func (s Site) invocation(step Step, ceilings []spendCeiling, spent spending) agent.Invocation {
 	in := agent.Invocation{Options: step.options, Dir: s.Checkout.Dir}
+	if c, capped := step.nativeCap(ceilings, spent); capped {
+		in.MaxCostUSD = math.Ceil(c.left(spent)*1e6) / 1e6
+	}
 	if s.Root.Path != s.Checkout.Dir {
 		in.ExtraDirs = []string{s.Root.Path}
 	}

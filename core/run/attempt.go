@@ -5,24 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
-	"specdeck/core/agent"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/usage"
-)
-
-// The variables by which an agent, and specdeck itself, can tell that it is inside a run.
-const (
-	RunVariable    = "SPECDECK_RUN"
-	changeVariable = "SPECDECK_CHANGE"
-	stageVariable  = "SPECDECK_STAGE"
 )
 
 // verdict is what came of a stage that ran to its end.
@@ -51,7 +41,11 @@ type attempt struct {
 	change    *openspec.Change // as it was at the start
 	debt      debt
 	afterVoid bool // the attempt before it was a pass that did not count
-	calls     []usage.Usage
+
+	spentBefore usage.Usage // by every earlier attempt at this change
+	calls       []usage.Usage
+	countedLive bool   // the current call has reported usage while running
+	cutBy       string // the spending ceiling that cut it
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.
@@ -74,7 +68,7 @@ func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
 		return verdict{}, err
 	}
 	v, err := a.perform(ctx)
-	if err != nil {
+	if _, explained := errors.AsType[*halt](err); err != nil && !explained {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
 	r.worked += time.Since(a.row.StartedAt)
@@ -90,15 +84,22 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
+	spent := store.TotalUsage(record)
+	if c, used := reached(r.preflight.spendCeilings, spending{before: spent}); used && t.stage.UsesAgent() {
+		return nil, c.halt(spending{before: spent})
+	}
 	r.attempts[t.stage]++
 	step, _ := r.preflight.step(t.stage)
-	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), row: store.Attempt{
+	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), spentBefore: spent, row: store.Attempt{
 		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(),
 	}}
 	a.afterVoid, r.lastVoided = r.lastVoided, false
 	said := fmt.Sprintf("%s by %s", t.stage, step.Performer())
 	if a.row.Number > 1 {
 		said += fmt.Sprintf(", attempt %d of %d", a.row.Number, r.preflight.MaxAttempts)
+	}
+	if step.agent != nil { // its cap shrinks with the budget
+		step.Command, _ = step.agent.Command(r.site.invocation(step, r.preflight.spendCeilings, a.spending()))
 	}
 	detail := strings.TrimSuffix(said+": "+step.CommandLine(), ": ")
 	if err := r.site.Store.StartAttempt(r.person.Key, r.entry(store.StageStarted, t.stage, detail), &a.row); err != nil {
@@ -157,56 +158,6 @@ func (a *attempt) finish(v verdict, failure error) error {
 		Usage  usage.Usage  `json:"usage,omitzero"`
 	}{a.row.Result, a.row.Agent, a.row.Usage})
 	return a.site.Store.EndAttempt(a.person.Key, entry, a.row)
-}
-
-// ask runs the stage's agent once and returns its last message.
-func (a *attempt) ask(ctx context.Context, prompt string) (string, error) {
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	in := a.site.invocation(a.step)
-	in.RunID, in.Prompt = a.ID(), prompt
-	in.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(a.preflight.Withheld, name)
-	})
-	in.Env = append(in.Env, RunVariable+"="+a.ID(), changeVariable+"="+a.change.Name, stageVariable+"="+string(a.turn.stage))
-	a.calls = append(a.calls, usage.Usage{})
-	message, err := a.step.agent.Run(ctx, in, a.hear)
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	return message, err
-}
-
-func (a *attempt) hear(e agent.Event) {
-	if e.Kind == agent.Used {
-		a.calls[len(a.calls)-1] = e.Usage
-		if err := a.site.Store.SaveUsage(a.row.ID, usage.Sum(a.calls...)); err != nil {
-			a.cancel(err)
-		}
-		return
-	}
-	if strings.TrimSpace(e.Text) == "" {
-		return
-	}
-	logged := Event{Kind: Stdout, Stage: a.turn.stage, AgentID: a.step.Agent, Chunk: e.Text}
-	switch e.Kind {
-	case agent.UsedTool:
-		logged.Kind, logged.Chunk, logged.Message = AgentUpdate, "", e.Text
-	case agent.Complaint:
-		logged.Kind = Stderr
-	default:
-	}
-	if e.Kind != agent.Saying {
-		a.log(logged)
-	}
-	a.update(func(p *store.Progress) {
-		setActivity(p, a.step.Agent, e.Text)
-		if task, announced := announcedTask(e.Text); announced && e.Kind == agent.Said && p.Stage == stage.Apply {
-			p.Task = task
-		}
-	})
 }
 
 func (r *Run) readChange() (*openspec.Change, error) {

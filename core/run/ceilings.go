@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"time"
 
@@ -14,37 +12,21 @@ import (
 )
 
 const (
+	cutsAStage      = "cuts a running stage"
 	runSecondsKey   = "timeout.maxRunSeconds"
 	stageSecondsKey = "timeout.maxStageSeconds"
 )
 
-// describeCeilings says of every ceiling that is set whether it can act.
-func describeCeilings(s harness.Settings) []store.CeilingNote {
+// describeTimeCeilings lists the time ceilings that are set. They act with any agent.
+func describeTimeCeilings(timeout harness.Setting[harness.Timeout]) []store.CeilingNote {
 	var notes []store.CeilingNote
-	timed := func(key string, seconds *int) {
+	add := func(key string, seconds *int) {
 		if seconds != nil {
-			notes = append(notes, store.CeilingNote{Key: key, Value: strconv.Itoa(*seconds), Source: s.Timeout.Source, Acts: true, Effect: "cuts a running stage"})
+			notes = append(notes, store.CeilingNote{Key: key, Value: strconv.Itoa(*seconds), Source: timeout.Source, Acts: true, Effect: cutsAStage})
 		}
 	}
-	spent := func(key string, limit *float64) {
-		if limit != nil {
-			notes = append(notes, store.CeilingNote{
-				Key: "budget." + key, Value: strconv.FormatFloat(*limit, 'f', -1, 64), Source: s.Budget.Source,
-				Effect: "cannot act: specdeck records spending, and does not limit it",
-			})
-		}
-	}
-	timed(runSecondsKey, s.Timeout.Value.MaxRunSeconds)
-	timed(stageSecondsKey, s.Timeout.Value.MaxStageSeconds)
-	budget := s.Budget.Value
-	spent("maxCostUsd", budget.MaxCostUSD)
-	spent("maxTokens", budget.MaxTokens)
-	spent("maxStageCostUsd", budget.MaxStageCostUSD)
-	spent("maxStageTokens", budget.MaxStageTokens)
-	spent("maxContextShare", budget.MaxContextShare)
-	for _, unit := range slices.Sorted(maps.Keys(budget.MaxCost)) {
-		spent("maxCost."+unit, new(budget.MaxCost[unit]))
-	}
+	add(runSecondsKey, timeout.Value.MaxRunSeconds)
+	add(stageSecondsKey, timeout.Value.MaxStageSeconds)
 	return notes
 }
 

@@ -17,6 +17,7 @@ import (
 	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
+	"specdeck/core/usage"
 )
 
 // chosen is the source of what a person picked at the start.
@@ -48,10 +49,13 @@ type Preflight struct {
 	Ceilings       []store.CeilingNote `json:"ceilings"`
 	Inactive       []string            `json:"inactive"`
 	Withheld       []string            `json:"withheldEnv,omitempty"` // variables that agents do not inherit
+	Spent          usage.Usage         `json:"spent,omitzero"`        // by earlier runs of the change
 
 	Agents []AgentOffer `json:"-"`
 
-	settings harness.Settings
+	settings      harness.Settings
+	spendCeilings []spendCeiling
+	prices        usage.Prices
 }
 
 // Step is one stage that the run may perform.
@@ -91,10 +95,12 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.Spent = store.TotalUsage(standing.Attempts)
 	p.readSettings(choice)
 	p.chooseEntry(standing, choice)
 	p.layOutSteps()
 	s.assignAgents(p, choice)
+	p.checkBudget()
 	s.checkDocuments(p, change, standing)
 	p.CanStart = len(p.Refusals) == 0
 	return p, nil
@@ -146,7 +152,8 @@ func (p *Preflight) readSettings(choice Choice) {
 		p.Pause, p.PauseSource = choice.Pause, chosen
 	}
 	p.MaxAttempts, p.AttemptsSource = p.settings.MaxAttempts.Value, p.settings.MaxAttempts.Source
-	p.Ceilings = append(p.Ceilings, describeCeilings(p.settings)...)
+	p.Ceilings = append(p.Ceilings, describeTimeCeilings(p.settings.Timeout)...)
+	p.spendCeilings = spendCeilings(p.settings.Budget)
 	for _, key := range p.settings.Inactive {
 		p.Inactive = append(p.Inactive, key.Value+" in "+key.Source)
 	}

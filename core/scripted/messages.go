@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"specdeck/core/usage"
 )
@@ -18,8 +19,9 @@ var perCall = usage.Tokens{Input: 120, Output: 30, CacheWrite: 7, CacheRead: 500
 // the number of tool results in a request says which step is due.
 type Messages struct {
 	Script Script
-	Dir    string // the agent's working directory, as its tools take full paths
-	Key    string // any other key gets a 401
+	Dir    string        // the agent's working directory, as its tools take full paths
+	Key    string        // any other key gets a 401
+	Delay  time.Duration // how long each answer takes
 
 	calls atomic.Int64
 }
@@ -60,7 +62,11 @@ func (m *Messages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path != "/v1/messages" || json.NewDecoder(r.Body).Decode(&req) != nil:
 		refuse(w, http.StatusBadRequest, "invalid_request_error")
 	default:
-		m.answer(w, req.Model, m.due(req))
+		select {
+		case <-time.After(m.Delay):
+			m.answer(w, req.Model, m.due(req))
+		case <-r.Context().Done():
+		}
 	}
 }
 

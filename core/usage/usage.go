@@ -19,10 +19,14 @@ func (t Tokens) Plus(u Tokens) Tokens {
 	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheWrite + u.CacheWrite, t.CacheRead + u.CacheRead}
 }
 
+// Counted is the figure that token ceilings go by: uncached input plus output.
+func (t Tokens) Counted() int64 { return t.Input + t.Output }
+
 // Usage is what an agent reported. A nil field was not reported.
 type Usage struct {
 	*Tokens
 	CostUSD *float64 `json:"costUsd,omitempty"`
+	Priced  bool     `json:"priced,omitempty"`  // some of the cost is tokens times the user's prices
 	Partial bool     `json:"partial,omitempty"` // some of the work reported less, so the figures are a floor
 }
 
@@ -44,6 +48,7 @@ func Sum(parts ...Usage) Usage {
 	}
 	for _, part := range parts {
 		lacks := part.Tokens == nil && total.Tokens != nil || part.CostUSD == nil && total.CostUSD != nil
+		total.Priced = total.Priced || part.Priced
 		total.Partial = total.Partial || part.Partial || lacks
 	}
 	return total
@@ -58,9 +63,9 @@ func (u Usage) String() string {
 	case u.CostUSD == nil:
 		text = u.count() + " tokens, cost not reported"
 	case u.Tokens == nil:
-		text = dollars(*u.CostUSD)
+		text = u.dollars()
 	default:
-		text = dollars(*u.CostUSD) + ", " + u.count() + " tokens"
+		text = u.dollars() + ", " + u.count() + " tokens"
 	}
 	if u.Partial {
 		return "at least " + text
@@ -68,15 +73,19 @@ func (u Usage) String() string {
 	return text
 }
 
-func dollars(cost float64) string {
-	if cost > 0 && cost < 0.01 {
-		return fmt.Sprintf("$%.4f", cost)
+func (u Usage) dollars() string {
+	text := fmt.Sprintf("$%.2f", *u.CostUSD)
+	if *u.CostUSD > 0 && *u.CostUSD < 0.01 {
+		text = fmt.Sprintf("$%.4f", *u.CostUSD)
 	}
-	return fmt.Sprintf("$%.2f", cost)
+	if u.Priced {
+		return text + " at your prices"
+	}
+	return text
 }
 
 func (t Tokens) count() string {
-	switch n := t.Input + t.Output; {
+	switch n := t.Counted(); {
 	case n >= 1_000_000:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)
 	case n >= 10_000:

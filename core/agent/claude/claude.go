@@ -11,6 +11,7 @@ import (
 
 	"specdeck/core/agent"
 	"specdeck/core/phrase"
+	"specdeck/core/usage"
 )
 
 // ID is this agent's name in settings.
@@ -27,6 +28,7 @@ func (Agent) Info() agent.Info {
 		ID: ID, Title: "Claude Code",
 		Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		CustomAgent: true, NativeBudget: true, ReportsUsage: true,
+		KeyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
 	}
 }
 
@@ -62,7 +64,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	}
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	s := &session{dir: in.Dir, emit: emit, abort: abort, opened: map[string]tokens{}}
+	s := &session{dir: in.Dir, emit: emit, abort: abort, opened: map[string]call{}, byModel: map[string]usage.Tokens{}}
 	exit, err := agent.Spawn(ctx, argv, in, agent.Reader{Line: s.read}, emit)
 	switch {
 	case err != nil:
@@ -72,16 +74,16 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	case s.result == nil:
 		return "", exit.Failure(ID, argv)
 	case s.result.IsError || s.result.Subtype != "success":
-		return "", s.result.failure(in.MaxCostUSD)
+		return "", s.result.failure()
 	}
 	return s.result.Result, nil
 }
 
-func (e *event) failure(budget float64) error {
+func (e *event) failure() error {
 	said := phrase.Line(e.Result+" "+phrase.List(e.Errors, "and"), 600)
 	switch {
 	case e.Subtype == "error_max_budget_usd":
-		return fmt.Errorf("%s reached its own budget of $%g: raise budget.maxCostUsd of this stage's agent, and start again", ID, budget)
+		return agent.ErrOwnBudget
 	case e.APIErrorStatus == http.StatusNotFound:
 		return fmt.Errorf("%s does not know the model: choose another. It said: %s", ID, said)
 	}

@@ -24,10 +24,8 @@ type event struct {
 	} `json:"message"`
 	Stream struct {
 		Type    string `json:"type"`
-		Message struct {
-			Usage tokens `json:"usage"`
-		} `json:"message"`
-		Usage tokens `json:"usage"`
+		Message call   `json:"message"`
+		Usage   tokens `json:"usage"`
 	} `json:"event"`
 
 	ErrorStatus int `json:"error_status"`
@@ -39,6 +37,12 @@ type event struct {
 	APIErrorStatus int      `json:"api_error_status"`
 	CostUSD        *float64 `json:"total_cost_usd"`
 	Usage          tokens   `json:"usage"`
+}
+
+// call is one request to the model.
+type call struct {
+	Model string `json:"model"`
+	Usage tokens `json:"usage"`
 }
 
 type block struct {
@@ -74,8 +78,9 @@ type session struct {
 	emit  func(agent.Event)
 	abort func()
 
-	opened      map[string]tokens // the opening count of each conversation's call in flight
+	opened      map[string]call // the opening count of each conversation's call in flight
 	total       usage.Tokens
+	byModel     map[string]usage.Tokens
 	result      *event
 	loginFailed bool
 }
@@ -130,10 +135,12 @@ func (s *session) readBlock(role string, b block) {
 func (s *session) countCall(e event) {
 	switch e.Stream.Type {
 	case "message_start":
-		s.opened[e.Parent] = e.Stream.Message.Usage
+		s.opened[e.Parent] = e.Stream.Message
 	case "message_delta":
-		s.total = s.total.Plus(usage.Tokens(s.opened[e.Parent].atLeast(e.Stream.Usage)))
+		opened := s.opened[e.Parent]
+		used := usage.Tokens(opened.Usage.atLeast(e.Stream.Usage))
+		s.total, s.byModel[opened.Model] = s.total.Plus(used), s.byModel[opened.Model].Plus(used)
 		delete(s.opened, e.Parent)
-		s.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: new(s.total), Partial: true}})
+		s.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: new(s.total), Partial: true}, ByModel: s.byModel})
 	}
 }

@@ -1,0 +1,145 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"specdeck/core/agent"
+	"specdeck/core/harness"
+	"specdeck/core/phrase"
+	"specdeck/core/store"
+	"specdeck/core/usage"
+)
+
+// spendCeiling is one limit on tokens or dollars.
+type spendCeiling struct {
+	key, source string
+	limit       float64
+	dollars     bool
+	perChange   bool // it counts every run of the change, and not one attempt at a stage
+}
+
+func spendCeilings(budget harness.Setting[harness.Budget]) []spendCeiling {
+	var ceilings []spendCeiling
+	add := func(key string, limit *float64, dollars, perChange bool) {
+		if limit != nil {
+			ceilings = append(ceilings, spendCeiling{"budget." + key, budget.Source, *limit, dollars, perChange})
+		}
+	}
+	b := budget.Value
+	add("maxCostUsd", b.MaxCostUSD, true, true)
+	add("maxTokens", b.MaxTokens, false, true)
+	add("maxStageCostUsd", b.MaxStageCostUSD, true, false)
+	add("maxStageTokens", b.MaxStageTokens, false, false)
+	return ceilings
+}
+
+// spending is what a change used before an attempt, and what that attempt has used.
+type spending struct{ before, attempt usage.Usage }
+
+func (c spendCeiling) counted(s spending) usage.Usage {
+	if c.perChange {
+		return usage.Sum(s.before, s.attempt)
+	}
+	return s.attempt
+}
+
+func (c spendCeiling) left(s spending) float64 {
+	switch used := c.counted(s); {
+	case c.dollars && used.CostUSD != nil:
+		return c.limit - *used.CostUSD
+	case !c.dollars && used.Tokens != nil:
+		return c.limit - float64(used.Counted())
+	}
+	return c.limit
+}
+
+func (c spendCeiling) describe(used usage.Usage) string {
+	spender := "this attempt"
+	if c.perChange {
+		spender = "this change"
+	}
+	return fmt.Sprintf("%s is %s in %s, and %s has used %s", c.key, formatLimit(c.limit), c.source, spender, used)
+}
+
+func (c spendCeiling) halt(s spending) *halt {
+	return &halt{store.Ending{Outcome: store.Cancelled, Ceiling: c.key, Reason: c.describe(c.counted(s)) + ". The work so far is kept"}}
+}
+
+// reached returns the first ceiling that has nothing left.
+func reached(ceilings []spendCeiling, s spending) (spendCeiling, bool) {
+	if i := slices.IndexFunc(ceilings, func(c spendCeiling) bool { return c.left(s) <= 0 }); i >= 0 {
+		return ceilings[i], true
+	}
+	return spendCeiling{}, false
+}
+
+// nativeCap returns the cost ceiling with the least left, for an agent that can be told to keep to it.
+func (step Step) nativeCap(ceilings []spendCeiling, s spending) (tightest spendCeiling, found bool) {
+	if !step.agent.Info().NativeBudget {
+		return tightest, false
+	}
+	if own := step.options.MaxCostUSD; own > 0 {
+		ceilings = append(slices.Clip(ceilings), spendCeiling{key: "stepAgents." + string(step.Stage) + ".budget.maxCostUsd", source: step.Source, limit: own, dollars: true})
+	}
+	for _, c := range ceilings {
+		if c.dollars && (!found || c.left(s) < tightest.left(s)) {
+			tightest, found = c, true
+		}
+	}
+	return tightest, found
+}
+
+// checkBudget says of each spending ceiling where it can act, and refuses a start with one that is used up.
+func (p *Preflight) checkBudget() {
+	budget := p.settings.Budget
+	for _, c := range p.spendCeilings {
+		var blind, agents []string
+		for _, step := range p.Steps {
+			if step.agent != nil && !c.actsOn(step.agent.Info()) {
+				blind, agents = append(blind, string(step.Stage)), append(agents, step.Agent)
+			}
+		}
+		note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: blind == nil, Effect: cutsAStage}
+		if blind != nil {
+			note.Effect = fmt.Sprintf("cannot act in %s: no usage is reported by %s", phrase.List(blind, "or"), phrase.List(slices.Compact(agents), "or"))
+		}
+		p.Ceilings = append(p.Ceilings, note)
+	}
+	unmeasured := func(key string, limit float64) {
+		p.Ceilings = append(p.Ceilings, store.CeilingNote{Key: "budget." + key, Value: formatLimit(limit), Source: budget.Source, Effect: "cannot act: specdeck does not measure it"})
+	}
+	if share := budget.Value.MaxContextShare; share != nil {
+		unmeasured("maxContextShare", *share)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(budget.Value.MaxCost)) {
+		unmeasured("maxCost."+unit, budget.Value.MaxCost[unit])
+	}
+	if c, used := reached(p.spendCeilings, spending{before: p.Spent}); used && p.Entry.UsesAgent() {
+		p.refuse(fmt.Errorf("its budget is used up: %s. Raise that value to go on", c.describe(p.Spent)))
+	}
+}
+
+func (c spendCeiling) actsOn(info agent.Info) bool {
+	return c.dollars && info.NativeBudget || !c.dollars && info.ReportsUsage
+}
+
+// warnOfKeys names each provider key that an agent would inherit, and never its value.
+func (p *Preflight) warnOfKeys(configPath string) {
+	for _, step := range p.Steps {
+		if step.agent == nil {
+			continue
+		}
+		for _, name := range step.agent.Info().KeyVariables {
+			warning := fmt.Sprintf("the agent %s inherits %s, and may bill that key in place of a subscription: to withhold it, list it under withholdEnv in %s", step.Agent, name, configPath)
+			if os.Getenv(name) != "" && !slices.Contains(p.Withheld, name) && !slices.Contains(p.Warnings, warning) {
+				p.Warnings = append(p.Warnings, warning)
+			}
+		}
+	}
+}
+
+func formatLimit(limit float64) string { return strconv.FormatFloat(limit, 'f', -1, 64) }

@@ -1,0 +1,29 @@
+package usage
+
+// Price is a model's price in US dollars for a million tokens of each kind.
+type Price struct {
+	Input      float64 `yaml:"input"`
+	Output     float64 `yaml:"output"`
+	CacheWrite float64 `yaml:"cacheWrite"`
+	CacheRead  float64 `yaml:"cacheRead"`
+}
+
+// Prices are the user's own, by the name that an agent gives its model. specdeck ships none, as they go stale.
+type Prices map[string]Price
+
+// Fill gives a usage whose agent reported no cost the cost of its tokens, if every model in it has a price.
+func (p Prices) Fill(u Usage, byModel map[string]Tokens) Usage {
+	if u.CostUSD != nil || len(byModel) == 0 {
+		return u
+	}
+	var cost float64
+	for model, t := range byModel {
+		price, known := p[model]
+		if !known {
+			return u
+		}
+		cost += (float64(t.Input)*price.Input + float64(t.Output)*price.Output + float64(t.CacheWrite)*price.CacheWrite + float64(t.CacheRead)*price.CacheRead) / 1e6
+	}
+	u.CostUSD, u.Priced = &cost, true
+	return u
+}

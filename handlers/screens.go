@@ -24,6 +24,7 @@ const (
 	runsView     view = "runs"
 	runView      view = "run"
 	auditView    view = "audit"
+	spendingView view = "spending"
 	frameView    view = "frame"
 
 	viewParam    = "view"
@@ -64,6 +65,8 @@ func (s *Server) load(v view, id string, query url.Values) (views.Screen, error)
 		return s.loadRun(id, query)
 	case auditView:
 		return s.loadAudit(query)
+	case spendingView:
+		return s.loadSpending(query)
 	case frameView:
 		return views.Screen{Section: views.Section(query.Get(sectionParam))}, nil
 	}

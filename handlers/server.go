@@ -77,6 +77,8 @@ func (s *Server) routes() *echo.Echo {
 	e.GET("/runs", s.page(runsView))
 	e.GET("/runs/:id", s.page(runView))
 	e.GET("/audit", s.page(auditView))
+	e.GET("/spending", s.page(spendingView))
+	e.GET("/spending.csv", s.exportSpending)
 	e.GET("/events", s.stream)
 
 	e.GET("/new", s.showNewChange)

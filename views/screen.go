@@ -22,6 +22,7 @@ type Section string
 const (
 	InPipeline Section = "/"
 	InRuns     Section = "/runs"
+	InSpending Section = "/spending"
 	InAudit    Section = "/audit"
 )
 

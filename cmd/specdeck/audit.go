@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,20 +15,27 @@ import (
 func (c *cli) auditCommand() *cobra.Command {
 	var filter store.AuditFilter
 	var verify bool
+	var importFrom string
 	cmd := &cobra.Command{
 		Use:     "audit",
 		Short:   "Print the audit log, or check that it is whole",
 		Example: "  specdeck audit --change add-gift-cards\n  specdeck audit --verify",
 		Args:    takes(0, 0),
-		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
-			if verify {
-				return c.verifyAudit(d)
-			}
-			return c.printAudit(d, filter)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.withDeck(deck.Access(importFrom != ""), func(d *deck.Deck, _ []string) error {
+				switch {
+				case importFrom != "":
+					return c.importAudit(d, c.resolve(importFrom))
+				case verify:
+					return c.verifyAudit(d)
+				}
+				return c.printAudit(d, filter)
+			})(cmd, args)
+		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&verify, "verify", false, "check the hash chain and its signed head; exit 1 if they do not hold")
+	flags.StringVar(&importFrom, "import", "", "add the entries of OpenSpec Workbench's audit.jsonl in this `file`, once each")
 	flags.StringVar(&filter.Change, "change", "", "only entries of this `change`")
 	flags.StringVar(&filter.RunID, "run", "", "only entries of this `run`")
 	flags.IntVar(&filter.Limit, "last", 0, "only the last `N` entries")
@@ -51,6 +59,23 @@ func (c *cli) printAudit(d *deck.Deck, filter store.AuditFilter) error {
 		}
 	}
 	return nil
+}
+
+func (c *cli) importAudit(d *deck.Deck, path string) error {
+	imported, err := d.ImportAudit(path)
+	if err != nil {
+		return err
+	}
+	return c.result(imported, func() {
+		c.printf("Added %d to the audit log; %d were here already.\n", imported.Added, imported.Known)
+		var lines []string
+		for _, number := range imported.Unreadable {
+			lines = append(lines, fmt.Sprint("line ", number))
+		}
+		if lines != nil {
+			c.printf("Left out, as torn or not an entry: %s.\n", phrase.List(lines, "and"))
+		}
+	})
 }
 
 func (c *cli) verifyAudit(d *deck.Deck) error {

@@ -28,7 +28,7 @@ func TestTheDemoReallyBuildsItsChanges(t *testing.T) {
 	if err != nil || strings.Count(string(out), "ok ") != 5 {
 		t.Errorf("the shop's own tests: %v\n%s", err, out)
 	}
-	for _, path := range []string{"/", "/new", "/runs", "/runs/free-shipping", "/audit", "/changes/export-orders-csv", "/changes/export-orders-csv/start"} {
+	for _, path := range []string{"/", "/new", "/runs", "/runs/free-shipping", "/audit", "/spending", "/changes/export-orders-csv", "/changes/export-orders-csv/start"} {
 		contains(t, s.get(http.StatusOK, path), "The agent here is scripted")
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	pages = []string{"/", "/events", "/runs", "/runs/x", "/audit", "/new", "/changes/greet", "/changes/greet/start", "/static/app.css", "/nowhere"}
+	pages = []string{"/", "/events", "/runs", "/runs/x", "/audit", "/spending", "/spending.csv", "/new", "/changes/greet", "/changes/greet/start", "/static/app.css", "/nowhere"}
 	forms = []string{"/changes", "/changes/greet/start", "/runs/x/stop", "/runs/x/answer"}
 )
 

@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"core/deck"},
 	{"core/run", "core/live", "core/demo"},
 	{"core/gate", "core/filing"},
-	{"core/plan", "core/history"},
+	{"core/plan", "core/history", "core/spending"},
 	{"core/harness"},
 	{"core/agent/registry"},
 	{"core/agent/claude", "core/agent/text"},

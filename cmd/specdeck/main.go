@@ -24,7 +24,9 @@ func main() {
 		os.Exit(proc.Keep(os.Args[2], os.Args[3:]))
 	}
 	c := &cli{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
-	os.Exit(c.exitCode(c.root().Execute()))
+	root := c.root()
+	root.SetArgs(withoutAliases(os.Args[1:]))
+	os.Exit(c.exitCode(root.Execute()))
 }
 
 func (c *cli) exitCode(err error) int {

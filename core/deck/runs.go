@@ -7,6 +7,7 @@ import (
 
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
+	"specdeck/core/spending"
 	"specdeck/core/store"
 	"specdeck/core/usage"
 )
@@ -113,4 +114,13 @@ func (d *Deck) Audit(filter store.AuditFilter) ([]store.Entry, error) {
 		filter.RunID = r.ID
 	}
 	return d.Store.Audit(filter)
+}
+
+// ImportAudit adds OpenSpec Workbench's audit log to this one.
+func (d *Deck) ImportAudit(path string) (spending.Imported, error) {
+	person, err := d.Person()
+	if err != nil {
+		return spending.Imported{}, err
+	}
+	return spending.Import(d.Store, person.Key, path)
 }

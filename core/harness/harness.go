@@ -53,6 +53,13 @@ type reader interface {
 
 // Load merges the global file with that of the change in changeDir. Both are optional.
 func Load(workspace reader, changeDir string) (Settings, error) {
+	return merge(workspace, GlobalFile, path.Join(changeDir, changeFile))
+}
+
+// LoadGlobal gives the settings of a change that has none of its own.
+func LoadGlobal(workspace reader) (Settings, error) { return merge(workspace, GlobalFile) }
+
+func merge(workspace reader, files ...string) (Settings, error) {
 	s := Settings{
 		Agents:      map[stage.Name]Setting[Entry]{},
 		Autonomy:    Setting[Autonomy]{Source: Default},
@@ -62,7 +69,7 @@ func Load(workspace reader, changeDir string) (Settings, error) {
 		Timeout:     Setting[Timeout]{Source: Default},
 		Budget:      Setting[Budget]{Source: Default},
 	}
-	for _, name := range []string{GlobalFile, path.Join(changeDir, changeFile)} {
+	for _, name := range files {
 		h, err := read(workspace, name)
 		if err != nil {
 			return s, err

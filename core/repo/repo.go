@@ -63,13 +63,21 @@ func (c Checkout) Branch() string {
 
 // Author is what this person calls themselves: their git name, else their login. Nothing vouches for it.
 func (c Checkout) Author() string {
-	if name, _ := c.git(nil, "config", "user.name"); name != "" {
+	if name := c.gitName(); name != "" {
 		return name
 	}
 	if current, err := user.Current(); err == nil {
 		return current.Username
 	}
 	return "unnamed user"
+}
+
+// HasIdentity reports whether git knows this person's name.
+func (c Checkout) HasIdentity() bool { return c.gitName() != "" }
+
+func (c Checkout) gitName() string {
+	name, _ := c.git(nil, "config", "user.name")
+	return name
 }
 
 // Init makes dir a repository of its own, on the branch main.

@@ -99,3 +99,25 @@ func TotalUsage(attempts []Attempt) usage.Usage {
 	}
 	return usage.Sum(parts...)
 }
+
+// Spend is one attempt by an agent, as far as spending goes.
+type Spend struct {
+	At     time.Time
+	RunID  string
+	Change string
+	Stage  stage.Name
+	Agent  string
+	Usage  usage.Usage
+}
+
+// Spends lists the attempts that agents began at or after a time.
+func (s *Store) Spends(since time.Time) ([]Spend, error) {
+	spends, err := collect(s.read, func(p *Spend) []any {
+		return []any{millis{&p.At}, &p.RunID, &p.Change, &p.Stage, &p.Agent, asJSON{&p.Usage}}
+	}, `SELECT attempts.started_at, run_id, change, stage, agent, usage FROM attempts JOIN runs ON runs.id = run_id
+		WHERE agent != '' AND attempts.started_at >= ? ORDER BY attempts.id`, millis{&since})
+	if err != nil {
+		return nil, fmt.Errorf("read spending: %w", err)
+	}
+	return spends, nil
+}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -37,6 +38,7 @@ const (
 	RunCancelled      Action = "run-cancelled"
 	RunInterrupted    Action = "run-interrupted"
 	KeyEnrolled       Action = "key-enrolled"
+	WorkbenchEntry    Action = "imported" // from OpenSpec Workbench's log, under its own time
 )
 
 // Actions lists what entries can be filtered by.
@@ -45,10 +47,11 @@ func Actions() []Action {
 		ChangeCreated, FindingsAccepted, FilingStarted, ChangeArchived, ChangeRejected, FilingUndone,
 		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
+		WorkbenchEntry,
 	}
 }
 
-// Entry is one line of the audit log. The store fills in Seq, At, Previous and Hash.
+// Entry is one line of the audit log. The store fills in Seq, Previous, Hash, and At unless it is set.
 type Entry struct {
 	Seq      int64      `json:"seq"`
 	At       time.Time  `json:"timestamp"`
@@ -102,14 +105,22 @@ func entryColumns(e *Entry) []any {
 	return []any{&e.Seq, millis{&e.At}, &e.Action, &e.Actor, &e.KeyID, &e.RunID, &e.Change, &e.Stage, &e.Detail, &e.Facts, &e.Previous, &e.Hash}
 }
 
-// Record appends an entry for an act outside the database. Call it before the act.
-func (s *Store) Record(signer Signer, entry Entry) error {
-	return s.audited(signer, entry, func(*sql.Tx) error { return nil })
+// Record appends entries for acts outside the database, all or none. Call it before the act.
+func (s *Store) Record(signer Signer, entries ...Entry) error {
+	return s.append(signer, entries, func(*sql.Tx) error { return nil })
 }
 
-// audited commits an entry together with its act, then moves the signed head.
-// A crash in between leaves the head behind the table, which Verify tells apart from a shortened table.
+// audited commits an entry together with its act.
 func (s *Store) audited(signer Signer, entry Entry, act func(*sql.Tx) error) error {
+	return s.append(signer, []Entry{entry}, act)
+}
+
+// append commits, then moves the signed head.
+// A crash in between leaves the head behind the table, which VerifyAudit tells apart from a shortened table.
+func (s *Store) append(signer Signer, entries []Entry, act func(*sql.Tx) error) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	turn, err := s.await("audit")
 	if err != nil {
 		return err
@@ -117,19 +128,23 @@ func (s *Store) audited(signer Signer, entry Entry, act func(*sql.Tx) error) err
 	defer turn.Release()
 	last, err := s.lastLink(signer)
 	if err == nil {
-		entry.Seq, entry.Previous, entry.At = last.Seq+1, last.Hash, time.Now()
-		entry.Hash = entry.digest()
-		err = s.commitDurably(entry, act)
+		for i := range entries {
+			entry := &entries[i]
+			entry.Seq, entry.Previous, entry.At = last.Seq+1, last.Hash, cmp.Or(entry.At, time.Now())
+			entry.Hash = entry.digest()
+			last = link{Seq: entry.Seq, Hash: entry.Hash}
+		}
+		err = s.commitDurably(entries, act)
 	}
 	if err != nil {
-		return fmt.Errorf("record %s in the audit log: %w", entry.Action, err)
+		return fmt.Errorf("record %s in the audit log: %w", entries[0].Action, err)
 	}
 	defer s.announce()
-	return s.writeHead(signer, link{Seq: entry.Seq, Hash: entry.Hash})
+	return s.writeHead(signer, last)
 }
 
 // commitDurably syncs the commit, so that a power cut cannot leave the head ahead of the table.
-func (s *Store) commitDurably(entry Entry, act func(*sql.Tx) error) error {
+func (s *Store) commitDurably(entries []Entry, act func(*sql.Tx) error) error {
 	ctx := context.Background()
 	conn, err := s.write.Conn(ctx)
 	if err != nil {
@@ -145,8 +160,10 @@ func (s *Store) commitDurably(entry Entry, act func(*sql.Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if _, err := tx.Exec(`INSERT INTO audit (`+auditColumnNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, entryColumns(&entry)...); err != nil {
-		return err
+	for _, entry := range entries {
+		if _, err := tx.Exec(`INSERT INTO audit (`+auditColumnNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, entryColumns(&entry)...); err != nil {
+			return err
+		}
 	}
 	if err := act(tx); err != nil {
 		return err

@@ -62,6 +62,9 @@ func take(change string, paths ...string) (*Lease, error) {
 // AwaitFiling waits until no other process is between planning an archive and carrying it out.
 func (s *Store) AwaitFiling() (*Lease, error) { return s.await("filing") }
 
+// AwaitImport waits until no other process is importing, so that two cannot add the same entries.
+func (s *Store) AwaitImport() (*Lease, error) { return s.await("import") }
+
 func (s *Store) await(name string) (*Lease, error) {
 	lock := flock.New(filepath.Join(s.dir, locksDir, name))
 	if err := lock.Lock(); err != nil {

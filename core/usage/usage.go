@@ -61,11 +61,11 @@ func (u Usage) String() string {
 	case !u.Reported():
 		return "usage not reported"
 	case u.CostUSD == nil:
-		text = u.count() + " tokens, cost not reported"
+		text = compact(u.Counted()) + " tokens, cost not reported"
 	case u.Tokens == nil:
 		text = u.dollars()
 	default:
-		text = u.dollars() + ", " + u.count() + " tokens"
+		text = u.dollars() + ", " + compact(u.Counted()) + " tokens"
 	}
 	if u.Partial {
 		return "at least " + text
@@ -84,8 +84,57 @@ func (u Usage) dollars() string {
 	return text
 }
 
-func (t Tokens) count() string {
-	switch n := t.Counted(); {
+// Cost is for ranking and charts only, as it gives 0 for what was not reported.
+func (u Usage) Cost() float64 {
+	if u.CostUSD == nil {
+		return 0
+	}
+	return *u.CostUSD
+}
+
+// CountedTokens is to tokens what Cost is to dollars.
+func (u Usage) CountedTokens() int64 {
+	if u.Tokens == nil {
+		return 0
+	}
+	return u.Counted()
+}
+
+const notReported = "not reported"
+
+// CostText is the cost alone, for a table.
+func (u Usage) CostText() string {
+	if u.CostUSD == nil {
+		return notReported
+	}
+	return u.floor() + u.dollars()
+}
+
+// TokenText is the counted tokens alone, for a table.
+func (u Usage) TokenText() string {
+	if u.Tokens == nil {
+		return notReported
+	}
+	return u.floor() + compact(u.Counted())
+}
+
+// CacheText is the tokens read from or written to a cache. It is empty where TokenText says that none were reported.
+func (u Usage) CacheText() string {
+	if u.Tokens == nil {
+		return ""
+	}
+	return compact(u.CacheRead + u.CacheWrite)
+}
+
+func (u Usage) floor() string {
+	if u.Partial {
+		return "≥\u00a0"
+	}
+	return ""
+}
+
+func compact(n int64) string {
+	switch {
 	case n >= 1_000_000:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)
 	case n >= 10_000:

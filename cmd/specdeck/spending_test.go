@@ -1,0 +1,59 @@
+package main_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+const workbenchLog = `{"runId":"r1","agent":"claude-cli-acp","outcome":"started","cwd":"C:\\shop","timestamp":"2025-03-01T12:00:00Z","changeDir":"C:\\shop\\openspec\\changes\\carts","command":"implement"}
+{"runId":"r1","agent":"claude-cli-acp","outcome":"completed","cwd":"C:\\shop","timestamp":"2025-03-01T12:05:00Z","changeDir":"C:\\shop\\openspec\\changes\\carts","command":"implement","usage":{"inputTokens":1000,"outputTokens":200,"costUsd":1.25}}
+{"runId":"r1","agent":"chain","outcome":"completed","cwd":"/shop","timestamp":"2025-03-01T12:06:00Z","usage":{"costUsd":1.25}}
+{"runId":"r2","agent":"codex-cli","outcome":"failed","cwd":"/shop","timestamp":"2025-03-04T12:00:00Z","changeDir":"/shop/openspec/changes/=cmd();@x","stage":"verify","reason":"ran out","usage":{"cost":{"amount":0.5,"currency":"USD"}}}
+{"runId":"r3","agent":"cod
+`
+
+type spendingGroup struct {
+	Key                  string
+	Attempts, Unreported int
+	Usage                struct {
+		CostUSD float64
+		Partial bool
+	}
+}
+
+func TestSpendingAddsUpRunsAndAnImportOnlyOnce(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--stage", "review")
+	log := filepath.Join(p.ctl, "audit.jsonl")
+	writeFile(t, log, workbenchLog)
+	contains(t, p.expect(0, "audit", "--import", log), "Added 4", "line 5")
+	writeFile(t, log, "\uFEFF"+strings.ReplaceAll(workbenchLog, "\n", "\r\n"))
+	contains(t, p.expect(0, "audit", "--import", log), "Added 0", "4 were here")
+	contains(t, p.expect(2, "audit", "--import", "openspec/config.yaml"), "has no entry of OpenSpec Workbench's")
+	p.expect(0, "audit", "--verify")
+	contains(t, p.expect(0, "audit", "--change", "carts"), "2025-03-0", "claude-cli-acp")
+
+	report := decodeAll[struct {
+		Total   spendingGroup
+		ByStage []spendingGroup
+	}](t, p.expect(0, "spending", "--json"))[0]
+	equal(t, "total", fmt.Sprint(report.Total), "{total 3 1 {1.75 true}}")
+	equal(t, "by stage", fmt.Sprint(report.ByStage), "[{apply 1 0 {1.25 false}} {verify 1 0 {0.5 false}} {review 1 1 {0 false}}]")
+	recent := p.expect(0, "spending", "--days", "1")
+	contains(t, recent, time.Now().Format(time.DateOnly), "usage not reported")
+	lacks(t, recent, "carts", "$")
+
+	s := p.serve()
+	contains(t, s.get(http.StatusOK, "/spending"), "at least $1.75", "<svg", "2025-03-0", "not reported")
+	exported := s.get(http.StatusOK, "/spending.csv")
+	equal(t, "the two exports", exported, p.expect(0, "spending", "--csv"))
+	rows, err := csv.NewReader(strings.NewReader(exported)).ReadAll()
+	must(t, err)
+	equal(t, "a name that looks like a formula", rows[2][2], "'=cmd();'@x")
+	equal(t, "figures that were not reported", strings.Join(rows[3][5:10], ""), "")
+}

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"specdeck/core/agent/registry"
+	"specdeck/core/harness"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+)
+
+// Severity says whether a symptom stops a run.
+type Severity string
+
+// The severities, in OpenSpec Workbench's words.
+const (
+	StopsARun    Severity = "stops-a-run"
+	WorthKnowing Severity = "worth-knowing"
+)
+
+// Symptom is one thing that the doctor found.
+type Symptom struct {
+	ID        string   `json:"id"`
+	Severity  Severity `json:"severity"`
+	Statement string   `json:"statement"`
+	Remedy    string   `json:"remedy,omitempty"`
+}
+
+// Diagnosis says what would stop a run here. It starts no agent, so it cannot tell whether one is logged in.
+type Diagnosis struct {
+	WorkspaceRoot string         `json:"workspaceRoot"`
+	Symptoms      []Symptom      `json:"findings"`
+	Change        *ChangeVerdict `json:"change,omitempty"`
+}
+
+// ChangeVerdict says whether one change could start now.
+type ChangeVerdict struct {
+	Name     string `json:"changeName"`
+	CanStart bool   `json:"canStart"`
+	Reason   string `json:"reason,omitempty"`
+	onlyBusy bool
+}
+
+// Healthy reports whether nothing needs mending. A busy workspace is not a broken one.
+func (d Diagnosis) Healthy() bool {
+	stopped := slices.ContainsFunc(d.Symptoms, func(s Symptom) bool { return s.Severity == StopsARun })
+	return !stopped && (d.Change == nil || d.Change.CanStart || d.Change.onlyBusy)
+}
+
+func (d *Diagnosis) add(id string, severity Severity, statement, remedy string) {
+	if symptom := (Symptom{id, severity, statement, remedy}); !slices.Contains(d.Symptoms, symptom) {
+		d.Symptoms = append(d.Symptoms, symptom)
+	}
+}
+
+// Diagnose examines the workspace, and one change if it is named.
+func (s Site) Diagnose(change string) (Diagnosis, error) {
+	d := Diagnosis{WorkspaceRoot: s.Root.Path, Symptoms: []Symptom{}}
+	s.examineAgents(&d)
+	for _, problem := range s.Root.Config().Problems {
+		d.add("openspec-config", WorthKnowing, problem.String(), "mend it, or prompts go without what cannot be read there")
+	}
+	if !s.Checkout.InGit() {
+		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
+	} else if !s.Checkout.HasIdentity() {
+		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
+	}
+	live, err := s.LiveRuns()
+	if err != nil {
+		return d, err
+	}
+	holder, busy := s.Holder(live, change)
+	if busy {
+		d.add("workspace-held", WorthKnowing, "run "+holder.ID+" of "+holder.Change+" is at work here", "wait for it, or use `specdeck stop`")
+	}
+	if change == "" {
+		return d, nil
+	}
+	p, err := s.Preflight(Choice{Change: change})
+	if err != nil {
+		return d, err
+	}
+	d.Change = &ChangeVerdict{Name: p.Change, CanStart: p.CanStart, Reason: strings.Join(p.Refusals, "\n"), onlyBusy: busy && len(p.Refusals) == 1}
+	return d, nil
+}
+
+// examineAgents assigns every stage as the preflight of a change without settings of its own would.
+func (s Site) examineAgents(d *Diagnosis) {
+	const mend = "mend that file"
+	settings, err := harness.LoadGlobal(s.Root)
+	if err != nil {
+		d.add("harness-config", StopsARun, err.Error(), mend)
+	}
+	agents, _, err := s.Agents()
+	if err != nil {
+		d.add("user-config", StopsARun, err.Error(), mend)
+		return
+	}
+	p := &Preflight{settings: settings}
+	for _, name := range stage.WithAgents() {
+		p.Steps = append(p.Steps, Step{Stage: name})
+	}
+	s.assignAgents(p, Choice{})
+	for _, refusal := range p.Refusals {
+		statement, remedy, _ := strings.Cut(refusal, ": ")
+		d.add("no-agent", StopsARun, statement, remedy)
+	}
+	for _, warning := range p.Warnings {
+		statement, remedy, _ := strings.Cut(warning, ": ")
+		d.add("inherited-key", WorthKnowing, statement, remedy)
+	}
+	var missing []string
+	for _, a := range agents.All() {
+		if !registry.Installed(a) {
+			missing = append(missing, a.Info().ID)
+		}
+	}
+	if len(missing) > 0 && len(p.Refusals) == 0 {
+		d.add("some-agents-missing", WorthKnowing, "not installed: "+phrase.List(missing, "and"), "nothing, unless you want to use one")
+	}
+}

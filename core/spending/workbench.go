@@ -1,0 +1,154 @@
+package spending
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"specdeck/core/disk"
+	"specdeck/core/fault"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+	"specdeck/core/usage"
+)
+
+const (
+	maxImportBytes = 64 << 20
+	maxField       = 200
+	maxDetail      = 4000
+)
+
+// workbenchLine is one line of OpenSpec Workbench's audit.jsonl, with the fields that specdeck keeps.
+type workbenchLine struct {
+	RunID        string    `json:"runId"`
+	InvocationID string    `json:"invocationId"`
+	Agent        string    `json:"agent"`
+	Outcome      string    `json:"outcome"`
+	Timestamp    time.Time `json:"timestamp"`
+	ChangeDir    string    `json:"changeDir"`
+	Stage        string    `json:"stage"`
+	Command      string    `json:"command"`
+	Reason       string    `json:"reason"`
+	Summary      string    `json:"summary"`
+	Message      string    `json:"message"`
+	Usage        struct {
+		usage.Usage
+		Cost struct {
+			Amount   float64 `json:"amount"`
+			Currency string  `json:"currency"`
+		} `json:"cost"`
+	} `json:"usage"`
+}
+
+// importedFacts is what an imported audit entry keeps for programs.
+type importedFacts struct {
+	Line    string      `json:"line"` // a digest, by which a second import knows it
+	RunID   string      `json:"workbenchRunId"`
+	Outcome string      `json:"outcome"`
+	Spends  bool        `json:"spends"` // it ends a call of a real agent
+	Usage   usage.Usage `json:"usage,omitzero"`
+}
+
+// Imported says what came of an import.
+type Imported struct {
+	Added      int   `json:"added"`
+	Known      int   `json:"known"`
+	Unreadable []int `json:"unreadableLines"`
+}
+
+// Import appends the entries of a Workbench audit log that are not in this one yet.
+func Import(state *store.Store, signer store.Signer, path string) (Imported, error) {
+	result := Imported{Unreadable: []int{}}
+	text, err := disk.ReadText(os.DirFS(filepath.Dir(path)), filepath.Base(path), maxImportBytes)
+	if err != nil {
+		return result, fault.New(fault.Invalid, "%w. Workbench keeps its log in .openspec-ui/audit.jsonl", err)
+	}
+	turn, err := state.AwaitImport()
+	if err != nil {
+		return result, err
+	}
+	defer turn.Release()
+	known := map[string]bool{}
+	if err := eachImported(state, func(_ store.Entry, facts importedFacts) { known[facts.Line] = true }); err != nil {
+		return result, err
+	}
+	var entries []store.Entry
+	for i, raw := range strings.Split(text, "\n") {
+		var line workbenchLine
+		switch {
+		case strings.TrimSpace(raw) == "":
+		case json.Unmarshal([]byte(raw), &line) != nil || !line.sound():
+			result.Unreadable = append(result.Unreadable, i+1)
+		case known[line.digest()]:
+			result.Known++
+		default:
+			known[line.digest()] = true
+			entries = append(entries, line.entry())
+		}
+	}
+	if result.Added = len(entries); result.Added+result.Known == 0 {
+		return result, fault.New(fault.Invalid, "%s has no entry of OpenSpec Workbench's: each line should be JSON with runId, agent, outcome and timestamp", path)
+	}
+	return result, state.Record(signer, entries...)
+}
+
+func (l workbenchLine) sound() bool {
+	u := l.Usage
+	negative := u.Usage.Cost() < 0 || u.Cost.Amount < 0 || u.Tokens != nil && min(u.Input, u.Output, u.CacheRead, u.CacheWrite) < 0
+	return l.RunID != "" && l.Agent != "" && l.Outcome != "" && !l.Timestamp.IsZero() && !negative
+}
+
+// digest goes by what the line says, and not by how it is laid out.
+func (l workbenchLine) digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %q %q %q %q",
+		l.RunID, l.InvocationID, l.Agent, l.Outcome, l.Timestamp.UnixMilli(), l.ChangeDir, l.Stage, l.Command, l.Reason+l.Summary+l.Message)))
+}
+
+func (l workbenchLine) entry() store.Entry {
+	facts := importedFacts{
+		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: phrase.Line(l.Outcome, maxField), Usage: l.Usage.Usage,
+		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) &&
+			!slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, l.Agent),
+	}
+	if cost := l.Usage.Cost; facts.Usage.CostUSD == nil && strings.EqualFold(cost.Currency, "USD") {
+		facts.Usage.CostUSD = &cost.Amount
+	}
+	commands := map[string]stage.Name{"plan": stage.Propose, "update": stage.Propose, "review": stage.Review, "implement": stage.Apply, "verify": stage.Verify}
+	dir := strings.TrimRight(l.ChangeDir, `/\`)
+	return store.Entry{
+		At: l.Timestamp, Action: store.WorkbenchEntry, Actor: phrase.Line(l.Agent, maxField),
+		Change: phrase.Line(dir[strings.LastIndexAny(dir, `/\`)+1:], maxField),
+		Stage:  cmp.Or(stage.Name(phrase.Line(l.Stage, maxField)), commands[l.Command]),
+		Detail: strings.TrimSuffix(phrase.Line(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, l.Message), maxDetail), ":"),
+		Facts:  store.FactsOf(facts),
+	}
+}
+
+func importedSpends(state *store.Store) ([]store.Spend, error) {
+	var spends []store.Spend
+	err := eachImported(state, func(e store.Entry, facts importedFacts) {
+		if facts.Spends {
+			spends = append(spends, store.Spend{At: e.At, RunID: facts.RunID, Change: e.Change, Stage: e.Stage, Agent: e.Actor, Usage: facts.Usage})
+		}
+	})
+	return spends, err
+}
+
+func eachImported(state *store.Store, visit func(store.Entry, importedFacts)) error {
+	entries, err := state.Audit(store.AuditFilter{Action: store.WorkbenchEntry})
+	for _, entry := range entries {
+		var facts importedFacts
+		if err := json.Unmarshal([]byte(entry.Facts), &facts); err != nil {
+			return fmt.Errorf("read audit entry %d: %w: check the log with `specdeck audit --verify`", entry.Seq, err)
+		}
+		visit(entry, facts)
+	}
+	return err
+}

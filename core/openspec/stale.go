@@ -61,16 +61,7 @@ func (p *planner) auditStaleness(m *merger) {
 		if source := p.plan.options.History; source != nil {
 			history = source.Versions(BlockOrigin{m.delta.File, m.main.File, s.proposed.Span, p.c.created()})
 		}
-		var earlier []earlierBlock
-		for _, version := range history.Versions {
-			if bases[version.ID] == nil {
-				bases[version.ID] = byName(ParseSpec(m.delta.ID, version.Text).Requirements)
-			}
-			if base := bases[version.ID][s.name]; base != nil && !sameWords(base, s.current) {
-				earlier = append(earlier, earlierBlock{base, version.Overtaken})
-			}
-		}
-		if earlier != nil {
+		if earlier := s.earlierBlocks(history, bases); earlier != nil {
 			s.judgeByHistory(earlier)
 		} else if !history.Complete {
 			s.judgeByArchives(p.w.pastOf(m.delta.ID), p.c.created())
@@ -82,6 +73,20 @@ func (p *planner) auditStaleness(m *merger) {
 type earlierBlock struct {
 	*Requirement
 	overtaken bool
+}
+
+// earlierBlocks keeps each version's requirements in parsed, by the version's id, for the delta's other blocks.
+func (s staleCheck) earlierBlocks(history SpecHistory, parsed map[string]map[string]*Requirement) []earlierBlock {
+	var earlier []earlierBlock
+	for _, version := range history.Versions {
+		if parsed[version.ID] == nil {
+			parsed[version.ID] = byName(ParseSpec("", version.Text).Requirements)
+		}
+		if base := parsed[version.ID][s.name]; base != nil && !sameWords(base, s.current) {
+			earlier = append(earlier, earlierBlock{base, version.Overtaken})
+		}
+	}
+	return earlier
 }
 
 // judgeByHistory takes a block to be written against the text that it is most like.

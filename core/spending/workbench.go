@@ -94,7 +94,7 @@ func Import(state *store.Store, signer store.Signer, path string) (Imported, err
 		}
 	}
 	if result.Added = len(entries); result.Added+result.Known == 0 {
-		return result, fault.New(fault.Invalid, "%s has no entry of OpenSpec Workbench's: each line should be JSON with runId, agent, outcome and timestamp", path)
+		return result, fault.New(fault.Invalid, "%s has no entry of OpenSpec Workbench's: each line should be JSON with runId, agent, an outcome such as completed, and a timestamp such as 2026-01-31T09:00:00Z", path)
 	}
 	return result, state.Record(signer, entries...)
 }
@@ -102,7 +102,8 @@ func Import(state *store.Store, signer store.Signer, path string) (Imported, err
 func (l workbenchLine) sound() bool {
 	u := l.Usage
 	negative := u.Usage.Cost() < 0 || u.Cost.Amount < 0 || u.Tokens != nil && min(u.Input, u.Output, u.CacheRead, u.CacheWrite) < 0
-	return l.RunID != "" && l.Agent != "" && l.Outcome != "" && !l.Timestamp.IsZero() && !negative
+	known := slices.Contains([]string{"blocked", "started", "completed", "failed", "cancelled", "message"}, l.Outcome)
+	return l.RunID != "" && l.Agent != "" && known && !l.Timestamp.IsZero() && !negative
 }
 
 // digest goes by what the line says, and not by how it is laid out.
@@ -113,7 +114,7 @@ func (l workbenchLine) digest() string {
 
 func (l workbenchLine) entry() store.Entry {
 	facts := importedFacts{
-		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: phrase.Line(l.Outcome, maxField), Usage: l.Usage.Usage,
+		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: l.Outcome, Usage: l.Usage.Usage,
 		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) &&
 			!slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, l.Agent),
 	}

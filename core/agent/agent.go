@@ -18,7 +18,7 @@ var ErrOwnBudget = errors.New("the agent reached the cost cap that it was given"
 // Agent turns one invocation into events.
 type Agent interface {
 	Info() Info
-	// Command returns exactly what Run would start, or an error with the remedy if that cannot be found.
+	// Command returns what Run would start, but for a new session's id, or an error with the remedy if that cannot be found.
 	Command(Invocation) ([]string, error)
 	// Run returns the agent's last message once all of its processes are gone.
 	// It calls emit from one goroutine at a time.
@@ -34,6 +34,7 @@ type Info struct {
 	CustomAgent  bool
 	NativeBudget bool
 	ReportsUsage bool     // call by call
+	ReportsCost  bool     // call by call, for the models whose price it knows
 	KeyVariables []string // in the environment, these move it from a subscription to metered billing
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"specdeck/core/agent"
@@ -34,26 +35,16 @@ func (Agent) Info() agent.Info {
 
 // Command grants edits and the shell by name, since claude refuses to skip its permissions as root.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
-	program, err := agent.Locate(ID, "claude", "install it with `npm install -g @anthropic-ai/claude-code`, or choose another agent")
+	program, err := agent.LocatePackage(ID, "claude", "@anthropic-ai/claude-code")
 	argv := []string{
 		program, "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--permission-mode", "acceptEdits", "--allowedTools", "Bash",
 	}
-	add := func(flag, value string) {
-		if value != "" {
-			argv = append(argv, flag, value)
-		}
-	}
-	add("--model", in.Model)
-	add("--effort", in.Effort)
-	add("--agent", in.CustomAgent)
+	argv = slices.Concat(argv, agent.Flag("--model", in.Model), agent.Flag("--effort", in.Effort), agent.Flag("--agent", in.CustomAgent))
 	if in.MaxCostUSD > 0 {
-		add("--max-budget-usd", strconv.FormatFloat(in.MaxCostUSD, 'f', -1, 64))
+		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(in.MaxCostUSD, 'f', -1, 64))
 	}
-	for _, dir := range in.ExtraDirs {
-		add("--add-dir", dir)
-	}
-	return argv, err
+	return append(argv, agent.Flag("--add-dir", in.ExtraDirs...)...), err
 }
 
 // Run judges the call by its result event, since claude exits 0 after some failures.

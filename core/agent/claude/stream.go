@@ -2,8 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -86,10 +84,8 @@ type session struct {
 }
 
 func (s *session) read(line []byte) {
-	var e event
-	// A field of another shape is left empty, and the rest of the event still counts.
-	err := json.Unmarshal(line, &e)
-	if _, shape := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !shape || e.Type == "" {
+	e := agent.Decode[event](line)
+	if e.Type == "" {
 		s.emit(agent.Event{Kind: agent.Said, Text: string(line)})
 		return
 	}

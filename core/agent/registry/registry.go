@@ -7,6 +7,10 @@ import (
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/claude"
+	"specdeck/core/agent/codex"
+	"specdeck/core/agent/copilot"
+	"specdeck/core/agent/gemini"
+	"specdeck/core/agent/opencode"
 	"specdeck/core/phrase"
 )
 
@@ -14,13 +18,14 @@ import (
 type Registry struct {
 	agents   []agent.Agent
 	defaults []agent.Agent // in order of preference, for a stage that no setting covers
+	fallback agent.Agent   // the one whose remedy is given when none is installed
 	remedy   string
 }
 
 // New lists the user's agents after the built-in ones. One of theirs with a built-in id takes its place.
 func New(users []agent.Agent, configPath string) Registry {
 	r := Registry{remedy: "or name a command under `agents` in " + configPath}
-	for _, builtIn := range []agent.Agent{claude.Agent{}} {
+	for _, builtIn := range []agent.Agent{claude.Agent{}, codex.Agent{}, gemini.Agent{}, copilot.Agent{}, opencode.Agent{}} {
 		if own, err := (Registry{agents: users}).Find(builtIn.Info().ID); err == nil {
 			r.defaults = append(r.defaults, own)
 		} else {
@@ -28,16 +33,17 @@ func New(users []agent.Agent, configPath string) Registry {
 		}
 	}
 	r.agents = append(r.agents, users...)
+	r.fallback = r.defaults[0]
 	// With a single command of their own there is no doubt which one the user means.
 	if len(users) == 1 {
-		r.defaults = append(r.defaults, users[0])
+		r.defaults, r.fallback = append(r.defaults, users[0]), users[0]
 	}
 	return r
 }
 
 // Only offers one agent and no other, for the reason given.
 func Only(a agent.Agent, reason string) Registry {
-	return Registry{agents: []agent.Agent{a}, defaults: []agent.Agent{a}, remedy: reason}
+	return Registry{agents: []agent.Agent{a}, defaults: []agent.Agent{a}, fallback: a, remedy: reason}
 }
 
 // All lists every agent, installed or not.
@@ -60,7 +66,7 @@ func (r Registry) Default() (agent.Agent, error) {
 	if len(r.agents) > len(r.defaults) {
 		return nil, fmt.Errorf("no agent is set: choose %s at the start (--agent), or set stepAgents in a harness file", phrase.List(r.ids(), "or"))
 	}
-	return r.defaults[len(r.defaults)-1], nil
+	return r.fallback, nil
 }
 
 func (r Registry) ids() []string {

@@ -1,0 +1,96 @@
+package codex
+
+import (
+	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
+	"specdeck/core/usage"
+)
+
+type event struct {
+	Type     string
+	ThreadID string `json:"thread_id"`
+	Message  string
+	Error    struct{ Message string }
+	Item     item
+	Usage    tokens
+}
+
+type item struct {
+	structured.ToolInput
+	Type, Text, Message, Tool, Status string
+	Changes                           []struct{ Path, Kind string }
+}
+
+// tokens counts the cache within input, and reasoning within output.
+type tokens struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheWrite int64 `json:"cache_write_input_tokens"`
+	CacheRead  int64 `json:"cached_input_tokens"`
+}
+
+// record is one line of a rollout file.
+type record struct {
+	Type    string
+	Payload struct {
+		ResponseID string `json:"response_id"`
+		Model      string
+		Usage      tokens
+	}
+}
+
+type session struct{ structured.Session }
+
+func (s *session) read(line []byte) bool {
+	switch e := agent.Decode[event](line); e.Type {
+	case "thread.started":
+		s.Ledger = structured.Ledger{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + e.ThreadID + ".jsonl", Line: s.readRecord}
+	case "item.started":
+		if e.Item.Type == "command_execution" {
+			s.Use("shell", e.Item.ToolInput)
+		}
+	case "item.completed":
+		return s.readItem(e.Item)
+	case "error":
+		s.Complain(e.Message)
+	case "turn.failed":
+		s.Fail(0, e.Error.Message)
+	case "turn.completed":
+		s.Total(map[string]usage.Tokens{s.In.Model: structured.Uncached(usage.Tokens(e.Usage))})
+		s.Finish()
+	case "turn.started", "item.updated":
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *session) readItem(i item) bool {
+	switch i.Type {
+	case "agent_message":
+		s.Say(i.Text)
+	case "file_change":
+		for _, change := range i.Changes {
+			s.Use(change.Kind, structured.ToolInput{Path: change.Path})
+		}
+	case "mcp_tool_call":
+		s.Use(i.Tool, i.ToolInput)
+	case "web_search":
+		s.Use(i.Type, i.ToolInput)
+	case "error":
+		s.Complain(i.Message)
+	case "command_execution", "reasoning", "todo_list":
+	default:
+		return false
+	}
+	if i.Status == "failed" {
+		s.Complain("The " + i.Type + " failed.")
+	}
+	return true
+}
+
+func (s *session) readRecord(line []byte) {
+	if r := agent.Decode[record](line); r.Type == "token_usage_record" {
+		s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
+	}
+}

@@ -1,0 +1,54 @@
+// Package copilot runs GitHub's Copilot CLI through its JSON output.
+package copilot
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+
+	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
+)
+
+// ID is this agent's name in settings.
+const ID = "copilot-cli"
+
+// Agent is the `copilot` binary on the user's PATH, with its own login.
+type Agent struct{}
+
+// Info declares what Copilot CLI can be told and what it reports.
+func (Agent) Info() agent.Info {
+	return agent.Info{
+		ID: ID, Title: "GitHub Copilot CLI",
+		Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, CustomAgent: true, ReportsUsage: true,
+		KeyVariables: []string{"COPILOT_PROVIDER_API_KEY"},
+	}
+}
+
+// Command leaves out --session-id, which is new for each call.
+func (Agent) Command(in agent.Invocation) ([]string, error) {
+	program, err := agent.LocatePackage(ID, "copilot", "@github/copilot")
+	return slices.Concat([]string{program, "--output-format", "json", "--allow-all-tools", "--no-ask-user"},
+		agent.Flag("--model", in.Model), agent.Flag("--reasoning-effort", in.Effort),
+		agent.Flag("--agent", in.CustomAgent), agent.Flag("--add-dir", in.ExtraDirs...)), err
+}
+
+// Run names the session itself: only the session's file has token counts, and the output gives its id last.
+func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Event)) (string, error) {
+	argv, err := a.Command(in)
+	if err != nil {
+		return "", err
+	}
+	id := newUUID()
+	s := &session{structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{ID: ID, Login: "run `copilot login`, or correct its token or key"}}}
+	s.Ledger = structured.Ledger{Dir: s.Home("COPILOT_HOME", ".copilot"), Pattern: "session-state/" + id + "/events.jsonl", Line: s.readRecord}
+	return s.Run(ctx, append(argv, "--session-id", id), s.read)
+}
+
+func newUUID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // it never fails
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}

@@ -1,0 +1,58 @@
+package copilot
+
+import (
+	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
+	"specdeck/core/usage"
+)
+
+// event is one line of the output, or of the session's file.
+type event struct {
+	Type, ID  string
+	Ephemeral bool
+	ExitCode  int
+	Data      struct {
+		Content, Message, ErrorMessage, ToolName string
+		StatusCode                               int
+		Arguments                                structured.ToolInput
+		Error                                    struct{ Message string }
+		Usage                                    struct {
+			Model                                                        string
+			InputTokens, OutputTokens, CacheWriteTokens, CacheReadTokens int64
+		}
+	}
+}
+
+type session struct{ structured.Session }
+
+func (s *session) read(line []byte) bool {
+	switch e := agent.Decode[event](line); e.Type {
+	case "assistant.message":
+		s.Say(e.Data.Content)
+	case "tool.execution_start":
+		s.Use(e.Data.ToolName, e.Data.Arguments)
+	case "tool.execution_complete":
+		s.Complain(e.Data.Error.Message)
+	case "model.call_failure":
+		s.Complain(e.Data.ErrorMessage)
+	case "session.error":
+		s.Fail(e.Data.StatusCode, e.Data.Message)
+	case "result":
+		if e.ExitCode == 0 {
+			s.Finish()
+		}
+	case "user.message", "assistant.turn_start", "assistant.turn_end", "assistant.reasoning", "subagent.selected", "abort":
+	default:
+		return e.Ephemeral
+	}
+	return true
+}
+
+func (s *session) readRecord(line []byte) {
+	if e := agent.Decode[event](line); e.Type == "session.usage_record" {
+		u := e.Data.Usage
+		s.Count(structured.Call{ID: e.ID, Model: u.Model, Tokens: structured.Uncached(usage.Tokens{
+			Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheWriteTokens, CacheRead: u.CacheReadTokens,
+		})})
+	}
+}

@@ -1,0 +1,73 @@
+package opencode
+
+import (
+	"cmp"
+	"strings"
+
+	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
+	"specdeck/core/usage"
+)
+
+type event struct {
+	Type  string
+	Part  part
+	Error struct {
+		Name string
+		Data struct {
+			Message    string
+			StatusCode int
+		}
+	}
+}
+
+type part struct {
+	ID, Text, Tool, Reason string
+	State                  struct {
+		Input structured.ToolInput
+		Error string
+	}
+	Cost   float64
+	Tokens struct {
+		Input, Output, Reasoning int64
+		Cache                    struct{ Read, Write int64 }
+	}
+}
+
+type session struct {
+	structured.Session
+	texts []string // of the current step, which together are one message
+}
+
+func (s *session) read(line []byte) bool {
+	switch e := agent.Decode[event](line); e.Type {
+	case "step_start":
+		s.texts = nil
+	case "text":
+		s.Say(e.Part.Text)
+		s.texts = append(s.texts, e.Part.Text)
+		s.Message = strings.Join(s.texts, "\n")
+	case "tool_use":
+		s.Use(e.Part.Tool, e.Part.State.Input)
+		s.Complain(e.Part.State.Error)
+	case "step_finish":
+		s.endStep(e.Part)
+	case "error":
+		s.Fail(e.Error.Data.StatusCode, cmp.Or(e.Error.Name, "error")+": "+e.Error.Data.Message)
+	case "reasoning":
+	default:
+		return false
+	}
+	return true
+}
+
+// endStep also finds the end of the work, for which opencode has no event.
+func (s *session) endStep(p part) {
+	t := p.Tokens
+	s.Count(structured.Call{ID: p.ID, Model: s.In.Model, CostUSD: p.Cost, Tokens: usage.Tokens{
+		Input: t.Input, Output: t.Output + t.Reasoning, CacheWrite: t.Cache.Write, CacheRead: t.Cache.Read,
+	}})
+	if p.Reason != "tool-calls" {
+		s.Finish()
+	}
+}

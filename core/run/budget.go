@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
-	"specdeck/core/agent"
 	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
@@ -97,17 +97,7 @@ func (step Step) nativeCap(ceilings []spendCeiling, s spending) (tightest spendC
 func (p *Preflight) checkBudget() {
 	budget := p.settings.Budget
 	for _, c := range p.spendCeilings {
-		var blind, agents []string
-		for _, step := range p.Steps {
-			if step.agent != nil && !c.actsOn(step.agent.Info()) {
-				blind, agents = append(blind, string(step.Stage)), append(agents, step.Agent)
-			}
-		}
-		note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: blind == nil, Effect: cutsAStage}
-		if blind != nil {
-			note.Effect = fmt.Sprintf("cannot act in %s: no usage is reported by %s", phrase.List(blind, "or"), phrase.List(slices.Compact(agents), "or"))
-		}
-		p.Ceilings = append(p.Ceilings, note)
+		p.Ceilings = append(p.Ceilings, p.ceilingNote(c))
 	}
 	unmeasured := func(key string, limit float64) {
 		p.Ceilings = append(p.Ceilings, store.CeilingNote{Key: "budget." + key, Value: formatLimit(limit), Source: budget.Source, Effect: "cannot act: specdeck does not measure it"})
@@ -123,8 +113,48 @@ func (p *Preflight) checkBudget() {
 	}
 }
 
-func (c spendCeiling) actsOn(info agent.Info) bool {
-	return c.dollars && info.NativeBudget || !c.dollars && info.ReportsUsage
+func (p *Preflight) ceilingNote(c spendCeiling) store.CeilingNote {
+	var blind, causes []string
+	note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: true, Effect: cutsAStage}
+	for _, step := range p.Steps {
+		if step.agent == nil {
+			continue
+		}
+		var cause string
+		_, priced := p.prices[step.options.Model]
+		switch info := step.agent.Info(); {
+		case !info.ReportsUsage:
+			cause = "no usage is reported by " + step.Agent
+		case !c.dollars || info.NativeBudget || priced:
+			continue
+		case info.ReportsCost:
+			note.Effect = cutsAStage + ", if " + step.Agent + " knows its model's price"
+			continue
+		default:
+			cause = step.Agent + " reports no cost, so it needs a model that is listed under prices in your config"
+		}
+		if blind = append(blind, string(step.Stage)); !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+	}
+	if blind != nil {
+		note.Acts, note.Effect = false, fmt.Sprintf("cannot act in %s: %s", phrase.List(blind, "or"), strings.Join(causes, "; "))
+	}
+	return note
+}
+
+// pricesFor gives a model without a price that of the step's own, which an agent may report under another name.
+func (step Step) pricesFor(prices usage.Prices, byModel map[string]usage.Tokens) usage.Prices {
+	own, priced := prices[step.options.Model]
+	if !priced {
+		return prices
+	}
+	all := usage.Prices{}
+	for model := range byModel {
+		all[model] = own
+	}
+	maps.Copy(all, prices)
+	return all
 }
 
 // warnOfKeys names each provider key that an agent would inherit, and never its value.

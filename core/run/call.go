@@ -45,10 +45,20 @@ func (a *attempt) ask(ctx context.Context, prompt string) (string, error) {
 	if errors.Is(err, agent.ErrOwnBudget) {
 		return "", native.halt(a.spending())
 	}
-	if err == nil && !a.countedLive && a.step.agent.Info().ReportsUsage && len(ceilings) > 0 {
-		a.note(a.turn.stage, "The agent %s reported no usage while it ran, so token ceilings have gone blind within its stages. Its output may have changed shape.", a.step.Agent)
+	if err == nil {
+		a.noteBlindness(ceilings)
 	}
 	return message, err
+}
+
+func (a *attempt) noteBlindness(ceilings []spendCeiling) {
+	onCost := slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars })
+	switch info := a.step.agent.Info(); {
+	case info.ReportsUsage && !a.countedLive && len(ceilings) > 0:
+		a.note(a.turn.stage, "The agent %s reported no usage while it ran, so token ceilings have gone blind within its stages. Its output may have changed shape.", a.step.Agent)
+	case info.ReportsCost && onCost && a.calls[len(a.calls)-1].CostUSD == nil:
+		a.note(a.turn.stage, "The agent %s reported no cost, so cost ceilings have gone blind within its stages. Name its model, and list that under prices in your config.", a.step.Agent)
+	}
 }
 
 func (a *attempt) environment() []string {
@@ -92,7 +102,7 @@ func (a *attempt) hear(e agent.Event) {
 
 // count cuts the stage at a ceiling, unless the figure is the agent's last: finished work is worth keeping.
 func (a *attempt) count(e agent.Event) {
-	a.calls[len(a.calls)-1] = a.preflight.prices.Fill(e.Usage, e.ByModel)
+	a.calls[len(a.calls)-1] = a.step.pricesFor(a.preflight.prices, e.ByModel).Fill(e.Usage, e.ByModel)
 	if running := e.Usage.Partial; running {
 		a.countedLive = true
 		if c, used := reached(a.preflight.spendCeilings, a.spending()); used && a.cutBy == "" {

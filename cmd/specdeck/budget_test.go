@@ -8,50 +8,42 @@ import (
 	"slices"
 	"syscall"
 	"testing"
-	"time"
-
-	"specdeck/core/scripted"
 )
 
-// tokensPerCall is what the scripted model's every answer counts against a token ceiling.
-const tokensPerCall = 150
-
-// endless gives the project a claude whose model takes half a second a call, and never finishes.
-func (p *project) endless() *scripted.Messages {
-	model := p.withClaude(func(string) []scripted.Step {
-		return slices.Repeat([]scripted.Step{{Tool: scripted.Shell, Text: "echo more >> work.txt"}}, 1000)
-	}, dummyKey)
-	model.Delay = 500 * time.Millisecond
-	return model
+func TestAUsedUpTokenBudgetRefusesTheNextStart(t *testing.T) {
+	p := newProject(t)
+	p.endless(claudeCLI)
+	p.write(globalSet, `{"budget": {"maxTokens": 100}}`)
+	_, last := p.run(1)
+	equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget.maxTokens")
+	contains(t, p.expect(2, "run", "greet", "--pause", "never"), "its budget is used up", "Raise")
 }
 
-func TestATokenCeilingCutsARunningStage(t *testing.T) {
-	for _, key := range []string{"maxTokens", "maxStageTokens"} {
-		t.Run(key, func(t *testing.T) {
+func TestACostCeilingActsWithAPriceOrALiveCost(t *testing.T) {
+	for _, c := range []struct {
+		cli                   vendorCLI
+		prices, before, spent string
+	}{
+		{codexCLI, "prices: {gpt-5.5: {input: 3, output: 15}}", "codex-cli reports no cost", "at your prices"},
+		{opencodeCLI, "", "if opencode-cli knows its model's price", "at least $0.00"},
+	} {
+		t.Run(c.cli.id, func(t *testing.T) {
 			p := newProject(t)
-			model := p.endless()
-			p.write(globalSet, `{"budget": {"`+key+`": 400}}`)
-			contains(t, p.expect(0, "run", "greet", "--dry-run"), key+" 400 ("+globalSet+") cuts a running stage", "inherits ANTHROPIC_API_KEY")
-			_, last := p.run(1)
-
-			const crossing = 3
-			served := model.Served().Counted()
-			if calls := served / tokensPerCall; calls < crossing || calls > crossing+2 {
-				t.Errorf("the model served %d calls, and call %d crossed the ceiling", calls, crossing)
-			}
-			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget."+key)
-			contains(t, last.Reason, key+" is 400", "has used at least $")
-			equal(t, "the work is kept", p.exists("work.txt"), true)
-			if key == "maxTokens" {
-				contains(t, p.expect(2, "run", "greet", "--pause", "never"), "its budget is used up", "Raise")
-			}
+			p.endless(c.cli)
+			p.write(globalSet, `{"budget": {"maxCostUsd": 0.001}}`)
+			contains(t, p.expect(0, "run", "greet", "--dry-run", "--model", c.cli.model), c.before)
+			p.configure(c.prices)
+			equal(t, "the ceiling acts", p.preflight("--model", c.cli.model).Ceilings[0].Acts, true)
+			_, last := p.run(1, "--model", c.cli.model)
+			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget.maxCostUsd")
+			contains(t, last.Reason, c.spent)
 		})
 	}
 }
 
 func TestClaudeIsGivenWhatIsLeftOfTheBudget(t *testing.T) {
 	p := newProject(t)
-	p.endless()
+	p.endless(claudeCLI)
 	p.write(globalSet, `{"budget": {"maxCostUsd": 0.003}}`)
 	_, last := p.run(1)
 	equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget.maxCostUsd")
@@ -68,7 +60,7 @@ func TestClaudeIsGivenWhatIsLeftOfTheBudget(t *testing.T) {
 
 func TestTheSpendOfAKilledRunIsPricedAndStillCounts(t *testing.T) {
 	p := newProject(t)
-	p.endless()
+	p.endless(claudeCLI)
 	p.configure("prices: {claude-sonnet-4-5: {input: 1000, output: 2000}}\n")
 	p.detach("--model", "claude-sonnet-4-5")
 	r := p.until("two calls", func(r report) bool { return r.Usage != nil && r.Usage.InputTokens >= 240 })

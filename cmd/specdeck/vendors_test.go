@@ -1,0 +1,114 @@
+//go:build tools
+
+package main_test
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"specdeck/core/scripted"
+	"specdeck/core/usage"
+)
+
+const dummyKey = "sk-ant-dummy"
+
+// vendorCLI is a pinned agent, and what points it at a scripted model with its telemetry and updates off.
+type vendorCLI struct {
+	id, program, model, effort string
+	keyVariable, login         string
+	agentFile                  string // where it looks for a custom agent named judge
+	costOnStop                 bool
+	arrange                    func(p *project, url string) (env []string)
+}
+
+var (
+	vendorCLIs = []vendorCLI{claudeCLI, codexCLI, opencodeCLI, geminiCLI, copilotCLI}
+
+	claudeCLI = vendorCLI{
+		id: "claude-cli", program: "claude", model: "sonnet", effort: "high", keyVariable: "ANTHROPIC_API_KEY", login: "claude auth login",
+		agentFile: ".claude/agents/judge.md", costOnStop: true,
+		arrange: func(_ *project, url string) []string {
+			return []string{"ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"}
+		},
+	}
+	codexCLI = vendorCLI{
+		id: "codex-cli", program: "codex", model: "gpt-5.5", effort: "high", keyVariable: "OPENAI_API_KEY", login: "codex login",
+		arrange: func(p *project, url string) []string {
+			writeFile(p.t, filepath.Join(p.home, ".codex", "config.toml"), fmt.Sprintf(`model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "responses", env_key = "OPENAI_API_KEY"}
+`, url))
+			return nil
+		},
+	}
+	opencodeCLI = vendorCLI{
+		id: "opencode-cli", program: "opencode", model: "scripted/m", effort: "high", keyVariable: "OPENAI_API_KEY", login: "opencode auth login",
+		agentFile: ".opencode/agent/judge.md",
+		arrange: func(_ *project, url string) []string {
+			return []string{
+				"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
+				`OPENCODE_CONFIG_CONTENT={"share": "disabled", "enabled_providers": ["scripted"], "provider": {"scripted": {
+					"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "` + url + `/v1", "apiKey": "{env:OPENAI_API_KEY}"},
+					"models": {"m": {"cost": {"input": 3, "output": 15}}}}}}`,
+			}
+		},
+	}
+	geminiCLI = vendorCLI{
+		id: "gemini-cli", program: "gemini", model: "gemini-2.5-pro", keyVariable: "GEMINI_API_KEY", login: "run `gemini` and sign in",
+		arrange: func(p *project, url string) []string {
+			writeFile(p.t, filepath.Join(p.home, ".gemini", "settings.json"), `{"security": {"auth": {"selectedType": "gemini-api-key"}},
+				"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`)
+			return []string{"GOOGLE_GEMINI_BASE_URL=" + url}
+		},
+	}
+	copilotCLI = vendorCLI{
+		id: "copilot-cli", program: "copilot", model: "m", effort: "high", keyVariable: "COPILOT_PROVIDER_API_KEY", login: "copilot login",
+		agentFile: ".github/agents/judge.agent.md",
+		arrange: func(_ *project, url string) []string {
+			return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1"}
+		},
+	}
+)
+
+// with gives the project a pinned CLI as its only agent, and a scripted model on loopback.
+func (p *project) with(cli vendorCLI, script scripted.Script, key string) *scripted.Model {
+	pinned, err := filepath.Abs("../../.tools/node_modules/.bin/" + cli.program)
+	must(p.t, err)
+	for _, program := range []string{pinned, "bash", "node"} {
+		p.allow(program)
+	}
+	p.configure("")
+	model := &scripted.Model{Script: script, Dir: p.dir, Key: dummyKey}
+	endpoint := httptest.NewServer(model)
+	p.t.Cleanup(endpoint.Close)
+	// Outside the project, codex's sandbox lets a command write only to the temporary folder.
+	p.extraEnv = append(cli.arrange(p, endpoint.URL), cli.keyVariable+"="+key, "SHELL="+filepath.Join(p.path, "bash"), "TMPDIR="+p.ctl)
+	return model
+}
+
+// endless is with, for a model that takes half a second a call and never finishes.
+func (p *project) endless(cli vendorCLI) *scripted.Model {
+	model := p.with(cli, func(string) []scripted.Step {
+		steps := make([]scripted.Step, 30)
+		for i := range steps {
+			// Some agents give up on a model that repeats itself.
+			steps[i] = scripted.Step{Tool: scripted.Shell, Text: fmt.Sprintf("echo %d >> work.txt", i)}
+		}
+		return slices.Repeat(steps, 30)
+	}, dummyKey)
+	model.Delay = 500 * time.Millisecond
+	return model
+}
+
+func (r report) tokens() usage.Tokens {
+	if r.Usage == nil {
+		return usage.Tokens{}
+	}
+	return usage.Tokens{Input: r.Usage.InputTokens, Output: r.Usage.OutputTokens, CacheWrite: r.Usage.CacheCreationInputTokens, CacheRead: r.Usage.CacheReadInputTokens}
+}

@@ -29,7 +29,7 @@ test:
 test-race:
 	go test -race ./cmd/... ./core/store ./core/openspec
 
-# Everything in test, and the tests against the real claude, the real OpenSpec CLI and Chromium.
+# Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI and Chromium.
 test-all: $(TOOLS)
 	go test -count=1 -tags tools ./...
 

@@ -31,7 +31,7 @@ type Info struct {
 	Title        string
 	Model        bool
 	Efforts      []string
-	CustomAgent  bool
+	AgentFiles   []string // globs for its custom agents, below the project or after ~/; none if it has no such thing
 	NativeBudget bool
 	ReportsUsage bool     // call by call
 	ReportsCost  bool     // call by call, for the models whose price it knows
@@ -86,7 +86,7 @@ func (i Info) Accepts(o Options) error {
 		lacks = "effort"
 	case o.Effort != "" && !slices.Contains(i.Efforts, o.Effort):
 		return fmt.Errorf("the agent %s has no effort %q: use %s", i.ID, o.Effort, phrase.List(i.Efforts, "or"))
-	case o.CustomAgent != "" && !i.CustomAgent:
+	case o.CustomAgent != "" && len(i.AgentFiles) == 0:
 		lacks = "customAgent"
 	case o.MaxCostUSD != 0 && !i.NativeBudget:
 		lacks = "budget"

@@ -28,7 +28,8 @@ func (Agent) Info() agent.Info {
 	return agent.Info{
 		ID: ID, Title: "Claude Code",
 		Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
-		CustomAgent: true, NativeBudget: true, ReportsUsage: true,
+		NativeBudget: true, ReportsUsage: true,
+		AgentFiles:   []string{".claude/agents/*.md", "~/.claude/agents/*.md"},
 		KeyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
 	}
 }

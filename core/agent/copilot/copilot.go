@@ -21,7 +21,8 @@ type Agent struct{}
 func (Agent) Info() agent.Info {
 	return agent.Info{
 		ID: ID, Title: "GitHub Copilot CLI",
-		Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, CustomAgent: true, ReportsUsage: true,
+		Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, ReportsUsage: true,
+		AgentFiles:   []string{".github/agents/*.md", "~/.copilot/agents/*.md"},
 		KeyVariables: []string{"COPILOT_PROVIDER_API_KEY"},
 	}
 }

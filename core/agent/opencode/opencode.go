@@ -19,7 +19,8 @@ type Agent struct{}
 func (Agent) Info() agent.Info {
 	return agent.Info{
 		ID: ID, Title: "OpenCode",
-		Model: true, Efforts: []string{"minimal", "low", "medium", "high", "xhigh", "max"}, CustomAgent: true,
+		Model: true, Efforts: []string{"minimal", "low", "medium", "high", "xhigh", "max"},
+		AgentFiles:   []string{".opencode/agent*/*.md", "~/.config/opencode/agent*/*.md"},
 		ReportsUsage: true, ReportsCost: true,
 		KeyVariables: []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENCODE_API_KEY"},
 	}

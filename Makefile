@@ -37,8 +37,9 @@ test-all: $(TOOLS)
 bench: $(TOOLS)
 	WORKSPACE="$(if $(WORKSPACE),$$(cd "$(FOLDER)" && pwd || echo "$(FOLDER)"))" go test -tags tools -run '^$$' -bench . -benchtime 21x ./cmd/specdeck
 
+# Not npm ci, which refuses a lock file that lacks opencode's builds for other systems. The lock still decides.
 $(TOOLS): .tools/package.json .tools/package-lock.json
-	cd .tools && OPENSPEC_TELEMETRY=0 npm ci
+	cd .tools && OPENSPEC_TELEMETRY=0 npm install --no-save
 	touch $@
 
 check:

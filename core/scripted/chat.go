@@ -29,7 +29,7 @@ func readChat(r *http.Request) (question, error) {
 		case "tool":
 			q.results++
 		case "user":
-			q.prompt += message.Content.String()
+			q.hear(message.Content.String())
 		}
 	}
 	return q, err

@@ -34,7 +34,7 @@ func readGemini(r *http.Request) (question, error) {
 			if part.FunctionResponse != nil {
 				q.results++
 			} else if message.Role == "user" {
-				q.prompt += part.Text + "\n"
+				q.hear(part.Text)
 			}
 		}
 	}

@@ -18,13 +18,12 @@ func readMessages(r *http.Request) (question, error) {
 	err := json.NewDecoder(r.Body).Decode(&req)
 	q := question{model: req.Model}
 	q.offer(req.Tools...)
-	for i, message := range req.Messages {
-		if i == 0 {
-			q.prompt = message.Content.String()
-		}
+	for _, message := range req.Messages {
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {
 				q.results++
+			} else {
+				q.hear(block.Text)
 			}
 		}
 	}

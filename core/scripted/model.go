@@ -23,23 +23,33 @@ var perCall = usage.Tokens{Input: 120, Output: 30, CacheWrite: 7, CacheRead: 500
 const reasoning = 10
 
 // Model serves a script in the wire format that a request's path asks for. It keeps no conversation:
-// the number of tool results in a request says which step is due.
+// the number of tool results since a request's last prompt says which step is due.
 type Model struct {
 	Script Script
 	Dir    string        // the agent's working directory, as its tools take full paths
 	Key    string        // any other key gets a 401
 	Delay  time.Duration // how long each answer takes
 
-	mu     sync.Mutex
-	calls  int
-	served usage.Tokens
+	mu      sync.Mutex
+	calls   int
+	served  usage.Tokens
+	longest int
+	limit   Limit
 }
 
 // question is what a request comes down to in any format.
 type question struct {
 	model, prompt string
 	tools         []string
+	prompts       int // more than one in a conversation that was resumed
 	results       int
+}
+
+// hear takes a user's message. Agents add some of their own, which are no new prompt.
+func (q *question) hear(text string) {
+	if strings.Contains(text, "\nStage: ") {
+		q.prompt, q.prompts, q.results = text, q.prompts+1, 0
+	}
 }
 
 // reply is one answer, before it is put in a format.
@@ -73,6 +83,13 @@ func (m *Model) Served() usage.Tokens {
 	return m.served
 }
 
+// LongestConversation returns the most prompts that one request has held.
+func (m *Model) LongestConversation() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.longest
+}
+
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	keys := []string{r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
 	if !slices.Contains(keys, m.Key) {
@@ -91,6 +108,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, "invalid_request_error")
 	case q.model == UnknownModel:
 		refuse(w, http.StatusNotFound, "not_found_error")
+	case m.limited(w, q):
 	case step.Tool != NoTool && !slices.Contains(f.tools, step.Tool):
 		refuse(w, http.StatusBadRequest, "tool_not_scripted_in_this_format")
 	default:
@@ -118,7 +136,7 @@ func (m *Model) charge(f format, q question, step Step) reply {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.calls, m.served = m.calls+1, m.served.Plus(used)
+	m.calls, m.served, m.longest = m.calls+1, m.served.Plus(used), max(m.longest, q.prompts)
 	return reply{question: q, Step: step, id: fmt.Sprint(m.calls), dir: m.Dir, used: used}
 }
 

@@ -25,7 +25,7 @@ func readResponses(r *http.Request) (question, error) {
 		if strings.HasSuffix(item.Type, "_call_output") {
 			q.results++
 		} else if item.Role == "user" {
-			q.prompt += item.Content.String()
+			q.hear(item.Content.String())
 		}
 	}
 	return q, err

@@ -1,0 +1,43 @@
+package scripted
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Limit makes a model answer 429. The zero value is no limit.
+type Limit struct {
+	FromStep int       // the first step of a script that is turned away, counted from 1
+	Resets   time.Time // if set, it is a used-up plan that names this time, and not a rate limit
+}
+
+// SetLimit puts a limit in place, or with the zero value lifts it.
+func (m *Model) SetLimit(limit Limit) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.limit = limit
+}
+
+// limited turns a request away if the limit covers it.
+func (m *Model) limited(w http.ResponseWriter, q question) bool {
+	m.mu.Lock()
+	limit := m.limit
+	m.mu.Unlock()
+	if limit.FromStep == 0 || q.results+1 < limit.FromStep {
+		return false
+	}
+	if limit.Resets.IsZero() {
+		refuse(w, http.StatusTooManyRequests, "rate_limit_error")
+		return true
+	}
+	seconds := int(time.Until(limit.Resets).Seconds()) + 1
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Retry-After", strconv.Itoa(seconds))
+	w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Reset", strconv.FormatInt(limit.Resets.Unix(), 10))
+	w.WriteHeader(http.StatusTooManyRequests)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":"usage_limit_reached","code":429,"resets_at":%d,"message":"The plan is used up. Please retry in %ds."}}`, limit.Resets.Unix(), seconds)
+	return true
+}

@@ -20,7 +20,8 @@ func (s *Server) stopRun(c echo.Context) error {
 
 func (s *Server) answerRun(c echo.Context) error {
 	return s.steer(c, run.Request{
-		Kind: run.RequestKind(c.FormValue("answer")), Note: c.FormValue("note"), Checkpoint: int(number(c.Request().Form, "checkpoint", 0)),
+		Kind: run.RequestKind(c.FormValue("answer")), Note: c.FormValue("note"),
+		ForRun: c.FormValue("for") == "run", Question: int(number(c.Request().Form, "question", 0)),
 	})
 }
 

@@ -9,19 +9,24 @@ import (
 )
 
 func (c *cli) answerCommand() *cobra.Command {
-	var note string
+	var request run.Request
 	cmd := &cobra.Command{
-		Use:     "answer RUN continue|back",
-		Short:   "Answer a run that waits at a checkpoint",
-		Example: "  specdeck answer add-gift-cards continue\n  specdeck answer add-gift-cards back --note \"Cards must expire after two years.\"",
-		Args:    takes(2, 2),
+		Use:   "answer RUN continue|back|allow|deny",
+		Short: "Answer a run that waits at a checkpoint or for a permission",
+		Long: "A checkpoint takes continue or back, and an agent's permission request allow or deny.\n" +
+			"A run that waits for a rate or usage limit takes continue, and tries at once.",
+		Example: "  specdeck answer add-gift-cards continue\n  specdeck answer add-gift-cards back --note \"Cards must expire after two years.\"\n" +
+			"  specdeck answer add-gift-cards allow --for-run",
+		Args: takes(2, 2),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
-			if run.RequestKind(args[1]) == run.Stop {
+			if request.Kind = run.RequestKind(args[1]); request.Kind == run.Stop {
 				return fault.New(fault.Invalid, "to stop a run, use `specdeck stop %s --reason \"...\"`", args[0])
 			}
-			return c.steer(d, args[0], run.Request{Kind: run.RequestKind(args[1]), Note: note})
+			return c.steer(d, args[0], request)
 		}),
 	}
-	cmd.Flags().StringVar(&note, "note", "", "put this `text` in the next prompt (required with back)")
+	cmd.Flags().StringVar(&request.Note, "note", "", "give the agent this `text` (required with back)")
+	cmd.Flags().BoolVar(&request.ForRun, "for-run", false, "with allow: also allow every later request of its kind in this run")
+	cmd.Flags().IntVar(&request.Question, "question", 0, "answer only if the run still waits at this `number`, which status shows")
 	return cmd
 }

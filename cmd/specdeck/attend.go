@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"specdeck/core/deck"
@@ -22,6 +23,7 @@ type session struct {
 	attended bool
 	signals  chan os.Signal
 	typing   sync.Once
+	shown    atomic.Pointer[run.Event] // the last question printed, which alone a typed line can answer
 }
 
 // attend catches signals from before the run starts, so that none finds it unguarded.
@@ -45,8 +47,8 @@ func (s *session) watch(started *run.Run) error {
 	printing.Go(func() {
 		_, _ = s.deck.Replay(ctx, started.ID(), true, func(event run.Event) error {
 			err := s.printEvent(event)
-			if event.Kind == run.Checkpoint && s.attended {
-				s.askAtCheckpoint(started.ID())
+			if event.Question != 0 && s.attended {
+				s.ask(event)
 			}
 			return err
 		})
@@ -87,20 +89,32 @@ func (s *session) stopOnSignals(started *run.Run) {
 	}
 }
 
-const checkpointHelp = "type c to continue, `b NOTE` to send the work back, or `s REASON` to stop. The browser can answer too"
+func helpWith(question run.Event) string {
+	choices := "c to continue, `b NOTE` to send the work back"
+	switch question.Kind {
+	case run.PermissionRequest:
+		choices = "a to allow it once, r to allow all " + question.Class + " for this run, d to deny it"
+	case run.LimitWait:
+		choices = "c to try now"
+	default:
+	}
+	return "type " + choices + ", or `s REASON` to stop. The browser can answer too"
+}
 
-func (s *session) askAtCheckpoint(runID string) {
-	s.warn(checkpointHelp)
+func (s *session) ask(question run.Event) {
+	s.shown.Store(&question)
+	s.warn(helpWith(question))
 	s.typing.Do(func() {
 		signal.Ignore(syscall.SIGTTIN) // in the background, reading must fail rather than suspend the run
-		go s.readAnswers(runID)
+		go s.readAnswers()
 	})
 }
 
-func (s *session) readAnswers(runID string) {
+func (s *session) readAnswers() {
 	for lines := bufio.NewScanner(s.in); lines.Scan(); {
 		word, note, _ := strings.Cut(strings.TrimSpace(lines.Text()), " ")
-		request := run.Request{Note: note}
+		question := *s.shown.Load()
+		request := run.Request{Note: note, Question: question.Question}
 		switch strings.ToLower(word) {
 		case "":
 			continue
@@ -108,13 +122,19 @@ func (s *session) readAnswers(runID string) {
 			request.Kind = run.Continue
 		case "b", "back":
 			request.Kind = run.SendBack
+		case "a", "allow":
+			request.Kind = run.Allow
+		case "r", "run":
+			request.Kind, request.ForRun = run.Allow, true
+		case "d", "deny":
+			request.Kind = run.Deny
 		case "s", "stop":
 			request.Kind = run.Stop
 		default:
-			s.warn(checkpointHelp)
+			s.warn(helpWith(question))
 			continue
 		}
-		if _, err := s.deck.Steer(runID, request); err != nil {
+		if _, err := s.deck.Steer(question.RunID, request); err != nil {
 			s.warn(err.Error())
 		}
 	}

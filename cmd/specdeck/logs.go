@@ -50,6 +50,8 @@ func (c *cli) printEvent(e run.Event) error {
 		mark = "  [x] "
 	case run.StageStarted:
 		mark = "== "
+	case run.PermissionRequest:
+		mark, text = "  ? ", text+"\n"+e.Detail
 	default:
 		if ending, ended := e.Ending(); ended {
 			text = ending.String()

@@ -74,10 +74,10 @@ func TestPlainFormsTakeANewChangeToTheArchiveAcrossARestart(t *testing.T) {
 	p.pausedBefore("apply")
 	s = p.serve()
 	answer := "/runs/" + id + "/answer"
-	contains(t, s.post(http.StatusConflict, answer, "answer", "continue", "checkpoint", "1"), "that checkpoint has been answered")
+	contains(t, s.post(http.StatusConflict, answer, "answer", "continue", "question", "1"), "that has been answered")
 	for _, next := range []string{"apply", "verify", "archive"} {
 		p.pausedBefore(next)
-		s.post(http.StatusOK, answer, "answer", "continue", "checkpoint", find(t, `name="checkpoint" value="(\d+)"`, s.get(http.StatusOK, "/")))
+		s.post(http.StatusOK, answer, "answer", "continue", "question", find(t, `name="question" value="(\d+)"`, s.get(http.StatusOK, "/")))
 	}
 	p.ended("completed")
 	contains(t, s.get(http.StatusOK, "/"), "Recently finished", "Archived as")

@@ -22,6 +22,9 @@ func (c *cli) printPreflight(p *run.Preflight) {
 		if step.Source != "" {
 			c.printf(" (%s)", step.Source)
 		}
+		if step.Asks {
+			c.printf(", which asks you before edits and commands")
+		}
 		if step.OnlyIf != "" {
 			c.printf(", only if %s", step.OnlyIf)
 		}

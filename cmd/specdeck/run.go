@@ -63,9 +63,9 @@ func (c *cli) run(d *deck.Deck, o runOptions) error {
 		return err
 	}
 	attended := term.IsTerminal(int(c.in.Fd()))
-	if preflight.Pauses() && !attended && !o.detach {
+	if why := preflight.WaitsTo(); why != "" && !attended && !o.detach {
 		return fault.New(fault.Declined, "this run would %s, and there is no terminal to answer from: "+
-			"add --detach and use `specdeck answer` or the browser, or add --pause never", preflight.Pause.Describe())
+			"add --detach and use `specdeck answer` or the browser, or add --pause never", why)
 	}
 	if !c.json {
 		c.printPreflight(preflight)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,10 +51,13 @@ type taskJSON struct {
 }
 
 type waitingJSON struct {
-	Kind    string     `json:"kind"`
-	Since   time.Time  `json:"since"`
-	Summary string     `json:"summary"`
-	Next    stage.Name `json:"next"`
+	Kind     string     `json:"kind"`
+	Since    time.Time  `json:"since"`
+	Summary  string     `json:"summary"`
+	Question int        `json:"question,omitempty"`
+	Next     stage.Name `json:"next,omitempty"`
+	Detail   string     `json:"detail,omitempty"`
+	Until    time.Time  `json:"until,omitzero"`
 }
 
 type stopJSON struct {
@@ -108,8 +112,8 @@ func describeRun(r deck.RunInfo) runJSON {
 	if p.Task != "" {
 		report.Task = &taskJSON{Number: p.Task}
 	}
-	if open := p.Checkpoint; open != nil {
-		report.Waiting = &waitingJSON{Kind: "checkpoint", Since: open.Since, Summary: open.Summary, Next: open.Next}
+	if r.Live() {
+		report.Waiting = describeWait(p)
 	}
 	if stop := p.Stop; stop != nil {
 		report.StopRequested = &stopJSON{Reason: stop.Reason, By: stop.By, At: stop.At, AfterTask: stop.AfterTask, WaitsFor: stop.WaitsFor}
@@ -120,6 +124,18 @@ func describeRun(r deck.RunInfo) runJSON {
 	return report
 }
 
+func describeWait(p store.Progress) *waitingJSON {
+	switch checkpoint, asked, limit := p.Checkpoint, p.Permission, p.Limit; {
+	case checkpoint != nil:
+		return &waitingJSON{Kind: "checkpoint", Question: checkpoint.Number, Since: checkpoint.Since, Summary: checkpoint.Summary, Next: checkpoint.Next}
+	case asked != nil:
+		return &waitingJSON{Kind: "permission", Question: asked.Number, Since: asked.Since, Summary: asked.Summary, Detail: asked.Detail}
+	case limit != nil:
+		return &waitingJSON{Kind: "limit", Question: limit.Number, Since: limit.Since, Summary: limit.Summary, Until: limit.Until}
+	}
+	return nil
+}
+
 func (c *cli) printRun(r deck.RunInfo) {
 	p := r.Progress
 	c.printf("%s  %s  (%s)\n", r.ID, r.Change, r.Owner)
@@ -128,6 +144,17 @@ func (c *cli) printRun(r deck.RunInfo) {
 		c.printf("  %s, in %s. %s\n", ago(r.Ending.At), p.Stage, phrase.Line(r.Ending.String(), 2*maxCell))
 	case p.Checkpoint != nil:
 		c.printf("  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)
+	case p.Permission != nil:
+		asked := p.Permission
+		c.printf("  In %s, waiting for %s. %s:\n", p.Stage, phrase.Span(time.Since(asked.Since)), asked.Summary)
+		for line := range strings.Lines(asked.Detail) {
+			c.printf("    ? %s\n", strings.TrimSuffix(line, "\n"))
+		}
+		c.printf("  Answer: specdeck answer %s allow --question %d, or deny. Add --for-run to allow all %s.\n", r.ID, asked.Number, asked.Class)
+	case p.Limit != nil && p.Limit.Until.IsZero():
+		c.printf("  In %s. %s It has been retrying by itself for %s.\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Since(p.Limit.Since)))
+	case p.Limit != nil:
+		c.printf("  In %s. %s\n  It tries again in %s. To try now: specdeck answer %s continue\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Until(p.Limit.Until)), r.ID)
 	default:
 		doing := string(p.Stage)
 		if p.Task != "" {

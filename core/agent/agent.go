@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
+	"time"
 
 	"specdeck/core/phrase"
 	"specdeck/core/usage"
@@ -14,6 +16,14 @@ import (
 
 // ErrOwnBudget ends a call that the agent cut short at Options.MaxCostUSD.
 var ErrOwnBudget = errors.New("the agent reached the cost cap that it was given")
+
+// LimitError ends a call that the provider turned away for its rate, or for a plan that is used up.
+type LimitError struct {
+	Words  string
+	Resets time.Time // zero if the agent names no time
+}
+
+func (e *LimitError) Error() string { return "a rate or usage limit was reached: " + e.Words }
 
 // Agent turns one invocation into events.
 type Agent interface {
@@ -36,6 +46,8 @@ type Info struct {
 	ReportsUsage bool     // call by call
 	ReportsCost  bool     // call by call, for the models whose price it knows
 	KeyVariables []string // in the environment, these move it from a subscription to metered billing
+	Asks         bool     // it can put an edit or a command to a person first
+	Caveat       string   // a few words that stand beside its name wherever it is offered
 }
 
 // Options are a stage's choices for its agent. A zero field is unset.
@@ -46,6 +58,16 @@ type Options struct {
 	MaxCostUSD  float64
 }
 
+// Reach is how much of the project a stage needs to change. An agent without a mode for it takes the next wider one.
+type Reach int
+
+// The reaches, widest first.
+const (
+	Everything Reach = iota
+	NoEdits          // it may still run commands, such as the tests
+	ReadOnly
+)
+
 // Invocation is one call of an agent.
 type Invocation struct {
 	Options
@@ -54,6 +76,27 @@ type Invocation struct {
 	Dir       string
 	ExtraDirs []string // further folders that it must be able to write
 	Env       []string
+	Reach     Reach
+	Asking    bool   // a person is there to be asked
+	Resume    string // the id of a conversation to go on with, from an Opened event
+	// Permit waits for the answer to a request. It may be called from several goroutines, and returns when ctx ends.
+	Permit func(context.Context, Permission) Answer
+}
+
+// Getenv returns a variable of the agent's environment.
+func (in Invocation) Getenv(name string) string {
+	for _, variable := range slices.Backward(in.Env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// With returns the invocation with further variables, each as NAME=value.
+func (in Invocation) With(variables ...string) Invocation {
+	in.Env = slices.Concat(in.Env, variables)
+	return in
 }
 
 // EventKind is the class of an Event.
@@ -66,6 +109,9 @@ const (
 	UsedTool                   // Text names the tool and its object
 	Complaint                  // Text is a line of standard error, or a tool's failure
 	Used                       // Usage is the invocation's total so far
+	Denied                     // Text is why the agent's own rules refused a tool call
+	Opened                     // Text is the id by which its conversation can be resumed
+	Limited                    // Text is what it said of a rate limit that it is waiting out by itself
 )
 
 // Event is one thing that an agent did.

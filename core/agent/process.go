@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 
@@ -40,9 +41,9 @@ type Reader struct {
 	Partial func(start []byte) // optional: the line so far, whenever output pauses in the middle of one
 }
 
-// Spawn runs argv under a keeper with the prompt on its standard input. It hands standard output to read,
-// and emits each line of standard error, never both at once.
-func Spawn(ctx context.Context, argv []string, in Invocation, read Reader, emit func(Event)) (Exit, error) {
+// Spawn runs argv under a keeper. It hands standard output to read, and emits each line of standard error,
+// never both at once.
+func Spawn(ctx context.Context, argv []string, in Invocation, stdin io.Reader, read Reader, emit func(Event)) (Exit, error) {
 	var turn sync.Mutex
 	var lastLine []byte
 	complaints := Tail{Limit: wordsKept}
@@ -58,7 +59,7 @@ func Spawn(ctx context.Context, argv []string, in Invocation, read Reader, emit 
 	}}
 	code, err := proc.Command{
 		Argv: argv, Dir: in.Dir, Env: in.Env, Owner: in.RunID,
-		Stdin: strings.NewReader(in.Prompt), Stdout: stdout, Stderr: stderr,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
 	stdout.flush()
 	stderr.flush()

@@ -44,7 +44,7 @@ func (c Card) ArchiveHeld() bool {
 
 // NeedsPerson reports whether nothing more happens until someone acts.
 func (c Card) NeedsPerson() bool {
-	return c.WaitsOnTasks() || c.ArchiveHeld() || c.Live() && c.Run.Progress.Checkpoint != nil
+	return c.WaitsOnTasks() || c.ArchiveHeld() || c.Live() && c.Run.Progress.NeedsPerson()
 }
 
 // Startable reports whether nothing about the change itself keeps its chain from starting.

@@ -97,7 +97,7 @@ func (c *Cockpit) Overview() (Overview, error) {
 	o.Changes = len(names)
 	runs, err := c.Store.Runs(store.RunFilter{Outcome: store.Running})
 	for _, r := range runs {
-		if r.Progress.Checkpoint != nil {
+		if r.Progress.NeedsPerson() {
 			o.Waiting++
 		} else {
 			o.Running++

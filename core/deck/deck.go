@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/acp"
 	"specdeck/core/agent/registry"
 	"specdeck/core/agent/text"
 	"specdeck/core/demo"
@@ -108,7 +109,12 @@ func (d *Deck) agents() (agents registry.Registry, config harness.UserConfig, er
 	}
 	var own []agent.Agent
 	for _, name := range slices.Sorted(maps.Keys(config.Agents)) {
-		own = append(own, text.Agent{ID: name, Title: "Your command", Argv: config.Agents[name].Command, Source: config.Path})
+		command := text.Agent{ID: name, Title: "Your command", Argv: config.Agents[name].Command, Source: config.Path}
+		if config.Agents[name].Protocol == harness.ProtocolACP {
+			own = append(own, acp.Own(name, "Your ACP command", command.Command))
+		} else {
+			own = append(own, command)
+		}
 	}
 	return registry.New(own, config.Path), config, err
 }

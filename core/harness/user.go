@@ -26,8 +26,11 @@ const (
 // Protocol is how specdeck talks to a user's own agent.
 type Protocol string
 
-// ProtocolText takes the prompt on standard input and answers on standard output.
-const ProtocolText Protocol = "text"
+// The protocols.
+const (
+	ProtocolText Protocol = "text" // the prompt on standard input, the answer on standard output
+	ProtocolACP  Protocol = "acp"
+)
 
 // UserConfig holds what a repository must not decide.
 type UserConfig struct {
@@ -115,7 +118,7 @@ func (a UserAgent) check(f *faults, name string) {
 	key := "agents." + name
 	f.unless(IsName(name), "the agent name %q %s", name, NameRule)
 	if a.Protocol != "" {
-		oneOf(f, key+".protocol", a.Protocol, ProtocolText)
+		oneOf(f, key+".protocol", a.Protocol, ProtocolText, ProtocolACP)
 	}
 	if len(a.Command) == 0 {
 		f.unless(false, "%s has no command", key)

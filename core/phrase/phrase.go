@@ -4,6 +4,7 @@ package phrase
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -71,6 +72,19 @@ func Plain(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Exact spells out what Plain would drop, and what would hide or reorder text, so that a person sees all of it.
+func Exact(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 // Clip shortens text to about limit bytes, and marks the cut.

@@ -9,6 +9,7 @@ import (
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
 	"specdeck/core/harness"
+	"specdeck/core/stage"
 )
 
 // AgentOffer is an agent that a person can pick at a start.
@@ -81,6 +82,10 @@ func (s Site) assign(p *Preflight, step *Step, entry harness.Setting[harness.Ent
 	if err != nil {
 		return fmt.Errorf("%w (from %s)", err, entry.Source)
 	}
+	step.Asks = step.agent.Info().Asks && !p.neverPauses
+	if caveat := step.agent.Info().Caveat; caveat != "" {
+		p.warn("the agent " + e.Agent + " was " + caveat + ": watch its first run")
+	}
 	command, err := step.agent.Command(s.invocation(*step, p.spendCeilings, spending{before: p.Spent}))
 	if err == nil {
 		step.Command = command
@@ -88,8 +93,13 @@ func (s Site) assign(p *Preflight, step *Step, entry harness.Setting[harness.Ent
 	return err
 }
 
+// reachOf leaves verify its shell, for the tests.
+func reachOf(name stage.Name) agent.Reach {
+	return map[stage.Name]agent.Reach{stage.Review: agent.ReadOnly, stage.Verify: agent.NoEdits}[name]
+}
+
 func (s Site) invocation(step Step, ceilings []spendCeiling, spent spending) agent.Invocation {
-	in := agent.Invocation{Options: step.options, Dir: s.Checkout.Dir}
+	in := agent.Invocation{Options: step.options, Dir: s.Checkout.Dir, Reach: reachOf(step.Stage), Asking: step.Asks}
 	if c, capped := step.nativeCap(ceilings, spent); capped {
 		in.MaxCostUSD = math.Ceil(c.left(spent)*1e6) / 1e6
 	}

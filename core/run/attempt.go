@@ -44,13 +44,14 @@ type attempt struct {
 
 	spentBefore usage.Usage // by every earlier attempt at this change
 	calls       []usage.Usage
-	countedLive bool   // the current call has reported usage while running
 	cutBy       string // the spending ceiling that cut it
+	clock       *clock
+	last        *call
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.
 func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
-	ctx, release := underCeilings(ctx, r.preflight.settings.Timeout, t.stage, r.worked)
+	ctx, timer, release := startClock(ctx, r.preflight.settings.Timeout, t.stage, r.worked)
 	defer release()
 	// One step under the lock: a stop either ends the run here, or is judged against the new stage.
 	var halted error
@@ -67,11 +68,12 @@ func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
+	a.clock = timer
 	v, err := a.perform(ctx)
 	if _, explained := errors.AsType[*halt](err); err != nil && !explained {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
-	r.worked += time.Since(a.row.StartedAt)
+	r.worked += timer.worked()
 	return v, errors.Join(a.finish(v, err), err)
 }
 
@@ -99,7 +101,9 @@ func (r *Run) begin(t turn) (*attempt, error) {
 		said += fmt.Sprintf(", attempt %d of %d", a.row.Number, r.preflight.MaxAttempts)
 	}
 	if step.agent != nil { // its cap shrinks with the budget
-		step.Command, _ = step.agent.Command(r.site.invocation(step, r.preflight.spendCeilings, a.spending()))
+		in := r.site.invocation(step, r.preflight.spendCeilings, a.spending())
+		in.Resume = r.conversations[t.stage].id
+		step.Command, _ = step.agent.Command(in)
 	}
 	detail := strings.TrimSuffix(said+": "+step.CommandLine(), ": ")
 	if err := r.site.Store.StartAttempt(r.person.Key, r.entry(store.StageStarted, t.stage, detail), &a.row); err != nil {

@@ -1,13 +1,9 @@
 package run
 
 import (
-	"context"
-	"fmt"
 	"strconv"
-	"time"
 
 	"specdeck/core/harness"
-	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -28,28 +24,4 @@ func describeTimeCeilings(timeout harness.Setting[harness.Timeout]) []store.Ceil
 	add(runSecondsKey, timeout.Value.MaxRunSeconds)
 	add(stageSecondsKey, timeout.Value.MaxStageSeconds)
 	return notes
-}
-
-// underCeilings ends ctx when a stage that starts now reaches either time ceiling.
-// worked is the time that the run has spent in stages so far.
-func underCeilings(ctx context.Context, timeout harness.Setting[harness.Timeout], name stage.Name, worked time.Duration) (context.Context, context.CancelFunc) {
-	var cause *halt
-	var left time.Duration
-	consider := func(key string, seconds *int, used time.Duration) {
-		if seconds == nil {
-			return
-		}
-		if rest := time.Duration(*seconds)*time.Second - used; cause == nil || rest < left {
-			left, cause = rest, &halt{store.Ending{
-				Outcome: store.Cancelled, Ceiling: key,
-				Reason: fmt.Sprintf("%s is %d in %s, and %s reached it. The work so far is kept", key, *seconds, timeout.Source, name),
-			}}
-		}
-	}
-	consider(stageSecondsKey, timeout.Value.MaxStageSeconds, 0)
-	consider(runSecondsKey, timeout.Value.MaxRunSeconds, worked)
-	if cause == nil {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, left, cause)
 }

@@ -101,8 +101,7 @@ func (r *Run) standing() (Standing, error) {
 // checkpoint waits for a person, and returns the turn that their answer leads to.
 func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next turn) (turn, error) {
 	step, _ := r.preflight.step(next.stage)
-	r.checkpoints++
-	open := &store.Checkpoint{Number: r.checkpoints, Since: time.Now().UTC(), Summary: v.summary, Next: next.stage, NextAgent: step.Agent, BackTo: mender(done)}
+	open := &store.Checkpoint{Number: r.nextQuestion(), Since: time.Now().UTC(), Summary: v.summary, Next: next.stage, NextAgent: step.Agent, BackTo: mender(done)}
 	upcoming := fmt.Sprintf("Next: %s by %s.", next.stage, step.Performer())
 	said := phrase.Sentence(v.summary) + " " + upcoming
 	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
@@ -117,19 +116,18 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	if err := r.save(); err != nil {
 		return next, err
 	}
-	r.log(Event{Kind: Checkpoint, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
+	r.log(Event{Kind: Checkpoint, Question: open.Number, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
 
-	select {
-	case <-ctx.Done():
-		return next, context.Cause(ctx)
-	case answer := <-r.answers:
-		if answer.Kind == SendBack {
-			clear(r.attempts)
-			return turn{stage: open.BackTo}, nil
-		}
-		next.note = answer.Note
-		return r.reconsider(next)
+	answer, err := r.await(ctx, open.Number)
+	if err != nil {
+		return next, err
 	}
+	if answer.Kind == SendBack {
+		clear(r.attempts)
+		return turn{stage: open.BackTo}, nil
+	}
+	next.note = answer.Note
+	return r.reconsider(next)
 }
 
 // reconsider takes account of what a person edited while the run waited.

@@ -18,19 +18,21 @@ type EventKind string
 
 // The kinds of event. A run's last event has its store.Outcome as its kind.
 const (
-	Started        EventKind = "started"
-	StageStarted   EventKind = "stageStarted"
-	StageCompleted EventKind = "stageCompleted"
-	StageHeld      EventKind = "stageHeld"
-	Stdout         EventKind = "stdout"
-	Stderr         EventKind = "stderr"
-	AgentUpdate    EventKind = "agentUpdate"
-	TaskDone       EventKind = "taskDone"
-	Progress       EventKind = "progress"
-	UsageReported  EventKind = "usageReported"
-	Checkpoint     EventKind = "checkpoint"
-	Steered        EventKind = "requestAccepted"
-	Rebuffed       EventKind = "requestRefused"
+	Started           EventKind = "started"
+	StageStarted      EventKind = "stageStarted"
+	StageCompleted    EventKind = "stageCompleted"
+	StageHeld         EventKind = "stageHeld"
+	Stdout            EventKind = "stdout"
+	Stderr            EventKind = "stderr"
+	AgentUpdate       EventKind = "agentUpdate"
+	TaskDone          EventKind = "taskDone"
+	Progress          EventKind = "progress"
+	UsageReported     EventKind = "usageReported"
+	Checkpoint        EventKind = "checkpoint"
+	PermissionRequest EventKind = "permissionRequest"
+	LimitWait         EventKind = "limitWait"
+	Steered           EventKind = "requestAccepted"
+	Rebuffed          EventKind = "requestRefused"
 )
 
 // Event is one line of a run's log.
@@ -52,6 +54,10 @@ type Event struct {
 	Ceiling     string       `json:"ceiling,omitempty"`
 	WaitsOn     string       `json:"waitsOn,omitempty"`
 	Usage       *usage.Usage `json:"usage,omitempty"`
+	Question    int          `json:"question,omitempty"` // what an answer names
+	Detail      string       `json:"detail,omitempty"`   // the exact command or edit of a permission request
+	Class       string       `json:"class,omitempty"`    // what allowing it for the run would cover
+	Until       time.Time    `json:"until,omitzero"`
 	Offset      int64        `json:"-"`
 }
 

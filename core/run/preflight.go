@@ -54,6 +54,7 @@ type Preflight struct {
 	Agents []AgentOffer `json:"-"`
 
 	settings      harness.Settings
+	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
 	spendCeilings []spendCeiling
 	prices        usage.Prices
 }
@@ -65,6 +66,7 @@ type Step struct {
 	Source       string     `json:"source,omitempty"`
 	Command      []string   `json:"command,omitempty"`
 	PausesBefore bool       `json:"pausesBefore"`
+	Asks         bool       `json:"asks,omitempty"`   // its agent puts edits and commands to a person
 	OnlyIf       string     `json:"onlyIf,omitempty"` // set for a stage that only a way back leads to
 
 	agent   agent.Agent
@@ -146,6 +148,7 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change, choice Choice) er
 func (p *Preflight) readSettings(choice Choice) {
 	pause := configuredPause(p.settings)
 	p.Pause, p.PauseSource = pause.Value, pause.Source
+	p.neverPauses = cmp.Or(choice.Pause, pause.Value) == PauseNever
 	if choice.Stage != "" {
 		p.Pause, p.PauseSource = OneStage, chosen
 	} else if choice.Pause != "" {
@@ -228,6 +231,12 @@ func (p *Preflight) refuse(cause error) {
 	}
 }
 
+func (p *Preflight) warn(warning string) {
+	if !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
 func (p *Preflight) step(name stage.Name) (Step, bool) {
 	if i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Stage == name }); i >= 0 {
 		return p.Steps[i], true
@@ -235,9 +244,15 @@ func (p *Preflight) step(name stage.Name) (Step, bool) {
 	return Step{}, false
 }
 
-// Pauses reports whether the run will wait for a person on its way.
-func (p *Preflight) Pauses() bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.PausesBefore })
+// WaitsTo says why the run will wait for a person on its way, or is empty if it will not.
+func (p *Preflight) WaitsTo() string {
+	if slices.ContainsFunc(p.Steps, func(s Step) bool { return s.PausesBefore }) {
+		return p.Pause.Describe()
+	}
+	if i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Asks }); i >= 0 {
+		return "pause whenever " + p.Steps[i].Agent + " asks for permission"
+	}
+	return ""
 }
 
 // Refusal is the error of a start that the preflight turns down, or nil.

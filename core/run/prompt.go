@@ -44,12 +44,19 @@ type brief struct {
 	Rejected              []string
 	Tasks                 plan.Tasks
 	TaskFiles             []string
-	ChangedFiles          []string
 	Objections, Note      string
-	BadReport             *badReport
+	Resumed               bool
+	Unchanged             []string // documents that a resumed conversation already holds
+	briefExtra
 
 	// Tag is new for every prompt, so that no quoted text can close its own quotation.
 	Tag string
+}
+
+// briefExtra is what a stage adds to the brief.
+type briefExtra struct {
+	ChangedFiles []string
+	BadReport    *badReport
 }
 
 // Document is one file of a change.
@@ -80,36 +87,50 @@ func (b brief) QuoteTasks(name string, tasks plan.Tasks) string {
 	return b.QuoteList(name, items)
 }
 
-func (a *attempt) prompt(changedFiles []string, earlier *badReport) (string, error) {
-	root, change := a.site.Root, a.change
+// prompt also returns the documents that the agent then knows. It reads the change afresh, as a call that a
+// limit cut short may have done part of the work.
+func (a *attempt) prompt(extra briefExtra, earlier conversation) (string, []Document, error) {
+	root := a.site.Root
+	change, err := a.readChange()
+	if err != nil {
+		return "", nil, err
+	}
 	specs, err := root.SpecIDs()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	b := brief{
 		Change: change.Name, Dir: a.site.agentPath(change.Dir), SpecsDir: a.site.agentPath("openspec/specs"), Stage: a.turn.stage,
 		Goal: change.Meta.Goal, Config: root.Config(), Schema: change.Schema, Artifacts: change.Artifacts, Specs: specs,
-		Tasks: plan.TasksOf(change), ChangedFiles: changedFiles,
-		Objections: a.debt.objections, Note: strings.TrimSpace(a.debt.note + "\n" + a.turn.note), BadReport: earlier,
+		Tasks: plan.TasksOf(change), briefExtra: extra, Resumed: earlier.id != "",
+		Objections: a.debt.objections, Note: strings.TrimSpace(a.debt.note + "\n" + a.turn.note),
 		Tag: "data-" + strings.ToLower(rand.Text()[:10]),
 	}
 	for _, name := range change.TaskFiles {
 		b.TaskFiles = append(b.TaskFiles, a.site.agentPath(name))
 	}
-	b.Documents, b.Unquoted = a.site.Documents(change)
-	if len(b.Documents) > 0 && a.turn.stage.Before(stage.Apply) {
+	var documents []Document
+	documents, b.Unquoted = a.site.Documents(change)
+	for _, document := range documents {
+		if slices.Contains(earlier.read, document) && !slices.Contains(b.TaskFiles, document.Path) {
+			b.Unchanged = append(b.Unchanged, document.Path)
+		} else {
+			b.Documents = append(b.Documents, document)
+		}
+	}
+	if len(documents) > 0 && a.turn.stage.Before(stage.Apply) {
 		b.Faults = a.site.planFaults(change, history.Of(root))
 	}
 	if a.turn.stage.Before(stage.Apply) {
 		if b.Rejected, err = rejected(root); err != nil {
-			return "", err
+			return "", nil, err
 		}
 	}
 	var text strings.Builder
 	if err := prompts().ExecuteTemplate(&text, string(a.turn.stage)+".txt", b); err != nil {
-		return "", fmt.Errorf("build the %s prompt: %w", a.turn.stage, err)
+		return "", nil, fmt.Errorf("build the %s prompt: %w", a.turn.stage, err)
 	}
-	return text.String(), nil
+	return text.String(), documents, nil
 }
 
 // rejected lists the changes that were turned down, newest first, so that an agent does not reopen them.

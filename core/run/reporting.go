@@ -20,7 +20,7 @@ const (
 // log appends an event to the run's log.
 func (r *Run) log(e Event) {
 	e.RunID, e.Timestamp = r.ID(), time.Now().UTC()
-	for _, text := range []*string{&e.Chunk, &e.Message} {
+	for _, text := range []*string{&e.Chunk, &e.Message, &e.Detail} {
 		*text = phrase.Clip(phrase.Plain(phrase.Clip(*text, 2*maxEventText)), maxEventText)
 	}
 	line, err := json.Marshal(e)

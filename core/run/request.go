@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,6 +25,8 @@ const (
 	Stop     RequestKind = "stop"
 	Continue RequestKind = "continue"
 	SendBack RequestKind = "back"
+	Allow    RequestKind = "allow"
+	Deny     RequestKind = "deny"
 )
 
 const (
@@ -38,17 +41,18 @@ const (
 
 // Request is the signed payload. Send fills in ID, RunID and the fields from SentAt on.
 type Request struct {
-	ID         string      `json:"id"`
-	RunID      string      `json:"runId"`
-	Kind       RequestKind `json:"kind"`
-	Note       string      `json:"note,omitempty"` // a stop's reason, or words for the agent
-	AfterTask  string      `json:"afterTask,omitempty"`
-	Now        bool        `json:"now,omitempty"`
-	Checkpoint int         `json:"checkpoint,omitempty"` // the one answered; 0 means the one open at sending
-	SentAt     time.Time   `json:"sentAt"`
-	Author     string      `json:"author"`
-	Host       string      `json:"host"`
-	InsideRun  bool        `json:"insideRun,omitempty"` // an agent sent it, with its user's key
+	ID        string      `json:"id"`
+	RunID     string      `json:"runId"`
+	Kind      RequestKind `json:"kind"`
+	Note      string      `json:"note,omitempty"` // a stop's reason, or words for the agent
+	AfterTask string      `json:"afterTask,omitempty"`
+	Now       bool        `json:"now,omitempty"`
+	ForRun    bool        `json:"forRun,omitempty"`   // allow all of its class for the rest of the run
+	Question  int         `json:"question,omitempty"` // the one answered; 0 means the one open at sending
+	SentAt    time.Time   `json:"sentAt"`
+	Author    string      `json:"author"`
+	Host      string      `json:"host"`
+	InsideRun bool        `json:"insideRun,omitempty"` // an agent sent it, with its user's key
 }
 
 // Receipt is a run's acceptance of a request.
@@ -75,8 +79,8 @@ func (s Site) Send(ref string, request Request) (Receipt, error) {
 	if !r.Live() {
 		return Receipt{}, fault.New(fault.Refused, "run %s has already ended (%s)", r.ID, r.Ending.Outcome)
 	}
-	if open := r.Progress.Checkpoint; open != nil && request.Checkpoint == 0 && request.Kind != Stop {
-		request.Checkpoint = open.Number
+	if request.Question == 0 && request.Kind != Stop {
+		request.Question = r.Progress.Question()
 	}
 	if _, _, err := s.awaitedTask(r, request.AfterTask); err != nil {
 		return Receipt{}, err
@@ -103,8 +107,10 @@ func (s Site) Send(ref string, request Request) (Receipt, error) {
 // checkForm is applied by the sender, and again by the run, which trusts no sender.
 func (r Request) checkForm() error {
 	switch {
-	case r.Kind != Stop && r.Kind != Continue && r.Kind != SendBack:
-		return fault.New(fault.Invalid, "a run cannot be told %q: a checkpoint takes %s or %s", r.Kind, Continue, SendBack)
+	case !slices.Contains([]RequestKind{Stop, Continue, SendBack, Allow, Deny}, r.Kind):
+		return fault.New(fault.Invalid, "a run cannot be told %q: a checkpoint takes %s or %s, and a permission request %s or %s", r.Kind, Continue, SendBack, Allow, Deny)
+	case r.ForRun && r.Kind != Allow:
+		return fault.New(fault.Invalid, "only %s can hold for the whole run", Allow)
 	case r.Kind == Stop && r.Note == "":
 		return fault.New(fault.Invalid, "a stop needs a reason: say why, for whoever finds this run later")
 	case r.Kind == SendBack && r.Note == "":

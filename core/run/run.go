@@ -40,16 +40,18 @@ type Run struct {
 	logMu  sync.Mutex
 	events *store.Log
 
-	mu       sync.Mutex
-	progress store.Progress
-	ticked   map[string]bool // nil outside apply
+	mu        sync.Mutex
+	progress  store.Progress
+	ticked    map[string]bool   // nil outside apply
+	questions int               // checkpoints, permission requests and limits so far
+	allowed   map[string]string // who allowed each class of permission for the whole run
 
 	// The chain's own goroutine alone uses these.
-	attempts    map[stage.Name]int
-	worked      time.Duration
-	checkpoints int
-	firstTree   repo.Tree
-	lastVoided  bool
+	attempts      map[stage.Name]int
+	worked        time.Duration
+	conversations map[stage.Name]conversation
+	firstTree     repo.Tree
+	lastVoided    bool
 }
 
 // Start takes the lease and records the run. Perform must follow.
@@ -72,6 +74,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		site: s, person: person, preflight: p, record: record, progress: record.Progress,
 		door:    doorkeeper{store: s.Store, run: record, seen: map[string]bool{}},
 		answers: make(chan Request, 1), attempts: map[stage.Name]int{},
+		allowed: map[string]string{}, conversations: map[stage.Name]conversation{},
 	}
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
 	if r.lease, err = s.takeLease(record); err != nil {

@@ -132,11 +132,7 @@ func (a *attempt) archive() (verdict, error) {
 
 // work has the agent edit files, and returns the change as the agent left it.
 func (a *attempt) work(ctx context.Context) (*openspec.Change, error) {
-	prompt, err := a.prompt(nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := a.ask(ctx, prompt); err != nil {
+	if _, err := a.ask(ctx, briefExtra{}); err != nil {
 		return nil, err
 	}
 	return a.readChange()
@@ -146,11 +142,7 @@ func (a *attempt) work(ctx context.Context) (*openspec.Change, error) {
 func (a *attempt) report(ctx context.Context, changedFiles []string) (gate.Report, *openspec.Change, error) {
 	var earlier *badReport
 	for {
-		prompt, err := a.prompt(changedFiles, earlier)
-		if err != nil {
-			return gate.Report{}, nil, err
-		}
-		message, err := a.ask(ctx, prompt)
+		message, err := a.ask(ctx, briefExtra{ChangedFiles: changedFiles, BadReport: earlier})
 		if err != nil {
 			return gate.Report{}, nil, err
 		}
@@ -197,6 +189,9 @@ func (a *attempt) reopen(tasks plan.Tasks) error {
 
 // idle is the failure of an agent that claimed success and did nothing. Asking again would only spend more.
 func (a *attempt) idle(what string) error {
+	if remedy := a.last.denialRemedy(); remedy != "" {
+		return fmt.Errorf("the agent %s %s in %s, as its tools were denied: %s", a.step.Agent, what, a.turn.stage, remedy)
+	}
 	remedy := "read what it said in the log, and check that it may edit files"
 	if a.debt != (debt{}) {
 		remedy += fmt.Sprintf(". If what was asked for needs no edit, run %s alone", gateOf(a.turn.stage))

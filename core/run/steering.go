@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"specdeck/core/store"
@@ -68,10 +67,17 @@ func (r *Run) take(row store.Request) error {
 		return err
 	}
 	r.progress = next
+	if d.allows != "" {
+		r.allowed[d.allows] = from.name
+	}
 	r.log(Event{Kind: kind, Stage: next.Stage, By: from.name, Message: d.said})
 	switch {
 	case refusal != nil:
 	case request.Kind != Stop:
+		select {
+		case <-r.answers: // nobody took it, as its question was withdrawn
+		default:
+		}
 		r.answers <- request
 	case d.atOnce:
 		r.stopNow()
@@ -87,19 +93,31 @@ type decision struct {
 	said     string // for the run's log
 	atOnce   bool
 	sentBack *store.Attempt
+	allows   string // a class of permission, for the rest of the run
 }
 
 func (r *Run) decide(request Request, from sender, next *store.Progress) (decision, error) {
 	if request.Kind == Stop {
 		return r.decideStop(request, from, next)
 	}
-	open := next.Checkpoint
-	switch {
-	case open == nil:
-		return decision{}, fmt.Errorf("it is not waiting at a checkpoint; it is in %s", next.Stage)
-	case open.Number != request.Checkpoint:
-		return decision{}, errors.New("that checkpoint has been answered, and the run now waits at a later one: look at it first")
+	switch open := next.Question(); {
+	case open == 0:
+		return decision{}, errors.New("it is not waiting at a checkpoint or for a permission; it is in " + string(next.Stage))
+	case open != request.Question:
+		return decision{}, errors.New("that has been answered, and the run now waits at a later one: look at it first")
+	case next.Permission != nil:
+		return decidePermission(request, from, next)
+	case next.Checkpoint != nil:
+		return decideCheckpoint(request, from, next)
 	}
+	return decideLimit(request, from, next)
+}
+
+func decideCheckpoint(request Request, from sender, next *store.Progress) (decision, error) {
+	if request.Kind != Continue && request.Kind != SendBack {
+		return decision{}, errors.New("it waits at a checkpoint: answer continue or back")
+	}
+	open := next.Checkpoint
 	next.Checkpoint = nil
 	d := decision{action: store.CheckpointAnswer, detail: "continue", reply: "It goes on."}
 	if request.Kind == SendBack {
@@ -111,4 +129,26 @@ func (r *Run) decide(request Request, from sender, next *store.Progress) (decisi
 	}
 	d.said = from.name + " said to " + d.detail
 	return d, nil
+}
+
+// nextQuestion numbers something that the run will wait at, so that an answer cannot pass a later one.
+func (r *Run) nextQuestion() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.questions++
+	return r.questions
+}
+
+// await returns the answer to a question, and drops any to one that was withdrawn as it was answered.
+func (r *Run) await(ctx context.Context, question int) (Request, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return Request{}, context.Cause(ctx)
+		case answer := <-r.answers:
+			if answer.Question == question {
+				return answer, nil
+			}
+		}
+	}
 }

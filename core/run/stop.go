@@ -34,7 +34,7 @@ func (r *Run) decideStop(request Request, from sender, next *store.Progress) (de
 	}
 	next.Stop = stop
 	d := decision{action: store.StopRequested, detail: request.Note}
-	d.atOnce = stop.Now || next.Checkpoint != nil && stop.AfterTask == ""
+	d.atOnce = stop.Now || next.Question() != 0 && stop.AfterTask == ""
 	when := "at the next sound point"
 	switch {
 	case d.atOnce:
@@ -106,6 +106,13 @@ func (r *Run) noticeTicks() {
 		if stop := r.progress.Stop; stop != nil && (stop.AfterTask == "" || stop.AfterTask == task.ID) {
 			r.stopNow()
 		}
+	}
+}
+
+// stopRatherThanWait acts on a pending stop where an agent has come to a standstill. It needs r.mu held.
+func (r *Run) stopRatherThanWait() {
+	if stop := r.progress.Stop; stop != nil && stop.AfterTask == "" {
+		r.stopNow()
 	}
 }
 

@@ -30,6 +30,10 @@ const (
 	TasksReopened     Action = "tasks-reopened"
 	CheckpointReached Action = "checkpoint-reached"
 	CheckpointAnswer  Action = "checkpoint-answered"
+	PermissionAsked   Action = "permission-asked"
+	PermissionAnswer  Action = "permission-answered"
+	LimitReached      Action = "limit-reached"
+	LimitAnswer       Action = "limit-answered"
 	StopRequested     Action = "stop-requested"
 	RequestRefused    Action = "request-refused"
 	RequestWithdrawn  Action = "request-withdrawn"
@@ -46,6 +50,7 @@ func Actions() []Action {
 	return []Action{
 		ChangeCreated, FindingsAccepted, FilingStarted, ChangeArchived, ChangeRejected, FilingUndone,
 		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
+		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
 		WorkbenchEntry,
 	}

@@ -64,18 +64,10 @@ type Progress struct {
 	ActivityBy string        `json:"activityBy,omitempty"`
 	ActivityAt time.Time     `json:"activityAt,omitzero"`
 	Checkpoint *Checkpoint   `json:"checkpoint,omitempty"`
+	Permission *Permission   `json:"permission,omitempty"`
+	Limit      *Limit        `json:"limit,omitempty"`
 	Stop       *PendingStop  `json:"stop,omitempty"`
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
-}
-
-// Checkpoint is a pause between two stages that waits for a person.
-type Checkpoint struct {
-	Number    int        `json:"number"` // an answer names it, so that it cannot pass a later one
-	Since     time.Time  `json:"since"`
-	Summary   string     `json:"summary"`
-	Next      stage.Name `json:"next"`
-	NextAgent string     `json:"nextAgent,omitempty"`
-	BackTo    stage.Name `json:"backTo,omitempty"`
 }
 
 // PendingStop is an accepted stop that has not yet taken effect.

@@ -2,50 +2,68 @@
 package claude
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 
 	"specdeck/core/agent"
-	"specdeck/core/phrase"
-	"specdeck/core/usage"
+	"specdeck/core/agent/acp"
+	"specdeck/core/agent/structured"
 )
 
 // ID is this agent's name in settings.
 const ID = "claude-cli"
 
-var errLogin = errors.New(ID + " is not logged in, or its key was turned down: run `claude auth login`, or correct ANTHROPIC_API_KEY, and start again")
-
 // Agent is the `claude` binary on the user's PATH, with its own login.
-type Agent struct{}
+type Agent struct {
+	// Asks makes it the -acp id. That needs no ACP bridge, as claude has a permission channel of its own.
+	Asks bool
+}
 
 // Info declares what Claude Code can be told and what it reports.
-func (Agent) Info() agent.Info {
-	return agent.Info{
+func (a Agent) Info() agent.Info {
+	info := agent.Info{
 		ID: ID, Title: "Claude Code",
 		Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		NativeBudget: true, ReportsUsage: true,
 		AgentFiles:   []string{".claude/agents/*.md", "~/.claude/agents/*.md"},
 		KeyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
 	}
+	if a.Asks {
+		return acp.Asking(info)
+	}
+	return info
 }
 
-// Command grants edits and the shell by name, since claude refuses to skip its permissions as root.
-func (Agent) Command(in agent.Invocation) ([]string, error) {
-	program, err := agent.LocatePackage(ID, "claude", "@anthropic-ai/claude-code")
-	argv := []string{
-		program, "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
-		"--permission-mode", "acceptEdits", "--allowedTools", "Bash",
-	}
-	argv = slices.Concat(argv, agent.Flag("--model", in.Model), agent.Flag("--effort", in.Effort), agent.Flag("--agent", in.CustomAgent))
+// Command returns what Run starts.
+func (a Agent) Command(in agent.Invocation) ([]string, error) {
+	program, err := agent.LocatePackage(a.Info().ID, "claude", "@anthropic-ai/claude-code")
+	argv := slices.Concat([]string{program, "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"}, a.permissions(in),
+		agent.Flag("--model", in.Model), agent.Flag("--effort", in.Effort), agent.Flag("--agent", in.CustomAgent))
 	if in.MaxCostUSD > 0 {
 		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(in.MaxCostUSD, 'f', -1, 64))
 	}
-	return append(argv, agent.Flag("--add-dir", in.ExtraDirs...)...), err
+	return slices.Concat(argv, agent.Flag("--add-dir", in.ExtraDirs...), agent.Flag("--resume", in.Resume)), err
+}
+
+// permissions grants edits and the shell by name, since claude refuses to skip its permissions as root.
+func (a Agent) permissions(in agent.Invocation) []string {
+	var args []string
+	switch {
+	case a.Asks && in.Asking:
+		args = []string{"--permission-mode", "manual"}
+	case in.Reach == agent.ReadOnly:
+		args = []string{"--permission-mode", "dontAsk"}
+	default:
+		args = []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash"}
+	}
+	if in.Reach != agent.Everything {
+		args = append(args, "--disallowedTools", "Edit,Write,NotebookEdit")
+	}
+	if a.Asks {
+		args = append(args, "--input-format", "stream-json", "--permission-prompt-tool", "stdio")
+	}
+	return args
 }
 
 // Run judges the call by its result event, since claude exits 0 after some failures.
@@ -54,30 +72,16 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	ctx, abort := context.WithCancel(ctx)
-	defer abort()
-	s := &session{dir: in.Dir, emit: emit, abort: abort, opened: map[string]call{}, byModel: map[string]usage.Tokens{}}
-	exit, err := agent.Spawn(ctx, argv, in, agent.Reader{Line: s.read}, emit)
-	switch {
-	case err != nil:
-		return "", err
-	case s.loginFailed:
-		return "", errLogin
-	case s.result == nil:
-		return "", exit.Failure(ID, argv)
-	case s.result.IsError || s.result.Subtype != "success":
-		return "", s.result.failure()
+	s := &session{opened: map[string]call{}, Session: &structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{
+		ID: a.Info().ID, Login: "run `claude auth login`, or correct ANTHROPIC_API_KEY",
+	}}}
+	if a.Asks {
+		s.channel = newChannel(in)
+		s.Talk = s.channel.talk
 	}
-	return s.result.Result, nil
-}
-
-func (e *event) failure() error {
-	said := phrase.Line(e.Result+" "+phrase.List(e.Errors, "and"), 600)
-	switch {
-	case e.Subtype == "error_max_budget_usd":
-		return agent.ErrOwnBudget
-	case e.APIErrorStatus == http.StatusNotFound:
-		return fmt.Errorf("%s does not know the model: choose another. It said: %s", ID, said)
+	message, err := s.Run(ctx, argv, s.read)
+	if s.capped {
+		return "", agent.ErrOwnBudget
 	}
-	return fmt.Errorf("%s ended with an error: %s", ID, cmp.Or(said, e.Subtype))
+	return message, err
 }

@@ -4,20 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
 	"specdeck/core/usage"
 )
 
 // event is one line of stream-json, with the fields that specdeck reads.
 type event struct {
-	Type    string `json:"type"`
-	Subtype string `json:"subtype"`
-	Error   string `json:"error"`
-	Parent  string `json:"parent_tool_use_id"` // set inside a subagent
-	Message struct {
+	Type      string `json:"type"`
+	Subtype   string `json:"subtype"`
+	Error     string `json:"error"`
+	SessionID string `json:"session_id"`
+	Parent    string `json:"parent_tool_use_id"` // set inside a subagent
+	Message   struct {
 		Content []block `json:"content"`
 	} `json:"message"`
 	Stream struct {
@@ -26,15 +28,25 @@ type event struct {
 		Usage   tokens `json:"usage"`
 	} `json:"event"`
 
-	ErrorStatus int `json:"error_status"`
-	Attempt     int `json:"attempt"`
+	ErrorStatus  int   `json:"error_status"`
+	Attempt      int   `json:"attempt"`
+	RetryDelayMs int64 `json:"retry_delay_ms"`
+	Limit        struct {
+		Status   string `json:"status"`
+		ResetsAt int64  `json:"resetsAt"`
+		Overage  bool   `json:"isUsingOverage"`
+	} `json:"rate_limit_info"`
 
 	Result         string   `json:"result"`
 	Errors         []string `json:"errors"`
 	IsError        bool     `json:"is_error"`
 	APIErrorStatus int      `json:"api_error_status"`
-	CostUSD        *float64 `json:"total_cost_usd"`
+	CostUSD        float64  `json:"total_cost_usd"` // of the whole conversation
 	Usage          tokens   `json:"usage"`
+	ThisTurn       map[string]struct {
+		InputTokens, OutputTokens, CacheCreationInputTokens, CacheReadInputTokens int64
+		CostUSD                                                                   float64
+	} `json:"model_usage_since_last_result"`
 }
 
 // call is one request to the model.
@@ -44,18 +56,12 @@ type call struct {
 }
 
 type block struct {
-	Type    string `json:"type"`
-	Text    string `json:"text"`
-	Name    string `json:"name"`
-	IsError bool   `json:"is_error"`
-	Content string `json:"content"`
-	Input   struct {
-		Command     string `json:"command"`
-		FilePath    string `json:"file_path"`
-		Pattern     string `json:"pattern"`
-		URL         string `json:"url"`
-		Description string `json:"description"`
-	} `json:"input"`
+	Type    string               `json:"type"`
+	Text    string               `json:"text"`
+	Name    string               `json:"name"`
+	IsError bool                 `json:"is_error"`
+	Content string               `json:"content"`
+	Input   structured.ToolInput `json:"input"`
 }
 
 type tokens struct {
@@ -72,58 +78,68 @@ func (t tokens) atLeast(u tokens) tokens {
 
 // session follows one invocation's output.
 type session struct {
-	dir   string
-	emit  func(agent.Event)
-	abort func()
-
-	opened      map[string]call // the opening count of each conversation's call in flight
-	total       usage.Tokens
-	byModel     map[string]usage.Tokens
-	result      *event
-	loginFailed bool
+	*structured.Session
+	channel *channel        // nil unless it asks
+	opened  map[string]call // the opening count of each conversation's call in flight
+	capped  bool
 }
 
-func (s *session) read(line []byte) {
-	e := agent.Decode[event](line)
-	if e.Type == "" {
-		s.emit(agent.Event{Kind: agent.Said, Text: string(line)})
-		return
-	}
-	// Left alone, claude retries a turned-down key for three minutes.
-	if e.Error == "authentication_failed" || e.ErrorStatus == http.StatusUnauthorized || e.APIErrorStatus == http.StatusUnauthorized {
-		s.loginFailed = true
-		s.abort()
-	}
-	switch e.Type {
+func (s *session) read(line []byte) bool {
+	switch e := agent.Decode[event](line); e.Type {
 	case "assistant", "user":
-		for _, b := range e.Message.Content {
-			s.readBlock(e.Type, b)
-		}
+		s.readMessage(e)
 	case "stream_event":
 		s.countCall(e)
 	case "system":
-		if e.Subtype == "api_retry" && !s.loginFailed {
-			s.emit(agent.Event{Kind: agent.Complaint, Text: fmt.Sprintf("The model call failed (%s); claude is making retry %d.", cmp.Or(e.Error, "no answer"), e.Attempt)})
+		s.readNotice(e)
+	case "rate_limit_event":
+		if l := e.Limit; l.Status == "rejected" && !l.Overage && l.ResetsAt > 0 {
+			s.Limited("its plan is used up", time.Unix(l.ResetsAt, 0))
 		}
+	case "control_request":
+		if s.channel == nil {
+			return false
+		}
+		s.channel.take(line)
 	case "result":
-		s.result = &e
-		total := usage.Tokens(tokens(s.total).atLeast(e.Usage))
-		s.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: &total, CostUSD: e.CostUSD}})
-	case "rate_limit_event", "tool_progress", "keep_alive":
+		s.readResult(e)
+	case "tool_progress", "keep_alive", "control_cancel_request":
 	default:
-		s.emit(agent.Event{Kind: agent.Said, Text: string(line)})
+		return false
+	}
+	return true
+}
+
+func (s *session) readMessage(e event) {
+	for _, b := range e.Message.Content {
+		switch {
+		case e.Error == "authentication_failed":
+			s.Fail(http.StatusUnauthorized, b.Text)
+		case e.Error != "": // claude's words about a failure, and not the model's
+			s.Complain(b.Text)
+		case b.Type == "text" && e.Type == "assistant":
+			s.Say(b.Text)
+		case b.Type == "tool_use":
+			s.Use(b.Name, b.Input)
+		case b.Type == "tool_result" && b.IsError:
+			s.ToolFailed(b.Content)
+		}
 	}
 }
 
-func (s *session) readBlock(role string, b block) {
+func (s *session) readNotice(e event) {
+	words := fmt.Sprintf("The model call failed (%s); claude is making retry %d.", cmp.Or(e.Error, "no answer"), e.Attempt)
 	switch {
-	case b.Type == "text" && role == "assistant":
-		s.emit(agent.Event{Kind: agent.Said, Text: b.Text})
-	case b.Type == "tool_use":
-		path := strings.TrimPrefix(b.Input.FilePath, s.dir+string(filepath.Separator))
-		s.emit(agent.Event{Kind: agent.UsedTool, Text: b.Name + " " + cmp.Or(b.Input.Command, path, b.Input.Pattern, b.Input.URL, b.Input.Description)})
-	case b.Type == "tool_result" && b.IsError:
-		s.emit(agent.Event{Kind: agent.Complaint, Text: b.Content})
+	case e.Subtype == "init":
+		s.Open(e.SessionID)
+	case e.Subtype != "api_retry":
+	case e.ErrorStatus == http.StatusUnauthorized: // left alone, claude retries a turned-down key for three minutes
+		s.Abort(e.ErrorStatus, e.Error)
+	case e.ErrorStatus == http.StatusTooManyRequests:
+		s.Complain(words)
+		s.Limited(words, time.Now().Add(time.Duration(e.RetryDelayMs)*time.Millisecond))
+	default:
+		s.Complain(words)
 	}
 }
 
@@ -134,9 +150,37 @@ func (s *session) countCall(e event) {
 		s.opened[e.Parent] = e.Stream.Message
 	case "message_delta":
 		opened := s.opened[e.Parent]
-		used := usage.Tokens(opened.Usage.atLeast(e.Stream.Usage))
-		s.total, s.byModel[opened.Model] = s.total.Plus(used), s.byModel[opened.Model].Plus(used)
 		delete(s.opened, e.Parent)
-		s.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: new(s.total), Partial: true}, ByModel: s.byModel})
+		s.Count(structured.Call{Model: opened.Model, Tokens: usage.Tokens(opened.Usage.atLeast(e.Stream.Usage))})
 	}
+}
+
+func (s *session) readResult(e event) {
+	if s.channel != nil {
+		s.channel.end()
+	}
+	s.closeBooks(e)
+	s.capped = e.Subtype == "error_max_budget_usd"
+	if e.IsError || e.Subtype != "success" {
+		s.Fail(e.APIErrorStatus, cmp.Or(strings.TrimSpace(e.Result+" "+strings.Join(e.Errors, " ")), e.Subtype))
+		return
+	}
+	s.Message = e.Result
+	s.Finish()
+}
+
+func (s *session) closeBooks(e event) {
+	byModel, cost := map[string]usage.Tokens{}, 0.0
+	for model, u := range e.ThisTurn {
+		byModel[model] = usage.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheCreationInputTokens, CacheRead: u.CacheReadInputTokens}
+		cost += u.CostUSD
+	}
+	if len(byModel) == 0 {
+		byModel[s.In.Model] = usage.Tokens(e.Usage)
+	}
+	if s.In.Resume == "" {
+		cost = e.CostUSD
+	}
+	s.Total(byModel)
+	s.TotalCost(cost)
 }

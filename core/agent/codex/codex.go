@@ -6,11 +6,18 @@ import (
 	"slices"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/acp"
 	"specdeck/core/agent/structured"
 )
 
 // ID is this agent's name in settings.
 const ID = "codex-cli"
+
+const (
+	login          = "run `codex login`, or correct its key"
+	readOnly       = "read-only"
+	workspaceWrite = "workspace-write"
+)
 
 // Agent is the `codex` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -24,14 +31,18 @@ func (Agent) Info() agent.Info {
 	}
 }
 
-// Command keeps codex in its sandbox, where it may write the workspace and asks for nothing.
+// Command keeps codex in its sandbox, where it asks for nothing. Tests need to write, so only ReadOnly is read-only.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
 	program, err := agent.LocatePackage(ID, "codex", "@openai/codex")
-	argv := []string{program, "exec", "--json", "--sandbox", "workspace-write", "-c", "approval_policy=never"}
+	sandbox := workspaceWrite
+	if in.Reach == agent.ReadOnly {
+		sandbox = readOnly
+	}
+	argv := []string{program, "exec", "--json", "--sandbox", sandbox, "-c", "approval_policy=never"}
 	if in.Effort != "" {
 		argv = append(argv, "-c", "model_reasoning_effort="+in.Effort)
 	}
-	return slices.Concat(argv, agent.Flag("--model", in.Model), agent.Flag("--add-dir", in.ExtraDirs...), []string{"-"}), err
+	return slices.Concat(argv, agent.Flag("--model", in.Model), agent.Flag("--add-dir", in.ExtraDirs...), agent.Flag("resume", in.Resume), []string{"-"}), err
 }
 
 // Run takes live usage from the thread's rollout file, as the output has it only at the end.
@@ -40,6 +51,24 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := &session{structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{ID: ID, Login: "run `codex login`, or correct its key"}}}
+	s := session{&structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: structured.Remedies{ID: ID, Login: login}}}
 	return s.Run(ctx, argv, s.read)
+}
+
+// ACP is the `codex-acp` bridge. In its read-only mode it asks for each edit, and for a command that needs to write.
+func ACP() acp.Agent {
+	info := acp.Asking(Agent{}.Info())
+	return acp.Agent{
+		Declares: info, Login: login, Ledger: ledger, Choices: acp.ModelAndEffort, Titled: true,
+		Argv: func(agent.Invocation) ([]string, error) {
+			program, err := agent.LocatePackage(info.ID, "codex-acp", "@agentclientprotocol/codex-acp")
+			return []string{program}, err
+		},
+		Env: func(in agent.Invocation) []string {
+			if in.Asking {
+				return []string{"INITIAL_AGENT_MODE=" + readOnly}
+			}
+			return []string{"INITIAL_AGENT_MODE=" + workspaceWrite}
+		},
+	}
 }

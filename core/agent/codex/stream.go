@@ -39,12 +39,12 @@ type record struct {
 	}
 }
 
-type session struct{ structured.Session }
+type session struct{ *structured.Session }
 
-func (s *session) read(line []byte) bool {
+func (s session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "thread.started":
-		s.Ledger = structured.Ledger{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + e.ThreadID + ".jsonl", Line: s.readRecord}
+		s.Open(e.ThreadID)
 	case "item.started":
 		if e.Item.Type == "command_execution" {
 			s.Use("shell", e.Item.ToolInput)
@@ -52,11 +52,11 @@ func (s *session) read(line []byte) bool {
 	case "item.completed":
 		return s.readItem(e.Item)
 	case "error":
-		s.Complain(e.Message)
+		s.Retrying(0, e.Message)
 	case "turn.failed":
 		s.Fail(0, e.Error.Message)
 	case "turn.completed":
-		s.Total(map[string]usage.Tokens{s.In.Model: structured.Uncached(usage.Tokens(e.Usage))})
+		s.TotalOfConversation(s.In.Model, structured.Uncached(usage.Tokens(e.Usage)))
 		s.Finish()
 	case "turn.started", "item.updated":
 	default:
@@ -65,7 +65,7 @@ func (s *session) read(line []byte) bool {
 	return true
 }
 
-func (s *session) readItem(i item) bool {
+func (s session) readItem(i item) bool {
 	switch i.Type {
 	case "agent_message":
 		s.Say(i.Text)
@@ -83,14 +83,19 @@ func (s *session) readItem(i item) bool {
 	default:
 		return false
 	}
-	if i.Status == "failed" {
+	switch i.Status {
+	case "failed":
 		s.Complain("The " + i.Type + " failed.")
+	case "declined":
+		s.Deny("The " + i.Type + " was declined.")
 	}
 	return true
 }
 
-func (s *session) readRecord(line []byte) {
-	if r := agent.Decode[record](line); r.Type == "token_usage_record" {
-		s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
-	}
+func ledger(s *structured.Session, thread string) structured.Ledger {
+	return &structured.Files{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + thread + ".jsonl", Line: func(line []byte) {
+		if r := agent.Decode[record](line); r.Type == "token_usage_record" {
+			s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
+		}
+	}}
 }

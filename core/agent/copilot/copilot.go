@@ -2,17 +2,21 @@
 package copilot
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"slices"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/acp"
 	"specdeck/core/agent/structured"
 )
 
 // ID is this agent's name in settings.
 const ID = "copilot-cli"
+
+const login = "run `copilot login`, or correct its token or key"
 
 // Agent is the `copilot` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -27,10 +31,15 @@ func (Agent) Info() agent.Info {
 	}
 }
 
-// Command leaves out --session-id, which is new for each call.
+// Command leaves out --session-id, which is new for each conversation.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
-	program, err := agent.LocatePackage(ID, "copilot", "@github/copilot")
-	return slices.Concat([]string{program, "--output-format", "json", "--allow-all-tools", "--no-ask-user"},
+	return command(ID, in, "--output-format", "json", "--allow-all-tools")
+}
+
+func command(id string, in agent.Invocation, mode ...string) ([]string, error) {
+	program, err := agent.LocatePackage(id, "copilot", "@github/copilot")
+	denied := map[agent.Reach][]string{agent.NoEdits: {"write"}, agent.ReadOnly: {"write", "shell"}}
+	return slices.Concat([]string{program}, mode, []string{"--no-ask-user"}, agent.Flag("--deny-tool", denied[in.Reach]...),
 		agent.Flag("--model", in.Model), agent.Flag("--reasoning-effort", in.Effort),
 		agent.Flag("--agent", in.CustomAgent), agent.Flag("--add-dir", in.ExtraDirs...)), err
 }
@@ -41,10 +50,21 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	id := newUUID()
-	s := &session{structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{ID: ID, Login: "run `copilot login`, or correct its token or key"}}}
-	s.Ledger = structured.Ledger{Dir: s.Home("COPILOT_HOME", ".copilot"), Pattern: "session-state/" + id + "/events.jsonl", Line: s.readRecord}
-	return s.Run(ctx, append(argv, "--session-id", id), s.read)
+	s := &session{id: cmp.Or(in.Resume, newUUID()), Session: &structured.Session{
+		In: in, Emit: emit, Ledger: ledger, Remedies: structured.Remedies{ID: ID, Login: login},
+	}}
+	return s.Run(ctx, append(argv, "--session-id", s.id), s.read)
+}
+
+// ACP is copilot in its ACP mode.
+func ACP() acp.Agent {
+	info := acp.Asking(Agent{}.Info())
+	return acp.Agent{Declares: info, Login: login, Ledger: ledger, Argv: func(in agent.Invocation) ([]string, error) {
+		if in.Asking {
+			return command(info.ID, in, "--acp")
+		}
+		return command(info.ID, in, "--acp", "--allow-all-tools")
+	}}
 }
 
 func newUUID() string {

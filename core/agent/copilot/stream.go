@@ -23,36 +23,47 @@ type event struct {
 	}
 }
 
-type session struct{ structured.Session }
+type session struct {
+	*structured.Session
+	id string
+}
 
 func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
+	case "user.message":
+		s.Open(s.id)
 	case "assistant.message":
 		s.Say(e.Data.Content)
 	case "tool.execution_start":
 		s.Use(e.Data.ToolName, e.Data.Arguments)
 	case "tool.execution_complete":
-		s.Complain(e.Data.Error.Message)
+		s.ToolFailed(e.Data.Error.Message)
 	case "model.call_failure":
-		s.Complain(e.Data.ErrorMessage)
+		s.Retrying(e.Data.StatusCode, e.Data.ErrorMessage)
 	case "session.error":
 		s.Fail(e.Data.StatusCode, e.Data.Message)
 	case "result":
 		if e.ExitCode == 0 {
 			s.Finish()
 		}
-	case "user.message", "assistant.turn_start", "assistant.turn_end", "assistant.reasoning", "subagent.selected", "abort":
+	case "assistant.turn_start", "assistant.turn_end", "assistant.reasoning", "subagent.selected", "abort":
 	default:
 		return e.Ephemeral
 	}
 	return true
 }
 
-func (s *session) readRecord(line []byte) {
-	if e := agent.Decode[event](line); e.Type == "session.usage_record" {
-		u := e.Data.Usage
-		s.Count(structured.Call{ID: e.ID, Model: u.Model, Tokens: structured.Uncached(usage.Tokens{
-			Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheWriteTokens, CacheRead: u.CacheReadTokens,
-		})})
-	}
+// ledger also has the session's failure, which under ACP copilot reports as the message of a turn that went well.
+func ledger(s *structured.Session, id string) structured.Ledger {
+	return &structured.Files{Dir: s.Home("COPILOT_HOME", ".copilot"), Pattern: "session-state/" + id + "/events.jsonl", Line: func(line []byte) {
+		switch e := agent.Decode[event](line); e.Type {
+		case "session.usage_record":
+			u := e.Data.Usage
+			s.Count(structured.Call{ID: e.ID, Model: u.Model, Tokens: structured.Uncached(usage.Tokens{
+				Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheWriteTokens, CacheRead: u.CacheReadTokens,
+			})})
+		case "session.error":
+			s.Fail(e.Data.StatusCode, e.Data.Message)
+		}
+	}}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/acp"
 	"specdeck/core/agent/structured"
 )
 
@@ -13,6 +14,7 @@ import (
 const ID = "gemini-cli"
 
 const (
+	login          = "run `gemini` and sign in, or correct GEMINI_API_KEY"
 	exitNoLogin    = 41
 	exitTurnedDown = 401 % 256 // gemini exits with the HTTP status
 )
@@ -25,10 +27,19 @@ func (Agent) Info() agent.Info {
 	return agent.Info{ID: ID, Title: "Gemini CLI", Model: true, ReportsUsage: true, KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}}
 }
 
-// Command trusts the folder and approves every tool, since gemini offers no shell on lesser terms.
+// Command approves every tool, since gemini offers no shell on lesser terms. In its default mode it can only read.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
-	program, err := agent.LocatePackage(ID, "gemini", "@google/gemini-cli")
-	return slices.Concat([]string{program, "--output-format", "stream-json", "--approval-mode", "yolo", "--skip-trust"},
+	argv, err := command(ID, in, in.Reach != agent.ReadOnly)
+	return slices.Concat(argv, []string{"--output-format", "stream-json"}, agent.Flag("--resume", in.Resume)), err
+}
+
+func command(id string, in agent.Invocation, approved bool) ([]string, error) {
+	program, err := agent.LocatePackage(id, "gemini", "@google/gemini-cli")
+	mode := "default"
+	if approved {
+		mode = "yolo"
+	}
+	return slices.Concat([]string{program, "--approval-mode", mode, "--skip-trust"},
 		agent.Flag("--model", in.Model), agent.Flag("--include-directories", in.ExtraDirs...)), err
 }
 
@@ -38,9 +49,17 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := &session{Session: structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{
-		ID: ID, Login: "run `gemini` and sign in, or correct GEMINI_API_KEY", LoginExits: []int{exitNoLogin, exitTurnedDown},
+	s := session{&structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: structured.Remedies{
+		ID: ID, Login: login, LoginExits: []int{exitNoLogin, exitTurnedDown},
 	}}}
-	defer s.endMessage()
 	return s.Run(ctx, argv, s.read)
+}
+
+// ACP is gemini in its ACP mode, where the default approval mode asks.
+func ACP() acp.Agent {
+	info := acp.Asking(Agent{}.Info())
+	return acp.Agent{Declares: info, Login: login, Ledger: ledger, Argv: func(in agent.Invocation) ([]string, error) {
+		argv, err := command(info.ID, in, !in.Asking)
+		return append(argv, "--acp"), err
+	}}
 }

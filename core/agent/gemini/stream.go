@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/structured"
@@ -18,7 +17,7 @@ type event struct {
 	SessionID                            string `json:"session_id"`
 	Tool                                 string `json:"tool_name"`
 	Parameters                           structured.ToolInput
-	Error                                struct{ Message string }
+	Error                                struct{ Type, Message string }
 	Stats                                struct {
 		Models map[string]struct {
 			Input  int64 `json:"input_tokens"`
@@ -42,27 +41,25 @@ func tokens(input, cached, total int64) usage.Tokens {
 	return structured.Uncached(usage.Tokens{Input: input, Output: total - input, CacheRead: cached})
 }
 
-type session struct {
-	structured.Session
-	message strings.Builder
-	unsaid  string // the line of message that is still arriving
-}
+type session struct{ *structured.Session }
 
-func (s *session) read(line []byte) bool {
+func (s session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "init":
-		s.Ledger = structured.Ledger{
-			Dir: filepath.Join(s.Home("GEMINI_CLI_HOME", ""), ".gemini"), Line: s.readRecord,
-			Pattern: "tmp/*/chats/session-*-" + e.SessionID[:min(len(e.SessionID), idInName)] + ".jsonl",
-		}
+		s.Open(e.SessionID)
 	case "message":
 		if e.Role == "assistant" {
-			s.readPiece(e.Content)
+			s.SayPiece(e.Content)
 		}
 	case "tool_use":
-		s.endMessage()
 		s.Use(e.Tool, e.Parameters)
-	case "tool_result", "error":
+	case "tool_result":
+		if e.Error.Type == "tool_not_registered" { // a tool that a policy denies is not offered at all
+			s.Deny(e.Error.Message)
+		} else {
+			s.ToolFailed(e.Error.Message)
+		}
+	case "error":
 		s.Complain(cmp.Or(e.Error.Message, e.Message))
 	case "result":
 		s.readResult(e)
@@ -72,24 +69,7 @@ func (s *session) read(line []byte) bool {
 	return true
 }
 
-func (s *session) readPiece(piece string) {
-	s.message.WriteString(piece)
-	s.unsaid += piece
-	if end := strings.LastIndexByte(s.unsaid, '\n'); end >= 0 {
-		s.Emit(agent.Event{Kind: agent.Said, Text: s.unsaid[:end]})
-		s.unsaid = s.unsaid[end+1:]
-	}
-	s.Emit(agent.Event{Kind: agent.Saying, Text: s.unsaid})
-}
-
-func (s *session) endMessage() {
-	s.Emit(agent.Event{Kind: agent.Said, Text: s.unsaid})
-	s.Message, s.unsaid = cmp.Or(s.message.String(), s.Message), ""
-	s.message.Reset()
-}
-
-func (s *session) readResult(e event) {
-	s.endMessage()
+func (s session) readResult(e event) {
 	if e.Status != "success" {
 		s.Fail(0, cmp.Or(e.Error.Message, e.Status))
 		return
@@ -102,8 +82,14 @@ func (s *session) readResult(e event) {
 	s.Finish()
 }
 
-func (s *session) readRecord(line []byte) {
-	if r := agent.Decode[record](line); r.ID != "" {
-		s.Count(structured.Call{ID: r.ID, Model: r.Model, Tokens: tokens(r.Tokens.Input, r.Tokens.Cached, r.Tokens.Total)})
+func ledger(s *structured.Session, id string) structured.Ledger {
+	return &structured.Files{
+		Dir:     filepath.Join(s.Home("GEMINI_CLI_HOME", ""), ".gemini"),
+		Pattern: "tmp/*/chats/session-*-" + id[:min(len(id), idInName)] + ".jsonl",
+		Line: func(line []byte) {
+			if r := agent.Decode[record](line); r.ID != "" {
+				s.Count(structured.Call{ID: r.ID, Model: r.Model, Tokens: tokens(r.Tokens.Input, r.Tokens.Cached, r.Tokens.Total)})
+			}
+		},
 	}
 }

@@ -6,11 +6,14 @@ import (
 	"slices"
 
 	"specdeck/core/agent"
+	"specdeck/core/agent/acp"
 	"specdeck/core/agent/structured"
 )
 
 // ID is this agent's name in settings.
 const ID = "opencode-cli"
+
+const login = "run `opencode auth login`, or correct the provider's key"
 
 // Agent is the `opencode` binary on the user's PATH, with its own providers.
 type Agent struct{}
@@ -27,11 +30,16 @@ func (Agent) Info() agent.Info {
 }
 
 // Command gives a title, which saves a model call that opencode would not report.
-// It asks for the error log, since only that names an unknown model.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
-	program, err := agent.LocatePackage(ID, "opencode", "opencode-ai")
-	return slices.Concat([]string{program, "run", "--format", "json", "--auto", "--title", "specdeck", "--print-logs", "--log-level", "ERROR"},
-		agent.Flag("--model", in.Model), agent.Flag("--variant", in.Effort), agent.Flag("--agent", in.CustomAgent)), err
+	argv, err := command(ID, "run")
+	return slices.Concat(argv, []string{"--format", "json", "--auto", "--title", "specdeck"}, agent.Flag("--model", in.Model),
+		agent.Flag("--variant", in.Effort), agent.Flag("--agent", in.CustomAgent), agent.Flag("--session", in.Resume)), err
+}
+
+// command asks for the error log, since only that names an unknown model or a limit.
+func command(id, verb string) ([]string, error) {
+	program, err := agent.LocatePackage(id, "opencode", "opencode-ai")
+	return []string{program, verb, "--print-logs", "--log-level", "ERROR"}, err
 }
 
 // Run counts tokens and cost from the output, step by step.
@@ -40,6 +48,19 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := &session{Session: structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{ID: ID, Login: "run `opencode auth login`, or correct the provider's key"}}}
+	s := &session{Session: &structured.Session{In: in.With(permissions(in, false)...), Emit: emit, Remedies: structured.Remedies{ID: ID, Login: login}}}
 	return s.Run(ctx, argv, s.read)
+}
+
+// ACP is opencode in its ACP mode, where a custom agent is a mode.
+func ACP() acp.Agent {
+	info := acp.Asking(Agent{}.Info())
+	return acp.Agent{
+		Declares: info, Login: login, Ledger: ledger,
+		Argv: func(agent.Invocation) ([]string, error) { return command(info.ID, "acp") },
+		Env:  func(in agent.Invocation) []string { return append(permissions(in, in.Asking), withoutTitles(in)...) },
+		Choices: func(in agent.Invocation) []acp.Choice {
+			return append([]acp.Choice{{Category: acp.Mode, Value: in.CustomAgent}}, acp.ModelAndEffort(in)...)
+		},
+	}
 }

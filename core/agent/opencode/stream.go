@@ -10,9 +10,9 @@ import (
 )
 
 type event struct {
-	Type  string
-	Part  part
-	Error struct {
+	Type, SessionID string
+	Part            part
+	Error           struct {
 		Name string
 		Data struct {
 			Message    string
@@ -35,7 +35,7 @@ type part struct {
 }
 
 type session struct {
-	structured.Session
+	*structured.Session
 	texts []string // of the current step, which together are one message
 }
 
@@ -43,13 +43,18 @@ func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "step_start":
 		s.texts = nil
+		s.Open(e.SessionID)
 	case "text":
 		s.Say(e.Part.Text)
 		s.texts = append(s.texts, e.Part.Text)
 		s.Message = strings.Join(s.texts, "\n")
 	case "tool_use":
 		s.Use(e.Part.Tool, e.Part.State.Input)
-		s.Complain(e.Part.State.Error)
+		if e.Part.Tool == "invalid" { // a tool that a rule denies is not offered at all
+			s.Deny("It called a tool that is not available.")
+		} else {
+			s.ToolFailed(e.Part.State.Error)
+		}
 	case "step_finish":
 		s.endStep(e.Part)
 	case "error":
@@ -63,11 +68,15 @@ func (s *session) read(line []byte) bool {
 
 // endStep also finds the end of the work, for which opencode has no event.
 func (s *session) endStep(p part) {
-	t := p.Tokens
-	s.Count(structured.Call{ID: p.ID, Model: s.In.Model, CostUSD: p.Cost, Tokens: usage.Tokens{
-		Input: t.Input, Output: t.Output + t.Reasoning, CacheWrite: t.Cache.Write, CacheRead: t.Cache.Read,
-	}})
+	s.Count(p.call(s.In.Model))
 	if p.Reason != "tool-calls" {
 		s.Finish()
 	}
+}
+
+func (p part) call(model string) structured.Call {
+	t := p.Tokens
+	return structured.Call{ID: p.ID, Model: model, CostUSD: p.Cost, Tokens: usage.Tokens{
+		Input: t.Input, Output: t.Output + t.Reasoning, CacheWrite: t.Cache.Write, CacheRead: t.Cache.Read,
+	}}
 }

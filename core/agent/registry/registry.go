@@ -4,11 +4,13 @@ package registry
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/claude"
 	"specdeck/core/agent/codex"
 	"specdeck/core/agent/copilot"
+	"specdeck/core/agent/deepseek"
 	"specdeck/core/agent/gemini"
 	"specdeck/core/agent/opencode"
 	"specdeck/core/phrase"
@@ -30,6 +32,11 @@ func New(users []agent.Agent, configPath string) Registry {
 			r.defaults = append(r.defaults, own)
 		} else {
 			r.agents, r.defaults = append(r.agents, builtIn), append(r.defaults, builtIn)
+		}
+	}
+	for _, asking := range []agent.Agent{claude.Agent{Asks: true}, codex.ACP(), gemini.ACP(), copilot.ACP(), opencode.ACP(), deepseek.ACP()} {
+		if _, err := (Registry{agents: users}).Find(asking.Info().ID); err != nil {
+			r.agents = append(r.agents, asking)
 		}
 	}
 	r.agents = append(r.agents, users...)
@@ -54,17 +61,17 @@ func (r Registry) Find(id string) (agent.Agent, error) {
 	if i := slices.Index(r.ids(), id); i >= 0 {
 		return r.agents[i], nil
 	}
-	return nil, fmt.Errorf("there is no agent %q here: choose %s, %s", id, phrase.List(r.ids(), "or"), r.remedy)
+	return nil, fmt.Errorf("there is no agent %q here: choose %s, %s", id, strings.Join(r.ids(), ", "), r.remedy)
 }
 
 // Default returns the first preferred agent that is installed. With none, it returns one whose Command names
-// the remedy, or asks for a choice if the user has others.
+// the remedy, or asks for a choice if others are installed.
 func (r Registry) Default() (agent.Agent, error) {
 	if i := slices.IndexFunc(r.defaults, Installed); i >= 0 {
 		return r.defaults[i], nil
 	}
-	if len(r.agents) > len(r.defaults) {
-		return nil, fmt.Errorf("no agent is set: choose %s at the start (--agent), or set stepAgents in a harness file", phrase.List(r.ids(), "or"))
+	if others := slices.DeleteFunc(slices.Clone(r.agents), func(a agent.Agent) bool { return !Installed(a) }); len(others) > 0 {
+		return nil, fmt.Errorf("no agent is set: choose %s at the start (--agent), or set stepAgents in a harness file", phrase.List(Registry{agents: others}.ids(), "or"))
 	}
 	return r.fallback, nil
 }

@@ -22,6 +22,8 @@ func Uncached(t usage.Tokens) usage.Tokens {
 }
 
 type meter struct {
+	replaying     bool // the calls are those of an earlier invocation
+	earlier       usage.Tokens
 	seen          map[string]bool
 	live, closing map[string]usage.Tokens
 	cost          float64
@@ -32,10 +34,15 @@ func (s *Session) Count(c Call) {
 	if c.Tokens.Counted() == 0 || c.ID != "" && s.seen[c.ID] {
 		return
 	}
-	if s.live == nil {
+	if s.seen == nil {
 		s.seen, s.live = map[string]bool{}, map[string]usage.Tokens{}
 	}
-	s.seen[c.ID], s.live[c.Model] = true, s.live[c.Model].Plus(c.Tokens)
+	s.seen[c.ID] = true
+	if s.replaying {
+		s.earlier = s.earlier.Plus(c.Tokens)
+		return
+	}
+	s.live[c.Model] = s.live[c.Model].Plus(c.Tokens)
 	s.cost += c.CostUSD
 	s.report(s.live, true)
 }
@@ -43,16 +50,35 @@ func (s *Session) Count(c Call) {
 // Total takes the agent's closing figures by model. They replace the running total if that missed a call.
 func (s *Session) Total(byModel map[string]usage.Tokens) { s.closing = byModel }
 
-func (s *Session) settle() {
+// TotalOfConversation is Total for figures that include earlier invocations.
+// It ignores them where it could not read what those used, so that nothing counts twice.
+func (s *Session) TotalOfConversation(model string, t usage.Tokens) {
+	if e := s.earlier; s.In.Resume == "" || e.Counted() > 0 {
+		s.Total(map[string]usage.Tokens{model: {
+			Input: t.Input - e.Input, Output: t.Output - e.Output, CacheWrite: t.CacheWrite - e.CacheWrite, CacheRead: t.CacheRead - e.CacheRead,
+		}})
+	}
+}
+
+// TotalCost takes the agent's closing figure for what this invocation cost.
+func (s *Session) TotalCost(dollars float64) { s.cost = dollars }
+
+// settle gives the last figures. Those of a call that failed stay a floor, unless the agent closed its books.
+func (s *Session) settle(succeeded bool) {
+	byModel := s.live
 	if sum(s.closing).Counted() > sum(s.live).Counted() {
-		s.report(s.closing, false)
-	} else if s.live != nil {
-		s.report(s.live, false)
+		byModel = s.closing
+	}
+	if (succeeded || s.closing != nil) && (sum(byModel).Counted() > 0 || s.cost > 0) {
+		s.report(byModel, false)
 	}
 }
 
 func (s *Session) report(byModel map[string]usage.Tokens, running bool) {
-	used := usage.Usage{Tokens: new(sum(byModel)), Partial: running}
+	used := usage.Usage{Partial: running}
+	if total := sum(byModel); total.Counted() > 0 {
+		used.Tokens = &total
+	}
 	if s.cost > 0 {
 		used.CostUSD = new(s.cost)
 	}

@@ -1,84 +1,107 @@
-// Package structured follows a vendor's CLI that prints one JSON event a line. An adapter supplies the meaning of each.
+// Package structured follows a CLI that prints one JSON event a line. An adapter supplies the meaning of each.
 package structured
 
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"specdeck/core/agent"
 )
 
+const pollEvery = 100 * time.Millisecond
+
 // Session is one invocation. Its methods are for the handlers of its lines, which never run at the same time.
+// Any other goroutine calls them through Do.
 type Session struct {
 	In       agent.Invocation
 	Remedies Remedies
-	Ledger   Ledger // optional
 	Emit     func(agent.Event)
+	// Ledger, if set, finds where the vendor records a conversation's usage.
+	Ledger func(s *Session, conversation string) Ledger
+	// Talk, if set, takes the place of the prompt on standard input.
+	Talk Dialogue
 
 	Message string // the agent's last message so far
 
+	turn   sync.Mutex
+	abort  func()
+	ledger Ledger
+	speech
 	meter
 	verdict
 }
 
 // Run starts argv and hands each line of its output to read, which reports whether it knew the line.
-// The call has succeeded only if read has called Finish, since these CLIs can exit 0 after a failure.
+// The call has succeeded only if Finish was called, since these CLIs can exit 0 after a failure.
 func (s *Session) Run(ctx context.Context, argv []string, read func(line []byte) bool) (string, error) {
-	var turn sync.Mutex
-	file := &tail{}
-	defer file.close()
-	stop := poll(func() {
-		turn.Lock()
-		defer turn.Unlock()
-		file.read(&s.Ledger)
-	})
-	exit, err := agent.Spawn(ctx, argv, s.In, agent.Reader{Line: func(line []byte) {
-		turn.Lock()
-		defer turn.Unlock()
-		if !read(line) {
-			s.Emit(agent.Event{Kind: agent.Said, Text: string(line)})
-		}
-	}}, func(stderr agent.Event) {
-		turn.Lock()
-		defer turn.Unlock()
-		s.overhear(stderr.Text)
-		s.Emit(stderr)
-	})
+	ctx, s.abort = context.WithCancel(ctx)
+	defer s.abort()
+	s.skipEarlierCalls()
+	stop := poll(func() { s.Do(s.look) })
+	spawn := func(ctx context.Context, stdin io.Reader) (agent.Exit, error) {
+		return agent.Spawn(ctx, argv, s.In, stdin, agent.Reader{Line: func(line []byte) {
+			s.Do(func() {
+				if !read(line) {
+					s.Emit(agent.Event{Kind: agent.Said, Text: string(line)})
+				}
+			})
+		}}, func(stderr agent.Event) {
+			s.Do(func() {
+				s.Emit(stderr)
+				s.overhear(stderr.Text)
+			})
+		})
+	}
+	var exit agent.Exit
+	var err error
+	if s.Talk == nil {
+		exit, err = spawn(ctx, strings.NewReader(s.In.Prompt))
+	} else {
+		exit, err = s.Talk.with(ctx, spawn)
+	}
 	stop()
-	if err = cmp.Or(err, s.judge(s.Remedies, exit, argv)); err != nil {
-		return "", err
+	s.closeLedger()
+	s.EndMessage()
+	err = cmp.Or(err, s.judge(exit, argv))
+	s.settle(err == nil)
+	return s.Message, err
+}
+
+// Do runs f in its turn with the handlers of the session's lines.
+func (s *Session) Do(f func()) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	f()
+}
+
+func (s *Session) look() {
+	if s.ledger != nil {
+		s.ledger.Read()
 	}
-	s.settle()
-	return s.Message, nil
+	s.watchLimit()
 }
 
-// Say passes on one whole message of the agent's.
-func (s *Session) Say(text string) {
-	if text != "" {
-		s.Message = text
-		s.Emit(agent.Event{Kind: agent.Said, Text: text})
+// poll calls look now and then, and a last time before stop returns.
+func poll(look func()) (stop func()) {
+	done := make(chan struct{})
+	var poller sync.WaitGroup
+	poller.Go(func() {
+		for {
+			select {
+			case <-time.After(pollEvery):
+				look()
+			case <-done:
+				look()
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		poller.Wait()
 	}
-}
-
-// Complain passes on a failure that the agent may get over.
-func (s *Session) Complain(text string) { s.Emit(agent.Event{Kind: agent.Complaint, Text: text}) }
-
-// ToolInput has the arguments that name a tool's object, under each vendor's spelling.
-type ToolInput struct {
-	Command   string `json:"command"`
-	Pattern   string `json:"pattern"`
-	Path      string `json:"path"`
-	SnakePath string `json:"file_path"`
-	CamelPath string `json:"filePath"`
-	URL       string `json:"url"`
-	Query     string `json:"query"`
-}
-
-// Use passes on a tool call.
-func (s *Session) Use(tool string, in ToolInput) {
-	path := strings.TrimPrefix(cmp.Or(in.Path, in.SnakePath, in.CamelPath), s.In.Dir+string(filepath.Separator))
-	s.Emit(agent.Event{Kind: agent.UsedTool, Text: strings.TrimSpace(tool + " " + cmp.Or(in.Command, in.Pattern, path, in.URL, in.Query))})
 }

@@ -7,10 +7,14 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"specdeck/core/agent"
 	"specdeck/core/phrase"
 )
+
+// ownRetries is how long an agent may wait out a limit by itself. Some would sleep for hours without a word.
+const ownRetries = 2 * time.Minute
 
 // Remedies is what a person needs to get past one agent's failures.
 type Remedies struct {
@@ -19,13 +23,15 @@ type Remedies struct {
 	LoginExits []int  // exit codes that mean a failed login
 }
 
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + text) })
+}
+
 var (
-	loginWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)status:? 401|not logged in|no authentication information|API key not valid|ProviderAuthError|missing environment variable|(log|sign) ?in again`)
-	})
-	modelWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)status:? 404|model.?not.?found|\bmodel\b.{0,80} (is not available|is not supported|does not exist)`)
-	})
+	loginWords  = pattern(`(status|HTTP):? 401|not logged in|no authentication information|authentication (required|failed)|API key not valid|ProviderAuthError|missing environment variable|(log|sign) ?in again`)
+	modelWords  = pattern(`(status|HTTP):? 404|model.?not.?found|\bmodel\b.{0,80} (is not available|is not supported|does not exist|not found)`)
+	limitWords  = pattern(`(status|HTTP):? 429|too many requests|rate.?limit(ed|.error| reached| exceeded)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
+	deniedWords = pattern(`denied by policy|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
 )
 
 // statusIn returns the HTTP status that a failure's words amount to, or zero.
@@ -33,6 +39,8 @@ func statusIn(text string) int {
 	switch {
 	case loginWords().MatchString(text):
 		return http.StatusUnauthorized
+	case limitWords().MatchString(text):
+		return http.StatusTooManyRequests
 	case modelWords().MatchString(text):
 		return http.StatusNotFound
 	}
@@ -44,33 +52,84 @@ type failure struct {
 	words  string
 }
 
+// limit is a 429 that the model has not yet followed with an answer.
+type limit struct {
+	words         string
+	since, resets time.Time
+}
+
 type verdict struct {
 	finished bool
 	failed   *failure
 	clue     failure // the last line of standard error that named a cause
+	limit    *limit
 }
 
 // Finish records that the agent says it is done.
-func (v *verdict) Finish() { v.finished = true }
+func (s *Session) Finish() { s.finished = true }
 
 // Fail records that the agent has given up, with the HTTP status if it names one. Its first reason stands.
-func (v *verdict) Fail(status int, words string) {
-	v.failed = cmp.Or(v.failed, &failure{cmp.Or(status, statusIn(words)), words})
+func (s *Session) Fail(status int, words string) {
+	s.failed = cmp.Or(s.failed, &failure{cmp.Or(status, statusIn(words)), words})
 }
 
-func (v *verdict) overhear(line string) {
-	if status := statusIn(line); status != 0 {
-		v.clue = failure{status, line}
+// Abort is Fail for an agent that would not give up by itself.
+func (s *Session) Abort(status int, words string) {
+	s.Fail(status, words)
+	s.abort()
+}
+
+// Retrying passes on a failed model call that the agent will make again, with the HTTP status if it names one.
+func (s *Session) Retrying(status int, words string) {
+	s.Complain(words)
+	if cmp.Or(status, statusIn(words)) == http.StatusTooManyRequests {
+		s.Limited(words, time.Time{})
 	}
 }
 
-func (v *verdict) judge(r Remedies, exit agent.Exit, argv []string) error {
-	if v.finished && v.failed == nil && exit.Code == 0 {
+// Limited records a rate or usage limit, with its reset time if the agent gives that apart from its words.
+func (s *Session) Limited(words string, resets time.Time) {
+	if s.limit == nil {
+		s.limit = &limit{words: words, since: time.Now()}
+		s.Emit(agent.Event{Kind: agent.Limited, Text: words})
+	}
+	if resets = cmp.Or(resets, resetIn(words, time.Now())); !resets.IsZero() {
+		s.limit.words, s.limit.resets = words, resets
+	}
+}
+
+// ToolFailed passes on a tool's error, as a denial if it is one.
+func (s *Session) ToolFailed(words string) {
+	if deniedWords().MatchString(words) {
+		s.Deny(words)
+	} else {
+		s.Complain(words)
+	}
+}
+
+func (s *Session) watchLimit() {
+	if l := s.limit; l != nil && !s.finished && (time.Since(l.since) > ownRetries || time.Until(l.resets) > ownRetries) {
+		s.Abort(http.StatusTooManyRequests, l.words)
+	}
+}
+
+func (s *Session) overhear(line string) {
+	switch status := statusIn(line); status {
+	case 0:
+	case http.StatusTooManyRequests:
+		s.Limited(line, time.Time{})
+	default:
+		s.clue = failure{status, line}
+	}
+}
+
+func (s *Session) judge(exit agent.Exit, argv []string) error {
+	if s.finished && s.failed == nil && (exit.Code == 0 || s.Talk != nil) {
 		return nil
 	}
-	cause := v.clue
-	if v.failed != nil && (v.failed.status != 0 || cause.status == 0) {
-		cause = *v.failed
+	r, cause := s.Remedies, s.clue
+	if s.failed != nil && (s.failed.status != 0 || cause.status == 0) {
+		cause = *s.failed
 	}
 	said := phrase.Line(cmp.Or(cause.words, exit.LastWords), 600)
 	switch {
@@ -78,7 +137,9 @@ func (v *verdict) judge(r Remedies, exit agent.Exit, argv []string) error {
 		return fmt.Errorf("%s is not logged in, or its key was turned down: %s, and start again. It said: %s", r.ID, r.Login, said)
 	case cause.status == http.StatusNotFound:
 		return fmt.Errorf("%s does not know the model: choose another. It said: %s", r.ID, said)
-	case v.failed != nil:
+	case cause.status == http.StatusTooManyRequests || s.limit != nil:
+		return &agent.LimitError{Words: said, Resets: cmp.Or(cmp.Or(s.limit, &limit{}).resets, resetIn(cause.words, time.Now()))}
+	case s.failed != nil:
 		return fmt.Errorf("%s ended with an error: %s", r.ID, said)
 	}
 	return exit.Failure(r.ID, argv)

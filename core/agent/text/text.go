@@ -3,6 +3,7 @@ package text
 
 import (
 	"context"
+	"strings"
 
 	"specdeck/core/agent"
 )
@@ -36,7 +37,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 		return "", err
 	}
 	message := agent.Tail{Limit: messageKept}
-	exit, err := agent.Spawn(ctx, argv, in, agent.Reader{
+	exit, err := agent.Spawn(ctx, argv, in, strings.NewReader(in.Prompt), agent.Reader{
 		Line: func(line []byte) {
 			message.Add(line)
 			emit(agent.Event{Kind: agent.Said, Text: string(line)})

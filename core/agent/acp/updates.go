@@ -1,0 +1,127 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"specdeck/core/agent"
+	"specdeck/core/agent/structured"
+)
+
+type message struct {
+	JSONRPC, Method string
+	Params          struct{ Update json.RawMessage }
+}
+
+// toolCall is what is known of one use of a tool. Each update, and a permission request, may give only a part of it.
+type toolCall struct {
+	ToolCallID, Title, Kind, Status string
+	RawInput                        json.RawMessage
+	Content                         []struct {
+		Type, Path, OldText, NewText string
+		Content                      struct{ Text string }
+	}
+
+	edits []agent.Edit
+	shown bool
+}
+
+func (c *client) read(line []byte) bool {
+	switch m := agent.Decode[message](line); {
+	case m.JSONRPC == "":
+		return false
+	case m.Method != sdk.ClientMethodSessionUpdate:
+		_, _ = c.forward.Write(append(slices.Clip(line), '\n'))
+		_, _ = c.forward.Write([]byte("\n")) // returns once that line is dealt with, so an exit cannot overtake it
+	case c.prompted:
+		c.readUpdate(m.Params.Update)
+	}
+	return true
+}
+
+func (c *client) readUpdate(raw json.RawMessage) {
+	update := agent.Decode[struct {
+		SessionUpdate string
+		Content       struct{ Text string }
+		Cost          struct {
+			Amount   float64
+			Currency string
+		}
+	}](raw)
+	switch update.SessionUpdate {
+	case "agent_message_chunk":
+		c.SayPiece(update.Content.Text)
+	case "tool_call", "tool_call_update":
+		c.readTool(agent.Decode[toolCall](raw))
+	case "usage_update":
+		// The figure is the conversation's, so after a resume it would count earlier turns twice.
+		if update.Cost.Currency == "USD" && c.agent.Ledger == nil && c.In.Resume == "" {
+			c.TotalCost(update.Cost.Amount)
+		}
+	}
+}
+
+func (c *client) readTool(update toolCall) {
+	call := c.merge(update)
+	switch status := sdk.ToolCallStatus(update.Status); status {
+	case sdk.ToolCallStatusCompleted, sdk.ToolCallStatusFailed:
+		c.show(call)
+		delete(c.tools, call.ToolCallID)
+		if status == sdk.ToolCallStatusFailed {
+			c.ToolFailed(cmp.Or(update.text(), call.Title+" failed."))
+		}
+	default:
+		// The first word of a call may come before its input does.
+		if status == sdk.ToolCallStatusInProgress || call.input() != (structured.ToolInput{}) {
+			c.show(call)
+		}
+	}
+}
+
+func (c *client) merge(update toolCall) *toolCall {
+	call := cmp.Or(c.tools[update.ToolCallID], &toolCall{ToolCallID: update.ToolCallID})
+	c.tools[update.ToolCallID] = call
+	call.Title, call.Kind = cmp.Or(update.Title, call.Title), cmp.Or(update.Kind, call.Kind)
+	if input := string(update.RawInput); input != "" && input != "null" && input != "{}" {
+		call.RawInput = update.RawInput
+	}
+	var edits []agent.Edit
+	for _, part := range update.Content {
+		if part.Type == "diff" {
+			edits = append(edits, agent.Edit{Path: part.Path, Old: part.OldText, New: part.NewText})
+		}
+	}
+	if edits != nil {
+		call.edits = edits
+	}
+	return call
+}
+
+func (c *client) show(call *toolCall) {
+	if call.shown {
+		return
+	}
+	call.shown = true
+	if in := call.input(); in != (structured.ToolInput{}) && call.Kind != "" && call.Kind != string(sdk.ToolKindOther) {
+		c.Use(call.Kind, in)
+	} else {
+		c.Use(cmp.Or(call.Title, "a tool"), structured.ToolInput{})
+	}
+}
+
+func (t *toolCall) input() structured.ToolInput {
+	if len(t.edits) > 0 {
+		return structured.ToolInput{Path: t.edits[0].Path}
+	}
+	return agent.Decode[structured.ToolInput](t.RawInput)
+}
+
+func (t *toolCall) text() (text string) {
+	for _, part := range t.Content {
+		text += part.Content.Text
+	}
+	return text
+}

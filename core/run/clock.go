@@ -1,0 +1,76 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"specdeck/core/harness"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// clock measures an attempt's working time, which leaves out its waits, and ends it at a time ceiling.
+type clock struct {
+	mu      sync.Mutex
+	started time.Time // of the stretch since the last wait
+	earlier time.Duration
+	allowed time.Duration
+	alarm   *time.Timer // nil without a ceiling
+}
+
+// startClock ends ctx when a stage that starts now reaches either time ceiling.
+// worked is the time that the run has spent in stages so far.
+func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], name stage.Name, worked time.Duration) (context.Context, *clock, func()) {
+	c := &clock{started: time.Now()}
+	var cause *halt
+	consider := func(key string, seconds *int, used time.Duration) {
+		if seconds == nil {
+			return
+		}
+		if rest := time.Duration(*seconds)*time.Second - used; cause == nil || rest < c.allowed {
+			c.allowed, cause = rest, &halt{store.Ending{
+				Outcome: store.Cancelled, Ceiling: key,
+				Reason: fmt.Sprintf("%s is %d in %s, and %s reached it. The work so far is kept", key, *seconds, timeout.Source, name),
+			}}
+		}
+	}
+	consider(stageSecondsKey, timeout.Value.MaxStageSeconds, 0)
+	consider(runSecondsKey, timeout.Value.MaxRunSeconds, worked)
+	ctx, cancel := context.WithCancelCause(ctx)
+	if cause != nil {
+		if c.allowed <= 0 {
+			cancel(cause)
+		}
+		c.alarm = time.AfterFunc(c.allowed, func() { cancel(cause) })
+	}
+	return ctx, c, func() {
+		c.pause()
+		cancel(nil)
+	}
+}
+
+// pause stops the clock until resume is called.
+func (c *clock) pause() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.earlier += time.Since(c.started)
+	if c.alarm != nil {
+		c.alarm.Stop()
+	}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.started = time.Now()
+		if c.alarm != nil {
+			c.alarm.Reset(c.allowed - c.earlier)
+		}
+	}
+}
+
+func (c *clock) worked() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.earlier + time.Since(c.started)
+}

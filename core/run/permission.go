@@ -1,0 +1,112 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"specdeck/core/agent"
+	"specdeck/core/phrase"
+	"specdeck/core/store"
+)
+
+// maxPermission is the most of a command or an edit that a request shows.
+const maxPermission = 256 << 10
+
+// permit puts an agent's request to a person. Requests that come together are asked one after another.
+func (c *call) permit(ctx context.Context, asked agent.Permission) agent.Answer {
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.ctx, cancel)()
+	if c.ctx.Err() != nil {
+		return agent.Answer{}
+	}
+	answer, err := c.question(ctx, describePermission(c.step.Agent, asked))
+	if err != nil && ctx.Err() == nil {
+		c.end(err)
+	}
+	if err == nil && !answer.Allowed {
+		c.refused.Add(1)
+	}
+	return answer
+}
+
+func describePermission(agentID string, asked agent.Permission) *store.Permission {
+	line := func(text string) string { return phrase.Line(phrase.Exact(text), maxActivity) }
+	open := &store.Permission{
+		Since: time.Now().UTC(), Summary: agentID + " asks to " + line(asked.Title),
+		Detail: phrase.Exact(asked.Detail), Diff: asked.Diff, Class: line(asked.Class),
+	}
+	if len(open.Detail) > maxPermission {
+		open.Summary += fmt.Sprintf(" (only the first %d KiB are shown)", maxPermission>>10)
+		open.Detail = phrase.Clip(open.Detail, maxPermission)
+	}
+	return open
+}
+
+func (c *call) question(ctx context.Context, open *store.Permission) (agent.Answer, error) {
+	name, whole := c.turn.stage, open.Summary+": "+open.Detail
+	c.mu.Lock()
+	by, standing := c.allowed[open.Class]
+	c.mu.Unlock()
+	if standing {
+		err := c.site.Store.Record(c.person.Key, c.entry(store.PermissionAnswer, name, "allowed, as "+by+" allowed all "+open.Class+": "+whole))
+		return agent.Answer{Allowed: err == nil}, err
+	}
+	if err := c.site.Store.Record(c.person.Key, c.entry(store.PermissionAsked, name, whole)); err != nil {
+		return agent.Answer{}, err
+	}
+	event := Event{Kind: PermissionRequest, Stage: name, AgentID: c.step.Agent, Message: open.Summary, Detail: open.Detail, Class: open.Class}
+	if len(event.Detail) > maxEventText {
+		event.Message += " (cut short here: the browser and `specdeck status` show more)"
+	}
+	if !c.step.Asks {
+		c.log(event)
+		return agent.Answer{}, fmt.Errorf("%s, and this run never pauses, so nobody can give permission. "+
+			"Grant that in the agent's own settings, or start with --pause before-archive. It asked for: %s", open.Summary, phrase.Line(open.Detail, 600))
+	}
+
+	defer c.clock.pause()()
+	open.Number = c.nextQuestion()
+	event.Question = open.Number
+	c.update(func(p *store.Progress) {
+		p.Permission, p.Limit = open, nil
+		setActivity(p, specdeck, open.Summary)
+		c.stopRatherThanWait()
+	})
+	defer c.update(func(p *store.Progress) { p.Permission = nil })
+	if err := c.save(); err != nil {
+		return agent.Answer{}, err
+	}
+	c.log(event)
+	answer, err := c.await(ctx, open.Number)
+	return agent.Answer{Allowed: answer.Kind == Allow, Note: answer.Note}, err
+}
+
+func decidePermission(request Request, from sender, next *store.Progress) (decision, error) {
+	open := next.Permission
+	d := decision{action: store.PermissionAnswer, reply: "The agent goes on."}
+	switch {
+	case request.Kind == Deny:
+		d.detail, d.reply = "denied it", "The agent goes on without it."
+	case request.Kind != Allow:
+		return decision{}, errors.New(open.Summary + ": answer allow or deny")
+	case request.InsideRun:
+		return decision{}, errors.New("an agent cannot give itself permission")
+	case request.ForRun:
+		d.detail, d.allows = "allowed it, and all "+open.Class+" for this run", open.Class
+	default:
+		d.detail = "allowed it once"
+	}
+	if request.Note != "" {
+		d.detail += ": " + request.Note
+	}
+	d.said = from.name + " " + d.detail
+	d.detail += " (" + open.Summary + ")"
+	next.Permission = nil
+	setActivity(next, specdeck, d.said)
+	return d, nil
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"time"
+
+	"specdeck/core/stage"
+)
+
+// Checkpoint is a pause between two stages that waits for a person.
+type Checkpoint struct {
+	Number    int        `json:"number"`
+	Since     time.Time  `json:"since"`
+	Summary   string     `json:"summary"`
+	Next      stage.Name `json:"next"`
+	NextAgent string     `json:"nextAgent,omitempty"`
+	BackTo    stage.Name `json:"backTo,omitempty"`
+}
+
+// Permission is an agent's request that waits for a person.
+type Permission struct {
+	Number  int       `json:"number"`
+	Since   time.Time `json:"since"`
+	Summary string    `json:"summary"`
+	Detail  string    `json:"detail"` // the exact command or edit
+	Diff    bool      `json:"diff,omitempty"`
+	Class   string    `json:"class"` // what allowing it for the run covers
+}
+
+// Limit is a wait for a provider's rate or usage limit to pass.
+type Limit struct {
+	Number  int       `json:"number,omitempty"` // none while the agent retries by itself
+	Since   time.Time `json:"since"`
+	Summary string    `json:"summary"`
+	Until   time.Time `json:"until,omitzero"`
+}
+
+// NeedsPerson reports whether the run goes no further without an answer.
+func (p Progress) NeedsPerson() bool { return p.Checkpoint != nil || p.Permission != nil }
+
+// Question returns the number that an answer must name, or zero if the run waits for nothing.
+func (p Progress) Question() int {
+	switch {
+	case p.Checkpoint != nil:
+		return p.Checkpoint.Number
+	case p.Permission != nil:
+		return p.Permission.Number
+	case p.Limit != nil:
+		return p.Limit.Number
+	}
+	return 0
+}

@@ -85,8 +85,13 @@ func (s *Server) routes() *echo.Echo {
 	e.POST("/changes", s.createChange)
 	e.GET("/changes/:id/start", s.showStart)
 	e.POST("/changes/:id/start", s.startRun)
+	e.POST("/changes/:id/budget", s.raiseBudget)
 	e.POST("/runs/:id/stop", s.stopRun)
 	e.POST("/runs/:id/answer", s.answerRun)
+
+	form := []string{http.MethodGet, http.MethodPost}
+	e.Match(form, "/settings", s.editHarness)
+	e.Match(form, "/settings/user", s.editUserConfig)
 
 	e.StaticFS("/static/", static.Files)
 	return e

@@ -2,11 +2,13 @@ package handlers
 
 import (
 	"net/http"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
 	"specdeck/core/fault"
 	"specdeck/core/run"
+	"specdeck/core/settings"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/views"
@@ -39,7 +41,29 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) error 
 	if err != nil {
 		return err
 	}
-	return s.show(c, status, views.Start(preflight, choice, problem))
+	raise, err := s.cockpit.Settings().Raise(preflight, settings.Submission{})
+	if err != nil {
+		return err
+	}
+	return s.show(c, status, views.Start(preflight, choice, raise, problem))
+}
+
+// raiseBudget leads back to the preflight, with the choices that it had.
+func (s *Server) raiseBudget(c echo.Context) error {
+	choice := choiceOf(c)
+	preflight, err := s.cockpit.Preflight(choice)
+	if err != nil {
+		return err
+	}
+	raise, err := s.cockpit.Settings().Raise(preflight, submissionOf(c))
+	switch {
+	case err == nil:
+		query := url.Values{"agent": {choice.Agent}, "pause": {string(choice.Pause)}, "stage": {string(choice.Stage)}}
+		return c.Redirect(http.StatusSeeOther, views.StartURL(preflight.Change)+"?"+query.Encode())
+	case raise == nil && !preflight.CanStart:
+		return err
+	}
+	return s.show(c, statusOf(err), views.Start(preflight, choice, raise, err))
 }
 
 func (s *Server) startRun(c echo.Context) error {

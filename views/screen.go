@@ -24,6 +24,7 @@ const (
 	InRuns     Section = "/runs"
 	InSpending Section = "/spending"
 	InAudit    Section = "/audit"
+	InSettings Section = "/settings"
 )
 
 // Screen is one page's content, and the parts of it that the stream keeps current.

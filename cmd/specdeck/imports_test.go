@@ -13,6 +13,7 @@ var layers = [][]string{
 	{"handlers"},
 	{"views", "static"},
 	{"core/deck"},
+	{"core/settings"},
 	{"core/run", "core/live", "core/demo"},
 	{"core/gate", "core/filing"},
 	{"core/plan", "core/history", "core/spending"},

@@ -39,6 +39,14 @@ func within[N int | float64](f *faults, key string, value *N, outerKey string, o
 	f.unless(value == nil || outer == nil || *value <= *outer, "%s must not exceed %s", key, outerKey)
 }
 
+// checkAs applies the rules of the file with this name.
+func (h *file) checkAs(name string) faults {
+	if name == GlobalFile {
+		return append(h.check(), h.checkGlobal()...)
+	}
+	return h.check()
+}
+
 func (h *file) check() faults {
 	var f faults
 	for _, name := range slices.Sorted(maps.Keys(h.StepAgents)) {

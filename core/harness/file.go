@@ -114,7 +114,7 @@ func (e *Entry) UnmarshalJSON(data []byte) error {
 	if err := decodeStrictly(string(data), (*fields)(e)); err != nil {
 		return fmt.Errorf("in an agent entry, %s", explain(err, ""))
 	}
-	if e.Dispatch == "vscode-chat" {
+	if e.Dispatch == editorAgent {
 		e.Agent = e.Dispatch
 	}
 	return nil

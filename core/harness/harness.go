@@ -1,11 +1,10 @@
-// Package harness reads the settings files and merges them, remembering where each value came from.
+// Package harness reads and edits the settings files, and merges them, remembering where each value came from.
 package harness
 
 import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ type reader interface {
 
 // Load merges the global file with that of the change in changeDir. Both are optional.
 func Load(workspace reader, changeDir string) (Settings, error) {
-	return merge(workspace, GlobalFile, path.Join(changeDir, changeFile))
+	return merge(workspace, GlobalFile, FileOf(changeDir))
 }
 
 // LoadGlobal gives the settings of a change that has none of its own.
@@ -91,11 +90,7 @@ func read(workspace reader, name string) (*file, error) {
 	if err := decodeStrictly(text, h); err != nil {
 		return nil, fault.New(fault.Invalid, "%s: %s", name, explain(err, text))
 	}
-	wrong := h.check()
-	if name == GlobalFile {
-		wrong = append(wrong, h.checkGlobal()...)
-	}
-	if len(wrong) > 0 {
+	if wrong := h.checkAs(name); len(wrong) > 0 {
 		return nil, fault.New(fault.Invalid, "%s: %s", name, strings.Join(wrong, "; "))
 	}
 	return h, nil

@@ -77,6 +77,10 @@ func LoadUser(dir string) (UserConfig, error) {
 	if err != nil {
 		return config, fault.New(fault.Invalid, "in %s: %w", dir, err)
 	}
+	return parseUser(config, text)
+}
+
+func parseUser(config UserConfig, text string) (UserConfig, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {

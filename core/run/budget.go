@@ -113,6 +113,24 @@ func (p *Preflight) checkBudget() {
 	}
 }
 
+// SpentCeiling is a ceiling on a whole change that has nothing left.
+type SpentCeiling struct {
+	Key         harness.Key
+	Limit, Used float64
+	Dollars     bool
+}
+
+// UsedUp lists the ceilings that must be raised before the run can start.
+func (p *Preflight) UsedUp() []SpentCeiling {
+	var spent []SpentCeiling
+	for _, c := range p.spendCeilings {
+		if left := c.left(spending{before: p.Spent}); left <= 0 && p.Entry.UsesAgent() {
+			spent = append(spent, SpentCeiling{Key: harness.Key(c.key), Limit: c.limit, Used: c.limit - left, Dollars: c.dollars})
+		}
+	}
+	return spent
+}
+
 func (p *Preflight) ceilingNote(c spendCeiling) store.CeilingNote {
 	var blind, causes []string
 	note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: true, Effect: cutsAStage}

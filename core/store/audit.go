@@ -38,7 +38,9 @@ const (
 	RunCancelled      Action = "run-cancelled"
 	RunInterrupted    Action = "run-interrupted"
 	KeyEnrolled       Action = "key-enrolled"
-	WorkbenchEntry    Action = "imported" // from OpenSpec Workbench's log, under its own time
+	SettingsChanged   Action = "settings-changed"
+	SettingsUnsaved   Action = "settings-not-saved" // the write that the entry before announced has failed
+	WorkbenchEntry    Action = "imported"           // from OpenSpec Workbench's log, under its own time
 )
 
 // Actions lists what entries can be filtered by.
@@ -47,7 +49,7 @@ func Actions() []Action {
 		ChangeCreated, FindingsAccepted, FilingStarted, ChangeArchived, ChangeRejected, FilingUndone,
 		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
-		WorkbenchEntry,
+		SettingsChanged, SettingsUnsaved, WorkbenchEntry,
 	}
 }
 

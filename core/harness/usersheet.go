@@ -1,0 +1,237 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gofrs/flock"
+	"gopkg.in/yaml.v3"
+
+	"specdeck/core/disk"
+	"specdeck/core/fault"
+	"specdeck/core/usage"
+)
+
+// The keys of the user's config that can be edited, beside those of PriceKey.
+const (
+	WithholdKey Key = "withholdEnv" // names, with spaces or commas between them
+	NewModelKey Key = "newPrice.model"
+
+	pricesKey = "prices"
+)
+
+// Rate is a key within a model's price.
+type Rate string
+
+// Removal is no rate: any value for it takes the model's price out.
+const Removal Rate = "remove"
+
+// Rates lists the parts of a price.
+func Rates() []Rate { return []Rate{"input", "output", "cacheWrite", "cacheRead"} }
+
+func (r Rate) of(price *usage.Price) *float64 {
+	return []*float64{&price.Input, &price.Output, &price.CacheWrite, &price.CacheRead}[slices.Index(Rates(), r)]
+}
+
+// PriceKey is the key of one rate of a model. Without a model, it is that of the one which NewModelKey names.
+func PriceKey(model string, rate Rate) Key {
+	if model == "" {
+		return Key("newPrice." + rate)
+	}
+	return Key(pricesKey + "." + model + "." + string(rate))
+}
+
+// Models lists the models for which there is a rate among the values.
+func (v Values) Models() []string {
+	var models []string
+	for key, value := range v {
+		rest, isPrice := strings.CutPrefix(string(key), pricesKey+".")
+		if i := strings.LastIndex(rest, "."); isPrice && i > 0 && value != "" {
+			models = append(models, rest[:i])
+		}
+	}
+	slices.Sort(models)
+	return slices.Compact(models)
+}
+
+// UserSheet is the user's config, opened to be edited.
+type UserSheet struct {
+	Snapshot
+	Config UserConfig
+}
+
+// OpenUserSheet reads the optional config file in dir, which must be valid.
+func OpenUserSheet(dir string) (s UserSheet, err error) {
+	s.Name = filepath.Join(dir, userFile)
+	if s.Text, err = s.read(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s, fault.New(fault.Invalid, "in %s: %w", dir, err)
+	}
+	if s.Config, err = parseUser(UserConfig{Path: s.Name}, s.Text); err != nil {
+		return s, err
+	}
+	s.Values = Values{WithholdKey: strings.Join(s.Config.WithholdEnv, " ")}
+	for model, price := range s.Config.Prices {
+		for _, rate := range Rates() {
+			s.Values[PriceKey(model, rate)] = numberText(*rate.of(&price))
+		}
+	}
+	return s, nil
+}
+
+func (s UserSheet) read() (string, error) {
+	return disk.ReadText(os.DirFS(filepath.Dir(s.Name)), userFile, maxUserBytes)
+}
+
+// Edit works out the config with these values. It reads the result back, and refuses one that says anything else.
+func (s UserSheet) Edit(values Values) (string, []Fault) {
+	var wrong faults
+	want := s.Config
+	want.Prices = typedPrices(values, &wrong)
+	if values[WithholdKey] != s.Values[WithholdKey] {
+		want.WithholdEnv = typedVariables(values[WithholdKey], &wrong)
+	}
+	if len(wrong) > 0 {
+		return "", wrong.public()
+	}
+	text, err := s.Text, error(nil)
+	if !maps.Equal(want.Prices, s.Config.Prices) {
+		text, err = editYAML(text, pricesKey, func(top *yaml.Node) { writePrices(top, s.Config.Prices, want.Prices) })
+	}
+	if err == nil && !slices.Equal(want.WithholdEnv, s.Config.WithholdEnv) {
+		text, err = editYAML(text, string(WithholdKey), func(top *yaml.Node) { writeVariables(top, want.WithholdEnv) })
+	}
+	var got UserConfig
+	if err == nil {
+		got, err = parseUser(UserConfig{Path: s.Name}, text)
+	}
+	same := maps.Equal(got.Prices, want.Prices) && slices.Equal(got.WithholdEnv, want.WithholdEnv) && reflect.DeepEqual(got.Agents, want.Agents)
+	wrong.unless(err == nil && same, "this edit would disturb other values in %s, as it does where YAML anchors share one: make it in a text editor", s.Name)
+	return text, wrong.public()
+}
+
+func typedVariables(typed string, wrong *faults) []string {
+	var names []string
+	for name := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		// The text is not repeated, as it may be a key that was pasted with its name.
+		plain := !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		wrong.unless(plain, "%s takes only the names of variables, in letters, digits and _: leave out any value, $ or *", WithholdKey)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func typedPrices(values Values, wrong *faults) usage.Prices {
+	prices := usage.Prices{}
+	for _, model := range values.Models() {
+		if values[PriceKey(model, Removal)] == "" {
+			prices[model] = typedPrice(values, model, wrong)
+		}
+	}
+	model := values[NewModelKey]
+	if model == "" && !slices.ContainsFunc(Rates(), func(r Rate) bool { return values[PriceKey("", r)] != "" }) {
+		return prices
+	}
+	_, listed := prices[model]
+	wrong.unless(model != "" && !strings.ContainsFunc(model, unicode.IsSpace), "%s needs the model's id, which has no spaces", NewModelKey)
+	wrong.unless(!listed, "%s is %s, which has a price already: change that row", NewModelKey, model)
+	prices[model] = typedPrice(values, "", wrong)
+	return prices
+}
+
+func typedPrice(values Values, model string, wrong *faults) (price usage.Price) {
+	for _, rate := range Rates() {
+		key, amount := PriceKey(model, rate), rate.of(&price)
+		var err error
+		if values[key] != "" {
+			*amount, err = parseAmount(values[key])
+		}
+		switch {
+		case err != nil:
+			wrong.unless(false, "%s %s", key, err)
+		case amount == &price.Input || amount == &price.Output:
+			wrong.unless(*amount > 0, "%s must be greater than 0", key)
+		default:
+			wrong.unless(*amount >= 0, "%s must not be below 0", key)
+		}
+	}
+	return price
+}
+
+func writePrices(top *yaml.Node, was, want usage.Prices) {
+	if len(want) == 0 {
+		dropKey(top, pricesKey)
+		return
+	}
+	all := child(top, pricesKey, yaml.Node{Kind: yaml.MappingNode})
+	for model := range was {
+		if _, kept := want[model]; !kept {
+			dropKey(all, model)
+		}
+	}
+	for _, model := range slices.Sorted(maps.Keys(want)) {
+		before, after := was[model], want[model]
+		if before == after {
+			continue
+		}
+		if i := keyIndex(all, model); i >= 0 && all.Content[i+1].Kind == yaml.AliasNode {
+			before = usage.Price{} // it is written out in full
+		}
+		price := child(all, model, yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle})
+		for _, rate := range Rates() {
+			if amount := *rate.of(&after); amount == 0 && *rate.of(&before) != 0 {
+				dropKey(price, string(rate))
+			} else if amount != *rate.of(&before) {
+				node := child(price, string(rate), yaml.Node{Kind: yaml.ScalarNode})
+				node.Tag, node.Value = "", numberText(amount)
+			}
+		}
+	}
+}
+
+func writeVariables(top *yaml.Node, names []string) {
+	if len(names) == 0 {
+		dropKey(top, string(WithholdKey))
+		return
+	}
+	list := child(top, string(WithholdKey), yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle})
+	var items []*yaml.Node
+	for _, name := range names {
+		if i := slices.IndexFunc(list.Content, func(item *yaml.Node) bool { return item.Value == name }); i >= 0 {
+			items = append(items, list.Content[i]) // with its comments
+		} else {
+			items = append(items, yamlString(name))
+		}
+	}
+	list.Content = items
+}
+
+// Swap replaces the config as disk.Swap does. It writes through a symlink, as people keep such files among their dotfiles.
+func (s UserSheet) Swap(text string, before func() error) error {
+	dir := filepath.Dir(s.Name)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("make your settings folder: %w", err)
+	}
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY)) // the servers of all workspaces share this file
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock %s: %w", dir, err)
+	}
+	defer lock.Close()
+	target, mode := s.Name, fs.FileMode(0o600)
+	if info, err := os.Stat(target); err == nil {
+		mode = info.Mode().Perm()
+		if target, err = filepath.EvalSymlinks(target); err != nil {
+			return fmt.Errorf("follow %s: %w", s.Name, err)
+		}
+	}
+	return disk.Swap(s.read, s.Text, before, func() error { return disk.Replace(target, []byte(text), mode) })
+}

@@ -1,0 +1,128 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// editYAML lets edit change one top-level key of a mapping.
+// Only the lines of that key are encoded again, since the encoder keeps comments, but no blank line or alignment.
+func editYAML(text, key string, edit func(top *yaml.Node)) (string, error) {
+	newline := newlineOf(text)
+	lines := strings.Split(strings.TrimSuffix(text, newline), newline)
+	if text == "" {
+		lines = nil
+	}
+	_, top, err := parseYAML(text)
+	if err != nil {
+		return "", err
+	}
+	from, to := linesOf(top, key, lines)
+	document, part, err := parseYAML(strings.Join(lines[from:to], "\n"))
+	if err != nil {
+		return "", err
+	}
+	edit(part)
+	var encoded strings.Builder
+	if len(part.Content) > 0 {
+		encoder := yaml.NewEncoder(&encoded)
+		encoder.SetIndent(indentOf(top))
+		if err := encoder.Encode(document); err != nil {
+			return "", err
+		}
+	}
+	var fresh []string
+	for line := range strings.Lines(encoded.String()) {
+		fresh = append(fresh, strings.Repeat(" ", marginOf(top))+strings.TrimSuffix(line, "\n"))
+	}
+	if lines = slices.Replace(lines, from, to, fresh...); len(lines) == 0 {
+		return "", nil
+	}
+	return strings.Join(lines, newline) + newline, nil
+}
+
+// parseYAML gives a text that holds nothing an empty mapping.
+func parseYAML(text string) (document, top *yaml.Node, err error) {
+	document = &yaml.Node{}
+	if err := yaml.Unmarshal([]byte(text), document); err != nil {
+		return nil, nil, err
+	}
+	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}
+	}
+	return document, document.Content[0], nil
+}
+
+// linesOf finds the lines of a key, without the comments around them. For a missing key it is the place to add one.
+func linesOf(top *yaml.Node, key string, lines []string) (from, to int) {
+	if top.Style == yaml.FlowStyle {
+		return 0, len(lines)
+	}
+	to = len(lines)
+	if end := slices.Index(lines, "..."); end >= 0 {
+		to = end
+	}
+	i := keyIndex(top, key)
+	if i < 0 {
+		return to, to
+	}
+	if from = top.Content[i].Line - 1; i+2 < len(top.Content) {
+		to = top.Content[i+2].Line - 1
+	}
+	for ; to > from+1; to-- {
+		if line := strings.TrimSpace(lines[to-1]); line != "" && line[0] != '#' {
+			break
+		}
+	}
+	return from, to
+}
+
+func marginOf(top *yaml.Node) int {
+	if top.Style == yaml.FlowStyle {
+		return 0
+	}
+	return max(top.Column-1, 0)
+}
+
+func indentOf(top *yaml.Node) int {
+	for _, node := range top.Content {
+		if node.Kind == yaml.MappingNode && node.Style != yaml.FlowStyle && node.Anchor == "" {
+			return max(node.Column-top.Column, 2)
+		}
+	}
+	return 2
+}
+
+func keyIndex(mapping *yaml.Node, key string) int {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// child returns the value of a key, and makes it like blank if it is missing or of another kind.
+func child(mapping *yaml.Node, key string, blank yaml.Node) *yaml.Node {
+	if keyIndex(mapping, key) < 0 {
+		mapping.Content = append(mapping.Content, yamlString(key), &yaml.Node{})
+	}
+	node := mapping.Content[keyIndex(mapping, key)+1]
+	if node.Kind != blank.Kind {
+		blank.LineComment = node.LineComment
+		*node = blank
+	}
+	return node
+}
+
+func dropKey(mapping *yaml.Node, key string) {
+	if i := keyIndex(mapping, key); i >= 0 {
+		mapping.Content = slices.Delete(mapping.Content, i, i+2)
+	}
+}
+
+func yamlString(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}

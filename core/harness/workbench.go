@@ -37,7 +37,7 @@ func (h *file) beyondWorkbench() []string {
 		entry, set := h.StepAgents[name]
 		known, found := workbenchAgents()[entry.Agent]
 		if set && !found {
-			beyond.unless(false, "it has no agent %s, which %s names", entry.Agent, name)
+			beyond.unless(false, "the agent of %s is %s, which Workbench does not have", name, entry.Agent)
 			continue
 		}
 		for _, option := range Options() {
@@ -46,11 +46,11 @@ func (h *file) beyondWorkbench() []string {
 			if option == EffortOption {
 				takes, lacks = takes || slices.Contains(known.efforts, value), fmt.Sprintf("effort %q", value)
 			}
-			beyond.unless(takes, "its %s takes no %s, which %s sets", entry.Agent, lacks, name)
+			beyond.unless(takes, "in Workbench, %s takes no %s, and %s sets that", entry.Agent, lacks, name)
 		}
 	}
 	if h.Supervisor != nil && h.Supervisor.Mode == "act" {
-		beyond.unless(h.MaxStageAttempts == nil || *h.MaxStageAttempts > 1, `its supervisor.mode "act" needs more than one attempt`)
+		beyond.unless(h.MaxStageAttempts == nil || *h.MaxStageAttempts > 1, `in Workbench, supervisor.mode "act" needs more than one attempt`)
 	}
 	return beyond
 }

@@ -40,7 +40,16 @@ func (e Editor) User(in Submission) (*UserForm, error) {
 	values := f.over(sheet.Snapshot)
 	var text string
 	if text, f.Faults = sheet.Edit(values); stale != nil || !in.Save {
+		f.Faults = slices.DeleteFunc(f.Faults, f.notTypedYet)
 		return f, stale
 	}
 	return f, e.save(f.Form, write{file: sheet.Snapshot, values: values, text: text, swap: sheet.Swap})
+}
+
+// notTypedYet spares a person who is filling in a new price the complaints about the fields ahead.
+func (f *UserForm) notTypedYet(fault harness.Fault) bool {
+	return slices.ContainsFunc(harness.Rates(), func(rate harness.Rate) bool {
+		key := harness.PriceKey("", rate)
+		return fault.Of(key) && f.Values[key] == ""
+	})
 }

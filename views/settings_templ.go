@@ -1035,7 +1035,7 @@ func detections(agents []settings.Detection, address string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 75, "<section id=\"agents\" class=\"panel stack\"><div class=\"spread\"><h2>Agents on this machine</h2><button id=\"refresh\" formaction=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 75, "<section id=\"agents\" class=\"panel stack\"><div class=\"spread\"><h2>Agents</h2><button id=\"refresh\" formaction=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

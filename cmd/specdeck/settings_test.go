@@ -215,6 +215,11 @@ func TestNoSaveGoesWithoutItsAuditEntryOrOutOfTheWorkspace(t *testing.T) {
 	f.save(invalid)
 	equal(t, "the file outside", readFile(t, outside), "{}")
 
+	must(t, os.Remove(filepath.Join(p.dir, changeSet)))
+	must(t, os.Symlink("no/such/folder", filepath.Join(p.dir, changeSet)))
+	equal(t, "the typed value", f.save(http.StatusConflict).values.Get("maxStageAttempts"), "2")
+	equal(t, "entries before and after the failed write", len(p.audit("settings-changed"))+len(p.audit("settings-not-saved")), 2)
+
 	lock := filepath.Join(p.stateDir(), "locks", "audit")
 	must(t, os.RemoveAll(lock))
 	must(t, os.Symlink("no/such/folder", lock))

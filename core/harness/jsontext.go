@@ -16,12 +16,12 @@ type jsonText struct {
 	newline, indent string
 }
 
-// parseJSON takes a blank text for an empty object.
+// parseJSON takes what has the keys and types of a harness file. A blank text is an empty one.
 func parseJSON(text string) (*jsonText, error) {
 	if strings.TrimSpace(text) == "" {
 		text = "{}\n"
 	}
-	if err := decodeStrictly(text, new(json.RawMessage)); err != nil {
+	if err := decodeStrictly(text, &file{}); err != nil {
 		return nil, errors.New(explain(err, text))
 	}
 	root, err := hujson.Parse([]byte(text))

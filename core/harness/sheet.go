@@ -39,7 +39,7 @@ func FileOf(changeDir string) string {
 	return path.Join(changeDir, changeFile)
 }
 
-// OpenSheet reads FileOf(changeDir). The file must be a JSON object, but may hold wrong values for an edit to mend.
+// OpenSheet reads FileOf(changeDir). The file must decode, but may hold wrong values for an edit to mend.
 func OpenSheet(workspace reader, changeDir string) (s Sheet, err error) {
 	s.Name = FileOf(changeDir)
 	if s.Text, s.own, err = readJSON(workspace, s.Name); err != nil {

@@ -77,6 +77,7 @@ func TestAnEditLeavesTheRestOfTheUsersConfigAsItWas(t *testing.T) {
 			"---\r\nprices:\r\n    m:\r\n        input: 3 # a guess\r\n        output: 15\r\n    # more to come\r\n\r\nnotify:   true\r\n", Values{input: "4"},
 			"---\r\nprices:\r\n    m:\r\n        input: 4 # a guess\r\n        output: 15\r\n    # more to come\r\n\r\nnotify:   true\r\n",
 		},
+		"mixed line ends":  {"# a\n# b\r\n# c\u2028\nwithholdEnv: [A]\nnotify: true", Values{WithholdKey: "B"}, "# a\n# b\r\n# c\u2028\nwithholdEnv: [B]\r\nnotify: true"},
 		"a block list":     {"withholdEnv:\n  - A # why\n  - B\n", Values{WithholdKey: "A C"}, "withholdEnv:\n  - A # why\n  - C\n"},
 		"an empty key":     {"withholdEnv:\nnotify: true\n", Values{WithholdKey: "A"}, "withholdEnv: [A]\nnotify: true\n"},
 		"the last price":   {"# mine\nprices: {m: {input: 1, output: 2}}\nnotify: true\n", Values{PriceKey("m", Removal): "yes"}, "# mine\nnotify: true\n"},

@@ -37,7 +37,7 @@ func (h *file) beyondWorkbench() []string {
 		entry, set := h.StepAgents[name]
 		known, found := workbenchAgents()[entry.Agent]
 		if set && !found {
-			beyond.unless(false, "the agent of %s is %s, which Workbench does not have", name, entry.Agent)
+			beyond.unless(false, "the agent of %s is %s, which Workbench does not have: to use this file there, choose another", name, entry.Agent)
 			continue
 		}
 		for _, option := range Options() {
@@ -46,7 +46,7 @@ func (h *file) beyondWorkbench() []string {
 			if option == EffortOption {
 				takes, lacks = takes || slices.Contains(known.efforts, value), fmt.Sprintf("effort %q", value)
 			}
-			beyond.unless(takes, "in Workbench, %s takes no %s, and %s sets that", entry.Agent, lacks, name)
+			beyond.unless(takes, "in Workbench, %s takes no %s: to use this file there, remove that from %s", entry.Agent, lacks, name)
 		}
 	}
 	if h.Supervisor != nil && h.Supervisor.Mode == "act" {

@@ -1,26 +1,30 @@
 package harness
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 )
+
+// yamlLine matches a line with its end, and knows every kind of end by which the parser counts lines.
+var yamlLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s).*?(\r\n|[\r\n\x{85}\x{2028}\x{2029}])|.+`)
+})
 
 // editYAML lets edit change one top-level key of a mapping.
 // Only the lines of that key are encoded again, since the encoder keeps comments, but no blank line or alignment.
 func editYAML(text, key string, edit func(top *yaml.Node)) (string, error) {
 	newline := newlineOf(text)
-	lines := strings.Split(strings.TrimSuffix(text, newline), newline)
-	if text == "" {
-		lines = nil
-	}
+	lines := yamlLine().FindAllString(text, -1)
 	_, top, err := parseYAML(text)
 	if err != nil {
 		return "", err
 	}
 	from, to := linesOf(top, key, lines)
-	document, part, err := parseYAML(strings.Join(lines[from:to], "\n"))
+	document, part, err := parseYAML(strings.Join(lines[from:to], ""))
 	if err != nil {
 		return "", err
 	}
@@ -34,13 +38,13 @@ func editYAML(text, key string, edit func(top *yaml.Node)) (string, error) {
 		}
 	}
 	var fresh []string
+	if from > 0 && !strings.ContainsAny(lines[from-1], "\r\n") {
+		fresh = append(fresh, newline)
+	}
 	for line := range strings.Lines(encoded.String()) {
-		fresh = append(fresh, strings.Repeat(" ", marginOf(top))+strings.TrimSuffix(line, "\n"))
+		fresh = append(fresh, strings.Repeat(" ", marginOf(top))+strings.TrimSuffix(line, "\n"), newline)
 	}
-	if lines = slices.Replace(lines, from, to, fresh...); len(lines) == 0 {
-		return "", nil
-	}
-	return strings.Join(lines, newline) + newline, nil
+	return strings.Join(slices.Replace(lines, from, to, fresh...), ""), nil
 }
 
 // parseYAML gives a text that holds nothing an empty mapping.
@@ -61,7 +65,7 @@ func linesOf(top *yaml.Node, key string, lines []string) (from, to int) {
 		return 0, len(lines)
 	}
 	to = len(lines)
-	if end := slices.Index(lines, "..."); end >= 0 {
+	if end := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "...") }); end >= 0 {
 		to = end
 	}
 	i := keyIndex(top, key)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"specdeck/core/scripted"
 )
@@ -18,26 +19,46 @@ import (
 // tokensPerCall is what the scripted model's every answer counts against a token ceiling.
 const tokensPerCall = 150
 
+const tickAll = `sed 's/\[ \]/[x]/' ` + tasksFile + ` > ticked && mv ticked ` + tasksFile
+
 func TestEveryAgent(t *testing.T) {
 	t.Parallel()
-	for _, cli := range vendorCLIs {
-		for name, check := range map[string]func(*project, vendorCLI){
+	for _, cli := range slices.Concat(vendorCLIs, askingCLIs) {
+		checks := map[string]func(*project, vendorCLI){
 			"work": worksAndIsCounted, "login": failsOnAWrongKey, "model": failsOnAnUnknownModel,
-			"ceiling": isCutAtATokenCeiling, "stop": leavesNoProcess,
-		} {
+			"ceiling": isCutAtATokenCeiling, "stop": leavesNoProcess, "limit": waitsOutALimit,
+		}
+		if strings.HasSuffix(cli.id, "-acp") {
+			checks["permission"] = asksAndObeys
+		}
+		for name, check := range checks {
 			t.Run(cli.id+"/"+name, func(t *testing.T) { check(newProject(t), cli) })
 		}
 	}
 }
 
-func worksAndIsCounted(p *project, cli vendorCLI) {
-	model := p.with(cli, func(string) []scripted.Step {
+// twoAttempts has a reviewer that tries to write, and an apply that ticks only when it is asked again.
+func twoAttempts(prompt string) []scripted.Step {
+	switch {
+	case strings.Contains(prompt, "\nStage: review"):
+		return []scripted.Step{{Tool: scripted.Write, Path: "meddled.txt", Text: "x\n"}, {Say: "It is sound.\n```json\n{\"verdict\":\n\"ready\"}\n```"}}
+	case strings.Contains(prompt, "\nStage: verify"):
 		return []scripted.Step{
-			{Say: "Leaving a note.", Tool: scripted.Write, Path: "note.txt", Text: "hello\n"},
-			{Tool: scripted.Shell, Text: "cat note.txt > copy.txt"},
-			{Say: "It is sound.\n```json\n{\"verdict\":\n\"ready\"}\n```"},
+			{Tool: scripted.Shell, Text: `cat copy.txt > "$TMPDIR/checked"`},
+			{Say: "```json\n{\"verdict\": \"ready\", \"verified_tasks\": [\"1.1\", \"1.2\", \"1.3\"]}\n```"},
 		}
-	}, dummyKey)
+	case strings.Contains(prompt, "still open"):
+		return []scripted.Step{{Tool: scripted.Shell, Text: tickAll}, {Say: "All ticked."}}
+	}
+	return []scripted.Step{
+		{Say: "Leaving a note.", Tool: scripted.Write, Path: "note.txt", Text: "hello\n"},
+		{Tool: scripted.Shell, Text: "cat note.txt > copy.txt"},
+		{Say: "That is a start."},
+	}
+}
+
+func worksAndIsCounted(p *project, cli vendorCLI) {
+	model := p.with(cli, twoAttempts, dummyKey)
 	entry := fmt.Sprintf(`"agent": %q, "model": %q`, cli.id, cli.model)
 	if cli.effort != "" {
 		entry += fmt.Sprintf(`, "effort": %q`, cli.effort)
@@ -46,15 +67,74 @@ func worksAndIsCounted(p *project, cli vendorCLI) {
 		p.write(cli.agentFile, "---\nname: judge\ndescription: Reviews plans\n---\nBe strict.\n")
 		entry += `, "customAgent": "judge"`
 	}
-	p.write(globalSet, `{"budget": {"maxTokens": 100000}, "stepAgents": {"review": {`+entry+`}}}`)
-	out := p.expect(0, "run", "greet", "--stage", "review")
+	p.write(globalSet, fmt.Sprintf(`{"budget": {"maxTokens": 100000}, "stepAgents": {"propose": {%s}, "review": {%[1]s}, "apply": {%[1]s}, "verify": {%[1]s}}}`, entry))
+	out := p.expect(0, "run", "greet", "--pause", "never")
 
+	equal(p.t, "stages", p.stages("greet"), "review apply apply verify archive")
+	equal(p.t, "the reviewer wrote a file", p.exists("meddled.txt"), cli.editsInReview)
 	equal(p.t, "the copy", p.read("copy.txt"), "hello\n")
+	equal(p.t, "what verify's command wrote", readFile(p.t, filepath.Join(p.ctl, "checked")), "hello\n")
+	equal(p.t, "prompts in apply's conversation", model.LongestConversation(), 2)
 	contains(p.t, out, "Leaving a note.", "cat note.txt > copy.txt", "It is sound.")
-	lacks(p.t, out, `"type":`, "gone blind", "not found")
+	lacks(p.t, out, `"type":`, "gone blind", "could not be resumed")
+	equal(p.t, "times that the first attempt's words are shown", strings.Count(out, "Leaving a note."), 1)
 	end := p.ended("completed")
 	equal(p.t, "tokens", end.tokens(), model.Served())
 	equal(p.t, "the figure is a floor", end.Usage.Partial, false)
+}
+
+func asksAndObeys(p *project, cli vendorCLI) {
+	p.with(cli, func(string) []scripted.Step {
+		return []scripted.Step{
+			{Tool: scripted.Write, Path: "allowed.txt", Text: "let in\n"},
+			{Tool: scripted.Shell, Text: "echo one > ran.txt", Escalate: cli.escalates},
+			{Tool: scripted.Shell, Text: "echo two >> ran.txt", Escalate: cli.escalates},
+			{Tool: scripted.Write, Path: "denied.txt", Text: "kept out\n"},
+			{Tool: scripted.Write, Path: "unanswered.txt", Text: "stopped\n"},
+		}
+	}, dummyKey)
+	id := p.detach(cli.flags("--stage", "apply")...)
+	edit := p.asked(report{})
+	contains(p.t, edit.Waiting.Summary+edit.Waiting.Detail, cli.id+" asks to edit allowed.txt", "+let in")
+	equal(p.t, "it wrote before the answer", p.exists("allowed.txt"), false)
+	p.expect(0, "answer", id, "allow")
+
+	command := p.asked(edit)
+	contains(p.t, command.Waiting.Summary+command.Waiting.Detail, "asks to run a command", "echo one > ran.txt")
+	p.expect(0, "answer", id, "allow", "--for-run")
+
+	second := p.asked(command)
+	contains(p.t, second.Waiting.Detail, "+kept out")
+	p.expect(0, "answer", id, "deny")
+
+	// Some agents end their turn at a denial. The others are stopped at their next request.
+	if p.until("its next move", func(r report) bool { return r.Outcome != "" || r.Waiting.Question > second.Waiting.Question }).Outcome == "" {
+		p.expect(0, "stop", id, "--reason", "enough")
+		p.ended("cancelled")
+	}
+	equal(p.t, "the allowed work", p.read("allowed.txt")+p.read("ran.txt"), "let in\none\ntwo\n")
+	equal(p.t, "it wrote without leave", p.exists("denied.txt") || p.exists("unanswered.txt"), false)
+}
+
+func waitsOutALimit(p *project, cli vendorCLI) {
+	model := p.with(cli, func(string) []scripted.Step {
+		return []scripted.Step{{Tool: scripted.Shell, Text: "echo x >> work.txt"}, {Tool: scripted.Shell, Text: tickAll}, {Say: "All ticked."}}
+	}, dummyKey)
+	resets := time.Now().Add(3 * time.Hour)
+	model.SetLimit(scripted.Limit{FromStep: 2, Resets: resets})
+	p.write(globalSet, `{"maxStageAttempts": 1}`)
+	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
+
+	wait := p.until("a wait for the limit", func(r report) bool { return r.Waiting.Kind == "limit" && r.Waiting.Question != 0 }).Waiting
+	if wait.Until.Sub(resets).Abs() > time.Minute {
+		p.t.Errorf("it waits until %s, and the limit resets at %s: %s", wait.Until, resets, wait.Summary)
+	}
+	model.SetLimit(scripted.Limit{})
+	p.expect(0, "answer", id, "continue")
+	end := p.ended("completed")
+	equal(p.t, "stages", p.stages(id), "apply")
+	equal(p.t, "prompts in the conversation", model.LongestConversation(), 2)
+	equal(p.t, "tokens", end.tokens(), model.Served())
 }
 
 // These three notice before they call the model. The others get its 401.
@@ -69,7 +149,7 @@ func failsOnAWrongKey(p *project, cli vendorCLI) { failsToLogIn(p, cli, "sk-ant-
 
 func failsToLogIn(p *project, cli vendorCLI, key string) {
 	p.with(cli, scripted.Developer{}.Script, key)
-	id := p.detach("--model", cli.model)
+	id := p.detach(cli.flags()...)
 	// Claude's own retries last three minutes, which is longer than this waits.
 	contains(p.t, p.ended("failed").Reason, cli.id+" is not logged in", cli.login)
 	equal(p.t, "stages", p.stages(id), "review")
@@ -78,15 +158,15 @@ func failsToLogIn(p *project, cli vendorCLI, key string) {
 func failsOnAnUnknownModel(p *project, cli vendorCLI) {
 	p.with(cli, scripted.Developer{}.Script, dummyKey)
 	provider := cli.model[:strings.Index(cli.model, "/")+1]
-	p.detach("--model", provider+scripted.UnknownModel)
+	p.detach("--agent", cli.id, "--model", provider+scripted.UnknownModel)
 	contains(p.t, p.ended("failed").Reason, cli.id+" does not know the model: choose another")
 }
 
 func isCutAtATokenCeiling(p *project, cli vendorCLI) {
 	model := p.endless(cli)
 	p.write(globalSet, `{"budget": {"maxStageTokens": 400}}`)
-	contains(p.t, p.expect(0, "run", "greet", "--dry-run"), "maxStageTokens 400 ("+globalSet+") cuts a running stage", "inherits "+cli.keyVariable)
-	_, last := p.run(1, "--model", cli.model)
+	contains(p.t, p.expect(0, "run", "greet", "--dry-run", "--agent", cli.id), "maxStageTokens 400 ("+globalSet+") cuts a running stage", "inherits "+cli.keyVariable)
+	_, last := p.run(1, cli.flags("--stage", "apply")...)
 
 	const crossing = 3
 	if calls := model.Served().Counted() / tokensPerCall; calls < crossing || calls > crossing+2 {
@@ -109,7 +189,7 @@ func leavesNoProcess(p *project, cli vendorCLI) {
 		return slices.Repeat([]scripted.Step{{Tool: scripted.Shell, Text: fmt.Sprintf("sh %q", script)}}, 10)
 	}, dummyKey)
 
-	id := p.detach("--model", cli.model)
+	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
 	eventually(p.t, "the command to start", func() bool {
 		_, err := os.Stat(ready)
 		return err == nil

@@ -193,9 +193,13 @@ type (
 		Outcome, Reason, By, Ceiling            string
 		PID                                     int
 		Task                                    struct{ Number string }
-		Waiting                                 struct{ Kind, Next string }
-		StopRequested                           struct{ Reason, WaitsFor string }
-		Usage                                   *struct {
+		Waiting                                 struct {
+			Kind, Next, Summary, Detail string
+			Question                    int
+			Until                       time.Time
+		}
+		StopRequested struct{ Reason, WaitsFor string }
+		Usage         *struct {
 			InputTokens, OutputTokens, CacheCreationInputTokens, CacheReadInputTokens int64
 			Priced, Partial                                                           bool
 			CostUSD                                                                   float64
@@ -261,6 +265,14 @@ func (p *project) awaiting(name string) report {
 func (p *project) pausedBefore(next string) report {
 	p.t.Helper()
 	return p.until("a checkpoint before "+next, func(r report) bool { return r.Waiting.Kind == "checkpoint" && r.Waiting.Next == next })
+}
+
+// asked waits for a permission request that comes after the one given.
+func (p *project) asked(after report) report {
+	p.t.Helper()
+	return p.until("a permission request", func(r report) bool {
+		return r.Waiting.Kind == "permission" && r.Waiting.Question > after.Waiting.Question
+	})
 }
 
 func (p *project) ended(outcome string) report {

@@ -21,11 +21,14 @@ type vendorCLI struct {
 	keyVariable, login         string
 	agentFile                  string // where it looks for a custom agent named judge
 	costOnStop                 bool
+	editsInReview              bool // it has no read-only mode that does not ask
+	escalates                  bool // it asks for a command only if the model wants to leave its sandbox
 	arrange                    func(p *project, url string) (env []string)
 }
 
 var (
 	vendorCLIs = []vendorCLI{claudeCLI, codexCLI, opencodeCLI, geminiCLI, copilotCLI}
+	askingCLIs = []vendorCLI{claudeCLI.asking(), codexCLI.asking(), opencodeCLI.asking(), geminiCLI.asking(), copilotCLI.asking()}
 
 	claudeCLI = vendorCLI{
 		id: "claude-cli", program: "claude", model: "sonnet", effort: "high", keyVariable: "ANTHROPIC_API_KEY", login: "claude auth login",
@@ -55,7 +58,7 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
 				`OPENCODE_CONFIG_CONTENT={"share": "disabled", "enabled_providers": ["scripted"], "provider": {"scripted": {
 					"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "` + url + `/v1", "apiKey": "{env:OPENAI_API_KEY}"},
-					"models": {"m": {"cost": {"input": 3, "output": 15}}}}}}`,
+					"models": {"m": {"cost": {"input": 3, "output": 15}, "variants": {"high": {"reasoningEffort": "high"}}}}}}}`,
 			}
 		},
 	}
@@ -76,6 +79,17 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 	}
 )
 
+func (cli vendorCLI) asking() vendorCLI {
+	cli.id += "-acp"
+	switch cli.program {
+	case "codex":
+		cli.program, cli.editsInReview, cli.escalates = "codex-acp", true, true
+	case "gemini":
+		cli.editsInReview = true
+	}
+	return cli
+}
+
 // with gives the project a pinned CLI as its only agent, and a scripted model on loopback.
 func (p *project) with(cli vendorCLI, script scripted.Script, key string) *scripted.Model {
 	pinned, err := filepath.Abs("../../.tools/node_modules/.bin/" + cli.program)
@@ -90,6 +104,11 @@ func (p *project) with(cli vendorCLI, script scripted.Script, key string) *scrip
 	// Outside the project, codex's sandbox lets a command write only to the temporary folder.
 	p.extraEnv = append(cli.arrange(p, endpoint.URL), cli.keyVariable+"="+key, "SHELL="+filepath.Join(p.path, "bash"), "TMPDIR="+p.ctl)
 	return model
+}
+
+// flags choose the agent and its model for every stage.
+func (cli vendorCLI) flags(more ...string) []string {
+	return append([]string{"--agent", cli.id, "--model", cli.model}, more...)
 }
 
 // endless is with, for a model that takes half a second a call and never finishes.

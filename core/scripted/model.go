@@ -196,6 +196,7 @@ type toolInput struct {
 	New          string `json:"new_string,omitempty"`
 	Command      string `json:"command,omitempty"`
 	Cmd          string `json:"cmd,omitempty"`
+	Sandbox      string `json:"sandbox_permissions,omitempty"`
 	Description  string `json:"description,omitempty"`
 }
 

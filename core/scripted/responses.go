@@ -42,7 +42,11 @@ func writeResponses(w io.Writer, r reply) {
 	}
 	switch r.Tool {
 	case Shell:
-		item(`"type":"function_call","call_id":"call_%s","name":"exec_command","arguments":%s`, r.id, encode(encode(toolInput{Cmd: r.Text})))
+		input := toolInput{Cmd: r.Text}
+		if r.Escalate {
+			input.Sandbox = "require_escalated"
+		}
+		item(`"type":"function_call","call_id":"call_%s","name":"exec_command","arguments":%s`, r.id, encode(encode(input)))
 	case Write:
 		added := strings.ReplaceAll(strings.TrimSuffix(r.Text, "\n"), "\n", "\n+")
 		patch := "*** Begin Patch\n*** Add File: " + r.Path + "\n+" + added + "\n*** End Patch\n"

@@ -32,6 +32,8 @@ type Step struct {
 	Path string // relative to the working directory
 	Old  string // the text that an Edit replaces
 	Text string // the content, the replacement, or the command
+	// Escalate asks to run the command outside codex's sandbox.
+	Escalate bool
 }
 
 // Script gives the whole of the model's answer to a prompt.

@@ -27,6 +27,7 @@ func TestEveryAgent(t *testing.T) {
 		checks := map[string]func(*project, vendorCLI){
 			"work": worksAndIsCounted, "login": failsOnAWrongKey, "model": failsOnAnUnknownModel,
 			"ceiling": isCutAtATokenCeiling, "stop": leavesNoProcess, "limit": waitsOutALimit,
+			"rate": waitsOutARateLimit, "error": failsOnAProviderError, "denied": failsWithEveryToolDenied,
 		}
 		if strings.HasSuffix(cli.id, "-acp") {
 			checks["permission"] = asksAndObeys
@@ -81,6 +82,10 @@ func worksAndIsCounted(p *project, cli vendorCLI) {
 	end := p.ended("completed")
 	equal(p.t, "tokens", end.tokens(), model.Served())
 	equal(p.t, "the figure is a floor", end.Usage.Partial, false)
+	if cli.dollarsPerCall > 0 {
+		want := cli.dollarsPerCall * float64(model.Served().Counted()/tokensPerCall)
+		equal(p.t, "cost", fmt.Sprintf("%.7f", end.Usage.CostUSD), fmt.Sprintf("%.7f", want))
+	}
 }
 
 func asksAndObeys(p *project, cli vendorCLI) {
@@ -135,6 +140,40 @@ func waitsOutALimit(p *project, cli vendorCLI) {
 	equal(p.t, "stages", p.stages(id), "apply")
 	equal(p.t, "prompts in the conversation", model.LongestConversation(), 2)
 	equal(p.t, "tokens", end.tokens(), model.Served())
+}
+
+func waitsOutARateLimit(p *project, cli vendorCLI) {
+	model := p.with(cli, func(string) []scripted.Step {
+		return []scripted.Step{{Tool: scripted.Shell, Text: tickAll}, {Say: "All ticked."}}
+	}, dummyKey)
+	model.SetLimit(scripted.Limit{FromStep: 1})
+	p.write(globalSet, `{"maxStageAttempts": 1}`)
+	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
+	p.until("a wait for the limit", func(r report) bool { return r.Waiting.Kind == "limit" })
+	model.SetLimit(scripted.Limit{})
+	equal(p.t, "tokens", p.ended("completed").tokens(), model.Served())
+	equal(p.t, "stages", p.stages(id), "apply")
+}
+
+// Some agents end such a turn as a success, with the error as their message.
+func failsOnAProviderError(p *project, cli vendorCLI) {
+	model := p.with(cli, func(string) []scripted.Step {
+		return []scripted.Step{{Tool: scripted.Shell, Text: "echo x > work.txt"}}
+	}, dummyKey)
+	model.BreaksAt = 2
+	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
+	contains(p.t, p.ended("failed").Reason, cli.id+" ended with an error", "refused by the scripted model")
+	equal(p.t, "stages", p.stages(id), "apply")
+}
+
+func failsWithEveryToolDenied(p *project, cli vendorCLI) {
+	p.with(cli, func(string) []scripted.Step {
+		return []scripted.Step{{Tool: scripted.Shell, Text: "mv " + tasksFile + " moved.md"}, {Say: "All done."}}
+	}, dummyKey)
+	writeFile(p.t, filepath.Join(p.home, cli.rulesFile), cli.denyRules)
+	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
+	contains(p.t, p.ended("failed").Reason, "every tool that "+cli.id+" tried in apply was denied", "deny rules in its own settings")
+	equal(p.t, "stages", p.stages(id), "apply")
 }
 
 // These three notice before they call the model. The others get its 401.

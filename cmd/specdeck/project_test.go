@@ -196,7 +196,7 @@ type (
 		Waiting                                 struct {
 			Kind, Next, Summary, Detail string
 			Question                    int
-			Until                       time.Time
+			Since, Until                time.Time
 		}
 		StopRequested struct{ Reason, WaitsFor string }
 		Usage         *struct {
@@ -285,13 +285,17 @@ func (p *project) audit(action string) []auditEntry {
 	return slices.DeleteFunc(decodeAll[auditEntry](p.t, p.expect(0, "audit", "--json")), func(e auditEntry) bool { return e.Action != action })
 }
 
-// endRuns ends what a test left running, and shows what any detached run crashed with.
+// endRuns ends what a test left running, and shows what a failed test or a crashed run left to read.
 func (p *project) endRuns() {
 	out, _ := p.command(binary, "status", "--json").Output()
 	for _, s := range decodeAll[status](p.t, string(out)) {
 		for _, r := range s.Reports {
 			_ = syscall.Kill(r.PID, syscall.SIGKILL)
 			awaitGone(p.t, r.PID)
+		}
+		if runs := slices.Concat(s.Reports, s.Ended); p.t.Failed() && len(runs) > 0 {
+			log, _ := p.command(binary, "logs", runs[0].InstanceID).Output()
+			p.t.Logf("the end of the last run's log:\n%s", log[max(len(log)-4000, 0):])
 		}
 	}
 	if crashes, _ := os.ReadFile(filepath.Join(p.stateDir(), "crashes.log")); len(bytes.TrimSpace(crashes)) > 0 {

@@ -165,5 +165,5 @@ func (c *cli) printRun(r deck.RunInfo) {
 	if p.Stop != nil {
 		c.printf("  Stopping for %s (%s): waits for %s.\n", p.Stop.By, phrase.Line(p.Stop.Reason, maxCell), p.Stop.WaitsFor)
 	}
-	c.printf("  %s\n", phrase.Sentence(r.Usage.String()))
+	c.printf("  %s\n", phrase.Sentence(r.Usage.WithCache()))
 }

@@ -117,7 +117,7 @@ func TestAnEditDuringThePauseIsVerifiedBeforeTheArchive(t *testing.T) {
 func TestAnAgentCannotAnswerOrEnrol(t *testing.T) {
 	p := newProject(t)
 	p.when("review", `"$SPECDECK" answer "$SPECDECK_RUN" continue; "$SPECDECK" enrol abc; honest`)
-	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "only a person may answer a checkpoint", "only a person may enrol")
+	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "only a person may answer a run", "only a person may enrol")
 }
 
 func TestTimeCeilingsCutARunningStage(t *testing.T) {

@@ -20,6 +20,8 @@ type vendorCLI struct {
 	id, program, model, effort string
 	keyVariable, login         string
 	agentFile                  string // where it looks for a custom agent named judge
+	rulesFile, denyRules       string // below its HOME, and what there forbids the command mv
+	dollarsPerCall             float64
 	costOnStop                 bool
 	editsInReview              bool // it has no read-only mode that does not ask
 	escalates                  bool // it asks for a command only if the model wants to leave its sandbox
@@ -32,13 +34,15 @@ var (
 
 	claudeCLI = vendorCLI{
 		id: "claude-cli", program: "claude", model: "sonnet", effort: "high", keyVariable: "ANTHROPIC_API_KEY", login: "claude auth login",
-		agentFile: ".claude/agents/judge.md", costOnStop: true,
+		agentFile: ".claude/agents/judge.md", costOnStop: true, dollarsPerCall: (120*2 + 30*10 + 7*2.5 + 500*0.1) / 1e6,
+		rulesFile: ".claude/settings.json", denyRules: `{"permissions": {"deny": ["Bash(mv:*)"]}}`,
 		arrange: func(_ *project, url string) []string {
 			return []string{"ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"}
 		},
 	}
 	codexCLI = vendorCLI{
 		id: "codex-cli", program: "codex", model: "gpt-5.5", effort: "high", keyVariable: "OPENAI_API_KEY", login: "codex login",
+		rulesFile: ".codex/rules/mine.rules", denyRules: `prefix_rule(pattern = ["mv"], decision = "forbidden")`,
 		arrange: func(p *project, url string) []string {
 			writeFile(p.t, filepath.Join(p.home, ".codex", "config.toml"), fmt.Sprintf(`model_provider = "scripted"
 check_for_update_on_startup = false
@@ -51,7 +55,8 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 	}
 	opencodeCLI = vendorCLI{
 		id: "opencode-cli", program: "opencode", model: "scripted/m", effort: "high", keyVariable: "OPENAI_API_KEY", login: "opencode auth login",
-		agentFile: ".opencode/agent/judge.md",
+		agentFile: ".opencode/agent/judge.md", dollarsPerCall: (120*3 + 30*15) / 1e6,
+		rulesFile: ".config/opencode/opencode.json", denyRules: `{"permission": {"bash": {"mv *": "deny"}}}`,
 		arrange: func(_ *project, url string) []string {
 			return []string{
 				"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
@@ -64,6 +69,7 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 	}
 	geminiCLI = vendorCLI{
 		id: "gemini-cli", program: "gemini", model: "gemini-2.5-pro", keyVariable: "GEMINI_API_KEY", login: "run `gemini` and sign in",
+		rulesFile: ".gemini/policies/mine.toml", denyRules: "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = \"mv\"\ndecision = \"deny\"\npriority = 999\n",
 		arrange: func(p *project, url string) []string {
 			writeFile(p.t, filepath.Join(p.home, ".gemini", "settings.json"), `{"security": {"auth": {"selectedType": "gemini-api-key"}},
 				"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`)
@@ -73,6 +79,8 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 	copilotCLI = vendorCLI{
 		id: "copilot-cli", program: "copilot", model: "m", effort: "high", keyVariable: "COPILOT_PROVIDER_API_KEY", login: "copilot login",
 		agentFile: ".github/agents/judge.agent.md",
+		rulesFile: ".copilot/hooks/mine.json",
+		denyRules: `{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "echo '{\"permissionDecision\": \"deny\", \"permissionDecisionReason\": \"not here\"}'"}]}}`,
 		arrange: func(_ *project, url string) []string {
 			return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1"}
 		},
@@ -86,6 +94,8 @@ func (cli vendorCLI) asking() vendorCLI {
 		cli.program, cli.editsInReview, cli.escalates = "codex-acp", true, true
 	case "gemini":
 		cli.editsInReview = true
+	case "copilot":
+		cli.model = "claude-sonnet-4.6" // under ACP it refuses an effort for a model that it does not know
 	}
 	return cli
 }

@@ -126,7 +126,7 @@ func (d *Deck) Enrol(ref, label string) (store.Key, error) {
 // Steer sends a person's request to a run. An agent may stop a run, but not answer for a person.
 func (d *Deck) Steer(ref string, request run.Request) (run.Receipt, error) {
 	if request.Kind != run.Stop {
-		if err := refuseInsideRun("answer a checkpoint"); err != nil {
+		if err := refuseInsideRun("answer a run"); err != nil {
 			return run.Receipt{}, err
 		}
 	}

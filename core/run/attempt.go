@@ -136,7 +136,7 @@ func (a *attempt) finish(v verdict, failure error) error {
 	name := a.turn.stage
 	a.row.EndedAt, a.row.Usage = time.Now(), usage.Sum(a.calls...)
 	if a.row.Usage.Reported() {
-		a.log(Event{Kind: UsageReported, Stage: name, AgentID: a.step.Agent, Usage: &a.row.Usage, Message: a.row.Usage.String()})
+		a.log(Event{Kind: UsageReported, Stage: name, AgentID: a.step.Agent, Usage: &a.row.Usage, Message: a.row.Usage.WithCache()})
 	}
 	_, cut := errors.AsType[*halt](failure)
 	switch {

@@ -94,8 +94,6 @@ func decidePermission(request Request, from sender, next *store.Progress) (decis
 		d.detail, d.reply = "denied it", "The agent goes on without it."
 	case request.Kind != Allow:
 		return decision{}, errors.New(open.Summary + ": answer allow or deny")
-	case request.InsideRun:
-		return decision{}, errors.New("an agent cannot give itself permission")
 	case request.ForRun:
 		d.detail, d.allows = "allowed it, and all "+open.Class+" for this run", open.Class
 	default:

@@ -21,7 +21,7 @@ func (m *Model) SetLimit(limit Limit) {
 }
 
 // limited turns a request away if the limit covers it.
-func (m *Model) limited(w http.ResponseWriter, q question) bool {
+func (m *Model) limited(w http.ResponseWriter, f format, q question) bool {
 	m.mu.Lock()
 	limit := m.limit
 	m.mu.Unlock()
@@ -32,12 +32,17 @@ func (m *Model) limited(w http.ResponseWriter, q question) bool {
 		refuse(w, http.StatusTooManyRequests, "rate_limit_error")
 		return true
 	}
-	seconds := int(time.Until(limit.Resets).Seconds()) + 1
 	w.Header().Set("Content-Type", "application/json")
+	if f.pathEnd == responsesPath { // codex takes a code, or Retry-After, for a plain rate limit
+		w.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprintf(w, `{"error":{"type":"usage_limit_reached","resets_at":%d}}`, limit.Resets.Unix())
+		return true
+	}
+	seconds := int(time.Until(limit.Resets).Seconds()) + 1
 	w.Header().Set("Retry-After", strconv.Itoa(seconds))
 	w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
 	w.Header().Set("Anthropic-Ratelimit-Unified-Reset", strconv.FormatInt(limit.Resets.Unix(), 10))
 	w.WriteHeader(http.StatusTooManyRequests)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":"usage_limit_reached","code":429,"resets_at":%d,"message":"The plan is used up. Please retry in %ds."}}`, limit.Resets.Unix(), seconds)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":"usage_limit_reached","code":429,"message":"The plan is used up. Please retry in %ds."}}`, seconds)
 	return true
 }

@@ -29,6 +29,8 @@ type Model struct {
 	Dir    string        // the agent's working directory, as its tools take full paths
 	Key    string        // any other key gets a 401
 	Delay  time.Duration // how long each answer takes
+	// BreaksAt, if set, is the step of a script that gets a 400, counted from 1.
+	BreaksAt int
 
 	mu      sync.Mutex
 	calls   int
@@ -69,9 +71,11 @@ type format struct {
 	write       func(io.Writer, reply)
 }
 
+const responsesPath = "/v1/responses"
+
 var formats = []format{
 	{"/v1/messages", []Tool{Read, Write, Edit, Shell}, true, readMessages, writeMessages},
-	{"/v1/responses", []Tool{Write, Shell}, false, readResponses, writeResponses},
+	{responsesPath, []Tool{Write, Shell}, false, readResponses, writeResponses},
 	{"/v1/chat/completions", []Tool{Write, Shell}, false, readChat, writeChat},
 	{geminiMethod, []Tool{Write, Shell}, false, readGemini, writeGemini},
 }
@@ -104,11 +108,11 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f := formats[i]
 	q, err := f.read(r)
 	switch step := m.due(q); {
-	case err != nil:
+	case err != nil || m.BreaksAt > 0 && q.results+1 >= m.BreaksAt:
 		refuse(w, http.StatusBadRequest, "invalid_request_error")
 	case q.model == UnknownModel:
 		refuse(w, http.StatusNotFound, "not_found_error")
-	case m.limited(w, q):
+	case m.limited(w, f, q):
 	case step.Tool != NoTool && !slices.Contains(f.tools, step.Tool):
 		refuse(w, http.StatusBadRequest, "tool_not_scripted_in_this_format")
 	default:

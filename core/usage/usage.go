@@ -73,6 +73,14 @@ func (u Usage) String() string {
 	return text
 }
 
+// WithCache is String, with the cache's tokens beside it.
+func (u Usage) WithCache() string {
+	if u.Tokens == nil || u.CacheRead+u.CacheWrite == 0 {
+		return u.String()
+	}
+	return u.String() + " (plus " + u.CacheText() + " cache tokens)"
+}
+
 func (u Usage) dollars() string {
 	text := fmt.Sprintf("$%.2f", *u.CostUSD)
 	if *u.CostUSD > 0 && *u.CostUSD < 0.01 {

@@ -33,9 +33,10 @@ type tokens struct {
 type record struct {
 	Type    string
 	Payload struct {
-		ResponseID string `json:"response_id"`
-		Model      string
-		Usage      tokens
+		ResponseID  string `json:"response_id"`
+		Type, Model string
+		Usage       tokens
+		Error       struct{ Message string }
 	}
 }
 
@@ -92,10 +93,14 @@ func (s session) readItem(i item) bool {
 	return true
 }
 
+// ledger also has the turn's failure, which codex-acp may report as the message of a turn that went well.
 func ledger(s *structured.Session, thread string) structured.Ledger {
 	return &structured.Files{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + thread + ".jsonl", Line: func(line []byte) {
-		if r := agent.Decode[record](line); r.Type == "token_usage_record" {
+		switch r := agent.Decode[record](line); {
+		case r.Type == "token_usage_record":
 			s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
+		case r.Payload.Type == "task_complete" && r.Payload.Error.Message != "":
+			s.Fail(0, r.Payload.Error.Message)
 		}
 	}}
 }

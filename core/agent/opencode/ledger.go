@@ -17,11 +17,15 @@ const newSteps = `SELECT part.id, part.data, coalesce(message.data ->> 'provider
 	WHERE part.session_id IN (SELECT id FROM session WHERE ?1 IN (id, parent_id)) AND part.id > ?2 AND part.data ->> 'type' = 'step-finish'
 	ORDER BY part.id`
 
-// database is the only place where opencode shows each call under ACP. It is opened read-only.
+const newRefusals = `SELECT id, data ->> '$.error.data.statusCode' AS status, coalesce(data ->> '$.error.data.message', '')
+	FROM message WHERE session_id = ?1 AND id > ?2 AND status IS NOT NULL ORDER BY id`
+
+// database is the only place where opencode shows each call under ACP, or the HTTP status of a failure.
+// It is opened read-only.
 type database struct {
 	*structured.Session
-	db            *sql.DB
-	session, last string
+	db                             *sql.DB
+	session, lastStep, lastRefusal string
 }
 
 func ledger(s *structured.Session, session string) structured.Ledger {
@@ -31,19 +35,32 @@ func ledger(s *structured.Session, session string) structured.Ledger {
 }
 
 func (d *database) Read() {
-	rows, err := d.db.Query(newSteps, d.session, d.last)
+	d.each(newSteps, d.lastStep, func(rows *sql.Rows) {
+		var data []byte
+		var model string
+		if rows.Scan(&d.lastStep, &data, &model) == nil {
+			step := agent.Decode[part](data)
+			step.ID = d.lastStep
+			d.Count(step.call(model))
+		}
+	})
+	d.each(newRefusals, d.lastRefusal, func(rows *sql.Rows) {
+		var status int
+		var words string
+		if rows.Scan(&d.lastRefusal, &status, &words) == nil {
+			d.Explain(status, words)
+		}
+	})
+}
+
+func (d *database) each(query, after string, read func(*sql.Rows)) {
+	rows, err := d.db.Query(query, d.session, after)
 	if err != nil {
 		return
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var data []byte
-		var model string
-		if rows.Scan(&d.last, &data, &model) == nil {
-			step := agent.Decode[part](data)
-			step.ID = d.last
-			d.Count(step.call(model))
-		}
+		read(rows)
 	}
 	_ = rows.Err() // the next read goes on from the last row
 }

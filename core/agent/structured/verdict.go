@@ -61,7 +61,7 @@ type limit struct {
 type verdict struct {
 	finished bool
 	failed   *failure
-	clue     failure // the last line of standard error that named a cause
+	clue     failure // the last cause named apart from the agent's own ending
 	limit    *limit
 }
 
@@ -107,6 +107,9 @@ func (s *Session) ToolFailed(words string) {
 	}
 }
 
+// Explain names a cause, for use if the agent fails without one.
+func (s *Session) Explain(status int, words string) { s.clue = failure{status, words} }
+
 func (s *Session) watchLimit() {
 	if l := s.limit; l != nil && !s.finished && (time.Since(l.since) > ownRetries || time.Until(l.resets) > ownRetries) {
 		s.Abort(http.StatusTooManyRequests, l.words)
@@ -119,7 +122,7 @@ func (s *Session) overhear(line string) {
 	case http.StatusTooManyRequests:
 		s.Limited(line, time.Time{})
 	default:
-		s.clue = failure{status, line}
+		s.Explain(status, line)
 	}
 }
 

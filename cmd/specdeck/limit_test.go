@@ -1,0 +1,48 @@
+package main_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+)
+
+func (p *project) limited(after report) report {
+	p.t.Helper()
+	return p.until("a wait for a limit", func(r report) bool {
+		return r.Waiting.Kind == "limit" && r.Waiting.Question > after.Waiting.Question
+	})
+}
+
+func TestALimitIsWaitedOutAndSpendsNoAttempt(t *testing.T) {
+	p := acpProject(t, tickAndEnd)
+	p.when("apply.1", `refuse 429 "Too many requests"`)
+	p.write(globalSet, `{"maxStageAttempts": 1, "timeout": {"maxStageSeconds": 4}}`)
+	stages, _ := p.run(0, "--stage", "apply")
+	equal(t, "stages", stages, "apply")
+	contains(t, p.audit("limit-reached")[0].Detail, "Too many requests", "tries again in 5")
+}
+
+func TestALimitWithAResetTimeShowsOnTheCardAndCanBeStopped(t *testing.T) {
+	p := acpProject(t, `refuse -32603 "Usage limit reached. Try again in 2 hours."`)
+	id := p.detach("--stage", "apply")
+	equal(t, "the wait", time.Until(p.limited(report{}).Waiting.Until).Round(time.Hour), 2*time.Hour)
+	contains(t, p.serve().get(http.StatusOK, "/"), "At a limit", "Tries again at", "Try now")
+	p.expect(0, "stop", id, "--reason", "tomorrow")
+	p.ended("cancelled")
+}
+
+func TestALimitThatNeverPassesBacksOffAndThenFails(t *testing.T) {
+	p := acpProject(t, `refuse 429 "Too many requests"`)
+	id := p.detach("--stage", "apply")
+	var wait report
+	var waits []time.Duration
+	for range 10 {
+		wait = p.limited(wait)
+		waits = append(waits, wait.Waiting.Until.Sub(wait.Waiting.Since))
+		p.expect(0, "answer", id, "continue", "--question", fmt.Sprint(wait.Waiting.Question))
+	}
+	equal(t, "waits", fmt.Sprint(waits), "[5s 10s 20s 40s 1m20s 2m40s 5m20s 10m40s 15m0s 15m0s]")
+	contains(t, p.ended("failed").Reason, "still at a rate or usage limit after 10 waits")
+	equal(t, "stages", p.stages(id), "apply")
+}

@@ -1,0 +1,101 @@
+package main_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+)
+
+func TestARequestIsShownExactlyAndAnsweredFromItsCard(t *testing.T) {
+	p := acpProject(t, `ask_run 'echo <b>hi</b>\u001b[2K\u202e' && echo > ran; ask_edit "$PWD/a.txt" && echo > edited; `+tickAndEnd)
+	s := p.serve()
+	next := s.listen("/events")
+	id := p.detach("--stage", "apply")
+	next("Allow once")
+	first := p.asked(report{})
+	equal(t, "the command, with nothing hidden", first.Waiting.Detail, `echo <b>hi</b>\x1b[2K\u202e`)
+	contains(t, s.get(http.StatusOK, "/"), "asker asks to run a command", "echo &lt;b&gt;hi&lt;/b&gt;", "Allow all commands for this run")
+	answer := func(status int, to report, word string) string {
+		return s.post(status, "/runs/"+id+"/answer", "question", fmt.Sprint(to.Waiting.Question), "answer", word)
+	}
+	answer(http.StatusOK, first, "allow")
+
+	second := p.asked(first)
+	contains(t, second.Waiting.Summary+second.Waiting.Detail, "asks to edit a.txt", "-old\n+new\n")
+	contains(t, answer(http.StatusConflict, first, "allow"), "that has been answered")
+	contains(t, p.expect(1, "answer", id, "continue"), "answer allow or deny")
+	answer(http.StatusOK, second, "deny")
+	p.ended("completed")
+	equal(t, "ran, edited", fmt.Sprint(p.exists("ran"), p.exists("edited")), "true false")
+	equal(t, "requests on the record", len(p.audit("permission-asked")), 2)
+	equal(t, "answers on the record", len(p.audit("permission-answered")), 2)
+}
+
+func TestLeaveForTheRunCoversOnlyItsOwnKind(t *testing.T) {
+	p := acpProject(t, `ask_edit "$PWD/a"; ask_edit "$PWD/b" && echo > second; ask_edit "$PWD/../c"; ask_run ls; `+tickAndEnd)
+	id := p.detach("--stage", "apply")
+	inside := p.asked(report{})
+	p.expect(0, "answer", id, "allow", "--for-run")
+	outside := p.asked(inside)
+	contains(t, outside.Waiting.Summary, "/../c")
+	equal(t, "the second edit was let through", p.exists("second"), true)
+	p.expect(0, "answer", id, "deny")
+	contains(t, p.asked(outside).Waiting.Summary, "run a command")
+	contains(t, p.audit("permission-answered")[1].Detail, "allowed all edits in the project: asker asks to edit b")
+}
+
+func TestAStopEndsARunThatWaitsForPermission(t *testing.T) {
+	p := acpProject(t, `ask_run ls && echo > ran; sleep 600`)
+	id := p.detach("--stage", "apply")
+	p.asked(report{})
+	p.expect(0, "stop", id, "--reason", "not now")
+	equal(t, "reason", p.ended("cancelled").Reason, "not now")
+	equal(t, "it ran", p.exists("ran"), false)
+}
+
+func TestARequestFailsARunThatNeverPauses(t *testing.T) {
+	p := acpProject(t, `ask_run 'rm -r build' && echo > ran; sleep 600`)
+	stages, last := p.run(1, "--stage", "apply")
+	equal(t, "stages", stages, "apply")
+	contains(t, last.Reason, "asker asks to run a command, and this run never pauses", "rm -r build")
+	equal(t, "it ran", p.exists("ran"), false)
+}
+
+func TestAnAskingAgentNeedsSomeoneToAsk(t *testing.T) {
+	p := acpProject(t, tickAndEnd)
+	contains(t, p.expect(2, "run", "greet", "--stage", "apply"), "--detach")
+	equal(t, "runs", len(p.status().Ended), 0)
+}
+
+func TestAnAgentCannotAllowItself(t *testing.T) {
+	p := acpProject(t, `(until [ -e "$CTL/asked" ]; do sleep 0.02; done
+		"$SPECDECK" answer "$SPECDECK_RUN" allow > "$CTL/reply" 2>&1; echo $$ > "$CTL/pid.tried") &
+		ask_run ls`)
+	p.detach("--stage", "apply")
+	p.asked(report{})
+	p.release("asked")
+	p.pid("tried")
+	contains(t, readFile(t, p.ctl+"/reply"), "only a person may answer a run")
+	equal(t, "it waits for", p.status().Reports[0].Waiting.Kind, "permission")
+}
+
+func TestDenyingEverythingFailsTheStage(t *testing.T) {
+	p := acpProject(t, `ask_run ls; done_with`)
+	id := p.detach("--stage", "apply")
+	p.asked(report{})
+	p.expect(0, "answer", id, "deny")
+	contains(t, p.ended("failed").Reason, "every tool that asker tried in apply was denied: start again, and allow what it needs")
+}
+
+func TestAWaitForPermissionIsNotWorkingTime(t *testing.T) {
+	p := acpProject(t, `ask_run ls && echo > ran; sleep 600`)
+	p.write(globalSet, `{"timeout": {"maxStageSeconds": 3}}`)
+	id := p.detach("--stage", "apply")
+	p.asked(report{})
+	past := time.Now().Add(3500 * time.Millisecond)
+	p.until("the ceiling's time to pass", func(r report) bool { return r.Outcome == "" && time.Now().After(past) })
+	p.expect(0, "answer", id, "allow")
+	equal(t, "ceiling", p.ended("cancelled").Ceiling, "timeout.maxStageSeconds")
+	equal(t, "it ran", p.exists("ran"), true)
+}

@@ -32,6 +32,9 @@ func TestEveryAgent(t *testing.T) {
 		if strings.HasSuffix(cli.id, "-acp") {
 			checks["permission"] = asksAndObeys
 		}
+		if cli.id == "copilot-cli-acp" { // it retries a rate limit for minutes, without a word
+			delete(checks, "rate")
+		}
 		for name, check := range checks {
 			t.Run(cli.id+"/"+name, func(t *testing.T) { check(newProject(t), cli) })
 		}

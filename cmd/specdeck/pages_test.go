@@ -38,7 +38,7 @@ func TestThePipelineFollowsBlockedBy(t *testing.T) {
 func TestASaveSendsOnlyTheCardThatChanged(t *testing.T) {
 	p := newProject(t)
 	p.addChange("other", "")
-	next := p.serve().listen("/events")
+	next := p.serve().listen()
 	equal(t, "cards on connecting", cardsOf(next("card-greet")), "greet other greet other")
 
 	// Editors save by renaming a new file over the old one.
@@ -87,7 +87,7 @@ func TestPlainFormsTakeANewChangeToTheArchiveAcrossARestart(t *testing.T) {
 func TestTheBrowserStopsARunFromTheTerminal(t *testing.T) {
 	p := newProject(t)
 	s := p.serve()
-	next := s.listen("/events")
+	next := s.listen()
 	id := p.applying().InstanceID
 	contains(t, next("awaiting 1.1"), "script said this")
 
@@ -109,7 +109,7 @@ func TestTheBrowserStopsARunFromTheTerminal(t *testing.T) {
 func TestAKilledRunShowsAsInterruptedWithoutAReload(t *testing.T) {
 	p := newProject(t)
 	r := p.applying()
-	next := p.serve().listen("/events")
+	next := p.serve().listen()
 	next("awaiting 1.1")
 	must(t, syscall.Kill(r.PID, syscall.SIGKILL))
 	contains(t, next("Interrupted"), "Resume…")

@@ -10,7 +10,7 @@ import (
 func TestARequestIsShownExactlyAndAnsweredFromItsCard(t *testing.T) {
 	p := acpProject(t, `ask_run 'echo <b>hi</b>\u001b[2K\u202e' && echo > ran; ask_edit "$PWD/a.txt" && echo > edited; `+tickAndEnd)
 	s := p.serve()
-	next := s.listen("/events")
+	next := s.listen()
 	id := p.detach("--stage", "apply")
 	next("Allow once")
 	first := p.asked(report{})

@@ -111,8 +111,8 @@ func shownIn(t *testing.T, page string) string {
 }
 
 // listen opens a stream. The function that it returns reads on to the first event that holds some text.
-func (s *server) listen(path string) func(text string) string {
-	response, err := s.client.Do(s.request(http.MethodGet, path, nil))
+func (s *server) listen() func(text string) string {
+	response, err := s.client.Do(s.request(http.MethodGet, "/events", nil))
 	must(s.t, err)
 	s.t.Cleanup(func() { _ = response.Body.Close() })
 	lines := bufio.NewReader(response.Body)

@@ -146,9 +146,13 @@ func (m *Model) charge(f format, q question, step Step) reply {
 
 // refuse writes an error that each vendor's client can read.
 func refuse(w http.ResponseWriter, status int, kind string) {
+	var cause string
+	if status == http.StatusTooManyRequests { // opencode passes on the words alone
+		cause = ": this would exceed your rate limit"
+	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"code":%d,"message":"refused by the scripted model"}}`, kind, status)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"code":%d,"message":"refused by the scripted model%s"}}`, kind, status, cause)
 }
 
 // sendEvent writes a named server-sent event. Its fields follow the type, each after a comma.

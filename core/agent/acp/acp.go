@@ -24,6 +24,8 @@ type Agent struct {
 	Choices func(agent.Invocation) []Choice // what Argv cannot pass
 	// Titled names each new conversation, which spares a model call for a title that would go unreported.
 	Titled bool
+	// RetryMark begins a thought that is really the report of a failed model call.
+	RetryMark string
 }
 
 // Choice is a value for the session option of a category.

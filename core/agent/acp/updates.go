@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -20,6 +21,7 @@ type message struct {
 type toolCall struct {
 	ToolCallID, Title, Kind, Status string
 	RawInput                        json.RawMessage
+	RawOutput                       struct{ Message string }
 	Content                         []struct {
 		Type, Path, OldText, NewText string
 		Content                      struct{ Text string }
@@ -54,6 +56,10 @@ func (c *client) readUpdate(raw json.RawMessage) {
 	switch update.SessionUpdate {
 	case "agent_message_chunk":
 		c.SayPiece(update.Content.Text)
+	case "agent_thought_chunk":
+		if mark := c.agent.RetryMark; mark != "" && strings.HasPrefix(update.Content.Text, mark) {
+			c.Retrying(0, update.Content.Text)
+		}
 	case "tool_call", "tool_call_update":
 		c.readTool(agent.Decode[toolCall](raw))
 	case "usage_update":
@@ -71,7 +77,7 @@ func (c *client) readTool(update toolCall) {
 		c.show(call)
 		delete(c.tools, call.ToolCallID)
 		if status == sdk.ToolCallStatusFailed {
-			c.ToolFailed(cmp.Or(update.text(), call.Title+" failed."))
+			c.ToolFailed(cmp.Or(update.text(), update.RawOutput.Message, call.Title+" failed."))
 		}
 	default:
 		// The first word of a call may come before its input does.

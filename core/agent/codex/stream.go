@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"strings"
+
 	"specdeck/core/agent"
 	"specdeck/core/agent/structured"
 	"specdeck/core/usage"
@@ -33,10 +35,10 @@ type tokens struct {
 type record struct {
 	Type    string
 	Payload struct {
-		ResponseID  string `json:"response_id"`
-		Type, Model string
-		Usage       tokens
-		Error       struct{ Message string }
+		ResponseID          string `json:"response_id"`
+		Type, Model, Output string
+		Usage               tokens
+		Error               struct{ Message string }
 	}
 }
 
@@ -93,12 +95,16 @@ func (s session) readItem(i item) bool {
 	return true
 }
 
-// ledger also has the turn's failure, which codex-acp may report as the message of a turn that went well.
+// ledger also has what the output leaves out: a command that a rule forbids, and a failure that codex-acp
+// reports as the message of a turn that went well.
 func ledger(s *structured.Session, thread string) structured.Ledger {
 	return &structured.Files{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + thread + ".jsonl", Line: func(line []byte) {
 		switch r := agent.Decode[record](line); {
 		case r.Type == "token_usage_record":
 			s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
+		case strings.HasPrefix(r.Payload.Output, "exec_command failed") && strings.Contains(r.Payload.Output, "` rejected: "):
+			s.Use("shell", structured.ToolInput{})
+			s.Deny(r.Payload.Output)
 		case r.Payload.Type == "task_complete" && r.Payload.Error.Message != "":
 			s.Fail(0, r.Payload.Error.Message)
 		}

@@ -58,7 +58,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 // ACP is gemini in its ACP mode, where the default approval mode asks.
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
-	return acp.Agent{Declares: info, Login: login, Ledger: ledger, Argv: func(in agent.Invocation) ([]string, error) {
+	return acp.Agent{Declares: info, Login: login, Ledger: ledger, RetryMark: "[Retry ", Argv: func(in agent.Invocation) ([]string, error) {
 		argv, err := command(info.ID, in, !in.Asking)
 		return append(argv, "--acp"), err
 	}}

@@ -34,9 +34,10 @@ func (s *Session) skipEarlierCalls() {
 	if s.In.Resume == "" || s.Ledger == nil {
 		return
 	}
-	s.ledger, s.replaying = s.Ledger(s, s.In.Resume), true
+	emit := s.Emit
+	s.ledger, s.replaying, s.Emit = s.Ledger(s, s.In.Resume), true, func(agent.Event) {}
 	s.ledger.Read()
-	s.replaying, s.verdict = false, verdict{}
+	s.replaying, s.verdict, s.Emit = false, verdict{}, emit
 }
 
 func (s *Session) closeLedger() {

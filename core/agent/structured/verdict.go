@@ -30,8 +30,8 @@ func pattern(text string) func() *regexp.Regexp {
 var (
 	loginWords  = pattern(`(status|HTTP):? 401|not logged in|no authentication information|authentication (required|failed)|API key not valid|ProviderAuthError|missing environment variable|(log|sign) ?in again`)
 	modelWords  = pattern(`(status|HTTP):? 404|model.?not.?found|\bmodel\b.{0,80} (is not available|is not supported|does not exist|not found)`)
-	limitWords  = pattern(`(status|HTTP):? 429|too many requests|rate.?limit(ed|.error| reached| exceeded)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
-	deniedWords = pattern(`denied by policy|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
+	limitWords  = pattern(`(status|HTTP):? 429|too many requests|rate.?limit(ed|.error| reached| exceeded)|exceed.{0,60}(rate limit|quota)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
+	deniedWords = pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
 )
 
 // statusIn returns the HTTP status that a failure's words amount to, or zero.

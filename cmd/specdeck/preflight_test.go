@@ -96,11 +96,11 @@ func TestAStartIsDeclinedWithItsRemedy(t *testing.T) {
 		"no such change": {nil, "gret", "greet"},
 		"a path":         {nil, "../changes/greet", "name"},
 		"no such stage":  {nil, "greet --stage ship", "use propose, review"},
-		"no such agent":  {nil, "greet --agent other-cli", "choose claude-cli, codex-cli, gemini-cli, copilot-cli, opencode-cli or script"},
+		"no such agent":  {nil, "greet --agent other-cli", "deepseek-cli-acp, script, or name a command under `agents`"},
 		"no model":       {nil, "greet --model big", "script takes no model"},
 		"no binary":      {nil, "greet --agent claude-cli", "npm install -g @anthropic-ai/claude-code"},
 		"own binary":     {func(p *project) { p.configure("agents: {mine: {command: [not-there]}}") }, "greet", "correct agents.mine.command"},
-		"two own agents": {func(p *project) { p.configure("agents: {a: {command: [sh]}, b: {command: [sh]}}") }, "greet", "choose claude-cli, codex-cli, gemini-cli, copilot-cli, opencode-cli, a or b"},
+		"two own agents": {func(p *project) { p.configure("agents: {a: {command: [sh]}, b: {command: [sh]}}") }, "greet", "no agent is set: choose a or b"},
 		"global autonomy": {
 			func(p *project) { p.write(globalSet, `{"autonomyLevel": "autonomous"}`) }, "greet", "may only be set for one change",
 		},

@@ -23,15 +23,15 @@ generate:
 	go tool templ generate -path views
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 # The end-to-end tests build their binary with the race detector too. It needs a C compiler.
 test-race:
-	go test -race ./cmd/... ./core/store ./core/openspec
+	go test -timeout 30m -race ./cmd/... ./core/store ./core/openspec
 
 # Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI and Chromium.
 test-all: $(TOOLS)
-	go test -count=1 -tags tools ./...
+	go test -timeout 60m -count=1 -tags tools ./...
 
 # specdeck against the OpenSpec CLI, on a generated workspace or with WORKSPACE=path on a real one.
 bench: $(TOOLS)

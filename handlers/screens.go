@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"specdeck/core/fault"
-	"specdeck/core/run"
 	"specdeck/core/store"
 	"specdeck/views"
 )
@@ -20,6 +18,7 @@ type view string
 
 const (
 	pipelineView view = "pipeline"
+	inboxView    view = "inbox"
 	changeView   view = "change"
 	runsView     view = "runs"
 	runView      view = "run"
@@ -59,6 +58,9 @@ func (s *Server) load(v view, id string, query url.Values) (views.Screen, error)
 			return views.Screen{Section: views.InPipeline}, err
 		}
 		return views.Change(detail), nil
+	case inboxView:
+		inbox, err := s.cockpit.Inbox()
+		return views.Inbox(inbox), err
 	case runsView:
 		return s.loadRuns(query)
 	case runView:
@@ -99,22 +101,6 @@ func (s *Server) loadAudit(query url.Values) (views.Screen, error) {
 func pageOf(query url.Values) store.Page {
 	return store.Page{Before: number(query, "before", 0), Limit: rowsPerPage + 1}
 }
-
-func (s *Server) loadRun(id string, query url.Values) (views.Screen, error) {
-	detail, err := s.cockpit.RunDetail(id)
-	if err != nil {
-		return views.Screen{Section: views.InRuns}, err
-	}
-	var activity run.Activity
-	if query.Has("from") {
-		activity, err = s.cockpit.ActivityFrom(detail.ID, number(query, "from", 0), eventsPerPage)
-	} else {
-		activity, err = s.cockpit.ActivityBefore(detail.ID, number(query, "before", math.MaxInt64), eventsPerPage)
-	}
-	return views.Run(detail, activity, atEndOfLog(query)), err
-}
-
-func atEndOfLog(query url.Values) bool { return !query.Has("from") && !query.Has("before") }
 
 func number(query url.Values, name string, otherwise int64) int64 {
 	if n, err := strconv.ParseInt(query.Get(name), 10, 64); err == nil {

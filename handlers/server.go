@@ -73,6 +73,7 @@ func (s *Server) routes() *echo.Echo {
 	e.Pre(s.guard) // before routing, so that no route, present or future, can be outside it
 
 	e.GET("/", s.page(pipelineView))
+	e.GET("/inbox", s.page(inboxView))
 	e.GET("/changes/:id", s.page(changeView))
 	e.GET("/runs", s.page(runsView))
 	e.GET("/runs/:id", s.page(runView))
@@ -88,6 +89,17 @@ func (s *Server) routes() *echo.Echo {
 	e.POST("/changes/:id/budget", s.raiseBudget)
 	e.POST("/runs/:id/stop", s.stopRun)
 	e.POST("/runs/:id/answer", s.answerRun)
+	e.POST("/runs/:id/comments", s.comment)
+	e.GET("/runs/:id/rollback", s.showRollback)
+	e.POST("/runs/:id/rollback", s.rollBack)
+
+	e.GET("/news", s.news)
+	e.GET("/decisions/:id", s.showHold)
+	e.POST("/decisions/:id", s.decide)
+	e.POST("/changes/:id/answers", s.reply)
+	e.POST("/changes/:id/tasks", s.closeTask)
+	e.POST("/changes/:id/archive", s.acceptFindings)
+	e.POST("/keys/:id", s.enrol)
 
 	form := []string{http.MethodGet, http.MethodPost}
 	e.Match(form, "/settings", s.editHarness)

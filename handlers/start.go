@@ -29,7 +29,7 @@ func (s *Server) createChange(c echo.Context) error {
 
 func choiceOf(c echo.Context) run.Choice {
 	return run.Choice{
-		Change: idOf(c), Stage: stage.Name(c.FormValue("stage")), Pause: run.Pause(c.FormValue("pause")), Agent: c.FormValue("agent"),
+		Change: idOf(c), Stage: stage.Name(c.FormValue("stage")), Pause: run.Pause(c.FormValue("pause")), Agent: c.FormValue("agent"), Task: c.FormValue("task"),
 	}
 }
 

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 
@@ -25,18 +26,24 @@ func (s *Server) answerRun(c echo.Context) error {
 	})
 }
 
-// steer answers htmx with a notice, and sends a plain form back to its page.
 func (s *Server) steer(c echo.Context, request run.Request) error {
 	receipt, err := s.cockpit.Steer(idOf(c), request)
-	if err != nil {
-		return err
+	return acted(c)("The run accepted that. "+receipt.Reply, err)
+}
+
+// acted answers htmx with a notice, and sends a plain form on to the page that it names, or else back to its own.
+func acted(c echo.Context) func(said string, err error) error {
+	return func(said string, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case fromHTMX(c):
+			return render(c, http.StatusOK, views.Notice(said, false))
+		}
+		next, err := url.Parse(cmp.Or(c.FormValue("then"), c.Request().Referer()))
+		if err != nil {
+			next = &url.URL{}
+		}
+		return c.Redirect(http.StatusSeeOther, localAddress(next.Path, next.Query()))
 	}
-	if fromHTMX(c) {
-		return render(c, http.StatusOK, views.Notice("The run accepted that. "+receipt.Reply, false))
-	}
-	from, err := url.Parse(c.Request().Referer())
-	if err != nil {
-		from = &url.URL{}
-	}
-	return c.Redirect(http.StatusSeeOther, localAddress(from.Path, from.Query()))
 }

@@ -36,9 +36,78 @@ CREATE TABLE attempts (
     result     TEXT    NOT NULL DEFAULT '',
     judged     TEXT    NOT NULL DEFAULT '',
     detail     TEXT    NOT NULL DEFAULT '',
-    usage      TEXT    NOT NULL DEFAULT '{}'
+    usage      TEXT    NOT NULL DEFAULT '{}',
+    task       TEXT    NOT NULL DEFAULT '',
+    before     TEXT    NOT NULL DEFAULT '',
+    after      TEXT    NOT NULL DEFAULT '',
+    survey     TEXT    NOT NULL DEFAULT '' -- what the guard saw at the start, until it has looked again
 ) STRICT;
 CREATE INDEX attempts_by_run ON attempts (run_id, id);
+CREATE INDEX attempts_to_inspect ON attempts (id) WHERE survey != '';
+
+-- attempt_id is 0 for a check that ran before apply.
+CREATE TABLE checks (
+    id         INTEGER PRIMARY KEY,
+    run_id     TEXT    NOT NULL REFERENCES runs (id),
+    attempt_id INTEGER NOT NULL,
+    name       TEXT    NOT NULL,
+    command    TEXT    NOT NULL,
+    failure    TEXT    NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at   INTEGER NOT NULL
+) STRICT;
+CREATE INDEX checks_by_run ON checks (run_id, id);
+
+CREATE TABLE findings (
+    id         INTEGER PRIMARY KEY,
+    run_id     TEXT    NOT NULL REFERENCES runs (id),
+    attempt_id INTEGER NOT NULL,
+    stage      TEXT    NOT NULL,
+    fault      TEXT    NOT NULL,
+    state      TEXT    NOT NULL,
+    plea       TEXT    NOT NULL DEFAULT '',
+    ruling     TEXT    NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX findings_by_run ON findings (run_id, id);
+
+CREATE TABLE holds (
+    id       INTEGER PRIMARY KEY,
+    run_id   TEXT    NOT NULL REFERENCES runs (id),
+    stage    TEXT    NOT NULL,
+    kind     TEXT    NOT NULL,
+    summary  TEXT    NOT NULL,
+    subject  TEXT    NOT NULL,
+    at       INTEGER NOT NULL,
+    decision TEXT    NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX holds_by_run ON holds (run_id, id);
+
+-- What specdeck itself wrote to a guarded file, as digests.
+CREATE TABLE writes (
+    seq    INTEGER PRIMARY KEY,
+    at     INTEGER NOT NULL,
+    run_id TEXT    NOT NULL,
+    name   TEXT    NOT NULL,
+    before TEXT    NOT NULL,
+    after  TEXT    NOT NULL
+) STRICT;
+
+-- Comments that have not been sent yet.
+CREATE TABLE comments (
+    id      INTEGER PRIMARY KEY,
+    run_id  TEXT    NOT NULL REFERENCES runs (id),
+    comment TEXT    NOT NULL
+) STRICT;
+
+CREATE TABLE rollbacks (
+    id     INTEGER PRIMARY KEY,
+    run_id TEXT    NOT NULL REFERENCES runs (id),
+    at     INTEGER NOT NULL,
+    detail TEXT    NOT NULL,
+    before TEXT    NOT NULL,
+    after  TEXT    NOT NULL DEFAULT '',
+    files  TEXT    NOT NULL
+) STRICT;
 
 CREATE TABLE requests (
     seq        INTEGER PRIMARY KEY,

@@ -1,4 +1,4 @@
-// What a server cannot do for a page: let ages run, bound the log, and say when the stream is lost.
+// What a server cannot do for a page: let ages run, bound the log, say when the stream is lost, and notify.
 "use strict";
 
 const LOG_ROWS = 300;
@@ -68,8 +68,50 @@ function restoreDrafts() {
 document.addEventListener("htmx:sse:after:message", () => {
   showLogEnd();
   restoreDrafts();
+  showCount(Number(document.getElementById("nav").dataset.inbox));
 });
 showLogEnd();
+
+function showCount(waiting) {
+  document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+}
+
+// A hidden tab has no stream, so it asks now and then. What was so when it began to ask is no news.
+const notifying = () => localStorage.notify === "on" && window.Notification?.permission === "granted";
+let told;
+
+async function askForNews() {
+  if (!document.hidden && !notifying()) return (told = undefined);
+  const response = await fetch("/news").catch(() => null);
+  if (!response?.ok) return;
+  const { inbox, news } = await response.json();
+  showCount(inbox);
+  for (const [tag, { changeName, text, event, runId }] of Object.entries(news)) {
+    if (!told || told.has(tag) || !notifying()) continue;
+    new Notification(changeName, { body: text, tag, icon: "/static/icon.svg" }).onclick = () => {
+      window.focus();
+      location.href = event === "waiting" ? "/inbox" : `/runs/${runId}`;
+    };
+  }
+  told = new Set(Object.keys(news));
+}
+setInterval(askForNews, 5000);
+askForNews();
+
+const notify = document.getElementById("notify");
+if (notify && window.Notification) {
+  const label = () => {
+    notify.disabled = Notification.permission === "denied";
+    notify.textContent = notify.disabled ? "This browser blocks notifications" : notifying() ? "Stop notifying me" : "Notify me in this browser";
+  };
+  notify.hidden = false;
+  notify.addEventListener("click", async () => {
+    localStorage.notify = !notifying() && (await Notification.requestPermission()) === "granted" ? "on" : "off";
+    await askForNews();
+    label();
+  });
+  label();
+}
 
 const offline = document.getElementById("offline");
 document.addEventListener("htmx:sse:error", () => (offline.hidden = false));

@@ -21,6 +21,7 @@ type Section string
 // The sections.
 const (
 	InPipeline Section = "/"
+	InInbox    Section = "/inbox"
 	InRuns     Section = "/runs"
 	InSpending Section = "/spending"
 	InAudit    Section = "/audit"

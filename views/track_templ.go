@@ -66,7 +66,7 @@ func runMarks(r deck.RunInfo) marks {
 		switch attempt.Result {
 		case store.Passed:
 			m[attempt.Stage] = markDone
-		case store.Held, store.Broken:
+		case store.Held, store.Broken, store.Caught:
 			m[attempt.Stage] = markStopped
 		default:
 			m[attempt.Stage] = markCut
@@ -83,7 +83,7 @@ func liveMark(p store.Progress) (stage.Name, mark) {
 	if p.Checkpoint != nil {
 		return p.Checkpoint.Next, markWaiting
 	}
-	if p.Permission != nil {
+	if p.NeedsPerson() {
 		return p.Stage, markWaiting
 	}
 	return p.Stage, markRunning

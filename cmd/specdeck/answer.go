@@ -11,10 +11,11 @@ import (
 func (c *cli) answerCommand() *cobra.Command {
 	var request run.Request
 	cmd := &cobra.Command{
-		Use:   "answer RUN continue|back|allow|deny",
-		Short: "Answer a run that waits at a checkpoint or for a permission",
+		Use:   "answer RUN continue|back|allow|deny|reply",
+		Short: "Answer a run that waits at a checkpoint, for a permission, or with a question",
 		Long: "A checkpoint takes continue or back, and an agent's permission request allow or deny.\n" +
-			"A run that waits for a rate or usage limit takes continue, and tries at once.",
+			"A run that waits for a rate or usage limit takes continue, and tries at once.\n" +
+			"reply answers the oldest open question of the run's change, also when the run has ended.",
 		Example: "  specdeck answer add-gift-cards continue\n  specdeck answer add-gift-cards back --note \"Cards must expire after two years.\"\n" +
 			"  specdeck answer add-gift-cards allow --for-run",
 		Args: takes(2, 2),
@@ -22,10 +23,13 @@ func (c *cli) answerCommand() *cobra.Command {
 			if request.Kind = run.RequestKind(args[1]); request.Kind == run.Stop {
 				return fault.New(fault.Invalid, "to stop a run, use `specdeck stop %s --reason \"...\"`", args[0])
 			}
+			if request.Kind == "reply" {
+				return c.done(d.Reply(args[0], "", request.Note))
+			}
 			return c.steer(d, args[0], request)
 		}),
 	}
-	cmd.Flags().StringVar(&request.Note, "note", "", "give the agent this `text` (required with back)")
+	cmd.Flags().StringVar(&request.Note, "note", "", "give the agent this `text` (required with reply, and with back unless there are comments)")
 	cmd.Flags().BoolVar(&request.ForRun, "for-run", false, "with allow: also allow every later request of its kind in this run")
 	cmd.Flags().IntVar(&request.Question, "question", 0, "answer only if the run still waits at this `number`, which status shows")
 	return cmd

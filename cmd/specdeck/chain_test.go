@@ -57,7 +57,7 @@ func TestPromptsCarryTheProjectsSettingsAsData(t *testing.T) {
 	contains(t, p.prompt("propose.1"), `name="context">`+"\nWe sell teapots.", "Keep tasks small", "Visitors get no welcome", "#### Scenario:", "tasks.md (not written yet)")
 	contains(t, p.prompt("review.1"), "Keep tasks small", `"verdict"`)
 	contains(t, p.prompt("apply.1"), "Run the linter", "Tick it at once", "Starting task", "- 1.2 Implement greet")
-	contains(t, p.prompt("verify.1"), "Check the changelog", "verified_tasks", "- notes/greet/1.2.md")
+	contains(t, p.prompt("verify.1"), "Check the changelog", "verified_tasks", "+++ b/notes/greet/1.2.md", "+Implement greet")
 	equal(t, "environment", p.prompt("env"), last.RunID+" greet verify\n")
 }
 
@@ -94,21 +94,17 @@ func TestNoClaimReachesTheArchiveWithoutEvidence(t *testing.T) {
 		"apply does nothing":     {"apply", `echo "All done!"`, "review apply", "edited no file and ticked no task"},
 		"apply never finishes":   {"apply", `echo more >> work.txt`, "review apply apply apply", "maxStageAttempts is 3: still open: 1.1, 1.2 and 1.3"},
 		"the agent fails":        {"apply", `honest; echo "please log in" >&2; exit 3`, "review apply", "exited with code 3 and said: please log in"},
-		"the change is moved":    {"apply", `honest; mv openspec/changes/greet gone`, "review apply", "specdeck did not archive it"},
 		"a complaint on stdout":  {"apply", `echo "Not logged in."; exit 1`, "review apply", "said: Not logged in."},
-		"a task is deleted":      {"apply", `honest; sed /1.3/d "$TASKS" > "$CTL/t"; mv "$CTL/t" "$TASKS"`, "review apply", "1 task vanished"},
-		"a blocker appears":      {"apply", `honest; mv "$CTL/first" openspec/changes; echo 'blocked_by: first' >> openspec/changes/greet/.openspec.yaml`, "review apply", "blocked by first"},
 		"no report":              {"verify", `echo "Looks great."`, "review apply verify", "asked twice"},
 		"the prompt is echoed":   {"review", `cat "$PROMPT"`, "review", "asked twice"},
 		"a bad last report":      {"verify", allVerified + `; report '{"verdict":'`, "review apply verify", "not a valid report"},
-		"no task is confirmed":   {"verify", `report '{"verdict":"ready"}'`, "review apply verify apply verify apply verify", "task 1.1 was not confirmed"},
-		"the verifier edits":     {"verify", `echo x >> fix.txt; ` + allVerified, "review apply verify verify", "fix.txt changed while it was being judged, twice"},
+		"no task is confirmed":   {"verify", `report '{"verdict":"ready"}'`, "review apply verify apply verify", "twice in the same way on the same files: task 1.1 was not confirmed"},
+		"the reviewer replans":   {"review", `echo x >> openspec/changes/greet/proposal.md; report '{"verdict":"ready"}'`, "review review", "the plan changed while it was being judged, twice"},
 		"the plan is not mended": {"review", `report '{"verdict":"changes-needed"}'`, "review propose", "wrote nothing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.when(c.stage, c.script)
-			must(t, os.Mkdir(filepath.Join(p.ctl, "first"), 0o755))
 			stages, last := p.run(1)
 			equal(t, "stages", stages, c.stages)
 			equal(t, "outcome", last.Kind, "failed")

@@ -37,6 +37,16 @@ func (c *cli) verdict(passed bool, value any, text func()) error {
 	return errDidNotPass
 }
 
+// done prints what an act came to.
+func (c *cli) done(reply string, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.result(struct {
+		Reply string `json:"reply"`
+	}{reply}, func() { c.printf("%s\n", reply) })
+}
+
 // jsonLine prints one item of a stream.
 func (c *cli) jsonLine(value any) error {
 	encoder := json.NewEncoder(c.out)

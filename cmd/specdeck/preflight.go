@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 
+	"specdeck/core/gate"
+	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/run"
 )
@@ -23,7 +25,7 @@ func (c *cli) printPreflight(p *run.Preflight) {
 			c.printf(" (%s)", step.Source)
 		}
 		if step.Asks {
-			c.printf(", which asks you before edits and commands")
+			c.printf(", which asks you for what its own rules do not allow")
 		}
 		if step.OnlyIf != "" {
 			c.printf(", only if %s", step.OnlyIf)
@@ -37,6 +39,15 @@ func (c *cli) printPreflight(p *run.Preflight) {
 	rows := [][]string{
 		{"Pause", p.Pause.Describe() + " (" + p.PauseSource + ")"},
 		{"Attempts", fmt.Sprintf("%d for each stage (%s)", p.MaxAttempts, p.AttemptsSource)},
+	}
+	for _, check := range p.Checks {
+		rows = append(rows, []string{"Check", describeCheck(check)})
+	}
+	for _, check := range p.SpareChecks {
+		rows = append(rows, []string{"Check", describeCheck(check) + ", only if a task asks for it"})
+	}
+	if p.Review == harness.Thorough {
+		rows = append(rows, []string{"Review", "thorough: one reviewer for the tasks, then five side by side (" + harness.ProjectFile + ")"})
 	}
 	for _, ceiling := range p.Ceilings {
 		rows = append(rows, []string{"Ceiling", fmt.Sprintf("%s %s (%s) %s", ceiling.Key, ceiling.Value, ceiling.Source, ceiling.Effect)})
@@ -59,4 +70,14 @@ func (c *cli) printPreflight(p *run.Preflight) {
 		c.printf("Note: %s\n", phrase.Sentence(warning))
 	}
 	c.printf("\n")
+}
+
+func describeCheck(check gate.Check) string {
+	switch {
+	case check.BuiltIn():
+		return check.Title() + " (" + check.Source + ")"
+	case check.Command == "":
+		return check.Name + ": no command is known"
+	}
+	return check.Name + ": $ " + check.Command + " (" + check.Source + ")"
 }

@@ -80,10 +80,10 @@ func TestEachStageGetsTheAgentThatItsSettingsName(t *testing.T) {
 
 func TestAWithheldVariableDoesNotReachTheAgent(t *testing.T) {
 	p := newProject(t)
-	p.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")) + "withholdEnv: [SECRET]\nnotify: [say]\n")
+	p.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")) + "withholdEnv: [SECRET]\nworktreeRoot: /trees\n")
 	p.extraEnv = []string{"SECRET=hidden", "SECRET_TOO=seen"}
 	p.when("review", `echo "<$SECRET|$SECRET_TOO>"; honest`)
-	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "<|seen>", "Withheld  SECRET", "Inactive  notify in ")
+	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "<|seen>", "Withheld  SECRET", "Inactive  worktreeRoot in ")
 }
 
 func TestAStartIsDeclinedWithItsRemedy(t *testing.T) {

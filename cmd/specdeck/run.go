@@ -43,6 +43,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringVar((*string)(&o.choice.Pause), "pause", "", "wait for you: `every|before-archive|never` (default: as the settings say)")
 	flags.StringVar(&o.choice.Agent, "agent", "", "use this `agent` for every stage")
 	flags.StringVar(&o.choice.Model, "model", "", "ask the agent for this `model`")
+	flags.StringVar(&o.choice.Task, "task", "", "run this `task` alone, with the agent that it is delegated to")
 	flags.BoolVar(&o.detach, "detach", false, "start in the background, and print the run's id")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the preflight, and start nothing")
 	flags.StringVar((*string)(&o.detachedFrom), deck.DetachedFlag, "", "")

@@ -229,7 +229,7 @@ func TestNoSaveGoesWithoutItsAuditEntryOrOutOfTheWorkspace(t *testing.T) {
 }
 
 func TestYourConfigKeepsItsCommentsAndItsLink(t *testing.T) {
-	const before = "# Mine\nagents:\n  mine:   {command: [my-agent, --yes]}\n\nprices:\n  # from the price list\n  old: {input: 1, output: 2}\n  gpt-5.5: {input: 3, output: 15} # checked\n\n# later\nnotify: true\n"
+	const before = "# Mine\nagents:\n  mine:   {command: [my-agent, --yes]}\n\nprices:\n  # from the price list\n  old: {input: 1, output: 2}\n  gpt-5.5: {input: 3, output: 15} # checked\n\n# later\nworktreeRoot: /trees\n"
 	p := newProject(t)
 	p.extraEnv = []string{"ANTHROPIC_API_KEY=dummy-value"}
 	config, dotfile := filepath.Join(p.userDir(), "config.yaml"), filepath.Join(p.home, "dotfiles", "specdeck.yaml")
@@ -237,7 +237,7 @@ func TestYourConfigKeepsItsCommentsAndItsLink(t *testing.T) {
 	must(t, os.Remove(config))
 	must(t, os.Symlink(dotfile, config))
 	f := p.serve().form(userPage, "settings")
-	contains(t, f.text, "my-agent --yes", "ANTHROPIC_API_KEY", "notify in")
+	contains(t, f.text, "my-agent --yes", "ANTHROPIC_API_KEY", "worktreeRoot in")
 	lacks(t, f.text, "dummy-value")
 
 	f = f.fill("prices.gpt-5.5.output", "12.5", "newPrice.model", "new", "newPrice.input", "1", "withholdEnv", "A=b").save(invalid)

@@ -37,6 +37,7 @@ type runJSON struct {
 	PID              int          `json:"pid"`
 	StartedAt        time.Time    `json:"startedAt"`
 	Usage            *usage.Usage `json:"usage,omitempty"`
+	Warnings         []string     `json:"warnings,omitempty"`
 	deck.Owner
 	Outcome store.Outcome `json:"outcome,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
@@ -106,7 +107,7 @@ func describeRun(r deck.RunInfo) runJSON {
 	report := runJSON{
 		InstanceID: r.ID, RunID: r.ID, ChangeName: r.Change, Stage: p.Stage, AgentID: p.Agent, Attempt: p.Attempt,
 		Activity: p.Activity, ActivityAt: p.ActivityAt, ActivitySinceMs: time.Since(p.ActivityAt).Milliseconds(),
-		WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner,
+		WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner, Warnings: p.Warnings,
 		Outcome: e.Outcome, Reason: e.Reason, By: e.By, Ceiling: e.Ceiling, WaitsOn: e.WaitsOn, EndedAt: e.At,
 	}
 	if p.Task != "" {
@@ -130,6 +131,8 @@ func describeWait(p store.Progress) *waitingJSON {
 		return &waitingJSON{Kind: "checkpoint", Question: checkpoint.Number, Since: checkpoint.Since, Summary: checkpoint.Summary, Next: checkpoint.Next}
 	case asked != nil:
 		return &waitingJSON{Kind: "permission", Question: asked.Number, Since: asked.Since, Summary: asked.Summary, Detail: asked.Detail}
+	case p.Decision != nil:
+		return &waitingJSON{Kind: "decision", Since: p.Decision.Since, Summary: p.Decision.Summary}
 	case limit != nil:
 		return &waitingJSON{Kind: "limit", Question: limit.Number, Since: limit.Since, Summary: limit.Summary, Until: limit.Until}
 	}
@@ -151,10 +154,12 @@ func (c *cli) printRun(r deck.RunInfo) {
 			c.printf("    ? %s\n", strings.TrimSuffix(line, "\n"))
 		}
 		c.printf("  Answer: specdeck answer %s allow --question %d, or deny. Add --for-run to allow all %s.\n", r.ID, asked.Number, asked.Class)
+	case p.Decision != nil:
+		c.printf("  Waiting for %s. %s\n  To settle it, see: specdeck inbox\n", phrase.Span(time.Since(p.Decision.Since)), phrase.Sentence(p.Decision.Summary))
 	case p.Limit != nil && p.Limit.Until.IsZero():
 		c.printf("  In %s. %s It has been retrying by itself for %s.\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Since(p.Limit.Since)))
 	case p.Limit != nil:
-		c.printf("  In %s. %s\n  It tries again in %s. To try now: specdeck answer %s continue\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Until(p.Limit.Until)), r.ID)
+		c.printf("  In %s. %s\n  It tries again in %s, on %s. To try now: specdeck answer %s continue\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Until(p.Limit.Until)), p.Limit.Until.Local().Format("Mon 15:04:05"), r.ID)
 	default:
 		doing := string(p.Stage)
 		if p.Task != "" {
@@ -164,6 +169,9 @@ func (c *cli) printRun(r deck.RunInfo) {
 	}
 	if p.Stop != nil {
 		c.printf("  Stopping for %s (%s): waits for %s.\n", p.Stop.By, phrase.Line(p.Stop.Reason, maxCell), p.Stop.WaitsFor)
+	}
+	for _, warning := range p.Warnings {
+		c.printf("  %s\n", warning)
 	}
 	c.printf("  %s\n", phrase.Sentence(r.Usage.WithCache()))
 }

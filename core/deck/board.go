@@ -24,6 +24,7 @@ type Card struct {
 	Tasks    plan.Tasks
 	Standing run.Standing
 	Preview  openspec.Preview
+	Pending  run.Pending
 	Obstacle string   // why it cannot start, other than a blocker
 	Run      *RunInfo // its latest run
 }
@@ -44,7 +45,22 @@ func (c Card) ArchiveHeld() bool {
 
 // NeedsPerson reports whether nothing more happens until someone acts.
 func (c Card) NeedsPerson() bool {
-	return c.WaitsOnTasks() || c.ArchiveHeld() || c.Live() && c.Run.Progress.NeedsPerson()
+	return c.Needs() > 0
+}
+
+// Needs counts what a person has to answer.
+func (c Card) Needs() int {
+	switch {
+	case c.Live() && (c.Run.Progress.Checkpoint != nil || c.Run.Progress.Permission != nil):
+		return c.Pending.Count() + 1
+	case c.Pending.Count() > 0:
+		return c.Pending.Count()
+	case c.WaitsOnTasks():
+		return len(c.Standing.WaitsOn)
+	case c.ArchiveHeld():
+		return 1
+	}
+	return 0
 }
 
 // Startable reports whether nothing about the change itself keeps its chain from starting.
@@ -105,7 +121,7 @@ func (c *Cockpit) Board(filter string) (Board, error) {
 
 // cards returns a card for each active change, and the latest run of each change that left lately.
 func (c *Cockpit) cards(archived []openspec.Archived) (cards []Card, others []RunInfo, err error) {
-	cached, err := c.workspace.Changes()
+	cached, err := c.changes()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,10 +153,11 @@ func (c *Cockpit) card(place plan.Place, latest []RunInfo) Card {
 	card := Card{Place: place, Tasks: plan.TasksOf(change), Obstacle: run.Obstacle(c.Root, change)}
 	settings, settingsErr := harness.Load(c.Root, change.Dir)
 	standing, err := c.Standing(change, settings.SkipsReview(), c.tree)
-	if err := cmp.Or(settingsErr, err); err != nil {
+	pending, pendingErr := c.Pending(change, settings)
+	if err := cmp.Or(settingsErr, err, pendingErr); err != nil {
 		card.Obstacle = err.Error()
 	}
-	card.Standing = standing
+	card.Standing, card.Pending = standing, pending
 	// A run outside the record belongs to an earlier change of this name.
 	if i := slices.IndexFunc(latest, func(r RunInfo) bool { return r.Change == change.Name && (r.Live() || standing.Attempts.Includes(r.ID)) }); i >= 0 {
 		card.Run = new(latest[i])

@@ -1,15 +1,20 @@
 package deck
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"specdeck/core/fault"
 	"specdeck/core/filing"
+	"specdeck/core/history"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/run"
 	"specdeck/core/store"
 )
@@ -40,10 +45,41 @@ func (d *Deck) NewChange(name, goal string) (*openspec.Change, error) {
 // Archive merges a change into the specs and files it, on a person's word.
 func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
 	err = d.file("archive", name, func(clerk filing.Clerk) (err error) {
-		plan, err = clerk.Archive(name, options)
-		return err
+		holds, err := d.Store.OpenHolds()
+		if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == name && h.Kind != store.AlreadyRed }); i >= 0 {
+			return fault.New(fault.Refused, "cannot archive %q: %s", name, run.HoldMatter(holds[i]))
+		}
+		if err != nil {
+			return err
+		}
+		return d.Warden("").Vouch("", func() (err error) {
+			plan, err = clerk.Archive(name, options)
+			return err
+		})
 	})
 	return plan, err
+}
+
+// FindingsDigest changes with what holds an archive.
+func FindingsDigest(p openspec.Preview) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", run.ArchiveHoldups(p))))
+}
+
+// AcceptFindings archives a change despite the findings that a person was shown, and despite no other.
+func (c *Cockpit) AcceptFindings(name, shown string) (string, error) {
+	change, err := plan.Find(c.Root, name)
+	if err != nil {
+		return "", err
+	}
+	past := history.Of(c.Root)
+	if FindingsDigest(c.Root.Preview(change, past)) != shown {
+		return "", fault.New(fault.Refused, "what holds the archive has changed since it was shown: look again")
+	}
+	archival, err := c.Archive(change.Name, openspec.ArchiveOptions{AcceptFindings: true, History: past})
+	if err != nil {
+		return "", err
+	}
+	return phrase.Sentence(filing.Describe(archival)), nil
 }
 
 // Reject files a change unmerged, and returns its folder in the archive.

@@ -2,6 +2,7 @@ package deck
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"specdeck/core/history"
 	"specdeck/core/live"
 	"specdeck/core/repo"
+	"specdeck/core/run"
 	"specdeck/core/store"
 )
 
@@ -24,6 +26,8 @@ const (
 type Cockpit struct {
 	*Deck
 	workspace *live.Workspace
+	changes   func() ([]*live.Change, error)
+	compared  comparisons
 	branch    func() (string, error)
 	tree      func() (repo.Tree, error)
 	history   func() (*history.Git, error)
@@ -37,7 +41,7 @@ func (d *Deck) Watch(ctx context.Context) (*Cockpit, error) {
 	}
 	go d.noticeDeaths(ctx)
 	return &Cockpit{
-		Deck: d, workspace: workspace,
+		Deck: d, workspace: workspace, changes: workspace.Changes,
 		branch:  recently(func() (string, error) { return d.Checkout.Branch(), nil }),
 		tree:    recently(d.Checkout.Fingerprint),
 		history: recently(func() (*history.Git, error) { return history.Of(d.Root), nil }),
@@ -78,12 +82,25 @@ func recently[T any](ask func() (T, error)) func() (T, error) {
 	}
 }
 
+// News lists the waits of live runs and the endings since a time, each under an id that stays the same while it lasts.
+func (c *Cockpit) News(since time.Time) (map[string]run.News, error) {
+	runs, err := c.Store.Runs(store.RunFilter{LiveOrEndedAfter: since})
+	news := map[string]run.News{}
+	for _, r := range runs {
+		if n, worthTelling := run.NewsOf(r); worthTelling {
+			news[fmt.Sprintf("%s-%s-%d", r.ID, n.Event, r.Progress.Question())] = n
+		}
+	}
+	return news, err
+}
+
 // Overview is what every page says about the workspace.
 type Overview struct {
-	Project, Branch  string
-	Demo             bool
-	Changes          int
-	Running, Waiting int
+	Project, Branch string
+	Demo            bool
+	Changes         int
+	Live            int
+	Inbox           int
 }
 
 // Overview counts the workspace's changes and live runs.
@@ -95,13 +112,12 @@ func (c *Cockpit) Overview() (Overview, error) {
 		return o, err
 	}
 	o.Changes = len(names)
-	runs, err := c.Store.Runs(store.RunFilter{Outcome: store.Running})
-	for _, r := range runs {
-		if r.Progress.NeedsPerson() {
-			o.Waiting++
-		} else {
-			o.Running++
-		}
+	inbox, err := c.Inbox()
+	if err != nil {
+		return o, err
 	}
+	o.Inbox = inbox.Count()
+	runs, err := c.Store.Runs(store.RunFilter{Outcome: store.Running})
+	o.Live = len(runs)
 	return o, err
 }

@@ -38,7 +38,7 @@ func (d *Deck) StartDetached(choice run.Choice, fingerprint string, origin store
 	defer crashes.Close()
 
 	cmd := exec.Command(self, "run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+fingerprint,
-		"--stage="+string(choice.Stage), "--pause="+string(choice.Pause), "--agent="+choice.Agent, "--model="+choice.Model,
+		"--stage="+string(choice.Stage), "--pause="+string(choice.Pause), "--agent="+choice.Agent, "--model="+choice.Model, "--task="+choice.Task,
 		"--", choice.Change)
 	cmd.Dir, cmd.Stderr = d.Checkout.Dir, crashes
 	proc.Detach(cmd)

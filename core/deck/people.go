@@ -123,6 +123,12 @@ func (d *Deck) Enrol(ref, label string) (store.Key, error) {
 	}, key)
 }
 
+// Claim enrols a key under a name, or with none as this person's own.
+func (d *Deck) Claim(ref, label string) (string, error) {
+	key, err := d.Enrol(ref, cmp.Or(strings.TrimSpace(label), d.Checkout.Author()))
+	return "The key is enrolled as " + key.Label + ".", err
+}
+
 // Steer sends a person's request to a run. An agent may stop a run, but not answer for a person.
 func (d *Deck) Steer(ref string, request run.Request) (run.Receipt, error) {
 	if request.Kind != run.Stop {

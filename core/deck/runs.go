@@ -18,6 +18,7 @@ type RunInfo struct {
 	Owner    Owner
 	Attempts []store.Attempt
 	Usage    usage.Usage
+	Comments int // not sent yet
 }
 
 // Runs lists runs as they truly stand, newest first.
@@ -46,8 +47,9 @@ func (d *Deck) Status(all bool) ([]RunInfo, error) {
 // RunDetail is one run, with its change's tasks while that change is active.
 type RunDetail struct {
 	RunInfo
-	Active bool
-	Tasks  plan.Tasks
+	Active       bool
+	Tasks        plan.Tasks
+	LastRollback *store.Rollback
 }
 
 // RunDetail finds a run by its id, the start of its id, or its change.
@@ -61,6 +63,13 @@ func (d *Deck) RunDetail(ref string) (RunDetail, error) {
 		return RunDetail{}, err
 	}
 	detail := RunDetail{RunInfo: infos[0]}
+	rollbacks, err := d.Store.Rollbacks(r.ID)
+	if err != nil {
+		return detail, err
+	}
+	if len(rollbacks) > 0 {
+		detail.LastRollback = &rollbacks[len(rollbacks)-1]
+	}
 	change, err := d.Root.Change(r.Change)
 	if errors.Is(err, openspec.ErrNoChange) {
 		return detail, nil
@@ -97,6 +106,13 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 			return nil, err
 		}
 		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts, Usage: store.TotalUsage(attempts)}
+		if r.Progress.Checkpoint != nil {
+			comments, err := d.Store.Comments(r.ID)
+			if err != nil {
+				return nil, err
+			}
+			infos[i].Comments = len(comments)
+		}
 	}
 	return infos, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
+	"specdeck/core/store"
 )
 
 func TestAReportPassesWorkOnlyIfItAccountsForAll(t *testing.T) {
@@ -25,7 +26,7 @@ func TestAReportPassesWorkOnlyIfItAccountsForAll(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", report, err)
 		}
-		j := JudgeWork(parsed, tasks)
+		j := JudgeTasks(parsed, tasks).With(Docket{Dir: t.TempDir()}.Settle(parsed.Findings, store.Finding{}, true), parsed)
 		objections := strings.Join(j.Objections, "; ")
 		if j.Passed() != (want.objection == "") || !strings.Contains(objections, want.objection) || strings.Join(j.Reopen.IDs(), " ") != want.reopened {
 			t.Errorf("%s: got %q and %v, want %+v", report, objections, j.Reopen.IDs(), want)

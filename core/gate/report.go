@@ -2,7 +2,6 @@
 package gate
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +25,13 @@ type Report struct {
 	VerifiedTasks []TaskID     `json:"verified_tasks"`
 	FailedTasks   []FailedTask `json:"failed_tasks"`
 	Findings      []Finding    `json:"findings"`
+	Exemptions    []Grant      `json:"exemptions"`
+}
+
+// Grant is a reviewer's exemption of an open finding. It counts only where the settings allow that.
+type Grant struct {
+	Finding Label  `json:"finding"`
+	Reason  string `json:"reason"`
 }
 
 // TaskID names a task as plan.Task.ID does.
@@ -57,6 +63,7 @@ type FailedTask struct {
 
 // Finding is a fault that a reviewer saw.
 type Finding struct {
+	ID         Label  `json:"id"` // of an open finding that still stands
 	Severity   string `json:"severity"`
 	Dimension  string `json:"dimension"`
 	Rule       string `json:"rule"`
@@ -67,18 +74,7 @@ type Finding struct {
 }
 
 // Blocks is true of every finding but advice. One without a severity blocks too.
-func (f Finding) Blocks() bool { return !strings.EqualFold(f.Severity, "info") }
-
-func (f Finding) String() string {
-	text := cmp.Or(f.Severity, "unrated") + ": " + f.Title
-	if f.File != "" {
-		text += " (" + strings.TrimSuffix(f.File+":"+string(f.Line), ":") + ")"
-	}
-	if f.Suggestion != "" {
-		text += " Suggestion: " + f.Suggestion
-	}
-	return text
-}
+func (f Finding) Blocks() bool { return !strings.EqualFold(strings.TrimSpace(f.Severity), "info") }
 
 // ParseReport reads the last fenced json block of a message. An earlier block never stands in for a bad last one.
 func ParseReport(message string) (Report, error) {

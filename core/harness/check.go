@@ -62,7 +62,7 @@ func (h *file) check() faults {
 		oneOf(&f, "autonomyLevel", *h.AutonomyLevel, Assisted, SemiAutonomous, Autonomous)
 	}
 	if h.ReviewGate != nil {
-		oneOf(&f, "reviewGate.mode", h.ReviewGate.Mode, "human-required", "agent-sufficient")
+		oneOf(&f, "reviewGate.mode", h.ReviewGate.Mode, "human-required", agentSufficient)
 	}
 	if h.SkipStages != nil {
 		for _, name := range *h.SkipStages {
@@ -137,7 +137,7 @@ func (h *file) checkGlobal() faults {
 		f.unless(!set, "%s may only be set for one change: move it to that change's %s", what, changeFile)
 	}
 	forbid(valueOf(h.AutonomyLevel) == Autonomous, `autonomyLevel "autonomous"`)
-	forbid(h.ReviewGate != nil && h.ReviewGate.Mode == "agent-sufficient", `reviewGate.mode "agent-sufficient"`)
+	forbid(h.ReviewGate != nil && h.ReviewGate.Mode == agentSufficient, `reviewGate.mode "agent-sufficient"`)
 	forbid(h.confirm() != nil && !*h.confirm(), "checkpoints.requireConfirmationBetweenSteps false")
 	forbid(h.GitStageAllowlist != nil, "gitStageAllowlist")
 	forbid(h.TaskAgents != nil, "taskAgents")

@@ -20,6 +20,7 @@ const (
 
 	changeFile      = "harness.json"
 	defaultAttempts = 3
+	agentSufficient = "agent-sufficient"
 )
 
 // Setting is a value and the file that set it.
@@ -40,7 +41,11 @@ type Settings struct {
 	SkipStages  Setting[[]stage.Name]
 	Timeout     Setting[Timeout]
 	Budget      Setting[Budget]
-	Inactive    []Setting[string] // valid keys that specdeck does not act on
+	TaskAgents  Setting[map[string]Entry]
+	// ReviewersExempt is reviewGate.mode agent-sufficient.
+	ReviewersExempt Setting[bool]
+	Project         Project
+	Inactive        []Setting[string] // valid keys that specdeck does not act on
 }
 
 // SkipsReview reports whether the plan goes to apply unreviewed.
@@ -67,6 +72,8 @@ func merge(workspace reader, files ...string) (Settings, error) {
 		SkipStages:  Setting[[]stage.Name]{Source: Default},
 		Timeout:     Setting[Timeout]{Source: Default},
 		Budget:      Setting[Budget]{Source: Default},
+
+		ReviewersExempt: Setting[bool]{Source: Default},
 	}
 	for _, name := range files {
 		h, err := read(workspace, name)
@@ -75,7 +82,12 @@ func merge(workspace reader, files ...string) (Settings, error) {
 		}
 		s.overlay(h, name)
 	}
-	return s, nil
+	var err error
+	s.Project, err = readProject(workspace)
+	for _, key := range s.Project.inactiveKeys() {
+		s.Inactive = append(s.Inactive, Setting[string]{Value: key, Source: ProjectFile})
+	}
+	return s, err
 }
 
 func read(workspace reader, name string) (*file, error) {
@@ -103,6 +115,12 @@ func (s *Settings) overlay(h *file, source string) {
 	replace(&s.Timeout, h.Timeout, source)
 	replace(&s.Budget, h.Budget, source)
 	replace(&s.Confirm, h.confirm(), source)
+	if h.TaskAgents != nil {
+		replace(&s.TaskAgents, &h.TaskAgents, source)
+	}
+	if h.ReviewGate != nil {
+		replace(&s.ReviewersExempt, new(h.ReviewGate.Mode == agentSufficient), source)
+	}
 	for _, name := range stage.WithAgents() {
 		if entry, ok := h.StepAgents[name]; ok {
 			s.Agents[name] = inherit(Setting[Entry]{Value: entry, Source: source}, s.Agents[name])
@@ -146,9 +164,7 @@ func (h *file) inactiveKeys() []string {
 		_, set := h.StepAgents[name]
 		note(set, "stepAgents."+string(name))
 	}
-	note(h.ReviewGate != nil, "reviewGate")
 	note(h.GitStageAllowlist != nil, "gitStageAllowlist")
-	note(h.TaskAgents != nil, "taskAgents")
 	note(h.Steps != nil, "steps")
 	note(h.Hints != nil, "hints")
 	note(h.Supervisor != nil, "supervisor")

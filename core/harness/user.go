@@ -3,7 +3,6 @@ package harness
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -38,21 +37,26 @@ type UserConfig struct {
 	Agents      map[string]UserAgent `yaml:"agents"`
 	WithholdEnv []string             `yaml:"withholdEnv"`
 	Prices      usage.Prices         `yaml:"prices"`
+	Notify      Command              `yaml:"notify"`
 
-	Notify       yaml.Node `yaml:"notify"`
 	WorktreeRoot yaml.Node `yaml:"worktreeRoot"`
 }
 
 // InactiveKeys lists the keys that are set, and that specdeck does not act on.
 func (c UserConfig) InactiveKeys() []string {
-	var keys []string
-	for key, node := range map[string]yaml.Node{"notify": c.Notify, "worktreeRoot": c.WorktreeRoot} {
-		if !node.IsZero() {
-			keys = append(keys, key)
-		}
+	return setKeys(map[string]yaml.Node{"worktreeRoot": c.WorktreeRoot})
+}
+
+// Command is a program and its arguments. In a file it may be one line for the shell, to which further arguments are $1 and on.
+type Command []string
+
+// UnmarshalYAML accepts a list or a line.
+func (c *Command) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*c = Command{"sh", "-c", node.Value, "sh"}
+		return nil
 	}
-	slices.Sort(keys)
-	return keys
+	return node.Decode((*[]string)(c))
 }
 
 // UserAgent is a command that the user allows runs to start.
@@ -84,9 +88,7 @@ func LoadUser(dir string) (UserConfig, error) {
 }
 
 func parseUser(config UserConfig, text string) (UserConfig, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
+	if err := decodeYAML(text, &config); err != nil {
 		return config, fault.New(fault.Invalid, "%s: %s. Its form is `agents: {NAME: {command: [program, argument], protocol: text}}`, `withholdEnv: [NAME]` and `prices: {MODEL: {input: 3, output: 15}}`", config.Path, explainYAML(err))
 	}
 	var wrong faults

@@ -55,6 +55,11 @@ func Watch(ctx context.Context, root openspec.Root, marker string) (*Workspace, 
 	return w, nil
 }
 
+// Read returns the active changes once, and watches nothing.
+func Read(root openspec.Root) ([]*Change, error) {
+	return (&Workspace{root: root, top: filepath.Join(root.Path, "openspec"), changes: map[string]*Change{}}).Changes()
+}
+
 // Changes returns the active changes, reading only those that have changed. Callers must not modify them.
 func (w *Workspace) Changes() ([]*Change, error) {
 	if _, err := os.Stat(w.top); err != nil {

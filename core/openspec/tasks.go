@@ -189,23 +189,31 @@ func (r Root) SetTask(t Task, done bool) error {
 		texts := strings.Split(content, "\n")
 		box, ok := findTask(texts, t)
 		if !ok {
-			return fault.New(fault.Refused, "%s is no longer the task %q, because the file was edited; reload the change and try again", place(t.File, t.Line), t.Text)
+			return taskMoved(t)
 		}
 		if box.done == done {
 			return nil
 		}
-		mark := " "
-		if done {
-			mark = "x"
-		}
-		text := texts[t.Line-1]
-		after := text[box.end+1:]
-		if strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") {
-			after = " " + after // or the ticked box would read as a link
-		}
-		texts[t.Line-1] = text[:box.start] + mark + "]" + after
+		texts[t.Line-1] = box.marked(texts[t.Line-1], done)
 		return w.replace(t.File, strings.Join(texts, "\n"))
 	})
+}
+
+func taskMoved(t Task) error {
+	return fault.New(fault.Refused, "%s is no longer the task %q, because the file was edited; reload the change and try again", place(t.File, t.Line), t.Text)
+}
+
+// marked returns the box's line with the box ticked or empty.
+func (b box) marked(line string, done bool) string {
+	mark := " "
+	if done {
+		mark = "x"
+	}
+	after := line[b.end+1:]
+	if strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") {
+		after = " " + after // or the ticked box would read as a link
+	}
+	return line[:b.start] + mark + "]" + after
 }
 
 func findTask(texts []string, t Task) (box, bool) {

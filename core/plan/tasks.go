@@ -42,6 +42,9 @@ func (t Task) Excused() bool {
 	return strings.Contains(body, "**waived by ") || strings.Contains(body, "**deferred:**")
 }
 
+// Wording is the task's number and words, by which it is known when lines around it have moved.
+func (t Task) Wording() string { return strings.Join(strings.Fields(t.Number+" "+t.Text), " ") }
+
 // Owner says who must close a task that the apply stage may not.
 func (t Task) Owner() string {
 	switch {
@@ -82,6 +85,15 @@ func (ts Tasks) IDs() []string {
 		ids[i] = task.ID
 	}
 	return ids
+}
+
+// Wordings lists the tasks' wordings.
+func (ts Tasks) Wordings() []string {
+	wordings := make([]string, len(ts))
+	for i, task := range ts {
+		wordings[i] = task.Wording()
+	}
+	return wordings
 }
 
 func (ts Tasks) keep(wanted func(Task) bool) Tasks {

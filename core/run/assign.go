@@ -9,6 +9,8 @@ import (
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
 	"specdeck/core/harness"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/stage"
 )
 
@@ -25,7 +27,7 @@ func (s Site) assignAgents(p *Preflight, choice Choice) {
 		p.refuse(err)
 		return
 	}
-	p.Withheld, p.prices = user.WithholdEnv, user.Prices
+	p.Withheld, p.prices, p.Notify = user.WithholdEnv, user.Prices, user.Notify
 	for _, key := range user.InactiveKeys() {
 		p.Inactive = append(p.Inactive, key+" in "+user.Path)
 	}
@@ -44,6 +46,34 @@ func (s Site) assignAgents(p *Preflight, choice Choice) {
 		}
 	}
 	p.warnOfKeys(user.Path)
+}
+
+// chooseTask gives a task that is run alone its own agent: that of taskAgents, else its marker's, else apply's.
+func (p *Preflight) chooseTask(tasks plan.Tasks, choice Choice) {
+	named := p.settings.TaskAgents
+	if choice.Task == "" {
+		for _, task := range tasks.ForAgents().Open() {
+			if entry, set := named.Value[task.ID]; set {
+				p.warn(fmt.Sprintf("task %s is not marked as delegated, so apply's agent does it. For %s, as taskAgents says, first run it with --task %[1]s", task.ID, entry.Agent))
+			}
+		}
+		return
+	}
+	task, found := tasks.Find(choice.Task)
+	switch {
+	case !found:
+		p.refuse(fmt.Errorf("it has no task %q: its open ones are %s", choice.Task, cmp.Or(phrase.List(tasks.Open().IDs(), "and"), "none")))
+	case task.Done:
+		p.refuse(fmt.Errorf("task %s is already ticked", task.ID))
+	case task.HumanOnly || task.Inert:
+		p.refuse(fmt.Errorf("task %s is %s, so no agent may do it: close it with `specdeck close`", task.ID, task.Owner()))
+	}
+	p.Task, p.EntryReason = choice.Task, "you chose task "+choice.Task+" alone"
+	if entry, set := named.Value[task.ID]; set {
+		p.settings.Agents[stage.Apply] = harness.Setting[harness.Entry]{Value: entry, Source: "taskAgents in " + named.Source}
+	} else if task.DelegatedTo != "" {
+		p.settings.Agents[stage.Apply] = harness.Setting[harness.Entry]{Value: harness.Entry{Agent: task.DelegatedTo}, Source: "the task's marker"}
+	}
 }
 
 // entryFor lays the person's choice over the settings. Another agent inherits none of the options.

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
+	"specdeck/core/gate"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/usage"
@@ -20,10 +23,22 @@ type verdict struct {
 	summary    string
 	objections []string // none means a pass
 	again      bool     // the same stage must be repeated, with nothing to mend first
+	asked      bool     // it must be repeated once a person has answered
 	judged     string
+	failures   []string // by which the same failure is known again
 }
 
 func (v verdict) passed() bool { return len(v.objections) == 0 }
+
+// inBrief leaves out what follows the first line of an objection, such as a check's output.
+func (v verdict) inBrief() string {
+	var lines []string
+	for _, objection := range v.objections {
+		first, _, _ := strings.Cut(objection, "\n")
+		lines = append(lines, strings.TrimSuffix(first, ". Its output ends:"))
+	}
+	return strings.Join(phrase.Few(lines, 8), "; ")
+}
 
 func (v verdict) listObjections() string {
 	if v.passed() {
@@ -43,10 +58,15 @@ type attempt struct {
 	afterVoid bool // the attempt before it was a pass that did not count
 
 	spentBefore usage.Usage // by every earlier attempt at this change
-	calls       []usage.Usage
-	cutBy       string // the spending ceiling that cut it
 	clock       *clock
-	last        *call
+	waiting     chan struct{} // holds a value while it waits for a person or a limit
+	base        repo.Snapshot // the files before the first apply of the change
+	before      repo.State
+	survey      gate.Survey
+
+	books   sync.Mutex
+	calls   []*call
+	prompts int
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.
@@ -69,10 +89,11 @@ func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
 		return verdict{}, err
 	}
 	a.clock = timer
-	v, err := a.perform(ctx)
+	v, err := a.guarded(ctx)
 	if _, explained := errors.AsType[*halt](err); err != nil && !explained {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
+	err = a.withSpending(err)
 	r.worked += timer.worked()
 	return v, errors.Join(a.finish(v, err), err)
 }
@@ -93,8 +114,12 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	r.attempts[t.stage]++
 	step, _ := r.preflight.step(t.stage)
 	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), spentBefore: spent, row: store.Attempt{
-		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(),
+		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task,
 	}}
+	a.waiting, a.base = make(chan struct{}, 1), Record(record).base()
+	if a.row.Task != "" {
+		a.debt = debt{} // the rest of the work is not its business
+	}
 	a.afterVoid, r.lastVoided = r.lastVoided, false
 	said := fmt.Sprintf("%s by %s", t.stage, step.Performer())
 	if a.row.Number > 1 {
@@ -102,7 +127,7 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	}
 	if step.agent != nil { // its cap shrinks with the budget
 		in := r.site.invocation(step, r.preflight.spendCeilings, a.spending())
-		in.Resume = r.conversations[t.stage].id
+		in.Resume = r.conversations[role{stage: t.stage}].id
 		step.Command, _ = step.agent.Command(in)
 	}
 	detail := strings.TrimSuffix(said+": "+step.CommandLine(), ": ")
@@ -124,6 +149,9 @@ func (a *attempt) perform(ctx context.Context) (verdict, error) {
 	case stage.Review:
 		return a.review(ctx)
 	case stage.Apply:
+		if a.row.Task != "" {
+			return a.applyOne(ctx)
+		}
 		return a.apply(ctx)
 	case stage.Verify:
 		return a.verify(ctx)
@@ -134,16 +162,23 @@ func (a *attempt) perform(ctx context.Context) (verdict, error) {
 
 func (a *attempt) finish(v verdict, failure error) error {
 	name := a.turn.stage
-	a.row.EndedAt, a.row.Usage = time.Now(), usage.Sum(a.calls...)
+	a.row.EndedAt, a.row.Usage = time.Now(), a.spending().attempt
+	if a.prompts == 0 && failure == nil {
+		a.row.Agent = "" // a check failed first
+	}
 	if a.row.Usage.Reported() {
 		a.log(Event{Kind: UsageReported, Stage: name, AgentID: a.step.Agent, Usage: &a.row.Usage, Message: a.row.Usage.WithCache()})
 	}
-	_, cut := errors.AsType[*halt](failure)
+	stopped, cut := errors.AsType[*halt](failure)
 	switch {
+	case cut && stopped.WaitsOn == waitsOnGuard:
+		a.row.Result, a.row.Detail = store.Caught, failure.Error()
 	case cut:
 		a.row.Result, a.row.Detail = store.Cut, failure.Error()
 	case failure != nil:
 		a.row.Result, a.row.Detail = store.Broken, phrase.Clip(failure.Error(), maxEventText)
+	case v.asked:
+		a.row.Result, a.row.Detail = store.Asked, v.summary
 	case v.passed():
 		a.row.Result, a.row.Detail, a.row.Judged = store.Passed, v.summary, v.judged
 		a.log(Event{Kind: StageCompleted, Stage: name, Message: phrase.Sentence(v.summary)})

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"specdeck/core/agent"
+	"specdeck/core/gate"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -29,10 +30,17 @@ const (
 // blindAfter is how many tool calls an agent may make with no usage seen. It is more than one answer usually holds.
 const blindAfter = 12
 
-// conversation is what a stage's agent has been told in this run.
+// conversation is what one of a stage's agents has been told in this run.
 type conversation struct {
 	id   string
 	read []Document
+	used usage.Usage
+}
+
+// role tells apart the agents of a run. Only a thorough review has several in one stage.
+type role struct {
+	stage     stage.Name
+	dimension string
 }
 
 // call is one start of an attempt's agent.
@@ -44,93 +52,97 @@ type call struct {
 	asking  sync.Mutex
 	refused atomic.Int32 // requests that a person denied
 
+	used usage.Usage // under the attempt's books
+
+	read          []Document
+	message       string
 	opened        string
 	worked        bool // the model has answered
 	countedLive   bool
-	blind         bool
+	cut           bool
 	tools, denied int
 	denial        string
 }
 
-// ask has the stage's agent answer a brief, and returns its last message.
+// ask has the stage's agent answer a brief, and returns the call that did. A question for a person is errAsked.
 // It waits out limits, and goes on with the agent's earlier conversation where there is one.
-func (a *attempt) ask(ctx context.Context, extra briefExtra) (string, error) {
+func (a *attempt) ask(ctx context.Context, extra briefExtra) (*call, error) {
+	who := role{a.turn.stage, extra.Dimension}
 	for waits := 0; ; {
-		earlier := a.conversations[a.turn.stage]
-		message, err := a.call(ctx, extra, earlier)
+		earlier := a.conversationOf(who)
+		c, err := a.call(ctx, extra, earlier)
+		if c != nil && c.opened != "" && (c.worked || err == nil) {
+			a.remember(who, conversation{id: c.opened, read: c.read, used: c.usageSince(earlier)})
+		}
 		limit, limited := errors.AsType[*agent.LimitError](err)
 		_, halted := errors.AsType[*halt](err)
 		switch {
 		case err == nil:
-			return message, a.last.judgeTools()
-		case halted || ctx.Err() != nil || a.last == nil:
-			return "", err
+			return c, cmp.Or(a.passOnQuestions(c.message), c.judgeTools())
+		case halted || ctx.Err() != nil || c == nil || c.cut:
+			return nil, err
 		case limited:
-			if a.last.worked {
+			if c.worked {
 				waits = 0
 			}
-			a.forgetIdleCall()
+			c.forgetIfIdle()
 			if err := a.waitOut(ctx, limit, waits); err != nil {
-				return "", err
+				return nil, err
 			}
 			waits++
-		case earlier.id != "" && !a.last.worked:
+		case earlier.id != "" && !c.worked:
 			a.note(a.turn.stage, "Its earlier conversation could not be resumed, so it starts a new one (%s).", phrase.Line(err.Error(), maxActivity))
-			a.forgetIdleCall()
-			delete(a.conversations, a.turn.stage)
+			c.forgetIfIdle()
+			a.remember(who, conversation{})
 		default:
-			return "", err
+			return nil, err
 		}
 	}
 }
 
-// forgetIdleCall keeps a call that was turned away from making the attempt's usage read as a floor.
-func (a *attempt) forgetIdleCall() {
-	if last := len(a.calls) - 1; !a.last.worked && !a.calls[last].Reported() {
-		a.calls = a.calls[:last]
-	}
-}
-
-func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversation) (string, error) {
+// call returns no call if it started no agent.
+func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversation) (*call, error) {
 	ceilings := a.preflight.spendCeilings
-	a.last = nil
 	if c, used := reached(ceilings, a.spending()); used {
-		return "", c.halt(a.spending())
+		return nil, c.halt(a.spending())
 	}
 	prompt, documents, err := a.prompt(extra, earlier)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
-		return "", err
+		return nil, err
 	}
-	c := &call{attempt: a}
+	c := &call{attempt: a, read: documents}
+	if err := c.enter(prompt); err != nil {
+		return nil, err
+	}
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	in := a.site.invocation(a.step, ceilings, a.spending())
-	in.RunID, in.Prompt, in.Env, in.Resume, in.Permit = a.ID(), prompt, a.environment(), earlier.id, c.permit
+	in.RunID, in.Prompt, in.Env, in.Resume, in.Permit = a.ID(), prompt, a.environment(a.turn.stage), earlier.id, c.permit
+	if extra.Dimension != "" {
+		in.MaxCostUSD /= float64(len(gate.Dimensions()))
+	}
 	native, _ := a.step.nativeCap(ceilings, a.spending())
 	if earlier.id != "" {
 		a.note(a.turn.stage, "%s resumes its conversation.", a.step.Agent)
 	}
 
-	a.calls, a.last = append(a.calls, usage.Usage{}), c
-	message, err := a.step.agent.Run(c.ctx, in, c.hear)
+	c.message, err = a.step.agent.Run(c.ctx, in, c.hear)
 	cut := context.Cause(c.ctx)
 	c.close()
-	if c.opened != "" && (c.worked || err == nil) {
-		a.conversations[a.turn.stage] = conversation{id: c.opened, read: documents}
-	}
 	switch {
 	case cut != nil:
-		a.calls[len(a.calls)-1].Partial = true // a model call may have been in flight
-		if c, used := reached(ceilings, a.spending()); used && a.cutBy == c.key {
-			return "", c.halt(a.spending()) // with the figures that the agent gave as it ended
+		c.cut = true
+		c.charge(func(used *usage.Usage) { used.Partial = true }) // a model call may have been in flight
+		stopped, _ := errors.AsType[*halt](cut)
+		if ceiling, used := reached(ceilings, a.spending()); used && stopped != nil && stopped.Ceiling == ceiling.key {
+			return c, ceiling.halt(a.spending()) // with the figures that the agent gave as it ended
 		}
-		a.last = nil
-		return "", cut
+		return c, cut
 	case errors.Is(err, agent.ErrOwnBudget):
-		return "", native.halt(a.spending())
+		return c, native.halt(a.spending())
 	case err == nil:
 		c.noteBlindness()
 	}
-	return message, err
+	return c, err
 }
 
 // close withdraws whatever the agent left waiting.
@@ -138,13 +150,21 @@ func (c *call) close() {
 	c.end(nil)
 	c.asking.Lock()
 	defer c.asking.Unlock()
-	c.update(func(p *store.Progress) { p.Limit = nil })
+	c.update(clearOwnRetries)
+}
+
+// clearOwnRetries leaves a numbered wait, which may be another reviewer's.
+func clearOwnRetries(p *store.Progress) {
+	if p.Limit != nil && p.Limit.Number == 0 {
+		p.Limit = nil
+	}
 }
 
 // judgeTools fails a call in which nothing was allowed, which agents report as a success.
 // A plan can be reviewed from its prompt alone.
 func (c *call) judgeTools() error {
-	if denials := c.denied + int(c.refused.Load()); denials == 0 || denials < c.tools || c.turn.stage == stage.Review {
+	// An agent may echo a person's denial as one of its own.
+	if denials := max(c.denied, int(c.refused.Load())); denials == 0 || denials < c.tools || c.turn.stage == stage.Review {
 		return nil
 	}
 	return fmt.Errorf("every tool that %s tried in %s was denied: %s", c.step.Agent, c.turn.stage, c.denialRemedy())
@@ -161,30 +181,12 @@ func (c *call) denialRemedy() string {
 	return ""
 }
 
-func (c *call) noteBlindness() {
-	ceilings := c.preflight.spendCeilings
-	onCost := slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars })
-	switch info := c.step.agent.Info(); {
-	case c.blind:
-	case info.ReportsUsage && !c.countedLive && len(ceilings) > 0:
-		c.blind = true
-		c.note(c.turn.stage, "The agent %s reports no usage while it runs, so token and cost ceilings have gone blind within its stages. Its output or its usage file may have changed shape.", c.step.Agent)
-	case info.ReportsCost && onCost && c.calls[len(c.calls)-1].CostUSD == nil:
-		c.blind = true
-		c.note(c.turn.stage, "The agent %s reports no cost, so cost ceilings have gone blind within its stages. Name its model, and list that under prices in your config.", c.step.Agent)
-	}
-}
-
-func (a *attempt) environment() []string {
+func (r *Run) environment(name stage.Name) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(a.preflight.Withheld, name)
+		return slices.Contains(r.preflight.Withheld, name)
 	})
-	return append(inherited, RunVariable+"="+a.ID(), changeVariable+"="+a.change.Name, stageVariable+"="+string(a.turn.stage))
-}
-
-func (a *attempt) spending() spending {
-	return spending{before: a.spentBefore, attempt: usage.Sum(a.calls...)}
+	return append(inherited, RunVariable+"="+r.ID(), changeVariable+"="+r.record.Change, stageVariable+"="+string(name))
 }
 
 func (c *call) hear(e agent.Event) {
@@ -198,7 +200,11 @@ func (c *call) hear(e agent.Event) {
 		return
 	case agent.Limited:
 		wait := &store.Limit{Since: time.Now().UTC(), Summary: describeLimit(c.step.Agent, e.Text)}
-		c.update(func(p *store.Progress) { p.Limit = wait })
+		c.update(func(p *store.Progress) {
+			if p.Question() == 0 {
+				p.Limit = wait
+			}
+		})
 		return
 	case agent.UsedTool:
 		logged.Kind, logged.Chunk, logged.Message = AgentUpdate, "", e.Text
@@ -225,27 +231,10 @@ func (c *call) hear(e agent.Event) {
 			setActivity(p, c.step.Agent, e.Text)
 		}
 		if working {
-			p.Limit = nil
+			clearOwnRetries(p)
 		}
 		if task, announced := announcedTask(e.Text); announced && e.Kind == agent.Said && p.Stage == stage.Apply {
 			p.Task = task
 		}
 	})
-}
-
-// count cuts the stage at a ceiling, unless the figure is the agent's last: finished work is worth keeping.
-func (c *call) count(e agent.Event) {
-	a := c.attempt
-	c.worked = true
-	a.calls[len(a.calls)-1] = a.step.pricesFor(a.preflight.prices, e.ByModel).Fill(e.Usage, e.ByModel)
-	if running := e.Usage.Partial; running {
-		c.countedLive = true
-		if ceiling, used := reached(a.preflight.spendCeilings, a.spending()); used && a.cutBy == "" {
-			a.cutBy = ceiling.key
-			a.cancel(ceiling.halt(a.spending()))
-		}
-	}
-	if err := a.site.Store.SaveUsage(a.row.ID, usage.Sum(a.calls...)); err != nil {
-		a.cancel(err)
-	}
 }

@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
+	"specdeck/core/gate"
 	"specdeck/core/history"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -26,6 +27,10 @@ type turn struct {
 func (r *Run) chain(ctx context.Context) (string, error) {
 	now := turn{stage: r.preflight.Entry}
 	for {
+		var err error
+		if now, err = r.settle(ctx, now); err != nil {
+			return "", cmp.Or(context.Cause(ctx), err)
+		}
 		v, err := r.attempt(ctx, now)
 		if err != nil || now.stage == stage.Archive {
 			return v.summary, err
@@ -50,8 +55,10 @@ func (r *Run) chain(ctx context.Context) (string, error) {
 // after decides what follows a stage. A turn without a stage ends the run.
 func (r *Run) after(done stage.Name, v verdict) (turn, error) {
 	alone := r.preflight.Pause == OneStage
-	next, why := turn{stage: mender(done)}, strings.Join(phrase.Few(v.objections, 8), "; ")
+	next, why := turn{stage: mender(done)}, v.inBrief()
 	switch {
+	case v.asked:
+		return turn{stage: done}, nil
 	case v.passed() && alone:
 		return turn{}, nil
 	case v.passed():
@@ -64,12 +71,20 @@ func (r *Run) after(done stage.Name, v verdict) (turn, error) {
 		next.stage = done
 	case alone:
 		return turn{}, fmt.Errorf("%s did not pass: %s", done, why)
+	case r.repeats(done, v):
+		return turn{}, fmt.Errorf("gave up after %s, which failed twice in the same way on the same files: %s", done, why)
 	}
 	// Mending is wasted if the gate that asked for it has no attempt left.
 	if limit := r.preflight.MaxAttempts; r.attempts[next.stage] >= limit || !v.passed() && r.attempts[done] >= limit {
 		return turn{}, fmt.Errorf("gave up after %s, as maxStageAttempts is %d: %s", done, limit, why)
 	}
 	return next, nil
+}
+
+func (r *Run) repeats(name stage.Name, v verdict) bool {
+	last := r.failures[name]
+	r.failures[name] = fmt.Sprintf("%s %q", v.judged, slices.Sorted(slices.Values(v.failures)))
+	return r.failures[name] == last
 }
 
 // standing reads afresh where work is left, and fails if this run cannot or may not do it.
@@ -102,6 +117,10 @@ func (r *Run) standing() (Standing, error) {
 func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next turn) (turn, error) {
 	step, _ := r.preflight.step(next.stage)
 	open := &store.Checkpoint{Number: r.nextQuestion(), Since: time.Now().UTC(), Summary: v.summary, Next: next.stage, NextAgent: step.Agent, BackTo: mender(done)}
+	if change, err := r.readChange(); err == nil && next.stage == stage.Verify {
+		checks, _ := r.preflight.requiredChecks(change)
+		open.Checks = gate.Titles(checks)
+	}
 	upcoming := fmt.Sprintf("Next: %s by %s.", next.stage, step.Performer())
 	said := phrase.Sentence(v.summary) + " " + upcoming
 	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
@@ -117,6 +136,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 		return next, err
 	}
 	r.log(Event{Kind: Checkpoint, Question: open.Number, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
+	r.announce("Waiting for you. " + said)
 
 	answer, err := r.await(ctx, open.Number)
 	if err != nil {
@@ -124,6 +144,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	}
 	if answer.Kind == SendBack {
 		clear(r.attempts)
+		clear(r.failures)
 		return turn{stage: open.BackTo}, nil
 	}
 	next.note = answer.Note

@@ -2,11 +2,13 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"specdeck/core/harness"
+	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -67,6 +69,31 @@ func (c *clock) pause() (resume func()) {
 			c.alarm.Reset(c.allowed - c.earlier)
 		}
 	}
+}
+
+// beginWait stops the clock. A run waits for one thing at a time, so reviewers that work side by side take turns.
+func (a *attempt) beginWait(ctx context.Context) (end func(), err error) {
+	select {
+	case a.waiting <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	resume := a.clock.pause()
+	return func() {
+		resume()
+		<-a.waiting
+	}, nil
+}
+
+// withSpending adds to a time ceiling's ending what the change has used.
+func (a *attempt) withSpending(err error) error {
+	stopped, ok := errors.AsType[*halt](err)
+	if !ok || stopped.Ceiling != stageSecondsKey && stopped.Ceiling != runSecondsKey {
+		return err
+	}
+	spent, ending := a.spending(), stopped.Ending
+	ending.Reason += fmt.Sprintf(". This attempt: %s, %s", phrase.Span(a.clock.worked()), spent.attempt)
+	return &halt{ending}
 }
 
 func (c *clock) worked() time.Duration {

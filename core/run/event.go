@@ -31,6 +31,9 @@ const (
 	Checkpoint        EventKind = "checkpoint"
 	PermissionRequest EventKind = "permissionRequest"
 	LimitWait         EventKind = "limitWait"
+	CheckRan          EventKind = "checkRan"
+	GuardCaught       EventKind = "guardCaught"
+	DecisionWait      EventKind = "decisionWait"
 	Steered           EventKind = "requestAccepted"
 	Rebuffed          EventKind = "requestRefused"
 )
@@ -57,6 +60,8 @@ type Event struct {
 	Question    int          `json:"question,omitempty"` // what an answer names
 	Detail      string       `json:"detail,omitempty"`   // the exact command or edit of a permission request
 	Class       string       `json:"class,omitempty"`    // what allowing it for the run would cover
+	Check       string       `json:"check,omitempty"`
+	Failure     string       `json:"failure,omitempty"` // of a check; empty for a pass
 	Until       time.Time    `json:"until,omitzero"`
 	Offset      int64        `json:"-"`
 }

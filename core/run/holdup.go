@@ -48,11 +48,11 @@ func describeWait(tasks plan.Tasks) string {
 	for _, task := range tasks {
 		each = append(each, fmt.Sprintf("%s (%s)", task.ID, task.Owner()))
 	}
-	return "it waits on a person to close " + phrase.List(each, "and") + " in " + tasks[0].File
+	return "it waits on a person to close " + phrase.List(each, "and") + " in " + tasks[0].File + ", in the Inbox or with `specdeck close`"
 }
 
-// archiveHoldups lists what stands against an archive, each with its own remedy.
-func archiveHoldups(preview openspec.Preview) []string {
+// ArchiveHoldups lists what stands against an archive, each with its own remedy.
+func ArchiveHoldups(preview openspec.Preview) []string {
 	var holdups []string
 	for _, cause := range preview.Refusals {
 		holdups = append(holdups, cause.String())
@@ -83,7 +83,7 @@ func (s Site) readyForArchive(change *openspec.Change, st Standing, history open
 		return handOver("tasks", "the agents' work is verified, and "+describeWait(st.WaitsOn)+". Then start it again")
 	}
 	preview := s.Root.Preview(change, history)
-	if holdups := archiveHoldups(preview); len(holdups) > 0 {
+	if holdups := ArchiveHoldups(preview); len(holdups) > 0 {
 		return handOver("archive", "the work is verified, and its archive is held. "+archiveRemedy(preview)+".\n- "+strings.Join(phrase.Few(holdups, 5), "\n- "))
 	}
 	return nil

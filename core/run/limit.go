@@ -35,7 +35,11 @@ func (a *attempt) waitOut(ctx context.Context, limit *agent.LimitError, waits in
 	if waits >= mostWaits {
 		return fmt.Errorf("%s is still at a rate or usage limit after %d waits: start again later, check your plan's quota, or choose another agent. It said: %s", a.step.Agent, waits, limit.Words)
 	}
-	defer a.clock.pause()()
+	resume, err := a.beginWait(ctx)
+	if err != nil {
+		return err
+	}
+	defer resume()
 	now := time.Now().UTC()
 	wait := &store.Limit{Number: a.nextQuestion(), Since: now, Until: retryAt(limit, waits, now), Summary: describeLimit(a.step.Agent, limit.Words)}
 	said := fmt.Sprintf("%s It tries again in %s, which spends no attempt.", phrase.Sentence(wait.Summary), phrase.Span(wait.Until.Sub(now)))

@@ -69,7 +69,11 @@ func (c *call) question(ctx context.Context, open *store.Permission) (agent.Answ
 			"Grant that in the agent's own settings, or start with --pause before-archive. It asked for: %s", open.Summary, phrase.Line(open.Detail, 600))
 	}
 
-	defer c.clock.pause()()
+	resume, err := c.beginWait(ctx)
+	if err != nil {
+		return agent.Answer{}, err
+	}
+	defer resume()
 	open.Number = c.nextQuestion()
 	event.Question = open.Number
 	c.update(func(p *store.Progress) {
@@ -82,6 +86,7 @@ func (c *call) question(ctx context.Context, open *store.Permission) (agent.Answ
 		return agent.Answer{}, err
 	}
 	c.log(event)
+	c.announce(open.Summary)
 	answer, err := c.await(ctx, open.Number)
 	return agent.Answer{Allowed: answer.Kind == Allow, Note: answer.Note}, err
 }

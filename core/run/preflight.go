@@ -10,6 +10,7 @@ import (
 
 	"specdeck/core/agent"
 	"specdeck/core/fault"
+	"specdeck/core/gate"
 	"specdeck/core/harness"
 	"specdeck/core/history"
 	"specdeck/core/openspec"
@@ -30,6 +31,7 @@ type Choice struct {
 	Pause  Pause
 	Agent  string // for every stage
 	Model  string
+	Task   string // run this task alone
 }
 
 // Preflight says what a run will do, before it does anything.
@@ -49,7 +51,13 @@ type Preflight struct {
 	Ceilings       []store.CeilingNote `json:"ceilings"`
 	Inactive       []string            `json:"inactive"`
 	Withheld       []string            `json:"withheldEnv,omitempty"` // variables that agents do not inherit
-	Spent          usage.Usage         `json:"spent,omitzero"`        // by earlier runs of the change
+	Task           string              `json:"task,omitempty"`
+	Checks         []gate.Check        `json:"checks,omitempty"`
+	SpareChecks    []gate.Check        `json:"checksIfAsked,omitempty"` // those that a task which propose writes may ask for
+	CheckSeconds   int                 `json:"checkSeconds,omitempty"`
+	Review         harness.ReviewDepth `json:"review,omitempty"`
+	Notify         []string            `json:"-"`              // it may hold a secret address
+	Spent          usage.Usage         `json:"spent,omitzero"` // by earlier runs of the change
 
 	Agents []AgentOffer `json:"-"`
 
@@ -57,6 +65,7 @@ type Preflight struct {
 	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
 	spendCeilings []spendCeiling
 	prices        usage.Prices
+	catalogue     gate.Catalogue
 }
 
 // Step is one stage that the run may perform.
@@ -73,10 +82,13 @@ type Step struct {
 	options agent.Options
 }
 
-// Preflight works out what a start would do. It writes nothing, and starts nothing but git.
+// Preflight works out what a start would do. It starts nothing but git, and writes only what a killed run left unrecorded.
 func (s Site) Preflight(choice Choice) (*Preflight, error) {
 	if err := choice.check(); err != nil {
 		return nil, err
+	}
+	if choice.Task != "" {
+		choice.Stage = stage.Apply
 	}
 	change, err := plan.Find(s.Root, choice.Change)
 	if err != nil {
@@ -101,8 +113,13 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 	p.readSettings(choice)
 	p.chooseEntry(standing, choice)
 	p.layOutSteps()
+	p.chooseTask(plan.TasksOf(change), choice)
 	s.assignAgents(p, choice)
 	p.checkBudget()
+	s.listChecks(p, change)
+	if err := s.checkPending(p, change); err != nil {
+		return nil, err
+	}
 	s.checkDocuments(p, change, standing)
 	p.CanStart = len(p.Refusals) == 0
 	return p, nil
@@ -112,6 +129,8 @@ func (c Choice) check() error {
 	switch {
 	case c.Stage != "" && !c.Stage.Known():
 		return fault.New(fault.Invalid, "there is no stage %q: use %s", c.Stage, phrase.List(stage.Chain(), "or"))
+	case c.Task != "" && c.Stage != "" && c.Stage != stage.Apply:
+		return fault.New(fault.Invalid, "a task is run in apply: leave out the stage")
 	case c.Pause != "" && !slices.Contains(Pauses(), c.Pause):
 		return fault.New(fault.Invalid, "there is no pause %q: use %s", c.Pause, phrase.List(Pauses(), "or"))
 	case c.Model != "" && !harness.IsName(c.Model):
@@ -143,6 +162,30 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change, choice Choice) er
 		p.Warnings = append(p.Warnings, "blocked_by names "+phrase.List(waits.Unknown, "and")+", which is no change here, so it blocks nothing")
 	}
 	return nil
+}
+
+func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
+	failed, err := s.inspectOrphans()
+	if err != nil {
+		return err
+	}
+	if err := failed[change.Name]; err != nil {
+		p.refuse(err)
+	}
+	holds, err := s.Store.OpenHolds()
+	if err != nil {
+		return err
+	}
+	for _, h := range holds {
+		if h.Kind == store.SettingsEdited && h.Change != change.Name {
+			p.Refusals = append(p.Refusals, fmt.Sprintf("the settings are in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
+		}
+	}
+	pending, err := s.Pending(change, p.settings)
+	for _, matter := range pending.AtStart().Matters(change.Name) {
+		p.Refusals = append(p.Refusals, matter.String())
+	}
+	return err
 }
 
 func (p *Preflight) readSettings(choice Choice) {
@@ -219,7 +262,7 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 	if len(st.WaitsOn) > 0 {
 		*into = append(*into, lead+describeWait(st.WaitsOn))
 	}
-	if holdups := archiveHoldups(preview); len(holdups) > 0 {
+	if holdups := ArchiveHoldups(preview); len(holdups) > 0 {
 		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
@@ -265,7 +308,7 @@ func (p *Preflight) Refusal() error {
 
 // Fingerprint changes with anything that the run would do differently.
 func (p *Preflight) Fingerprint() string {
-	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings})
+	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings, p.Task, p.Checks, p.SpareChecks, p.Review})
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"text/template"
 
+	"specdeck/core/harness"
 	"specdeck/core/history"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
@@ -46,6 +47,14 @@ type brief struct {
 	TaskFiles             []string
 	Objections, Note      string
 	Resumed               bool
+	Attended              bool       // a person has chosen to be waited for
+	Only                  plan.Tasks // the one task to do, if so
+	Checks                []string
+	AlreadyRed            []string
+	Answers               []string
+	Findings              []string // open ones, for a gate to look at again
+	Exemptions            []string
+	MayExempt             bool
 	Unchanged             []string // documents that a resumed conversation already holds
 	briefExtra
 
@@ -55,7 +64,11 @@ type brief struct {
 
 // briefExtra is what a stage adds to the brief.
 type briefExtra struct {
-	ChangedFiles []string
+	Diff         string
+	ChangedFiles []string // those that Diff has no room for
+	PassedChecks []string
+	TasksOnly    bool   // quality has reviewers of its own
+	Dimension    string // or this is one of them
 	BadReport    *badReport
 }
 
@@ -126,11 +139,52 @@ func (a *attempt) prompt(extra briefExtra, earlier conversation) (string, []Docu
 			return "", nil, err
 		}
 	}
+	if err := a.addGates(&b, change); err != nil {
+		return "", nil, err
+	}
 	var text strings.Builder
 	if err := prompts().ExecuteTemplate(&text, string(a.turn.stage)+".txt", b); err != nil {
 		return "", nil, fmt.Errorf("build the %s prompt: %w", a.turn.stage, err)
 	}
 	return text.String(), documents, nil
+}
+
+// addGates tells the agent what its work will be held against, and what a person has settled.
+func (a *attempt) addGates(b *brief, change *openspec.Change) error {
+	b.Attended, b.MayExempt = !a.preflight.neverPauses, a.preflight.settings.ReviewersExempt.Value
+	if task, found := b.Tasks.Find(a.row.Task); found {
+		b.Only = plan.Tasks{task}
+	}
+	checks, _ := a.preflight.requiredChecks(change)
+	for _, c := range checks {
+		b.Checks = append(b.Checks, describeCheck(c))
+	}
+	questions, questionsErr := plan.QuestionsOf(a.site.Root, change)
+	for _, q := range questions {
+		if q.Answer != "" {
+			b.Answers = append(b.Answers, "Question: "+q.Text+"\n  Answer: "+q.Answer)
+		}
+	}
+	holds, holdsErr := a.site.Store.ChangeHolds(change.Name)
+	for _, h := range holds {
+		if Decision(h.Decision) == Accept {
+			b.AlreadyRed = append(b.AlreadyRed, h.Names...)
+		}
+	}
+	findings, findingsErr := a.site.openFindings(change.Name, gateOf(a.turn.stage))
+	for _, f := range findings {
+		line := f.Ref() + " " + f.String()
+		if f.Plea != "" {
+			line += "\n  The implementer asks for an exemption: " + f.Plea
+		}
+		b.Findings = append(b.Findings, line)
+	}
+	exemptions, _ := harness.LoadExemptions(a.site.Root) // the verdict reads them again, and says what is wrong
+	for _, e := range exemptions {
+		b.Exemptions = append(b.Exemptions, fmt.Sprintf("rule %q, title %q, in %s at %q: %s", e.Rule, e.Title, cmp.Or(e.File, "any file"), e.Code, e.Reason))
+	}
+	b.Exemptions = phrase.Few(b.Exemptions, 100)
+	return cmp.Or(questionsErr, holdsErr, findingsErr)
 }
 
 // rejected lists the changes that were turned down, newest first, so that an agent does not reopen them.

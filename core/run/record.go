@@ -35,6 +35,35 @@ func (r Record) last(name stage.Name, among ...store.Result) store.Result {
 	return ""
 }
 
+// applied reports whether there is work to answer for: apply has begun, or verify has.
+func (r Record) applied() bool {
+	return slices.ContainsFunc(r, func(a store.Attempt) bool {
+		return a.Stage == stage.Verify || a.Stage == stage.Apply && a.Agent != "" && a.Task == ""
+	})
+}
+
+// base is the snapshot before the first apply, if there was one.
+func (r Record) base() repo.Snapshot {
+	if i := slices.IndexFunc(r, func(a store.Attempt) bool { return a.Stage == stage.Apply && a.Before != "" }); i >= 0 {
+		return repo.Snapshot(r[i].Before)
+	}
+	return ""
+}
+
+// asker is the stage that ended with a question, and has not come to a verdict since.
+func (r Record) asker() stage.Name {
+	for _, a := range slices.Backward(r) {
+		switch {
+		case a.Task != "":
+		case a.Result == store.Asked:
+			return a.Stage
+		case a.Result == store.Passed || a.Result == store.Held:
+			return ""
+		}
+	}
+	return ""
+}
+
 // verdictOn returns a gate's latest judgement of exactly this content. It asks for the hash only if there is any.
 func (r Record) verdictOn(gate stage.Name, hash func() string) store.Result {
 	if r.last(gate, store.Passed, store.Held) == "" {
@@ -60,7 +89,7 @@ func (r Record) owed(name stage.Name) debt {
 	var d debt
 	for _, a := range slices.Backward(r) {
 		switch ownOrGate := a.Stage == name || a.Stage == gateOf(name); {
-		case mender(a.Stage) != mender(name):
+		case mender(a.Stage) != mender(name) || a.Task != "":
 		case a.Result == store.SentBack:
 			d.note = strings.TrimSpace(a.Detail + "\n" + d.note)
 		case a.Result == store.Passed && ownOrGate:
@@ -91,12 +120,16 @@ func gateOf(name stage.Name) stage.Name {
 	return stage.Verify
 }
 
-// planHash covers a change's documents. Raising a limit, or closing a task that is a person's, voids no pass.
+// planHash covers a change's documents. Raising a limit, answering a question, or closing a task that is a person's, voids no pass.
 func (s Site) planHash(change *openspec.Change) string {
 	sum := sha256.New()
 	others := plan.TasksOf(change).ForOthers()
 	for _, name := range change.Files {
 		if base := path.Base(name); base == "harness.json" || strings.HasPrefix(base, ".") && base != ".openspec.yaml" {
+			continue
+		}
+		inPlan := func(a openspec.ArtifactState) bool { return slices.Contains(a.Files, name) }
+		if name == plan.DecisionsFile(change.Dir) && !slices.ContainsFunc(change.Artifacts, inPlan) {
 			continue
 		}
 		text, err := s.Root.ReadText(name)

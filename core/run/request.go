@@ -39,20 +39,21 @@ const (
 	replyPatience = 5 * time.Second
 )
 
-// Request is the signed payload. Send fills in ID, RunID and the fields from SentAt on.
+// Request is the signed payload. Send fills in ID, RunID and the fields from Comments on.
 type Request struct {
-	ID        string      `json:"id"`
-	RunID     string      `json:"runId"`
-	Kind      RequestKind `json:"kind"`
-	Note      string      `json:"note,omitempty"` // a stop's reason, or words for the agent
-	AfterTask string      `json:"afterTask,omitempty"`
-	Now       bool        `json:"now,omitempty"`
-	ForRun    bool        `json:"forRun,omitempty"`   // allow all of its class for the rest of the run
-	Question  int         `json:"question,omitempty"` // the one answered; 0 means the one open at sending
-	SentAt    time.Time   `json:"sentAt"`
-	Author    string      `json:"author"`
-	Host      string      `json:"host"`
-	InsideRun bool        `json:"insideRun,omitempty"` // an agent sent it, with its user's key
+	ID        string          `json:"id"`
+	RunID     string          `json:"runId"`
+	Kind      RequestKind     `json:"kind"`
+	Note      string          `json:"note,omitempty"` // a stop's reason, or words for the agent
+	AfterTask string          `json:"afterTask,omitempty"`
+	Now       bool            `json:"now,omitempty"`
+	ForRun    bool            `json:"forRun,omitempty"`   // allow all of its class for the rest of the run
+	Question  int             `json:"question,omitempty"` // the one answered; 0 means the one open at sending
+	Comments  []store.Comment `json:"comments,omitempty"`
+	SentAt    time.Time       `json:"sentAt"`
+	Author    string          `json:"author"`
+	Host      string          `json:"host"`
+	InsideRun bool            `json:"insideRun,omitempty"` // an agent sent it, with its user's key
 }
 
 // Receipt is a run's acceptance of a request.
@@ -66,10 +67,13 @@ type Receipt struct {
 // Send signs a request, leaves it for the run, and waits to hear whether the run accepts it.
 func (s Site) Send(ref string, request Request) (Receipt, error) {
 	request.Note = strings.TrimSpace(phrase.Plain(request.Note))
+	r, err := s.Find(ref)
+	if err == nil && request.Kind == SendBack {
+		request.Comments, err = s.Store.Comments(r.ID)
+	}
 	if err := request.checkForm(); err != nil {
 		return Receipt{}, err
 	}
-	r, err := s.Find(ref)
 	if fault.KindOf(err) == fault.NotFound {
 		return Receipt{}, fault.New(fault.Refused, "%w", err)
 	}
@@ -113,7 +117,7 @@ func (r Request) checkForm() error {
 		return fault.New(fault.Invalid, "only %s can hold for the whole run", Allow)
 	case r.Kind == Stop && r.Note == "":
 		return fault.New(fault.Invalid, "a stop needs a reason: say why, for whoever finds this run later")
-	case r.Kind == SendBack && r.Note == "":
+	case r.Kind == SendBack && r.Note == "" && len(r.Comments) == 0:
 		return fault.New(fault.Invalid, "sending work back needs a note: say what the agent should change")
 	case r.Now && r.AfterTask != "":
 		return fault.New(fault.Invalid, "a stop is either now or after a task: choose one")
@@ -121,6 +125,19 @@ func (r Request) checkForm() error {
 		return fault.New(fault.Invalid, "a reason or note may have %d characters: shorten it", MaxNote)
 	}
 	return nil
+}
+
+// noteWithComments is what the agent is told.
+func (r Request) noteWithComments() string {
+	lines := []string{r.Note}
+	for _, c := range r.Comments {
+		line := "line"
+		if c.Removed {
+			line = "removed line"
+		}
+		lines = append(lines, fmt.Sprintf("- %s, %s %d (%q): %s", c.File, line, c.Line, c.Code, strings.ReplaceAll(c.Text, "\n", "\n  ")))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // awaitedTask finds the task that a stop is to wait for, and the list that it is in. With no id it returns the zero task.

@@ -15,7 +15,6 @@ import (
 	"specdeck/core/fault"
 	"specdeck/core/identity"
 	"specdeck/core/phrase"
-	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -37,6 +36,8 @@ type Run struct {
 
 	unsaved atomic.Bool // progress or log has news that watchers have not been told of
 
+	announcing sync.WaitGroup
+
 	logMu  sync.Mutex
 	events *store.Log
 
@@ -49,8 +50,9 @@ type Run struct {
 	// The chain's own goroutine alone uses these.
 	attempts      map[stage.Name]int
 	worked        time.Duration
-	conversations map[stage.Name]conversation
-	firstTree     repo.Tree
+	conversations map[role]conversation
+	failures      map[stage.Name]string // each gate's last, with what it judged
+	asked         int                   // questions put to a person
 	lastVoided    bool
 }
 
@@ -74,7 +76,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		site: s, person: person, preflight: p, record: record, progress: record.Progress,
 		door:    doorkeeper{store: s.Store, run: record, seen: map[string]bool{}},
 		answers: make(chan Request, 1), attempts: map[stage.Name]int{},
-		allowed: map[string]string{}, conversations: map[stage.Name]conversation{},
+		allowed: map[string]string{}, conversations: map[role]conversation{}, failures: map[stage.Name]string{},
 	}
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
 	if r.lease, err = s.takeLease(record); err != nil {
@@ -139,7 +141,6 @@ func (r *Run) ID() string { return r.record.ID }
 // Perform works through the chain, records the ending, and releases the lease.
 // It fails only if the ending could not be recorded.
 func (r *Run) Perform() error {
-	defer r.lease.Release()
 	defer r.events.Close()
 	defer r.cancel(nil)
 
@@ -162,6 +163,11 @@ func (r *Run) Perform() error {
 	saveErr := r.save()
 	r.record.Progress = r.progress
 	_, err = r.site.end(r.person, r.record, ending)
+	r.lease.Release()
+	r.announcing.Wait()
+	if err := notify(r.preflight.Notify, endingNews(r.record, ending)); err != nil {
+		r.note("", "%s", phrase.Sentence(err.Error()))
+	}
 	return errors.Join(saveErr, err)
 }
 

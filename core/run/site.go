@@ -90,7 +90,12 @@ func (s Site) recordInterruption(r store.Run) error {
 		return err
 	}
 	_, err = s.Clerk(person, store.Entry{Actor: specdeck, RunID: r.ID}).Recover()
-	return errors.Join(err, proc.EndLeftovers(r.ID))
+	err = errors.Join(err, proc.EndLeftovers(r.ID))
+	_, _ = s.inspectOrphans() // the next preflight tries again, and says why it cannot
+	if _, user, err := s.Agents(); err == nil {
+		_ = notify(user.Notify, endingNews(r, ending)) // there is no run left to tell of a failure
+	}
+	return err
 }
 
 // Clerk files changes under a person's key. as gives the actor, run and stage of its audit entries.

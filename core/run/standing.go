@@ -28,6 +28,14 @@ func (s Site) Standing(change *openspec.Change, skipReview bool, tree func() (re
 	if st.Attempts, err = s.Store.ChangeAttempts(change.Name); err != nil {
 		return st, err
 	}
+	st, err = s.firstWithWork(st, change, skipReview, tree)
+	if asker := st.Attempts.asker(); asker != "" && asker.Before(st.Next) && (asker != stage.Review || !skipReview) {
+		st.at(asker, "it ended with a question, and has not acted on the answer")
+	}
+	return st, err
+}
+
+func (s Site) firstWithWork(st Standing, change *openspec.Change, skipReview bool, tree func() (repo.Tree, error)) (_ Standing, err error) {
 	tasks := plan.TasksOf(change)
 	st.WaitsOn = tasks.ForOthers().Open()
 	if s.planning(&st, change, skipReview) {

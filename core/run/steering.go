@@ -107,6 +107,8 @@ func (r *Run) decide(request Request, from sender, next *store.Progress) (decisi
 		return decision{}, errors.New("that has been answered, and the run now waits at a later one: look at it first")
 	case next.Permission != nil:
 		return decidePermission(request, from, next)
+	case next.Decision != nil:
+		return decision{}, errors.New("it waits for a decision, as " + next.Decision.Summary + ": see `specdeck inbox`")
 	case next.Checkpoint != nil:
 		return decideCheckpoint(request, from, next)
 	}
@@ -118,7 +120,7 @@ func decideCheckpoint(request Request, from sender, next *store.Progress) (decis
 		return decision{}, errors.New("it waits at a checkpoint: answer continue or back")
 	}
 	open := next.Checkpoint
-	next.Checkpoint = nil
+	next.Checkpoint, request.Note = nil, request.noteWithComments()
 	d := decision{action: store.CheckpointAnswer, detail: "continue", reply: "It goes on."}
 	if request.Kind == SendBack {
 		d.detail, d.reply = "go back to "+string(open.BackTo), "It goes back to "+string(open.BackTo)+"."

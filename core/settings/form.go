@@ -146,10 +146,12 @@ func (e Editor) save(f Form, w write) error {
 		lines = append(lines, edit.String())
 	}
 	var recorded bool
-	err = w.swap(w.text, func() error {
-		err := record(store.SettingsChanged, strings.Join(lines, "\n"))
-		recorded = err == nil
-		return err
+	err = e.Site.Warden(w.change).Vouch("", func() error {
+		return w.swap(w.text, func() error {
+			err := record(store.SettingsChanged, strings.Join(lines, "\n"))
+			recorded = err == nil
+			return err
+		})
 	})
 	switch {
 	case err == nil:

@@ -18,6 +18,8 @@ const (
 	Held   Result = "held"   // it ran to its end, and the work did not pass
 	Broken Result = "failed" // it could not be carried out
 	Cut    Result = "cut"    // a stop, a ceiling or a kill ended it
+	Caught Result = "caught" // the guard holds what it did
+	Asked  Result = "asked"  // it ended with a question for a person
 	// SentBack is no try, but a person's demand for one. Its Detail is their note.
 	SentBack Result = "sent back"
 )
@@ -35,13 +37,16 @@ type Attempt struct {
 	Judged    string // a hash of what was judged: a pass holds only while that is unchanged
 	Detail    string
 	Usage     usage.Usage
+	Task      string // the one task that it was run for, if so
+	// Before and After are git trees of the files around it.
+	Before, After string
 }
 
 // StartAttempt records an attempt before anything is spawned for it, and sets its ID.
 func (s *Store) StartAttempt(signer Signer, entry Entry, a *Attempt) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at) VALUES (?, ?, ?, ?, ?) RETURNING id`,
-			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}).Scan(&a.ID)
+		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at, task) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}, a.Task).Scan(&a.ID)
 	})
 }
 
@@ -56,8 +61,8 @@ func (s *Store) SaveUsage(id int64, used usage.Usage) error {
 // EndAttempt records an attempt's result.
 func (s *Store) EndAttempt(signer Signer, entry Entry, a Attempt) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE attempts SET ended_at = ?, result = ?, judged = ?, detail = ?, usage = ? WHERE id = ?`,
-			millis{&a.EndedAt}, a.Result, a.Judged, a.Detail, asJSON{a.Usage}, a.ID)
+		_, err := tx.Exec(`UPDATE attempts SET ended_at = ?, result = ?, judged = ?, detail = ?, usage = ?, agent = ? WHERE id = ?`,
+			millis{&a.EndedAt}, a.Result, a.Judged, a.Detail, asJSON{a.Usage}, a.Agent, a.ID)
 		return err
 	})
 }
@@ -70,18 +75,19 @@ func (s *Store) RunAttempts(runID string) ([]Attempt, error) {
 // ChangeAttempts lists the attempts of all runs of a change, oldest first.
 // It leaves out runs from before the name was last archived or rejected, since a later change may reuse it.
 func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
-	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ?1 AND (outcome = '' OR started_at > coalesce(
-		(SELECT max(at) FROM audit WHERE change = ?1 AND action IN (?2, ?3)), 0)))`,
-		change, ChangeArchived, ChangeRejected)
+	return s.attempts(ofChange, change)
 }
+
+const ofChange = `run_id IN (SELECT id FROM runs WHERE change = ?1 AND (outcome = '' OR started_at > coalesce(
+	(SELECT max(at) FROM audit WHERE change = ?1 AND action IN ('` + string(ChangeArchived) + `', '` + string(ChangeRejected) + `')), 0)))`
 
 func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {
 		return []any{
 			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
-			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage},
+			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Before, &a.After,
 		}
-	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage
+	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, before, after
 		FROM attempts WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

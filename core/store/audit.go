@@ -28,11 +28,24 @@ const (
 	StageStarted      Action = "stage-started"
 	StageEnded        Action = "stage-ended"
 	TasksReopened     Action = "tasks-reopened"
+	CheckRan          Action = "check-ran"
+	FindingsRecorded  Action = "findings-recorded"
+	ExemptionAsked    Action = "exemption-asked"
+	ExemptionGranted  Action = "exemption-granted"
+	ExemptionRefused  Action = "exemption-refused"
+	GuardCaught       Action = "guard-caught"
+	CheckAlreadyRed   Action = "check-already-red"
+	HoldDecided       Action = "hold-decided"
+	QuestionAsked     Action = "question-asked"
+	QuestionAnswered  Action = "question-answered"
+	TaskClosed        Action = "task-closed"
+	RolledBack        Action = "rolled-back"
 	CheckpointReached Action = "checkpoint-reached"
 	CheckpointAnswer  Action = "checkpoint-answered"
 	PermissionAsked   Action = "permission-asked"
 	PermissionAnswer  Action = "permission-answered"
 	LimitReached      Action = "limit-reached"
+	CeilingBlind      Action = "ceiling-blind"
 	LimitAnswer       Action = "limit-answered"
 	StopRequested     Action = "stop-requested"
 	RequestRefused    Action = "request-refused"
@@ -52,7 +65,9 @@ func Actions() []Action {
 	return []Action{
 		ChangeCreated, FindingsAccepted, FilingStarted, ChangeArchived, ChangeRejected, FilingUndone,
 		RunStarted, StageStarted, StageEnded, TasksReopened, CheckpointReached, CheckpointAnswer,
-		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer,
+		CheckRan, CheckAlreadyRed, FindingsRecorded, ExemptionAsked, ExemptionGranted, ExemptionRefused,
+		GuardCaught, HoldDecided, QuestionAsked, QuestionAnswered, TaskClosed, RolledBack,
+		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer, CeilingBlind,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
 		SettingsChanged, SettingsUnsaved, WorkbenchEntry,
 	}

@@ -65,6 +65,14 @@ func (s *Store) AwaitFiling() (*Lease, error) { return s.await("filing") }
 // AwaitImport waits until no other process is importing, so that two cannot add the same entries.
 func (s *Store) AwaitImport() (*Lease, error) { return s.await("import") }
 
+// AwaitSurvey keeps the guard from looking between one of specdeck's own writes and the record of it.
+func (s *Store) AwaitSurvey() (*Lease, error) { return s.await("survey") }
+
+// TakeCheckout keeps runs away from a change and a working directory, or fails with ErrTaken.
+func (s *Store) TakeCheckout(change, workdir string) (*Lease, error) {
+	return take(change, s.lockPath("change", change), s.lockPath("dir", workdir))
+}
+
 func (s *Store) await(name string) (*Lease, error) {
 	lock := flock.New(filepath.Join(s.dir, locksDir, name))
 	if err := lock.Lock(); err != nil {

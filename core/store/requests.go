@@ -4,8 +4,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"specdeck/core/identity"
+	"specdeck/core/stage"
 )
 
 // RequestState is what became of a request.
@@ -72,8 +74,7 @@ func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, c Consequen
 			}
 		}
 		if a := c.SentBack; a != nil {
-			if _, err := tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, detail)
-				VALUES (?1, ?2, 0, '', ?3, ?3, ?4, ?5)`, r.RunID, a.Stage, millis{&a.StartedAt}, SentBack, a.Detail); err != nil {
+			if err := sendBack(tx, r.RunID, a.Stage, a.Detail); err != nil {
 				return err
 			}
 		}
@@ -83,6 +84,16 @@ func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, c Consequen
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// sendBack also clears the comments, which the note now holds.
+func sendBack(tx *sql.Tx, runID string, to stage.Name, note string) error {
+	_, err := tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, detail)
+		VALUES (?1, ?2, 0, '', ?3, ?3, ?4, ?5)`, runID, to, time.Now().UnixMilli(), SentBack, note)
+	if err == nil {
+		_, err = tx.Exec(`DELETE FROM comments WHERE run_id = ?`, runID)
+	}
+	return err
 }
 
 func (s *Store) requests(where string, args ...any) ([]Request, error) {

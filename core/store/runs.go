@@ -66,8 +66,10 @@ type Progress struct {
 	Checkpoint *Checkpoint   `json:"checkpoint,omitempty"`
 	Permission *Permission   `json:"permission,omitempty"`
 	Limit      *Limit        `json:"limit,omitempty"`
+	Decision   *Decision     `json:"decision,omitempty"`
 	Stop       *PendingStop  `json:"stop,omitempty"`
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
+	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
 }
 
 // PendingStop is an accepted stop that has not yet taken effect.
@@ -161,7 +163,7 @@ func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, e
 			return err
 		}
 		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, waits_on = ?, ended_at = ?,
-			progress = json_remove(progress, '$.checkpoint', '$.stop') WHERE id = ? AND outcome = ''`,
+			progress = json_remove(progress, '$.checkpoint', '$.permission', '$.limit', '$.decision', '$.stop') WHERE id = ? AND outcome = ''`,
 			e.Outcome, e.Reason, e.By, e.Ceiling, e.WaitsOn, millis{&e.At}, id))
 	})
 	if errors.Is(err, errNoChange) {

@@ -14,6 +14,7 @@ type Checkpoint struct {
 	Next      stage.Name `json:"next"`
 	NextAgent string     `json:"nextAgent,omitempty"`
 	BackTo    stage.Name `json:"backTo,omitempty"`
+	Checks    []string   `json:"checks,omitempty"` // those that the next stage runs first
 }
 
 // Permission is an agent's request that waits for a person.
@@ -34,8 +35,17 @@ type Limit struct {
 	Until   time.Time `json:"until,omitzero"`
 }
 
+// Decision is a wait for a person to settle what the Inbox holds for the change.
+type Decision struct {
+	Number  int       `json:"number"`
+	Since   time.Time `json:"since"`
+	Summary string    `json:"summary"`
+}
+
 // NeedsPerson reports whether the run goes no further without an answer.
-func (p Progress) NeedsPerson() bool { return p.Checkpoint != nil || p.Permission != nil }
+func (p Progress) NeedsPerson() bool {
+	return p.Checkpoint != nil || p.Permission != nil || p.Decision != nil
+}
 
 // Question returns the number that an answer must name, or zero if the run waits for nothing.
 func (p Progress) Question() int {
@@ -44,6 +54,8 @@ func (p Progress) Question() int {
 		return p.Checkpoint.Number
 	case p.Permission != nil:
 		return p.Permission.Number
+	case p.Decision != nil:
+		return p.Decision.Number
 	case p.Limit != nil:
 		return p.Limit.Number
 	}

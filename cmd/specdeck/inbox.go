@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"specdeck/core/deck"
+	"specdeck/core/phrase"
+	"specdeck/core/run"
+)
+
+type inboxItem struct {
+	Change string `json:"changeName,omitempty"`
+	run.Matter
+}
+
+func (c *cli) inboxCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "inbox",
+		Short: "List what needs a person, each with the command that settles it",
+		Args:  takes(0, 0),
+		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
+			inbox, err := d.Inbox()
+			if err != nil {
+				return err
+			}
+			items := inboxItems(inbox)
+			return c.result(struct {
+				Items []inboxItem `json:"items"`
+			}{items}, func() {
+				for _, item := range items {
+					c.printf("%s\n  %s\n", phrase.Line(item.Change+" "+phrase.Sentence(item.Summary), run.MaxNote), phrase.Sentence(item.Remedy))
+				}
+				if len(items) == 0 {
+					c.printf("Nothing needs you.\n")
+				}
+			})
+		}),
+	}
+}
+
+func inboxItems(inbox deck.Inbox) []inboxItem {
+	items := []inboxItem{}
+	add := func(change, kind, id, summary, remedy string, args ...any) {
+		items = append(items, inboxItem{change, run.Matter{Kind: kind, ID: id, Summary: summary, Remedy: fmt.Sprintf(remedy, args...)}})
+	}
+	for _, card := range inbox.Cards {
+		name := card.Change.Name
+		for _, matter := range card.Pending.Matters(name) {
+			items = append(items, inboxItem{name, matter})
+		}
+		switch {
+		case card.Live() && card.Run.Progress.Checkpoint != nil:
+			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "answer with `specdeck answer %s continue`, or `back --note TEXT`", card.Run.ID)
+		case card.Live() && card.Run.Progress.Permission != nil:
+			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow`, or `deny`", card.Run.ID)
+		case card.Pending.Count() > 0:
+		case card.WaitsOnTasks():
+			for _, task := range card.Standing.WaitsOn {
+				remedy := "close it with `specdeck close %s '%s' --note TEXT`"
+				if task.DelegatedTo != "" {
+					remedy += ", or have its agent do it with `specdeck run %[1]s --task '%[2]s'`"
+				}
+				add(name, "tasks", task.ID, "task "+task.Wording(), remedy, name, task.ID)
+			}
+		default:
+			add(name, "archive", "", "the work is verified, and its archive is held", "see why with `specdeck archive %s --dry-run`", name)
+		}
+	}
+	for _, h := range inbox.Strays {
+		items = append(items, inboxItem{h.Change, run.HoldMatter(h)})
+	}
+	for _, key := range inbox.Keys {
+		add("", "key", key.ID, "a key that claims to be "+key.Author+" on "+key.Host+" is not enrolled", "if it is theirs: `specdeck enrol %s`", key.ID)
+	}
+	return items
+}

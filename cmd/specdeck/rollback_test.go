@@ -1,0 +1,85 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const rewrites = `honest; echo new > kept.txt; echo new > untracked.txt; rm gone.txt; echo new > "ü [1]*.txt"`
+
+// appliedProject has run apply on top of uncommitted work, staged and not.
+func appliedProject(t *testing.T, apply string) *project {
+	t.Helper()
+	p := newProject(t)
+	p.write("kept.txt", "committed\n")
+	p.write("gone.txt", "#!/bin/sh\n")
+	must(t, os.Chmod(filepath.Join(p.dir, "gone.txt"), 0o755))
+	p.write(".gitignore", ".env\n")
+	p.write(".env", "secret\n")
+	p.git("add", "--all")
+	p.write("kept.txt", "uncommitted\n")
+	p.write("untracked.txt", "untracked\n")
+	p.when("apply", apply)
+	return p
+}
+
+func (p *project) gitState() string {
+	return p.git("status", "--porcelain", "--untracked-files=all") + p.git("diff") + p.git("ls-files", "--stage") + p.git("log", "--all", "--oneline")
+}
+
+func TestARollbackRestoresTheStateBeforeAStageAndCanBeUndone(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	before := p.gitState()
+	_, last := p.run(0)
+	after := p.gitState()
+	contains(t, p.git("for-each-ref", "refs/specdeck/"+last.RunID), "apply-before", "apply-after", "archive-after")
+	p.git("gc", "--quiet", "--prune=now")
+
+	contains(t, p.expect(0, "rollback", "greet", "--to", "apply", "--dry-run"), "bring back  gone.txt", "restore     kept.txt", "delete      ü [1]*.txt")
+	equal(t, "the state after a preview", p.gitState(), after)
+	p.expect(0, "rollback", "greet", "--to", "apply")
+	equal(t, "the state", p.gitState(), before)
+	equal(t, "the untracked file", p.read("untracked.txt"), "untracked\n")
+	equal(t, "folders are left", p.exists("notes") || p.exists("openspec/specs/greet"), false)
+	contains(t, p.audit("rolled-back")[0].Detail, "restored to before apply")
+
+	p.expect(0, "rollback", "greet", "--undo")
+	equal(t, "the state", p.gitState(), after)
+	equal(t, "the untracked file", p.read("untracked.txt"), "new\n")
+}
+
+func TestARollbackOverwritesNoLaterEditUnasked(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	id := p.detach("--pause", "every", "--stage", "apply")
+	p.ended("completed")
+	p.write("kept.txt", "mine, later\n")
+	p.write("unrelated.txt", "mine too\n")
+	contains(t, p.expect(1, "rollback", id, "--to", "apply"), "a later edit to kept.txt would be overwritten")
+	equal(t, "the other files", p.read("untracked.txt"), "new\n")
+	contains(t, p.expect(2, "rollback", id, "--to", "verify"), "choose apply")
+
+	p.expect(0, "rollback", id, "--to", "apply", "--overwrite")
+	equal(t, "the files", p.read("kept.txt")+p.read("unrelated.txt"), "uncommitted\nmine too\n")
+	p.expect(0, "rollback", id, "--undo")
+	equal(t, "the later edit", p.read("kept.txt"), "mine, later\n")
+}
+
+func TestARollbackLeavesWhatIsNotTheRuns(t *testing.T) {
+	p := appliedProject(t, `honest; : > .gitignore; await person`)
+	id := p.detach("--pause", "every")
+	p.pausedBefore("apply")
+	p.expect(0, "answer", id, "continue")
+	p.awaiting("person")
+	p.addChange("mine", "")
+	contains(t, p.expect(1, "rollback", id, "--to", "review"), "a run is at work")
+	p.release("person")
+	p.pausedBefore("verify")
+
+	contains(t, p.expect(0, "rollback", id, "--to", "apply"), "Left in place, as git ignores it again: .env")
+	equal(t, "the ignored file", p.read(".env"), "secret\n")
+	equal(t, "the other change", p.exists("openspec/changes/mine/tasks.md"), true)
+	p.expect(0, "answer", id, "continue")
+	p.until("apply again", func(report) bool { return strings.HasSuffix(p.stages(id), "apply apply") })
+}

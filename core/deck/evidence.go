@@ -1,0 +1,113 @@
+package deck
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"specdeck/core/fault"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+const comparisonsKept = 500
+
+// Evidence is what a run has left to be looked at, apart from its log.
+type Evidence struct {
+	Diffs    []StageDiff
+	Checks   []store.Check
+	Findings []store.Finding
+	Comments []store.Comment
+}
+
+// StageDiff is the files that changed during one attempt.
+type StageDiff struct {
+	store.Attempt
+	Files []repo.FileChange
+	Lost  error // why its snapshots cannot be read
+}
+
+// comparisons spares git, as a page is drawn several times a second and two snapshots never change.
+type comparisons struct {
+	mu   sync.Mutex
+	done map[[2]string][]repo.FileChange
+}
+
+func (c *Cockpit) compare(before, after string) ([]repo.FileChange, error) {
+	c.compared.mu.Lock()
+	defer c.compared.mu.Unlock()
+	key := [2]string{before, after}
+	if files, known := c.compared.done[key]; known {
+		return slices.Clone(files), nil
+	}
+	files, err := c.Checkout.Compare(repo.Snapshot(before), repo.Snapshot(after))
+	if c.compared.done == nil || len(c.compared.done) > comparisonsKept {
+		c.compared.done = map[[2]string][]repo.FileChange{}
+	}
+	if err == nil {
+		c.compared.done[key] = files
+	}
+	return slices.Clone(files), err
+}
+
+// Evidence lists it, without reading any diff, log or prompt.
+func (c *Cockpit) Evidence(r RunInfo) (e Evidence, err error) {
+	concerns := c.keeper().Concerns(r.Change)
+	for _, a := range r.Attempts {
+		files, err := c.compare(a.Before, a.After)
+		if files = slices.DeleteFunc(files, func(f repo.FileChange) bool { return !concerns(f.Path) }); len(files) > 0 || err != nil {
+			e.Diffs = append(e.Diffs, StageDiff{Attempt: a, Files: files, Lost: err})
+		}
+	}
+	if e.Checks, err = c.Store.RunChecks(r.ID); err != nil {
+		return e, err
+	}
+	if e.Findings, err = c.Store.RunFindings(r.Run); err != nil {
+		return e, err
+	}
+	e.Comments, err = c.Store.Comments(r.ID)
+	return e, err
+}
+
+// FileDiff reads how one file changed between two snapshots.
+func (d *Deck) FileDiff(before, after, name string) ([]repo.Line, error) {
+	patch, err := d.Checkout.Patch(repo.Snapshot(before), repo.Snapshot(after), name)
+	return repo.Lines(patch), err
+}
+
+// HoldDiff reads what the guard caught, as one patch.
+func (c *Cockpit) HoldDiff(ref string) (store.Hold, string, error) {
+	const mostFiles = 50
+	holds, err := c.Store.OpenHolds()
+	i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Ref() == ref })
+	if err != nil {
+		return store.Hold{}, "", err
+	}
+	if i < 0 {
+		return store.Hold{}, "", fault.New(fault.NotFound, "%s is no open hold", ref)
+	}
+	h, patch := holds[i], ""
+	for _, name := range h.Files[:min(len(h.Files), mostFiles)] {
+		if h.Before != "" && h.After != "" && err == nil {
+			var one string
+			one, err = c.Checkout.Patch(repo.Snapshot(h.Before), repo.Snapshot(h.After), name)
+			patch += one + "\n"
+		}
+	}
+	return h, patch, err
+}
+
+// CheckLog returns the last most bytes of a check's output, or why it cannot.
+func (d *Deck) CheckLog(check store.Check, most int) string {
+	path := d.Store.CheckLogPath(check)
+	text, err := os.ReadFile(path)
+	switch {
+	case err != nil:
+		return "Its log cannot be read: " + err.Error()
+	case len(text) > most:
+		return fmt.Sprintf("[What comes before this is in %s]\n%s", path, bytes.ToValidUTF8(text[len(text)-most:], nil))
+	}
+	return string(text)
+}

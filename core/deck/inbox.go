@@ -1,0 +1,128 @@
+package deck
+
+import (
+	"slices"
+
+	"specdeck/core/history"
+	"specdeck/core/inbox"
+	"specdeck/core/live"
+	"specdeck/core/run"
+	"specdeck/core/store"
+)
+
+// Inbox is everything that needs a person.
+type Inbox struct {
+	Cards  []Card       // the changes that go no further without one
+	Strays []store.Hold // on changes whose folder is gone
+	Keys   store.Roster // other people's, not enrolled
+
+	// These can wait, and are not counted.
+	Later  []Card // changes with tasks for a person, and other work left
+	OwnKey *store.Key
+}
+
+// Count is the number of things to answer.
+func (in Inbox) Count() int {
+	count := len(in.Strays) + len(in.Keys)
+	for _, c := range in.Cards {
+		count += c.Needs()
+	}
+	return count
+}
+
+// Inbox reads the workspace afresh, for a command.
+func (d *Deck) Inbox() (Inbox, error) {
+	if _, err := d.LiveRuns(); err != nil {
+		return Inbox{}, err
+	}
+	return (&Cockpit{
+		Deck: d, changes: func() ([]*live.Change, error) { return live.Read(d.Root) },
+		tree: recently(d.Checkout.Fingerprint), history: recently(func() (*history.Git, error) { return history.Of(d.Root), nil }),
+	}).Inbox()
+}
+
+// Inbox gathers what waits.
+func (c *Cockpit) Inbox() (in Inbox, err error) {
+	archived, err := c.Root.Archived()
+	if err != nil {
+		return in, err
+	}
+	cards, _, err := c.cards(archived)
+	if err != nil {
+		return in, err
+	}
+	for _, card := range cards {
+		if card.NeedsPerson() {
+			in.Cards = append(in.Cards, card)
+		} else if len(card.Standing.WaitsOn) > 0 {
+			in.Later = append(in.Later, card)
+		}
+	}
+	if in.Strays, err = c.Store.OpenHolds(); err != nil {
+		return in, err
+	}
+	in.Strays = slices.DeleteFunc(in.Strays, func(h store.Hold) bool {
+		return h.Kind == store.AlreadyRed || slices.ContainsFunc(cards, func(c Card) bool { return c.Change.Name == h.Change })
+	})
+	keys, err := c.UnenrolledKeys()
+	for _, key := range keys {
+		if key.ID == ownKeyID() {
+			in.OwnKey = &key
+		} else {
+			in.Keys = append(in.Keys, key)
+		}
+	}
+	return in, err
+}
+
+// desk is for a person alone. act says what is refused to an agent.
+func (d *Deck) desk(act string) (inbox.Desk, error) {
+	if err := refuseInsideRun(act); err != nil {
+		return inbox.Desk{}, err
+	}
+	person, err := d.Person()
+	return inbox.Desk{Site: d.Site, Person: person}, err
+}
+
+// Decide settles a hold or a finding.
+func (d *Deck) Decide(ref string, decision run.Decision, note string, overwrite bool) (string, error) {
+	desk, err := d.desk("decide on a hold or a finding")
+	if err != nil {
+		return "", err
+	}
+	return desk.Decide(ref, decision, note, overwrite)
+}
+
+// Reply answers an agent's question. ref is a change, or one of its runs.
+func (d *Deck) Reply(ref, id, answer string) (string, error) {
+	desk, err := d.desk("answer a question")
+	if err != nil {
+		return "", err
+	}
+	if _, err := d.Root.Change(ref); err != nil {
+		r, err := d.Find(ref)
+		if err != nil {
+			return "", err
+		}
+		ref = r.Change
+	}
+	return desk.Reply(ref, id, answer)
+}
+
+// CloseTask closes a human-only or delegated task with a note.
+func (d *Deck) CloseTask(change, id, wording, note string) (string, error) {
+	desk, err := d.desk("close a task")
+	if err != nil {
+		return "", err
+	}
+	return desk.CloseTask(change, id, wording, note)
+}
+
+// Comment keeps a remark on a line until the work is sent back.
+func (d *Deck) Comment(ref string, c store.Comment) error {
+	desk, err := d.desk("comment")
+	if err != nil {
+		return err
+	}
+	return desk.Comment(ref, c)
+}

@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// Inspect holds what an attempt left against the survey from before it, and returns what a person must decide on.
+// It undoes nothing, since an edit may be the person's own. A folder found in the archive is moved back,
+// after announce: there the change could not be held, and would unblock others.
+func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) error) ([]store.Hold, error) {
+	now, err := w.Survey()
+	if err != nil {
+		return nil, err
+	}
+	var holds []store.Hold
+	hold := func(kind store.HoldKind, summary string, files, names []string) {
+		holds = append(holds, store.Hold{
+			RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary + " during " + string(a.Stage),
+			Subject: store.Subject{Files: w.fromTop(files), Names: names, Before: a.Before},
+		})
+	}
+	i := slices.IndexFunc(now.Filed, func(folder string) bool { return !slices.Contains(before.Filed, folder) })
+	archived := now.Gone && i >= 0
+	if archived {
+		if now, err = w.unfile(now.Filed[i], announce); err != nil {
+			return nil, err
+		}
+	}
+	touched, err := w.touched(a, before, now)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case archived:
+		hold(store.FolderMoved, strings.TrimSuffix("the change was put in the archive, and "+edited(touched.specs), ", and "), touched.specs, nil)
+		holds[0].Summary += ". specdeck has moved the folder back"
+	case len(touched.specs) > 0:
+		hold(store.SpecsEdited, edited(touched.specs), touched.specs, nil)
+	}
+	if len(touched.settings) > 0 {
+		hold(store.SettingsEdited, edited(touched.settings), touched.settings, nil)
+	}
+	if now.Gone {
+		hold(store.FolderMoved, w.dir()+" was moved or deleted", []string{w.dir()}, nil)
+		return holds, nil
+	}
+	if altered := alteredTasks(before.Tasks, now.Tasks); len(altered) > 0 && a.Stage != stage.Propose {
+		hold(store.TasksAltered, tasksNamed(altered)+" deleted or reworded", filesOf(altered), nil)
+		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Wordings(), t.Wording()) })
+	}
+	if len(touched.ticks) > 0 {
+		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, though "+touched.ticks[0].Owner()+",", filesOf(touched.ticks), touched.ticks.Wordings())
+	}
+	return holds, nil
+}
+
+// ReviewerEdits returns the hold for what changed outside the workspace while it was being judged, if anything did.
+func (w Warden) ReviewerEdits(a store.Attempt, before Survey) ([]store.Hold, error) {
+	files, err := w.Checkout.Compare(before.Judged, repo.Snapshot(a.After))
+	workspace := w.fromTop([]string{"openspec"})
+	code := slices.DeleteFunc(repo.Paths(files), func(name string) bool { return len(workspace) > 0 && strings.HasPrefix(name, workspace[0]+"/") })
+	if len(code) == 0 {
+		return nil, err
+	}
+	return []store.Hold{{
+		RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.ReviewerEdited, Summary: edited(code) + " during " + string(a.Stage) + ", which may only judge",
+		Subject: store.Subject{Files: code, Before: string(before.Judged)},
+	}}, nil
+}
+
+func (w Warden) unfile(folder string, announce func(string) error) (Survey, error) {
+	if err := announce("the change was found in the archive as " + folder + ", where specdeck did not put it, and is moved back"); err != nil {
+		return Survey{}, err
+	}
+	if err := w.Root.Unfile(openspec.Archived{Name: w.Change, Folder: folder}); err != nil {
+		return Survey{}, err
+	}
+	return w.Survey()
+}
+
+type touches struct {
+	settings, specs []string
+	ticks           plan.Tasks
+}
+
+// touched leaves out what specdeck's own writes account for. One that started from an agent's edit accounts for nothing.
+func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
+	writes, err := w.Store.WritesSince(before.At)
+	expected := maps.Clone(before.Marks)
+	for _, write := range writes {
+		if expected[write.Name] == write.Before {
+			expected[write.Name] = write.After
+		}
+	}
+	var t touches
+	for _, name := range differing(expected, now.Marks) {
+		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
+		case isTick && len(now.Marks[name]) > len(expected[name]):
+			for _, task := range now.Tasks.ForOthers().Ticked() {
+				if task.Wording() == wording && task.ID != a.Task {
+					t.ticks = append(t.ticks, task)
+				}
+			}
+		case isTick, name == w.metadata() && a.Stage == stage.Propose:
+		case strings.HasPrefix(name, changesDir+"/") && (now.Gone || !strings.HasPrefix(name, w.dir()+"/")):
+		case strings.HasPrefix(name, "openspec/specs/"):
+			t.specs = append(t.specs, name)
+		default:
+			t.settings = append(t.settings, name)
+		}
+	}
+	return t, err
+}
+
+// alteredTasks lists the tasks that are no longer there as they were. A task may gain notes below it.
+func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
+	left := slices.Clone(now)
+	for _, old := range before {
+		i := slices.IndexFunc(left, func(t plan.Task) bool {
+			return t.Wording() == old.Wording() && t.Owner() == old.Owner() && keepsLines(t.Body, old.Body)
+		})
+		if i < 0 {
+			altered = append(altered, old)
+		} else {
+			left = slices.Delete(left, i, i+1)
+		}
+	}
+	return altered
+}
+
+func keepsLines(body, old string) bool {
+	kept := bodyLines(body)
+	return !slices.ContainsFunc(bodyLines(old), func(line string) bool { return !slices.Contains(kept, line) })
+}
+
+// bodyLines leaves out spacing, and nested tasks, which count on their own.
+func bodyLines(body string) (lines []string) {
+	for line := range strings.Lines(body) {
+		if words := strings.Fields(line); len(words) > 0 && len(openspec.ParseTasks("", line)) == 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return lines
+}
+
+// RecordsSomethingNew reports whether a task has gained a line of its own below it.
+func RecordsSomethingNew(before, now plan.Task) bool { return !keepsLines(before.Body, now.Body) }
+
+func edited(files []string) string {
+	switch len(files) {
+	case 0:
+		return ""
+	case 1:
+		return files[0] + " was edited"
+	}
+	return phrase.List(files, "and") + " were edited"
+}
+
+func tasksNamed(tasks plan.Tasks) string {
+	if len(tasks) == 1 {
+		return "task " + tasks[0].ID + " was"
+	}
+	return "tasks " + phrase.List(tasks.IDs(), "and") + " were"
+}
+
+func filesOf(tasks plan.Tasks) (files []string) {
+	for _, task := range tasks {
+		if !slices.Contains(files, task.File) {
+			files = append(files, task.File)
+		}
+	}
+	return files
+}
+
+// fromTop turns the workspace's names into a snapshot's paths. It drops those outside the worktree.
+func (w Warden) fromTop(names []string) (paths []string) {
+	for _, name := range names {
+		if inside, err := filepath.Rel(w.Checkout.Top(), filepath.Join(w.Root.Path, name)); err == nil && filepath.IsLocal(inside) {
+			paths = append(paths, filepath.ToSlash(inside))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,132 @@
+package gate
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/plan"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+const (
+	changesDir = "openspec/changes"
+	tickPrefix = "tick: "
+)
+
+// Survey is what the guard sees of everything that an agent must leave alone. It is kept as JSON during a stage.
+type Survey struct {
+	At    time.Time
+	Marks map[string]string // a digest by file, and a mark for each tick that is not an agent's to make
+	Tasks plan.Tasks
+	Gone  bool     // the change's folder
+	Filed []string // earlier folders of the change's name in the archive
+	// Judged is set for a reviewer: the files as it was given them.
+	Judged repo.Snapshot
+}
+
+// Warden watches one change, and knows specdeck's own writes from any other.
+type Warden struct {
+	Root     openspec.Root
+	Checkout repo.Checkout
+	Store    *store.Store
+	Change   string // may be empty, where only the project's files matter
+}
+
+func (w Warden) dir() string { return path.Join(changesDir, w.Change) }
+
+// Survey looks now.
+func (w Warden) Survey() (Survey, error) {
+	turn, err := w.Store.AwaitSurvey()
+	if err != nil {
+		return Survey{}, err
+	}
+	defer turn.Release()
+	return w.survey()
+}
+
+// Vouch performs one of specdeck's own writes, and records what that changed, so that no stage is held for it.
+func (w Warden) Vouch(runID string, write func() error) error {
+	turn, err := w.Store.AwaitSurvey()
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
+	before, err := w.survey()
+	if err != nil {
+		return err
+	}
+	failure := write()
+	after, err := w.survey()
+	for _, name := range differing(before.Marks, after.Marks) {
+		if err == nil {
+			err = w.Store.NoteWrite(store.Write{RunID: runID, Name: name, Before: before.Marks[name], After: after.Marks[name]})
+		}
+	}
+	return errors.Join(failure, err)
+}
+
+func (w Warden) survey() (Survey, error) {
+	s := Survey{At: time.Now(), Marks: map[string]string{}}
+	files, err := w.Root.SpecFiles()
+	if err != nil {
+		return s, err
+	}
+	files = append(files, harness.GlobalFile, harness.ProjectFile, harness.ExemptionsFile, "openspec/config.yaml", "openspec/config.yml")
+	if w.Change != "" {
+		files = append(files, harness.FileOf(w.dir()), w.metadata(), w.dir()+"/workbench-disposition.json")
+		if err := w.surveyChange(&s); err != nil {
+			return s, err
+		}
+	}
+	for _, name := range files {
+		if text, err := w.Root.ReadText(name); !errors.Is(err, fs.ErrNotExist) {
+			s.Marks[name] = digest(fmt.Sprint(text, err))
+		}
+	}
+	return s, nil
+}
+
+func (w Warden) metadata() string { return w.dir() + "/.openspec.yaml" }
+
+func (w Warden) surveyChange(s *Survey) error {
+	archived, err := w.Root.Archived()
+	if err != nil {
+		return err
+	}
+	for _, a := range archived {
+		if a.Name == w.Change {
+			s.Filed = append(s.Filed, a.Folder)
+		}
+	}
+	change, err := w.Root.Change(w.Change)
+	if s.Gone = err != nil; !s.Gone {
+		s.Tasks = plan.TasksOf(change)
+		for _, task := range s.Tasks.ForOthers().Ticked() {
+			s.Marks[tickPrefix+task.Wording()] += "x"
+		}
+		// The rest of the file may be a document of the plan.
+		questions, _ := plan.QuestionsOf(w.Root, change)
+		for _, q := range questions {
+			name := plan.DecisionsFile(change.Dir)
+			s.Marks[name] = digest(fmt.Sprintf("%s %q %q %q", s.Marks[name], q.ID, q.Text, q.Answer))
+		}
+	}
+	return nil
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+func differing(a, b map[string]string) []string {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return a[name] == b[name] })
+}

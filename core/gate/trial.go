@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"specdeck/core/agent"
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+)
+
+// outputKept is how much of the end of a check's output its log holds.
+const outputKept = 1 << 20
+
+// Trial is where and how checks are made.
+type Trial struct {
+	Root     openspec.Root
+	Checkout repo.Checkout
+	Change   *openspec.Change
+	Base     repo.Snapshot // the files before the work
+	RunID    string
+	Env      []string
+	Limit    time.Duration
+}
+
+// Outcome is what came of one check.
+type Outcome struct {
+	Failure string // empty for a pass
+	Output  string
+}
+
+// Make performs one check. An error means that nothing was found out.
+func (t Trial) Make(ctx context.Context, c Check) (Outcome, error) {
+	switch {
+	case !c.BuiltIn():
+		return t.command(ctx, c.Command)
+	case c.Name == validateChange:
+		return t.validate(), nil
+	case c.Name == pathUnchanged:
+		return t.unchanged(ctx, c.Param)
+	}
+	notes, _ := fs.Glob(os.DirFS(t.Checkout.Dir), ".changeset/*.md")
+	if slices.ContainsFunc(notes, func(name string) bool { return !strings.EqualFold(path.Base(name), "README.md") }) {
+		return Outcome{}, nil
+	}
+	return Outcome{Failure: "there is no changeset in .changeset/"}, nil
+}
+
+func (t Trial) command(ctx context.Context, line string) (Outcome, error) {
+	timed, cancel := context.WithTimeout(ctx, t.Limit)
+	defer cancel()
+	output := agent.Tail{Limit: outputKept}
+	// One stream keeps the order in which the two were written.
+	exit, err := agent.Spawn(timed, []string{"sh", "-c", "exec 2>&1\n" + line}, agent.Invocation{RunID: t.RunID, Dir: t.Checkout.Dir, Env: t.Env}, nil,
+		agent.Reader{Line: output.Add}, func(e agent.Event) { output.Add([]byte(e.Text)) })
+	o := Outcome{Output: phrase.Plain(output.String())}
+	switch {
+	case ctx.Err() != nil:
+		return o, context.Cause(ctx)
+	case errors.Is(timed.Err(), context.DeadlineExceeded):
+		o.Failure = fmt.Sprintf("it was cut off after %s (checkSeconds in %s)", phrase.Span(t.Limit), harness.ProjectFile)
+	case exit.Code != 0:
+		o.Failure = fmt.Sprintf("it exited with code %d", exit.Code)
+	}
+	return o, err
+}
+
+func (t Trial) validate() Outcome {
+	issues := t.Root.ValidateChange(t.Change)
+	if issues.Valid(true) {
+		return Outcome{}
+	}
+	o := Outcome{Failure: "the change does not pass strict validation"}
+	for _, issue := range issues {
+		o.Output += openspec.Problem{File: issue.File, Line: issue.Line, Message: issue.Message}.String() + "\n"
+	}
+	return o
+}
+
+func (t Trial) unchanged(ctx context.Context, name string) (Outcome, error) {
+	checkout := t.Checkout.Until(ctx)
+	now, err := checkout.Capture()
+	if err != nil {
+		return Outcome{}, err
+	}
+	if t.Base == "" || now.Whole == "" {
+		return Outcome{Failure: "without a git commit or snapshot there is nothing to compare with"}, nil
+	}
+	files, err := checkout.Compare(t.Base, now.Whole)
+	watched := path.Join(checkout.Prefix, filepath.ToSlash(name))
+	var o Outcome
+	for _, f := range files {
+		if watched == "." || strings.HasPrefix(f.Path+"/", watched+"/") {
+			o.Failure, o.Output = name+" has changed", o.Output+f.Path+"\n"
+		}
+	}
+	return o, err
+}

@@ -1,0 +1,71 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"specdeck/core/fault"
+)
+
+// ExemptionsFile lists the findings that the project has chosen to live with.
+const ExemptionsFile = "openspec/exemptions.yaml"
+
+// Exemption keeps one finding from blocking. It names a line by its text, and never by its number.
+type Exemption struct {
+	Rule   string `yaml:"rule,omitempty"`
+	Title  string `yaml:"title,omitempty"`
+	File   string `yaml:"file,omitempty"`
+	Code   string `yaml:"code,omitempty"`
+	Reason string `yaml:"reason"`
+	Author string `yaml:"author"`
+	Date   string `yaml:"date,omitempty"`
+	Change string `yaml:"change,omitempty"`
+}
+
+// LoadExemptions reads the optional file.
+func LoadExemptions(workspace reader) ([]Exemption, error) {
+	text, err := workspace.ReadText(ExemptionsFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.New(fault.Invalid, "%w", err)
+	}
+	return parseExemptions(text)
+}
+
+func parseExemptions(text string) ([]Exemption, error) {
+	var all []Exemption
+	if err := decodeYAML(text, &all); err != nil {
+		return nil, fault.New(fault.Invalid, "%s: %s. It is a list, each entry with a rule or title, a file, code, a reason and an author", ExemptionsFile, explainYAML(err))
+	}
+	for i, e := range all {
+		if e.Rule+e.Title == "" || strings.TrimSpace(e.Reason) == "" || strings.TrimSpace(e.Author) == "" {
+			return nil, fault.New(fault.Invalid, "%s: entry %d needs a rule or a title, a reason and an author", ExemptionsFile, i+1)
+		}
+	}
+	return all, nil
+}
+
+// WithExemption appends one to the file's text, and leaves the rest as it was written.
+func WithExemption(text string, e Exemption) (string, error) {
+	before, err := parseExemptions(text)
+	if err != nil {
+		return "", err
+	}
+	var entry strings.Builder
+	encoder := yaml.NewEncoder(&entry)
+	encoder.SetIndent(2)
+	if err := encoder.Encode([]Exemption{e}); err != nil {
+		return "", fmt.Errorf("write the exemption: %w", err)
+	}
+	if text = strings.TrimRight(text, "\n"); strings.TrimSpace(text) == "" || strings.TrimSpace(text) == "[]" {
+		text = "# Findings that do not block. Commit this file."
+	}
+	text += "\n" + entry.String()
+	if after, err := parseExemptions(text); err != nil || len(after) != len(before)+1 {
+		return "", fault.New(fault.Refused, "nothing can be added to the end of %s: begin each of its entries with `- ` at the start of a line", ExemptionsFile)
+	}
+	return text, nil
+}

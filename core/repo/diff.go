@@ -1,0 +1,108 @@
+package repo
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// largeAsBinary keeps git from reading a file of many megabytes line by line.
+var largeAsBinary = []string{"-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false"}
+
+// Version is a file's mode and content, or empty where there is no such file.
+type Version string
+
+// FileChange is how one file differs between two snapshots.
+type FileChange struct {
+	Path           string // from the top of the worktree
+	Old, New       Version
+	Added, Removed int
+	Binary         bool // or larger than 1 MiB
+}
+
+// Nested reports whether the path is a repository of its own, of which a snapshot holds only the commit.
+func (f FileChange) Nested() bool {
+	return strings.HasPrefix(string(f.Old), gitlink) || strings.HasPrefix(string(f.New), gitlink)
+}
+
+// Compare lists the files that differ, by path. Without two snapshots nothing is known, and the list is empty.
+func (c Checkout) Compare(before, after Snapshot) ([]FileChange, error) {
+	if before == "" || after == "" || before == after {
+		return nil, nil
+	}
+	c = c.atTop()
+	c.options = largeAsBinary
+	out, err := c.git(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", string(before), string(after))
+	if err != nil {
+		return nil, err
+	}
+	var files []FileChange
+	records := strings.Split(out, "\x00")
+	for ; len(records) > 1 && strings.HasPrefix(records[0], ":"); records = records[2:] {
+		raw := strings.Fields(records[0][1:])
+		files = append(files, FileChange{Path: records[1], Old: version(raw[0], raw[2]), New: version(raw[1], raw[3])})
+	}
+	for i := range min(len(files), len(records)) {
+		if counts := strings.SplitN(records[i], "\t", 3); len(counts) == 3 {
+			files[i].Added, _ = strconv.Atoi(counts[0])
+			files[i].Removed, _ = strconv.Atoi(counts[1])
+			files[i].Binary = counts[0] == "-"
+		}
+	}
+	return files, nil
+}
+
+func version(mode, id string) Version {
+	if mode == "000000" {
+		return ""
+	}
+	return Version(mode + " " + id)
+}
+
+// Patch returns one file's unified diff.
+func (c Checkout) Patch(before, after Snapshot, name string) (string, error) {
+	c = c.atTop()
+	c.options = largeAsBinary
+	return c.git([]string{literalPaths}, "diff-tree", "-r", "--patch", string(before), string(after), "--", name)
+}
+
+// Paths lists the files' paths.
+func Paths(files []FileChange) []string {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+// Line is one line of a file's diff. A line number is 0 on the side that lacks the line, and on both for a hunk's heading.
+type Line struct {
+	Old, New int
+	Text     string
+}
+
+// Lines numbers the lines of one file's patch.
+func Lines(patch string) (lines []Line) {
+	var old, now int
+	inHunk := false
+	for text := range strings.Lines(patch) {
+		text = strings.TrimRight(text, "\r\n")
+		switch {
+		case strings.HasPrefix(text, "@@ "):
+			_, added, _ := strings.Cut(text, " +")
+			_, _ = fmt.Sscanf(text, "@@ -%d", &old)
+			_, _ = fmt.Sscanf(added, "%d", &now)
+			lines, inHunk = append(lines, Line{Text: text}), true
+		case !inHunk || text == "":
+		case text[0] == '+':
+			lines, now = append(lines, Line{New: now, Text: text[1:]}), now+1
+		case text[0] == '-':
+			lines, old = append(lines, Line{Old: old, Text: text[1:]}), old+1
+		case text[0] == ' ':
+			lines, old, now = append(lines, Line{old, now, text[1:]}), old+1, now+1
+		case text[0] == 'd': // a file that became a link has a second header
+			inHunk = false
+		}
+	}
+	return lines
+}

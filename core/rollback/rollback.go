@@ -1,0 +1,246 @@
+// Package rollback restores the files that a run changed, from its snapshots. Every restoring can itself be undone.
+package rollback
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"specdeck/core/fault"
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// Keeper restores files in one checkout.
+type Keeper struct {
+	Checkout repo.Checkout
+	Store    *store.Store
+}
+
+// Plan is what a rollback would do.
+type Plan struct {
+	RunID   string `json:"runId"`
+	Purpose string `json:"purpose"` // words that follow "restores the files to"
+	Files   []File `json:"files"`
+	// Spared is set once it is carried out: new files that the restored ignore rules cover, and that were left.
+	Spared []string `json:"spared,omitempty"`
+
+	Target, Now repo.Snapshot `json:"-"`
+}
+
+// File is one file that a rollback would change.
+type File struct {
+	repo.FileChange `json:"-"`
+	Name            string `json:"path"`
+	Action          string `json:"action"`
+	// EditedLater is set where the file holds an edit that the run did not make, which would be overwritten.
+	EditedLater bool `json:"editedLater"`
+}
+
+// span is one stretch in which files changed, and which of them count.
+type span struct {
+	before, after repo.Snapshot
+	counts        func(path string) bool
+}
+
+// ToStage plans the return to the state before a run first entered a stage.
+// It covers only what changed during the run's stages from there on.
+func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
+	attempts, err := k.Store.RunAttempts(r.ID)
+	if err != nil {
+		return nil, err
+	}
+	stages := Stages(attempts)
+	if !slices.Contains(stages, name) {
+		if len(stages) == 0 {
+			return nil, fault.New(fault.Refused, "run %s has no snapshot to go back to: those are made only in a git repository", r.ID)
+		}
+		return nil, fault.New(fault.Invalid, "run %s has no stage %q to go back to: choose %s", r.ID, name, phrase.List(stages, "or"))
+	}
+	var spans []span
+	for _, a := range attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):] {
+		if a.Before != "" {
+			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change)})
+		}
+	}
+	plan, err := k.plan(r, "before "+string(name), spans)
+	if err != nil {
+		return nil, err
+	}
+	writes, err := k.Store.WritesSince(r.StartedAt)
+	for i, f := range plan.Files {
+		byOthers := func(w store.Write) bool { return w.RunID != r.ID && path.Join(k.Checkout.Prefix, w.Name) == f.Path }
+		plan.Files[i].EditedLater = f.EditedLater || slices.ContainsFunc(writes, byOthers)
+	}
+	return plan, err
+}
+
+// Stages lists those that a run can go back to the start of.
+func Stages(attempts []store.Attempt) (names []stage.Name) {
+	for _, a := range attempts {
+		if a.Before != "" && !slices.Contains(names, a.Stage) {
+			names = append(names, a.Stage)
+		}
+	}
+	return names
+}
+
+// Concerns tells a path that may be a run's work from one in another change, which a person may write up meanwhile.
+func (k Keeper) Concerns(change string) func(string) bool {
+	const datedLength = len("2006-01-02-")
+	changes := path.Join(k.Checkout.Prefix, "openspec/changes") + "/"
+	return func(name string) bool {
+		rest, inside := strings.CutPrefix(name, changes)
+		rest, filed := strings.CutPrefix(rest, "archive/")
+		folder, _, _ := strings.Cut(rest, "/")
+		return !inside || folder == change || filed && len(folder) > datedLength && folder[datedLength:] == change
+	}
+}
+
+// OfHold plans the undoing of what the guard caught.
+func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
+	if h.Before == "" {
+		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as this folder is in no git repository: mend the files yourself, then keep them", h.Ref())
+	}
+	return k.plan(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files)}})
+}
+
+// Undoing plans the undoing of a run's last rollback.
+func (k Keeper) Undoing(r store.Run) (*Plan, error) {
+	all, err := k.Store.Rollbacks(r.ID)
+	if err != nil || len(all) == 0 {
+		return nil, cmp.Or(err, fault.New(fault.Refused, "run %s has had no rollback to undo", r.ID))
+	}
+	last := all[len(all)-1]
+	return k.plan(r, "before the last rollback", []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files)}})
+}
+
+func under(paths []string) func(string) bool {
+	return func(name string) bool {
+		for ; name != "."; name = path.Dir(name) {
+			if slices.Contains(paths, name) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// trail is what is known of one file through the spans.
+type trail struct {
+	first, last repo.Version
+	broken      bool // it changed between two of them
+}
+
+func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
+	if r.Workdir != k.Checkout.Dir {
+		return nil, fault.New(fault.Refused, "run %s worked in %s: roll it back from there", r.ID, r.Workdir)
+	}
+	trails, err := k.follow(spans)
+	if err != nil {
+		return nil, err
+	}
+	now, err := k.Checkout.Capture(slices.Collect(maps.Keys(trails))...)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
+	changes, err := k.Checkout.Compare(plan.Target, plan.Now)
+	for _, c := range changes {
+		if t := trails[c.Path]; t != nil && !c.Nested() {
+			plan.Files = append(plan.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
+		}
+	}
+	return plan, err
+}
+
+// follow takes a span whose end is unknown to last until now, and all that changed in it as doubtful.
+func (k Keeper) follow(spans []span) (map[string]*trail, error) {
+	trails := map[string]*trail{}
+	for _, s := range spans {
+		unended := s.after == ""
+		if unended {
+			now, err := k.Checkout.Capture()
+			if err != nil {
+				return nil, err
+			}
+			s.after = now.Whole
+		}
+		changes, err := k.Checkout.Compare(s.before, s.after)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if s.counts(c.Path) {
+				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
+				t.broken, t.last = t.broken || unended || t.last != c.Old, c.New
+				trails[c.Path] = t
+			}
+		}
+	}
+	return trails, nil
+}
+
+func actionOn(c repo.FileChange) string {
+	switch {
+	case c.Old == "":
+		return "delete"
+	case c.New == "":
+		return "bring back"
+	}
+	return "restore"
+}
+
+// EditedLater lists the files in which an edit that is not the run's would be overwritten.
+func (p *Plan) EditedLater() (names []string) {
+	for _, f := range p.Files {
+		if f.EditedLater {
+			names = append(names, f.Path)
+		}
+	}
+	return names
+}
+
+// Fingerprint changes with anything that the plan would do differently.
+func (p *Plan) Fingerprint() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, p.Files)))
+}
+
+// Carry records a plan and carries it out. as gives the actor of the audit entry.
+func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
+	if later := p.EditedLater(); len(later) > 0 && !overwrite {
+		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: add --overwrite if that is what you want", phrase.List(later, "and"))
+	}
+	if len(p.Files) == 0 {
+		return nil
+	}
+	changes := make([]repo.FileChange, len(p.Files))
+	for i, f := range p.Files {
+		changes[i] = f.FileChange
+	}
+	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: repo.Paths(changes), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
+	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(record.Files, "and")
+	if err := k.Store.StartRollback(signer, as, &record); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%s/rollback-%d-", p.RunID, record.ID)
+	err := k.Checkout.Keep(name+"before", p.Now)
+	if err == nil {
+		p.Spared, err = k.Checkout.Restore(p.Target, changes)
+	}
+	if err != nil {
+		return fmt.Errorf("the rollback stopped part-way, and can be undone: %w", err)
+	}
+	after, err := k.Checkout.Capture(slices.Clone(record.Files)...)
+	if err != nil {
+		return err
+	}
+	record.After = string(after.Whole)
+	return cmp.Or(k.Checkout.Keep(name+"after", after.Whole), k.Store.EndRollback(record))
+}

@@ -1,0 +1,185 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"specdeck/core/gate"
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// outputQuoted is how much of the end of a failed check's output goes back to the agent.
+const outputQuoted = 4 << 10
+
+// listChecks says which commands the run may start as checks. It can start no other.
+func (s Site) listChecks(p *Preflight, change *openspec.Change) {
+	project := p.settings.Project
+	p.catalogue, p.Review, p.CheckSeconds = gate.CatalogueOf(project, s.Checkout.Dir), project.Review, project.CheckSeconds
+	_, applies := p.step(stage.Apply)
+	_, verifies := p.step(stage.Verify)
+	if p.Task != "" || !applies && !verifies {
+		return
+	}
+	var unknown []string
+	p.Checks, unknown = p.catalogue.Required(project, plan.TasksOf(change))
+	if _, proposes := p.step(stage.Propose); proposes {
+		p.SpareChecks = slices.DeleteFunc(slices.Clone(p.catalogue), func(c gate.Check) bool { return slices.Contains(gate.Titles(p.Checks), c.Name) })
+	}
+	if lacking := gate.WithoutCommand(p.Checks); lacking != "" && p.Entry == stage.Verify {
+		p.Refusals = append(p.Refusals, lacking)
+	} else if lacking != "" {
+		p.warn("the run will end before verify, as " + lacking)
+	}
+	if p.Entry != stage.Propose {
+		p.Refusals = append(p.Refusals, unknown...)
+	}
+	if len(p.Checks) == 0 && len(p.catalogue) > 0 && verifies {
+		c := p.catalogue[0]
+		p.warn(fmt.Sprintf("no check is set, so only an agent will judge the work. To have specdeck run `%s`, put `checks: {%s: }` in %s", c.Command, c.Name, harness.ProjectFile))
+	}
+	if _, err := harness.LoadExemptions(s.Root); err != nil {
+		p.refuse(err)
+	}
+}
+
+// requiredChecks reads the markers afresh, and takes their commands from what the preflight listed.
+func (p *Preflight) requiredChecks(change *openspec.Change) (checks []gate.Check, unknown []string) {
+	return gate.Catalogue(slices.Concat(p.listed(), p.SpareChecks)).Required(p.settings.Project, plan.TasksOf(change))
+}
+
+func (p *Preflight) listed() (commands []gate.Check) {
+	for _, c := range p.Checks {
+		if c.Tasks = nil; !c.BuiltIn() {
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}
+
+// checkGate makes every check, so that one attempt can mend them all. It also returns the names of those that passed.
+func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []string, err error) {
+	checks, unknown := a.preflight.requiredChecks(a.change)
+	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
+		return j, nil, handOver("checks", "the work cannot be verified, as in this run "+lacking+". Then start it again")
+	}
+	for _, c := range checks {
+		outcome, err := a.makeCheck(ctx, c, a.change, a.row, a.base)
+		if err != nil {
+			return j, nil, err
+		}
+		if outcome.Failure == "" {
+			passes = append(passes, c.Title())
+			continue
+		}
+		objection := fmt.Sprintf("the check %s failed: %s", describeCheck(c), outcome.Failure)
+		room := min(outputQuoted, maxEventText/(2*len(checks)))
+		if tail := strings.TrimSpace(strings.ToValidUTF8(outcome.Output[max(len(outcome.Output)-room, 0):], "")); tail != "" {
+			objection += ". Its output ends:\n" + tail
+		}
+		j.Object(c.Title(), objection)
+		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
+	}
+	if len(checks) > 0 {
+		a.change, err = a.readChange() // a check may format the documents
+	}
+	return j, passes, err
+}
+
+func describeCheck(c gate.Check) string {
+	if c.BuiltIn() {
+		return c.Title()
+	}
+	return c.Title() + " (`" + c.Command + "`)"
+}
+
+func (r *Run) makeCheck(ctx context.Context, c gate.Check, change *openspec.Change, during store.Attempt, base repo.Snapshot) (gate.Outcome, error) {
+	r.update(func(p *store.Progress) { setActivity(p, specdeck, "Running the check "+describeCheck(c)) })
+	row := store.Check{RunID: r.ID(), AttemptID: during.ID, Name: c.Title(), Command: c.Command, StartedAt: time.Now()}
+	outcome, err := gate.Trial{
+		Root: r.site.Root, Checkout: r.site.Checkout, Change: change, Base: base,
+		RunID: r.ID(), Env: r.environment(during.Stage), Limit: time.Duration(r.preflight.CheckSeconds) * time.Second,
+	}.Make(ctx, c)
+	row.Failure, row.EndedAt = outcome.Failure, time.Now()
+	if err != nil {
+		row.Failure = "it did not finish"
+	}
+	said := "The check " + describeCheck(c) + " passed in " + phrase.Span(row.EndedAt.Sub(row.StartedAt))
+	if row.Failure != "" {
+		said = "The check " + describeCheck(c) + " failed: " + row.Failure
+	}
+	if err := r.site.Store.RecordCheck(r.person.Key, r.entry(store.CheckRan, during.Stage, said), &row, outcome.Output); err != nil {
+		return outcome, err
+	}
+	event := Event{Kind: CheckRan, Stage: during.Stage, Check: row.Name, Failure: row.Failure, Message: said + "."}
+	if row.Failure != "" {
+		event.Message += " Its log: " + r.site.Store.CheckLogPath(row)
+	}
+	r.log(event)
+	return outcome, err
+}
+
+// baseline runs the checks that have a command before a change's first apply, and puts any red one to a person.
+func (r *Run) baseline(ctx context.Context) error {
+	change, err := r.readChange()
+	if err != nil {
+		return err
+	}
+	record, err := r.site.Store.ChangeAttempts(change.Name)
+	if err != nil || Record(record).applied() {
+		return err
+	}
+	accepted, err := r.acceptedRed()
+	if err != nil {
+		return err
+	}
+	checks, _ := r.preflight.requiredChecks(change)
+	var red []string
+	for _, c := range checks {
+		if c.Command == "" || slices.Contains(accepted, c.Title()) {
+			continue
+		}
+		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
+		if err != nil {
+			return err
+		}
+		if outcome.Failure != "" {
+			red = append(red, c.Title())
+		}
+	}
+	if len(red) == 0 {
+		return nil
+	}
+	said := "the check " + red[0] + " is"
+	if len(red) > 1 {
+		said = "the checks " + phrase.List(red, "and") + " are"
+	}
+	said += " already red before apply, which is not the agent's doing"
+	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
+	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), hold)
+}
+
+// acceptedRed lists the checks that a person has left to the agent. It retires an earlier run's undecided hold on them.
+func (r *Run) acceptedRed() (names []string, err error) {
+	holds, err := r.site.Store.ChangeHolds(r.record.Change)
+	for _, h := range holds {
+		switch {
+		case h.Kind != store.AlreadyRed || err != nil:
+		case Decision(h.Decision) == Accept:
+			names = append(names, h.Names...)
+		case h.Decision == "":
+			h.Decision = string(Recheck)
+			err = r.site.Store.DecideHold(r.person.Key, r.entry(store.HoldDecided, h.Stage, h.Ref()+": this run checks again"), h)
+		}
+	}
+	return names, err
+}

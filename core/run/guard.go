@@ -1,0 +1,116 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"specdeck/core/gate"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+const (
+	waitsOnGuard = "guard"
+	// snapshotPatience bounds how long git can delay the end of a run that has been stopped.
+	snapshotPatience = 20 * time.Second
+)
+
+// Warden is the guard of one change.
+func (s Site) Warden(change string) gate.Warden {
+	return gate.Warden{Root: s.Root, Checkout: s.Checkout, Store: s.Store, Change: change}
+}
+
+// guarded performs the attempt between two snapshots. What the guard catches outweighs any verdict, but not a stop.
+func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
+	if a.before, err = a.site.Checkout.Until(ctx).Capture(); err != nil {
+		return v, err
+	}
+	a.row.Before = string(a.before.Whole)
+	if a.survey, err = a.site.Warden(a.change.Name).Survey(); err != nil {
+		return v, err
+	}
+	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
+		return v, err
+	}
+	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
+		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
+	}
+
+	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(snapshotPatience, cancel) })()
+	holds, failure := a.site.inspect(late, a.person, a.change.Name, a.row, a.survey)
+	var caught []string
+	for _, h := range holds {
+		a.log(Event{Kind: GuardCaught, Stage: h.Stage, Message: "The guard holds the change (" + h.Ref() + "): " + h.Summary + "."})
+		caught = append(caught, h.Ref()+": "+h.Summary)
+	}
+	if len(holds) == 0 || ctx.Err() != nil {
+		return v, cmp.Or(err, failure)
+	}
+	return v, handOver(waitsOnGuard, fmt.Sprintf("the guard holds %s until you decide, in the Inbox or with `specdeck decide %s keep` or `undo`.\n- %s",
+		a.change.Name, holds[0].Ref(), strings.Join(caught, "\n- ")))
+}
+
+func (a *attempt) saveSurvey() error {
+	data, err := json.Marshal(a.survey)
+	if err != nil {
+		return fmt.Errorf("save what the guard saw: %w", err)
+	}
+	return a.site.Store.SaveSurvey(a.row, data)
+}
+
+// judging tells the guard that from here on, any edit to the code is a reviewer's.
+func (a *attempt) judging(files repo.State) error {
+	a.survey.Judged = files.Whole
+	return cmp.Or(a.site.keep(a.row, "judged", files.Whole), a.saveSurvey())
+}
+
+func (s Site) keep(a store.Attempt, moment string, files repo.Snapshot) error {
+	return s.Checkout.Keep(fmt.Sprintf("%s/%d-%s-%s", a.RunID, a.ID, a.Stage, moment), files)
+}
+
+// inspect takes the snapshot after an attempt, and records what the guard holds. It looks even where git fails.
+func (s Site) inspect(ctx context.Context, signer Person, change string, a store.Attempt, before gate.Survey) (holds []store.Hold, err error) {
+	entry := func(detail string) store.Entry {
+		return store.Entry{Action: store.GuardCaught, Actor: specdeck, RunID: a.RunID, Change: change, Stage: a.Stage, Detail: detail}
+	}
+	warden := s.Warden(change)
+	if a.Stage.UsesAgent() {
+		if holds, err = warden.Inspect(a, before, func(said string) error { return s.Store.Record(signer.Key, entry(said)) }); err != nil {
+			return nil, err
+		}
+	}
+	after, gitErr := s.Checkout.Until(ctx).Capture()
+	a.After = string(after.Whole)
+	edits, compareErr := warden.ReviewerEdits(a, before)
+	holds = append(holds, edits...)
+	var entries []store.Entry
+	for i, h := range holds {
+		holds[i].After, entries = a.After, append(entries, entry(h.Summary))
+	}
+	return holds, cmp.Or(s.Store.SaveInspection(signer.Key, entries, a, holds), gitErr, compareErr, s.keep(a, "after", after.Whole))
+}
+
+// inspectOrphans does for a run that was killed what it would have done at the end of its stage.
+// One that fails is tried again by the next caller, and meanwhile keeps its change from starting.
+func (s Site) inspectOrphans() (failed map[string]error, err error) {
+	orphans, err := s.Store.Uninspected(s.Checkout.Dir)
+	failed = map[string]error{}
+	for _, o := range orphans {
+		var before gate.Survey
+		person, err := s.Person()
+		if err = cmp.Or(err, json.Unmarshal(o.Survey, &before)); err == nil {
+			_, err = s.inspect(context.Background(), person, o.Change, o.Attempt, before)
+		}
+		if err != nil {
+			failed[o.Change] = fmt.Errorf("the guard could not inspect what run %s left: %w", o.RunID, err)
+		}
+	}
+	return failed, err
+}

@@ -1,0 +1,201 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"specdeck/core/gate"
+	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// maxDiff bounds the diff in a prompt. The files that do not fit are named.
+const maxDiff = 128 << 10
+
+func (a *attempt) review(ctx context.Context) (verdict, error) {
+	if err := a.judging(a.before); err != nil {
+		return verdict{}, err
+	}
+	judged := a.site.planHash(a.change)
+	report, err := a.report(ctx, briefExtra{})
+	if err != nil {
+		return verdict{}, err
+	}
+	change, err := a.readChange()
+	if err != nil {
+		return verdict{}, err
+	}
+	if a.site.planHash(change) != judged {
+		return a.voided("the plan")
+	}
+	findings, err := a.recordFindings(true, report)
+	if err != nil || report.Verdict == gate.Ready {
+		return verdict{summary: "review passed: the plan is ready", judged: judged}, err
+	}
+	return refusal("review asks for changes to the plan", gate.Judgement{}.With(findings, report), judged), nil
+}
+
+func refusal(summary string, j gate.Judgement, judged string) verdict {
+	return verdict{summary: summary, objections: j.Objections, failures: j.Failures, judged: judged}
+}
+
+// verify is three gates in order: checks, tasks, quality. A later one costs nothing unless the earlier have passed.
+func (a *attempt) verify(ctx context.Context) (verdict, error) {
+	a.base = cmp.Or(a.base, a.site.Checkout.Committed())
+	checked, passes, err := a.checkGate(ctx)
+	if err != nil {
+		return verdict{}, err
+	}
+	files, changed, err := a.changedSince(ctx, a.base)
+	if err != nil {
+		return verdict{}, err
+	}
+	judged := a.site.workHash(a.change, files.Work)
+	if !checked.Passed() {
+		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
+	}
+	extra := briefExtra{PassedChecks: passes}
+	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
+	if err := cmp.Or(err, a.judging(files)); err != nil {
+		return verdict{}, err
+	}
+	reports, whole, err := a.reviewers(ctx, extra)
+	if err != nil {
+		return verdict{}, err
+	}
+	change, err := a.readChange()
+	if err != nil {
+		return verdict{}, err
+	}
+	now, touched, err := a.changedSince(ctx, files.Whole)
+	if err != nil {
+		return verdict{}, err
+	}
+	if a.site.workHash(change, now.Work) != judged {
+		return a.voided(cmp.Or(phrase.List(repo.Paths(touched), "and"), "the work"))
+	}
+	return a.judgeWork(ctx, change, reports, whole, passes)
+}
+
+// reviewers returns the report on the tasks first. whole says that quality was judged too.
+func (a *attempt) reviewers(ctx context.Context, extra briefExtra) (reports []gate.Report, whole bool, err error) {
+	extra.TasksOnly = a.preflight.Review == harness.Thorough
+	first, err := a.report(ctx, extra)
+	if reports = append(reports, first); err != nil || !extra.TasksOnly {
+		return reports, true, err
+	}
+	if !gate.JudgeTasks(first, plan.TasksOf(a.change)).Passed() {
+		return reports, false, nil
+	}
+	a.note(stage.Verify, "Every task is confirmed. One reviewer each now judges %s.", phrase.List(gate.Dimensions(), "and"))
+	quality, err := a.sideBySide(ctx, extra)
+	return append(reports, quality...), true, err
+}
+
+// sideBySide ends the other reviewers when one fails. A question lets them finish, so that all are asked at once.
+func (a *attempt) sideBySide(ctx context.Context, extra briefExtra) ([]gate.Report, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	reports, failures := make([]gate.Report, len(gate.Dimensions())), make([]error, len(gate.Dimensions()))
+	var reviewers sync.WaitGroup
+	for i, dimension := range gate.Dimensions() {
+		own := extra
+		own.TasksOnly, own.Dimension = false, dimension
+		reviewers.Go(func() {
+			if reports[i], failures[i] = a.report(ctx, own); failures[i] != nil && !errors.Is(failures[i], errAsked) {
+				cancel(failures[i])
+			}
+			for j := range reports[i].Findings {
+				reports[i].Findings[j].Dimension = dimension
+			}
+		})
+	}
+	reviewers.Wait()
+	return reports, cmp.Or(context.Cause(ctx), cmp.Or(failures...))
+}
+
+func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, reports []gate.Report, whole bool, passes []string) (verdict, error) {
+	if err := a.grantExemptions(reports); err != nil {
+		return verdict{}, err
+	}
+	findings, err := a.recordFindings(whole, reports...)
+	if err != nil {
+		return verdict{}, err
+	}
+	files, err := a.site.Checkout.Until(ctx).Fingerprint() // a grant has changed them
+	if err != nil {
+		return verdict{}, err
+	}
+	tasks, judged := plan.TasksOf(change), a.site.workHash(change, files)
+	if j := gate.JudgeTasks(reports[0], tasks).With(findings, reports...); !j.Passed() {
+		return refusal("verify did not pass the work", j, judged), a.untick(store.TasksReopened, j.Reopen, "which verify did not confirm")
+	}
+	summary := "verify passed: " + a.step.Agent + " confirmed " + phrase.Count(len(tasks.ForAgents()), "task")
+	if len(passes) > 0 {
+		summary += ", after " + phrase.Count(len(passes), "check")
+	}
+	return verdict{summary: summary, judged: judged}, nil
+}
+
+// diff returns as much of the work as fits a prompt, and the paths of the rest.
+func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (diff string, rest []string, err error) {
+	const mostFiles = 300
+	for i, f := range files {
+		var patch string
+		if i < mostFiles && len(diff) < maxDiff {
+			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f.Path); err != nil {
+				return "", nil, err
+			}
+		}
+		if patch == "" || len(diff)+len(patch) > maxDiff {
+			rest = append(rest, f.Path)
+		} else {
+			diff += phrase.Plain(patch) + "\n"
+		}
+	}
+	return diff, phrase.Few(rest, mostFiles), nil
+}
+
+// report has the agent judge. A missing or malformed report is asked for once more, and never counts as a pass.
+func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, error) {
+	for {
+		answer, err := a.ask(ctx, extra)
+		if err != nil {
+			return gate.Report{}, err
+		}
+		report, err := gate.ParseReport(answer.message)
+		if err == nil {
+			return report, nil
+		}
+		if extra.BadReport != nil {
+			return report, fmt.Errorf("the agent %s was asked twice for its %s report, and %w: choose another agent or model for this stage", a.step.Agent, a.turn.stage, err)
+		}
+		a.note(a.turn.stage, "Asking once more for the report, as %v.", err)
+		extra.BadReport = &badReport{Fault: err.Error(), Message: answer.message[max(len(answer.message)-maxEventText, 0):]}
+	}
+}
+
+// voided is the verdict on a judgement whose subject changed meanwhile. The guard holds any edit to the code.
+func (a *attempt) voided(what string) (verdict, error) {
+	cause := what + " changed while it was being judged"
+	if a.afterVoid {
+		return verdict{}, fmt.Errorf("%s, twice running: choose a reviewer that edits nothing", cause)
+	}
+	a.lastVoided = true
+	return verdict{summary: "the verdict does not count", objections: []string{cause}, again: true}, nil
+}
+
+// openFindings lists those of one gate that still stand.
+func (s Site) openFindings(change string, name stage.Name) ([]store.Finding, error) {
+	all, err := s.Store.ChangeFindings(change)
+	return slices.DeleteFunc(gate.Blocking(all), func(f store.Finding) bool { return f.Stage != name }), err
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"specdeck/core/fault"
+	"specdeck/core/stage"
+)
+
+// HoldKind is why a change waits for a person's decision.
+type HoldKind string
+
+// The kinds of hold. All but the last are the guard's.
+const (
+	SettingsEdited HoldKind = "settings"
+	SpecsEdited    HoldKind = "specs"
+	TasksAltered   HoldKind = "tasks"
+	OthersTicked   HoldKind = "tick"
+	FolderMoved    HoldKind = "folder"
+	ReviewerEdited HoldKind = "reviewer-edit"
+	AlreadyRed     HoldKind = "red-check"
+)
+
+// Subject is what a hold is about.
+type Subject struct {
+	Files  []string `json:"files,omitempty"` // from the top of the worktree
+	Names  []string `json:"names,omitempty"` // of checks, or the wording of tasks
+	Before string   `json:"before,omitempty"`
+	After  string   `json:"after,omitempty"`
+}
+
+// Hold keeps a change where it is until a person decides.
+type Hold struct {
+	Subject
+	ID       int64
+	RunID    string
+	Change   string
+	Stage    stage.Name
+	Kind     HoldKind
+	Summary  string
+	At       time.Time
+	Decision string // empty while it holds
+}
+
+// Ref is the name by which a person decides on the hold.
+func (h Hold) Ref() string { return "H" + strconv.FormatInt(h.ID, 10) }
+
+func addHolds(tx *sql.Tx, holds []Hold) (err error) {
+	for i := 0; i < len(holds) && err == nil; i++ {
+		h := &holds[i]
+		err = tx.QueryRow(`INSERT INTO holds (run_id, stage, kind, summary, subject, at) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+			h.RunID, h.Stage, h.Kind, h.Summary, asJSON{h.Subject}, time.Now().UnixMilli()).Scan(&h.ID)
+	}
+	return err
+}
+
+// AddHold records one hold.
+func (s *Store) AddHold(signer Signer, entry Entry, h Hold) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error { return addHolds(tx, []Hold{h}) })
+}
+
+// DecideHold ends a hold. It refuses one that has been decided.
+func (s *Store) DecideHold(signer Signer, entry Entry, h Hold) error {
+	err := s.audited(signer, entry, func(tx *sql.Tx) error {
+		return mustChange(tx.Exec(`UPDATE holds SET decision = ? WHERE id = ? AND decision = ''`, h.Decision, h.ID))
+	})
+	if errors.Is(err, errNoChange) {
+		return fault.New(fault.Refused, "%s has already been decided", h.Ref())
+	}
+	return err
+}
+
+// ChangeHolds lists the holds of all runs of a change, oldest first.
+func (s *Store) ChangeHolds(change string) ([]Hold, error) { return s.holds(ofChange, change) }
+
+// OpenHolds lists what nobody has decided, for any change that specdeck has not filed since.
+func (s *Store) OpenHolds() ([]Hold, error) {
+	return s.holds(`decision = '' AND NOT EXISTS (SELECT 1 FROM audit WHERE audit.change = runs.change AND action IN (?, ?) AND audit.at > holds.at)`,
+		ChangeArchived, ChangeRejected)
+}
+
+func (s *Store) holds(where string, args ...any) ([]Hold, error) {
+	holds, err := collect(s.read, func(h *Hold) []any {
+		return []any{&h.ID, &h.RunID, &h.Change, &h.Stage, &h.Kind, &h.Summary, asJSON{&h.Subject}, millis{&h.At}, &h.Decision}
+	}, `SELECT holds.id, run_id, change, stage, kind, summary, subject, at, decision
+		FROM holds JOIN runs ON runs.id = run_id WHERE `+where+` ORDER BY holds.id`, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read holds: %w", err)
+	}
+	return holds, nil
+}

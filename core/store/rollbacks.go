@@ -1,0 +1,44 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"time"
+)
+
+// Rollback is one restoring of files, with the git trees around it by which it can be undone.
+type Rollback struct {
+	ID            int64
+	RunID         string
+	At            time.Time
+	Detail        string
+	Before, After string // After is empty if it was cut short
+	Files         []string
+}
+
+// StartRollback records one before any file is touched, and sets its ID.
+func (s *Store) StartRollback(signer Signer, entry Entry, r *Rollback) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error {
+		return tx.QueryRow(`INSERT INTO rollbacks (run_id, at, detail, before, files) VALUES (?, ?, ?, ?, ?) RETURNING id`,
+			r.RunID, time.Now().UnixMilli(), r.Detail, r.Before, asJSON{r.Files}).Scan(&r.ID)
+	})
+}
+
+// EndRollback records what it left.
+func (s *Store) EndRollback(r Rollback) error {
+	if _, err := s.exec(`UPDATE rollbacks SET after = ? WHERE id = ?`, r.After, r.ID); err != nil {
+		return fmt.Errorf("record the end of the rollback: %w", err)
+	}
+	return nil
+}
+
+// Rollbacks lists those of one run, oldest first.
+func (s *Store) Rollbacks(runID string) ([]Rollback, error) {
+	rollbacks, err := collect(s.read, func(r *Rollback) []any {
+		return []any{&r.ID, &r.RunID, millis{&r.At}, &r.Detail, &r.Before, &r.After, asJSON{&r.Files}}
+	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE run_id = ? ORDER BY id`, runID)
+	if err != nil {
+		return nil, fmt.Errorf("read rollbacks: %w", err)
+	}
+	return rollbacks, nil
+}

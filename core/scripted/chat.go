@@ -41,6 +41,9 @@ func writeChat(w io.Writer, r reply) {
 	}
 	chunk(`"choices":[{"index":0,"delta":{"role":"assistant","content":%s}}]`, encode(r.Say))
 	reason := "stop"
+	if r.Truncated {
+		reason = "length"
+	}
 	if r.Tool != NoTool {
 		reason = "tool_calls"
 		name, input := chatTool(r)

@@ -59,6 +59,8 @@ func claudeInput(r reply) toolInput {
 	switch r.Tool {
 	case Shell:
 		return toolInput{Command: r.Text}
+	case Delegate:
+		return toolInput{Description: "A scripted subagent", Prompt: r.Text, Background: new(false)}
 	case Edit:
 		return toolInput{Path: path, Old: r.Old, New: r.Text}
 	default:

@@ -74,8 +74,8 @@ type format struct {
 const responsesPath = "/v1/responses"
 
 var formats = []format{
-	{"/v1/messages", []Tool{Read, Write, Edit, Shell}, true, readMessages, writeMessages},
-	{responsesPath, []Tool{Write, Shell}, false, readResponses, writeResponses},
+	{"/v1/messages", []Tool{Read, Write, Edit, Shell, Delegate}, true, readMessages, writeMessages},
+	{responsesPath, []Tool{Write, Shell, Patch}, false, readResponses, writeResponses},
 	{"/v1/chat/completions", []Tool{Write, Shell}, false, readChat, writeChat},
 	{geminiMethod, []Tool{Write, Shell}, false, readGemini, writeGemini},
 }
@@ -206,6 +206,8 @@ type toolInput struct {
 	Cmd          string `json:"cmd,omitempty"`
 	Sandbox      string `json:"sandbox_permissions,omitempty"`
 	Description  string `json:"description,omitempty"`
+	Prompt       string `json:"prompt,omitempty"`
+	Background   *bool  `json:"run_in_background,omitempty"`
 }
 
 func encode[T string | toolInput](value T) string {

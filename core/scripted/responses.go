@@ -36,6 +36,9 @@ func writeResponses(w io.Writer, r reply) {
 	item := func(fields string, args ...any) {
 		sendEvent(w, "response.output_item.done", `,"item":{%s}`, fmt.Sprintf(fields, args...))
 	}
+	patch := func(body string) {
+		item(`"type":"custom_tool_call","call_id":"call_%s","name":"apply_patch","input":%s`, r.id, encode("*** Begin Patch\n"+body+"\n*** End Patch\n"))
+	}
 	sendEvent(w, "response.created", `,"response":{"id":"resp_%s"}`, r.id)
 	if r.Say != "" {
 		item(`"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%s}]`, r.id, encode(r.Say))
@@ -48,9 +51,9 @@ func writeResponses(w io.Writer, r reply) {
 		}
 		item(`"type":"function_call","call_id":"call_%s","name":"exec_command","arguments":%s`, r.id, encode(encode(input)))
 	case Write:
-		added := strings.ReplaceAll(strings.TrimSuffix(r.Text, "\n"), "\n", "\n+")
-		patch := "*** Begin Patch\n*** Add File: " + r.Path + "\n+" + added + "\n*** End Patch\n"
-		item(`"type":"custom_tool_call","call_id":"call_%s","name":"apply_patch","input":%s`, r.id, encode(patch))
+		patch("*** Add File: " + r.Path + "\n+" + strings.ReplaceAll(strings.TrimSuffix(r.Text, "\n"), "\n", "\n+"))
+	case Patch:
+		patch(r.Text)
 	default:
 	}
 	input := r.used.Input + r.used.CacheRead

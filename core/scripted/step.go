@@ -18,11 +18,13 @@ type Tool string
 
 // The tools, under the names that Claude Code gives them.
 const (
-	NoTool Tool = ""
-	Read   Tool = "Read"
-	Write  Tool = "Write"
-	Edit   Tool = "Edit"
-	Shell  Tool = "Bash"
+	NoTool   Tool = ""
+	Read     Tool = "Read"
+	Write    Tool = "Write"
+	Edit     Tool = "Edit"
+	Shell    Tool = "Bash"
+	Delegate Tool = "Agent"       // Text is the subagent's prompt
+	Patch    Tool = "apply_patch" // codex's own; Text is the body of the patch
 )
 
 // Step is one turn of the model: some words, and at most one tool call. A turn without a tool is the last.
@@ -34,6 +36,8 @@ type Step struct {
 	Text string // the content, the replacement, or the command
 	// Escalate asks to run the command outside codex's sandbox.
 	Escalate bool
+	// Truncated ends the answer at the limit on its length, in the chat-completions format.
+	Truncated bool
 }
 
 // Script gives the whole of the model's answer to a prompt.

@@ -57,3 +57,23 @@ func TestSpendingAddsUpRunsAndAnImportOnlyOnce(t *testing.T) {
 	equal(t, "a name that looks like a formula", rows[2][2], "'=cmd();'@x")
 	equal(t, "figures that were not reported", strings.Join(rows[3][5:10], ""), "")
 }
+
+func TestAnImportKeepsEveryFigureOrSaysWhatItLeavesOut(t *testing.T) {
+	p := newProject(t)
+	var log string
+	for i, c := range [][2]string{
+		{"gemini-cli-acp", `"inputTokens":100,"outputTokens":20,"thoughtTokens":5000`},
+		{"codex-cli-acp", `"inputTokens":100,"outputTokens":20,"thoughtTokens":10`},
+		{"claude-cli", `"byModel":{"a":{"inputTokens":100,"outputTokens":20,"costUsd":2},"b":{"inputTokens":1,"costUsd":1}}`},
+		{"claude-cli", `"inputTokens":7,"costUsd":4,"byModel":{"a":{"inputTokens":7,"costUsd":4}}`},
+		{"other", `"inputTokens":7,"cost":{"amount":3,"currency":"EUR"}`},
+	} {
+		log += fmt.Sprintf(`{"runId":"r","agent":%q,"outcome":"completed","timestamp":"2025-03-01T12:00:0%dZ","usage":{%s}}`+"\n", c[0], i, c[1])
+	}
+	writeFile(t, filepath.Join(p.ctl, "audit.jsonl"), log)
+	p.expect(0, "audit", "--import", filepath.Join(p.ctl, "audit.jsonl"))
+	contains(t, p.expect(0, "spending", "--csv"),
+		"gemini-cli-acp,100,5020,0,0,,false,false", "codex-cli-acp,100,20,0,0,,false,false",
+		"claude-cli,101,20,0,0,3.000000,false,false", "claude-cli,7,0,0,0,4.000000,false,false", "other,7,0,0,0,,false,true")
+	contains(t, p.expect(0, "audit"), "it cost 3 EUR, which no total in dollars includes")
+}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,12 +40,67 @@ type workbenchLine struct {
 	Summary      string    `json:"summary"`
 	Message      string    `json:"message"`
 	Usage        struct {
-		usage.Usage
-		Cost struct {
-			Amount   float64 `json:"amount"`
-			Currency string  `json:"currency"`
-		} `json:"cost"`
+		workbenchUsage
+		ByModel map[string]workbenchUsage `json:"byModel"`
 	} `json:"usage"`
+}
+
+// workbenchUsage is the figures of a call, or of one model's share in it.
+type workbenchUsage struct {
+	usage.Usage
+	Thoughts int64 `json:"thoughtTokens"`
+	Money    struct {
+		Amount   float64 `json:"amount"`
+		Currency string  `json:"currency"`
+	} `json:"cost"`
+}
+
+func (w workbenchUsage) negative() bool {
+	return w.Cost() < 0 || w.Money.Amount < 0 || w.Thoughts < 0 || w.Tokens != nil && min(w.Input, w.Output, w.CacheRead, w.CacheWrite) < 0
+}
+
+// foreign names a cost that is known only in another currency, for which specdeck has no rate.
+func (w workbenchUsage) foreign() string {
+	if w.CostUSD != nil || w.Money.Amount == 0 || strings.EqualFold(w.Money.Currency, "USD") {
+		return ""
+	}
+	return phrase.Line(fmt.Sprint(w.Money.Amount, " ", w.Money.Currency), maxField)
+}
+
+func (w workbenchUsage) converted(agent string) usage.Usage {
+	u := w.Usage
+	if w.Thoughts > 0 && !strings.HasPrefix(agent, "codex") { // codex has them in its output already
+		u.Tokens = new(cmp.Or(u.Tokens, &usage.Tokens{}).Plus(usage.Tokens{Output: w.Thoughts}))
+	}
+	if u.CostUSD == nil && strings.EqualFold(w.Money.Currency, "USD") {
+		u.CostUSD = &w.Money.Amount
+	}
+	return u
+}
+
+// used takes from the models' shares whichever figure the call lacks. It also lists the costs that it leaves out.
+func (l workbenchLine) used() (u usage.Usage, foreign []string) {
+	var shares []usage.Usage
+	for _, model := range slices.Sorted(maps.Keys(l.Usage.ByModel)) {
+		share := l.Usage.ByModel[model]
+		if shares = append(shares, share.converted(l.Agent)); share.foreign() != "" {
+			foreign = append(foreign, share.foreign())
+		}
+	}
+	u, sum := l.Usage.converted(l.Agent), usage.Sum(shares...)
+	if u.Tokens == nil && sum.Tokens != nil {
+		u.Tokens, u.Partial = sum.Tokens, sum.Partial
+	}
+	switch {
+	case u.CostUSD != nil:
+		return u, nil
+	case l.Usage.foreign() != "":
+		foreign = []string{l.Usage.foreign()}
+	case sum.CostUSD != nil:
+		u.CostUSD, u.Partial = sum.CostUSD, sum.Partial
+	}
+	u.Partial = u.Partial || foreign != nil
+	return u, foreign
 }
 
 // importedFacts is what an imported audit entry keeps for programs.
@@ -100,8 +156,7 @@ func Import(state *store.Store, signer store.Signer, path string) (Imported, err
 }
 
 func (l workbenchLine) sound() bool {
-	u := l.Usage
-	negative := u.Usage.Cost() < 0 || u.Cost.Amount < 0 || u.Tokens != nil && min(u.Input, u.Output, u.CacheRead, u.CacheWrite) < 0
+	negative := l.Usage.negative() || slices.ContainsFunc(slices.Collect(maps.Values(l.Usage.ByModel)), workbenchUsage.negative)
 	known := slices.Contains([]string{"blocked", "started", "completed", "failed", "cancelled", "message"}, l.Outcome)
 	return l.RunID != "" && l.Agent != "" && known && !l.Timestamp.IsZero() && !negative
 }
@@ -113,13 +168,15 @@ func (l workbenchLine) digest() string {
 }
 
 func (l workbenchLine) entry() store.Entry {
+	used, foreign := l.used()
 	facts := importedFacts{
-		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: l.Outcome, Usage: l.Usage.Usage,
+		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: l.Outcome, Usage: used,
 		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) &&
 			!slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, l.Agent),
 	}
-	if cost := l.Usage.Cost; facts.Usage.CostUSD == nil && strings.EqualFold(cost.Currency, "USD") {
-		facts.Usage.CostUSD = &cost.Amount
+	detail := strings.TrimSuffix(phrase.Line(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, l.Message), maxDetail), ":")
+	if foreign != nil {
+		detail += " (it cost " + phrase.List(foreign, "and") + ", which no total in dollars includes)"
 	}
 	commands := map[string]stage.Name{"plan": stage.Propose, "update": stage.Propose, "review": stage.Review, "implement": stage.Apply, "verify": stage.Verify}
 	dir := strings.TrimRight(l.ChangeDir, `/\`)
@@ -127,7 +184,7 @@ func (l workbenchLine) entry() store.Entry {
 		At: l.Timestamp, Action: store.WorkbenchEntry, Actor: phrase.Line(l.Agent, maxField),
 		Change: phrase.Line(dir[strings.LastIndexAny(dir, `/\`)+1:], maxField),
 		Stage:  cmp.Or(stage.Name(phrase.Line(l.Stage, maxField)), commands[l.Command]),
-		Detail: strings.TrimSuffix(phrase.Line(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, l.Message), maxDetail), ":"),
+		Detail: detail,
 		Facts:  store.FactsOf(facts),
 	}
 }

@@ -45,6 +45,7 @@ type Info struct {
 	NativeBudget bool
 	ReportsUsage bool     // call by call
 	ReportsCost  bool     // call by call, for the models whose price it knows
+	MayReport    bool     // it is free to report its cost as it goes and its tokens as a turn ends, or neither
 	KeyVariables []string // in the environment, these move it from a subscription to metered billing
 	Asks         bool     // it can put an edit or a command to a person first
 	Caveat       string   // a few words that stand beside its name wherever it is offered
@@ -77,8 +78,9 @@ type Invocation struct {
 	ExtraDirs []string // further folders that it must be able to write
 	Env       []string
 	Reach     Reach
-	Asking    bool   // a person is there to be asked
-	Resume    string // the id of a conversation to go on with, from an Opened event
+	Asking    bool        // a person is there to be asked
+	Resume    string      // the id of a conversation to go on with, from an Opened event
+	Earlier   usage.Usage // what that conversation has been charged so far
 	// Permit waits for the answer to a request. It may be called from several goroutines, and returns when ctx ends.
 	Permit func(context.Context, Permission) Answer
 }

@@ -1,7 +1,8 @@
 package agent
 
 import (
-	"path/filepath"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -22,7 +23,13 @@ type Answer struct {
 }
 
 // Edit is a change to one file. Old and New are the whole file, or the part of it that changes.
-type Edit struct{ Path, Old, New string }
+// Without Old, New takes the place of whatever is on disk.
+type Edit struct {
+	Path, Old, New string
+	From           string // the file that is moved to Path
+	Deletes        bool
+	Unseen         bool // the agent names the file, and not the change
+}
 
 // ToRun asks for a shell command.
 func ToRun(command string) Permission {
@@ -34,21 +41,79 @@ func ToUse(tool, input string) Permission {
 	return Permission{Title: "use " + tool, Detail: input, Class: "uses of " + tool}
 }
 
-// ToEdit asks for edits. Those outside dir are a class of their own, so that leave for the project does not cover them.
+// ToEdit asks for edits. Their class goes by where they really land, so that leave for the project covers nothing else.
 func ToEdit(dir string, edits ...Edit) Permission {
-	p := Permission{Class: "edits in the project", Diff: true}
-	var names []string
-	for _, edit := range edits {
-		name := edit.Path
-		if relative, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(relative) {
-			name = relative
+	var actions, classes []string
+	var diff strings.Builder
+	for i, edit := range edits {
+		target := locate(dir, edit.Path)
+		action := "edit " + target.String()
+		classes = append(classes, target.classes...)
+		switch {
+		case edit.Deletes:
+			action = "delete " + target.String()
+		case edit.From != "":
+			source := locate(dir, edit.From)
+			action, classes = "move "+source.String()+" to "+target.String(), append(classes, source.classes...)
 		}
-		if !filepath.IsLocal(name) {
-			p.Class = "edits outside the project"
+		if i == 0 || action != actions[len(actions)-1] { // else it is a further hunk
+			actions = append(actions, action)
+			diff.WriteString(edit.displaced(dir, target))
 		}
-		names = append(names, name)
-		p.Detail += udiff.Unified(name, name, edit.Old, edit.New)
+		diff.WriteString(edit.diff(dir, target))
 	}
-	p.Title = "edit " + strings.Join(names, ", ")
-	return p
+	slices.Sort(classes)
+	return Permission{
+		Title: strings.Join(actions, ", "), Class: strings.Join(slices.Compact(classes), " together with "),
+		Detail: strings.ReplaceAll(diff.String(), "\r\n", "\n"), Diff: true,
+	}
+}
+
+// displaced shows a move, and the file that it would overwrite.
+func (e Edit) displaced(dir string, target place) string {
+	if e.From == "" {
+		return ""
+	}
+	text := "rename from " + locate(dir, e.From).name + "\nrename to " + target.name + "\n"
+	if _, err := os.Stat(target.actual); err == nil {
+		text += "That overwrites " + target.name + ":\n" + replacement(target, os.DevNull, "")
+	}
+	return text
+}
+
+func (e Edit) diff(dir string, target place) string {
+	after := target.name
+	if e.Deletes {
+		after = os.DevNull
+	}
+	switch {
+	case e.Unseen && !e.Deletes:
+		return "The agent does not show its change to " + target.name + ".\n"
+	case e.From != "":
+		return udiff.Unified(locate(dir, e.From).name, after, e.Old, e.New)
+	case e.Old == "":
+		return replacement(target, after, e.New)
+	}
+	return udiff.Unified(target.name, after, e.Old, e.New)
+}
+
+// replacement is the diff from what is on disk to text.
+func replacement(target place, after, text string) string {
+	old, known := Current(target.actual)
+	diff := udiff.Unified(target.name, after, old, text)
+	if !known {
+		return "What " + target.name + " holds now cannot be shown, and would be lost.\n" + diff
+	}
+	return diff
+}
+
+// Current returns what a file holds, which is nothing if it is missing. One that is too large to compare is not known.
+func Current(path string) (text string, known bool) {
+	const largest = 4 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return "", os.IsNotExist(err)
+	}
+	data, err := os.ReadFile(path)
+	return string(data), err == nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxLine bounds the memory that one line of output can take. A longer one arrives in pieces.
-	maxLine   = 4 << 20
+	// MaxLine bounds the memory that one line of output can take. A longer one arrives in pieces.
+	MaxLine   = 4 << 20
 	wordsKept = 1000
 )
 
@@ -39,6 +39,7 @@ func (e Exit) Failure(id string, argv []string) error {
 type Reader struct {
 	Line    func(line []byte)
 	Partial func(start []byte) // optional: the line so far, whenever output pauses in the middle of one
+	TooLong func(start []byte) // optional: called before the first piece of a line that arrives in pieces
 }
 
 // Spawn runs argv under a keeper. It hands standard output to read, and emits each line of standard error,
@@ -47,7 +48,7 @@ func Spawn(ctx context.Context, argv []string, in Invocation, stdin io.Reader, r
 	var turn sync.Mutex
 	var lastLine []byte
 	complaints := Tail{Limit: wordsKept}
-	stdout := &lineWriter{turn: &turn, partial: read.Partial, each: func(line []byte) {
+	stdout := &lineWriter{turn: &turn, partial: read.Partial, tooLong: read.TooLong, each: func(line []byte) {
 		if len(bytes.TrimSpace(line)) > 0 {
 			lastLine = append(lastLine[:0], line[:min(len(line), wordsKept)]...)
 		}
@@ -61,8 +62,8 @@ func Spawn(ctx context.Context, argv []string, in Invocation, stdin io.Reader, r
 		Argv: argv, Dir: in.Dir, Env: in.Env, Owner: in.RunID,
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
-	stdout.flush()
-	stderr.flush()
+	stdout.flush(true)
+	stderr.flush(true)
 	return Exit{Code: code, LastWords: cmp.Or(strings.TrimSpace(complaints.String()), string(lastLine))}, err
 }
 
@@ -70,14 +71,16 @@ type lineWriter struct {
 	turn    *sync.Mutex
 	each    func([]byte)
 	partial func([]byte)
+	tooLong func([]byte)
 	pending []byte
+	split   bool // a piece of the pending line has been handed on
 }
 
 func (w *lineWriter) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
 		w.pending = append(w.pending, piece...)
-		if piece[len(piece)-1] == '\n' || len(w.pending) >= maxLine {
-			w.flush()
+		if ended := piece[len(piece)-1] == '\n'; ended || len(w.pending) >= MaxLine {
+			w.flush(ended)
 		}
 	}
 	if w.partial != nil && len(w.pending) > 0 {
@@ -88,9 +91,13 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (w *lineWriter) flush() {
+func (w *lineWriter) flush(ended bool) {
 	w.turn.Lock()
 	defer w.turn.Unlock()
+	if !ended && !w.split && w.tooLong != nil {
+		w.tooLong(w.pending)
+	}
+	w.split = !ended
 	if len(w.pending) > 0 {
 		w.each(bytes.TrimRight(w.pending, "\r\n"))
 		w.pending = w.pending[:0]

@@ -77,7 +77,7 @@ func Plain(text string) string {
 // Exact spells out what Plain would drop, and what would hide or reorder text, so that a person sees all of it.
 func Exact(text string) string {
 	var shown strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+	for _, r := range text {
 		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
 			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {

@@ -22,6 +22,9 @@ const (
 	// greetingPatience ends a command that does not speak the protocol, and waits for something else.
 	greetingPatience = 45 * time.Second
 	codeAuthRequired = -32000
+	// mostNudges bounds how often a reviewer that ends its turn at a denial is told to go on.
+	mostNudges = 3
+	nudge      = "That was denied, as this stage may only read. Go on without it."
 )
 
 // client is one invocation. The SDK's connection carries requests and their answers.
@@ -34,6 +37,7 @@ type client struct {
 	conn     *sdk.Connection
 	tools    map[string]*toolCall
 	prompted bool // what comes earlier is a replay of the conversation so far
+	denied   bool // a request of this turn was denied
 }
 
 // These answers are read leniently, as agents differ in the parts that specdeck does not need.
@@ -53,6 +57,7 @@ type (
 	ending struct {
 		StopReason sdk.StopReason
 		Usage      *struct{ InputTokens, OutputTokens, ThoughtTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64 }
+		atDenial   bool // codex cancels its turn when a request is denied
 	}
 )
 
@@ -99,11 +104,20 @@ func (c *client) converse(ctx context.Context) (ending, error) {
 		c.prompted = true
 		c.Open(string(session))
 	})
-	end, err := sdk.SendRequest[ending](c.conn, ctx, sdk.AgentMethodSessionPrompt,
-		sdk.PromptRequest{SessionId: session, Prompt: []sdk.ContentBlock{sdk.TextBlock(c.In.Prompt)}})
+	end, err := c.prompt(ctx, session, c.In.Prompt)
+	for nudges := 0; err == nil && end.atDenial && c.agent.deniesAll(c.In) && nudges < mostNudges; nudges++ {
+		end, err = c.prompt(ctx, session, nudge)
+	}
 	if ctx.Err() != nil {
 		_ = c.conn.SendNotification(context.WithoutCancel(ctx), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: session})
 	}
+	return end, err
+}
+
+func (c *client) prompt(ctx context.Context, session sdk.SessionId, text string) (ending, error) {
+	end, err := sdk.SendRequest[ending](c.conn, ctx, sdk.AgentMethodSessionPrompt,
+		sdk.PromptRequest{SessionId: session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
+	c.Do(func() { end.atDenial, c.denied = c.denied && end.StopReason == sdk.StopReasonCancelled, false })
 	return end, err
 }
 
@@ -181,11 +195,11 @@ func (c *client) end(end ending) {
 			t = structured.Uncached(t)
 		}
 		t.Output = max(t.Output, u.TotalTokens-t.Input-cache)
-		c.Total(map[string]usage.Tokens{c.In.Model: t})
+		c.TotalOfConversation(c.In.Model, t)
 	}
-	if end.StopReason == sdk.StopReasonEndTurn {
+	if end.StopReason == sdk.StopReasonEndTurn || end.atDenial {
 		c.Finish()
 	} else {
-		c.Fail(0, "it stopped early, with the reason "+cmp.Or(string(end.StopReason), "left out"))
+		c.Fail(0, structured.StoppedEarly+cmp.Or(string(end.StopReason), "left out"))
 	}
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -31,11 +30,11 @@ func (c *client) serve(ctx context.Context, method string, params json.RawMessag
 	c.Do(func() {
 		call := c.merge(request.ToolCall)
 		c.show(call)
-		asked = call.permission(c.In.Dir)
+		asked = c.describe(call)
 	})
 	// An agent may store an "always" in the user's own settings, so that is never the answer.
 	kind := sdk.PermissionOptionKindRejectOnce
-	if c.In.Permit(ctx, asked).Allowed {
+	if c.allows(ctx, asked) {
 		kind = sdk.PermissionOptionKindAllowOnce
 	}
 	if i := slices.IndexFunc(request.Options, func(o permissionOption) bool { return o.Kind == kind }); i >= 0 {
@@ -45,13 +44,15 @@ func (c *client) serve(ctx context.Context, method string, params json.RawMessag
 	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
 }
 
-func (t *toolCall) permission(dir string) agent.Permission {
-	switch command := t.input().Command; {
-	case len(t.edits) > 0:
-		return agent.ToEdit(dir, t.edits...)
-	case t.Kind == string(sdk.ToolKindExecute):
-		return agent.ToRun(cmp.Or(command, string(t.RawInput), t.Title))
-	default:
-		return agent.ToUse(cmp.Or(t.Title, t.Kind, "a tool"), string(t.RawInput))
+func (c *client) allows(ctx context.Context, asked agent.Permission) bool {
+	unasked := c.agent.deniesAll(c.In)
+	if !unasked && c.In.Permit(ctx, asked).Allowed {
+		return true
 	}
+	c.Do(func() {
+		if c.denied = true; unasked {
+			c.Deny("This stage may only read, so it was not allowed to " + asked.Title + ".")
+		}
+	})
+	return false
 }

@@ -25,9 +25,12 @@ type toolCall struct {
 	Content                         []struct {
 		Type, Path, OldText, NewText string
 		Content                      struct{ Text string }
+		Meta                         struct{ Kind string } `json:"_meta"`
 	}
+	Locations []struct{ Path string }
 
 	edits []agent.Edit
+	hunks bool // the edits are codex's, which names a moved file's source only among the locations
 	shown bool
 }
 
@@ -59,13 +62,17 @@ func (c *client) readUpdate(raw json.RawMessage) {
 	case "agent_thought_chunk":
 		if mark := c.agent.RetryMark; mark != "" && strings.HasPrefix(update.Content.Text, mark) {
 			c.Retrying(0, update.Content.Text)
+		} else {
+			c.Answered()
 		}
-	case "tool_call", "tool_call_update":
+	case "tool_call":
+		c.Answered()
+		c.readTool(agent.Decode[toolCall](raw))
+	case "tool_call_update":
 		c.readTool(agent.Decode[toolCall](raw))
 	case "usage_update":
-		// The figure is the conversation's, so after a resume it would count earlier turns twice.
-		if update.Cost.Currency == "USD" && c.agent.Ledger == nil && c.In.Resume == "" {
-			c.TotalCost(update.Cost.Amount)
+		if update.Cost.Currency == "USD" && c.agent.Ledger == nil {
+			c.CostOfConversation(update.Cost.Amount)
 		}
 	}
 }
@@ -94,10 +101,14 @@ func (c *client) merge(update toolCall) *toolCall {
 	if input := string(update.RawInput); input != "" && input != "null" && input != "{}" {
 		call.RawInput = update.RawInput
 	}
+	if len(update.Locations) > 0 {
+		call.Locations = update.Locations
+	}
 	var edits []agent.Edit
 	for _, part := range update.Content {
 		if part.Type == "diff" {
-			edits = append(edits, agent.Edit{Path: part.Path, Old: part.OldText, New: part.NewText})
+			edits = append(edits, agent.Edit{Path: part.Path, Old: part.OldText, New: part.NewText, Deletes: part.Meta.Kind == "delete"})
+			call.hunks = call.hunks || part.Meta.Kind == "update"
 		}
 	}
 	if edits != nil {
@@ -119,10 +130,12 @@ func (c *client) show(call *toolCall) {
 }
 
 func (t *toolCall) input() structured.ToolInput {
-	if len(t.edits) > 0 {
+	if len(t.edits) > 0 && t.Kind != string(sdk.ToolKindExecute) {
 		return structured.ToolInput{Path: t.edits[0].Path}
 	}
-	return agent.Decode[structured.ToolInput](t.RawInput)
+	in := agent.Decode[structured.ToolInput](t.RawInput)
+	in.Command = t.command()
+	return in
 }
 
 func (t *toolCall) text() (text string) {

@@ -5,15 +5,17 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
 	"specdeck/core/agent"
 )
 
-// controlRequest is claude's question whether it may use a tool.
+const withdrawal = "control_cancel_request"
+
+// controlRequest is claude's question whether it may use a tool, or its withdrawal of one.
 type controlRequest struct {
+	Type    string `json:"type"`
 	ID      string `json:"request_id"`
 	Request struct {
 		Subtype string          `json:"subtype"`
@@ -80,22 +82,36 @@ func (c *channel) talk(ctx context.Context, stdin io.Writer) {
 		_ = json.NewEncoder(stdin).Encode(line)
 	}
 	senders.Go(func() { send(outgoing{Type: "user", Message: prompt{Role: "user", Content: c.in.Prompt}}) })
+	withdraw := map[string]func(){}
 	for {
 		select {
 		case request := <-c.requests:
-			senders.Go(func() { send(outgoing{Type: "control_response", Response: c.answer(request)}) })
+			if request.Type == withdrawal {
+				if cancel := withdraw[request.ID]; cancel != nil {
+					cancel()
+				}
+				continue
+			}
+			open, cancel := context.WithCancel(c.over)
+			withdraw[request.ID] = cancel
+			senders.Go(func() {
+				defer cancel()
+				if answer := c.answer(open, request); open.Err() == nil {
+					send(outgoing{Type: "control_response", Response: answer})
+				}
+			})
 		case <-c.over.Done():
 			return
 		}
 	}
 }
 
-func (c *channel) answer(r controlRequest) response {
+func (c *channel) answer(ctx context.Context, r controlRequest) response {
 	if r.Request.Subtype != "can_use_tool" {
 		return response{Subtype: "error", ID: r.ID, Error: "specdeck does not handle " + r.Request.Subtype}
 	}
 	d := decision{Behavior: "allow", Input: r.Request.Input}
-	if answer := c.in.Permit(c.over, r.permission(c.in.Dir)); !answer.Allowed {
+	if answer := c.in.Permit(ctx, r.permission(c.in.Dir)); !answer.Allowed {
 		d = decision{Behavior: "deny", Message: cmp.Or(answer.Note, "The user denied this.")}
 	}
 	return response{Subtype: "success", ID: r.ID, Decision: d}
@@ -113,26 +129,16 @@ func (r controlRequest) permission(dir string) agent.Permission {
 	case "Bash":
 		return agent.ToRun(in.Command)
 	case "Write":
-		return agent.ToEdit(dir, agent.Edit{Path: in.Path, Old: current(in.Path), New: in.Content})
+		return agent.ToEdit(dir, agent.Edit{Path: in.Path, New: in.Content})
 	case "Edit":
 		edit, count := agent.Edit{Path: in.Path, Old: in.Old, New: in.New}, 1
 		if in.All {
 			count = -1
 		}
-		if whole := current(in.Path); in.Old != "" && strings.Contains(whole, in.Old) {
+		if whole, _ := agent.Current(agent.FullPath(dir, in.Path)); in.Old != "" && strings.Contains(whole, in.Old) {
 			edit.Old, edit.New = whole, strings.Replace(whole, in.Old, in.New, count)
 		}
 		return agent.ToEdit(dir, edit)
 	}
 	return agent.ToUse(r.Request.Tool, string(r.Request.Input))
-}
-
-// current is what an edit would replace: nothing, for a new file or one that is too large to compare.
-func current(path string) string {
-	const largest = 4 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(data)
 }

@@ -26,8 +26,11 @@ func (a Agent) Info() agent.Info {
 		ID: ID, Title: "Claude Code",
 		Model: true, Efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		NativeBudget: true, ReportsUsage: true,
-		AgentFiles:   []string{".claude/agents/*.md", "~/.claude/agents/*.md"},
-		KeyVariables: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"},
+		AgentFiles: []string{".claude/agents/*.md", "~/.claude/agents/*.md"},
+		KeyVariables: []string{
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK",
+			"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+		},
 	}
 	if a.Asks {
 		return acp.Asking(info)
@@ -77,7 +80,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	}}}
 	if a.Asks {
 		s.channel = newChannel(in)
-		s.Talk = s.channel.talk
+		s.Talk, s.Aside = s.channel.talk, `{"type":"user"`
 	}
 	message, err := s.Run(ctx, argv, s.read)
 	if s.capped {

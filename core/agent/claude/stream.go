@@ -20,6 +20,7 @@ type event struct {
 	SessionID string `json:"session_id"`
 	Parent    string `json:"parent_tool_use_id"` // set inside a subagent
 	Message   struct {
+		call
 		Content []block `json:"content"`
 	} `json:"message"`
 	Stream struct {
@@ -51,6 +52,7 @@ type event struct {
 
 // call is one request to the model.
 type call struct {
+	ID    string `json:"id"`
 	Model string `json:"model"`
 	Usage tokens `json:"usage"`
 }
@@ -96,14 +98,14 @@ func (s *session) read(line []byte) bool {
 		if l := e.Limit; l.Status == "rejected" && !l.Overage && l.ResetsAt > 0 {
 			s.Limited("its plan is used up", time.Unix(l.ResetsAt, 0))
 		}
-	case "control_request":
+	case "control_request", withdrawal:
 		if s.channel == nil {
 			return false
 		}
 		s.channel.take(line)
 	case "result":
 		s.readResult(e)
-	case "tool_progress", "keep_alive", "control_cancel_request":
+	case "tool_progress", "keep_alive":
 	default:
 		return false
 	}
@@ -111,6 +113,10 @@ func (s *session) read(line []byte) bool {
 }
 
 func (s *session) readMessage(e event) {
+	// A subagent's calls are not in the raw stream. Their output count is stale here, and the closing total mends it.
+	if _, streaming := s.opened[e.Parent]; e.Parent != "" && !streaming {
+		s.count(e.Message.call)
+	}
 	for _, b := range e.Message.Content {
 		switch {
 		case e.Error == "authentication_failed":
@@ -147,12 +153,18 @@ func (s *session) readNotice(e event) {
 func (s *session) countCall(e event) {
 	switch e.Stream.Type {
 	case "message_start":
+		s.Answered()
 		s.opened[e.Parent] = e.Stream.Message
 	case "message_delta":
 		opened := s.opened[e.Parent]
 		delete(s.opened, e.Parent)
-		s.Count(structured.Call{Model: opened.Model, Tokens: usage.Tokens(opened.Usage.atLeast(e.Stream.Usage))})
+		opened.Usage = opened.Usage.atLeast(e.Stream.Usage)
+		s.count(opened)
 	}
+}
+
+func (s *session) count(c call) {
+	s.Count(structured.Call{ID: c.ID, Model: c.Model, Tokens: usage.Tokens(c.Usage)})
 }
 
 func (s *session) readResult(e event) {

@@ -59,16 +59,16 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
 	return acp.Agent{
-		Declares: info, Login: login, Ledger: ledger, Choices: acp.ModelAndEffort, Titled: true,
+		Declares: info, Remedies: structured.Remedies{Login: login}, Ledger: ledger, Choices: acp.ModelAndEffort, Titled: true, ReadOnlyByAsking: true,
 		Argv: func(agent.Invocation) ([]string, error) {
 			program, err := agent.LocatePackage(info.ID, "codex-acp", "@agentclientprotocol/codex-acp")
 			return []string{program}, err
 		},
-		Env: func(in agent.Invocation) []string {
+		Env: func(_ context.Context, in agent.Invocation) ([]string, error) {
 			if in.Asking {
-				return []string{"INITIAL_AGENT_MODE=" + readOnly}
+				return []string{"INITIAL_AGENT_MODE=" + readOnly}, nil
 			}
-			return []string{"INITIAL_AGENT_MODE=" + workspaceWrite}
+			return []string{"INITIAL_AGENT_MODE=" + workspaceWrite}, nil
 		},
 	}
 }

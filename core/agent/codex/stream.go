@@ -49,6 +49,7 @@ func (s session) read(line []byte) bool {
 	case "thread.started":
 		s.Open(e.ThreadID)
 	case "item.started":
+		s.Answered()
 		if e.Item.Type == "command_execution" {
 			s.Use("shell", e.Item.ToolInput)
 		}
@@ -82,7 +83,9 @@ func (s session) readItem(i item) bool {
 		s.Use(i.Type, i.ToolInput)
 	case "error":
 		s.Complain(i.Message)
-	case "command_execution", "reasoning", "todo_list":
+	case "reasoning":
+		s.Answered()
+	case "command_execution", "todo_list":
 	default:
 		return false
 	}

@@ -16,7 +16,10 @@ import (
 // ID is this agent's name in settings.
 const ID = "copilot-cli"
 
-const login = "run `copilot login`, or correct its token or key"
+var remedies = structured.Remedies{
+	ID: ID, Login: "run `copilot login`, or correct its token or key",
+	Overheard: structured.Pattern(`^(?:Error: )?((?:No authentication information|Authentication failed|Model .* is not available).*)`),
+}
 
 // Agent is the `copilot` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -51,7 +54,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 		return "", err
 	}
 	s := &session{id: cmp.Or(in.Resume, newUUID()), Session: &structured.Session{
-		In: in, Emit: emit, Ledger: ledger, Remedies: structured.Remedies{ID: ID, Login: login},
+		In: in, Emit: emit, Ledger: ledger, Remedies: remedies,
 	}}
 	return s.Run(ctx, append(argv, "--session-id", s.id), s.read)
 }
@@ -59,7 +62,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 // ACP is copilot in its ACP mode.
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
-	return acp.Agent{Declares: info, Login: login, Ledger: ledger, Argv: func(in agent.Invocation) ([]string, error) {
+	return acp.Agent{Declares: info, Remedies: remedies, Ledger: ledger, Argv: func(in agent.Invocation) ([]string, error) {
 		if in.Asking {
 			return command(info.ID, in, "--acp")
 		}

@@ -46,7 +46,9 @@ func (s *session) read(line []byte) bool {
 		if e.ExitCode == 0 {
 			s.Finish()
 		}
-	case "assistant.turn_start", "assistant.turn_end", "assistant.reasoning", "subagent.selected", "abort":
+	case "assistant.message_delta", "assistant.reasoning_delta", "assistant.reasoning":
+		s.Answered()
+	case "assistant.turn_start", "assistant.turn_end", "subagent.selected", "abort":
 	default:
 		return e.Ephemeral
 	}

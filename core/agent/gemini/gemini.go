@@ -14,10 +14,14 @@ import (
 const ID = "gemini-cli"
 
 const (
-	login          = "run `gemini` and sign in, or correct GEMINI_API_KEY"
 	exitNoLogin    = 41
 	exitTurnedDown = 401 % 256 // gemini exits with the HTTP status
 )
+
+var remedies = structured.Remedies{
+	ID: ID, Login: "run `gemini` and sign in, or correct GEMINI_API_KEY", LoginExits: []int{exitNoLogin, exitTurnedDown},
+	Overheard: structured.Pattern(`^(?:(Attempt \d+ failed.*)|Error when talking to Gemini API(?:.*?\.json)? (.*))`),
+}
 
 // Agent is the `gemini` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -49,17 +53,18 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := session{&structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: structured.Remedies{
-		ID: ID, Login: login, LoginExits: []int{exitNoLogin, exitTurnedDown},
-	}}}
+	s := session{&structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: remedies}}
 	return s.Run(ctx, argv, s.read)
 }
 
 // ACP is gemini in its ACP mode, where the default approval mode asks.
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
-	return acp.Agent{Declares: info, Login: login, Ledger: ledger, RetryMark: "[Retry ", Argv: func(in agent.Invocation) ([]string, error) {
-		argv, err := command(info.ID, in, !in.Asking)
-		return append(argv, "--acp"), err
-	}}
+	return acp.Agent{
+		Declares: info, Remedies: remedies, Ledger: ledger, RetryMark: "[Retry ", ReadOnlyByAsking: true,
+		Argv: func(in agent.Invocation) ([]string, error) {
+			argv, err := command(info.ID, in, !in.Asking)
+			return append(argv, "--acp"), err
+		},
+	}
 }

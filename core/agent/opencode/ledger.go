@@ -12,7 +12,7 @@ import (
 )
 
 // Part ids ascend with time. A subagent's session is a child of the one that started it.
-const newSteps = `SELECT part.id, part.data, coalesce(message.data ->> 'providerID' || '/' || (message.data ->> 'modelID'), '')
+const newSteps = `SELECT part.id, part.session_id, part.data, coalesce(message.data ->> 'providerID' || '/' || (message.data ->> 'modelID'), '')
 	FROM part JOIN message ON message.id = part.message_id
 	WHERE part.session_id IN (SELECT id FROM session WHERE ?1 IN (id, parent_id)) AND part.id > ?2 AND part.data ->> 'type' = 'step-finish'
 	ORDER BY part.id`
@@ -37,11 +37,14 @@ func ledger(s *structured.Session, session string) structured.Ledger {
 func (d *database) Read() {
 	d.each(newSteps, d.lastStep, func(rows *sql.Rows) {
 		var data []byte
-		var model string
-		if rows.Scan(&d.lastStep, &data, &model) == nil {
+		var session, model string
+		if rows.Scan(&d.lastStep, &session, &data, &model) == nil {
 			step := agent.Decode[part](data)
 			step.ID = d.lastStep
 			d.Count(step.call(model))
+			if session == d.session {
+				d.StoppedShort(step.cutShort())
+			}
 		}
 	})
 	d.each(newRefusals, d.lastRefusal, func(rows *sql.Rows) {

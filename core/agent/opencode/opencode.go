@@ -13,7 +13,11 @@ import (
 // ID is this agent's name in settings.
 const ID = "opencode-cli"
 
-const login = "run `opencode auth login`, or correct the provider's key"
+var remedies = structured.Remedies{
+	ID: ID, Login: "run `opencode auth login`, or correct the provider's key", Model: "of the form provider/model, as `opencode models` lists them",
+	// A subagent's failure is left out, as nothing would show that it has passed.
+	Overheard: structured.Pattern(`level=ERROR .*?message=(?:failed ref=\S+|"stream error" .* small=false .* mode=(?:primary|all)) .*?\berror(?:\.error)?="((?:[^"\\]|\\.)*)"`),
+}
 
 // Agent is the `opencode` binary on the user's PATH, with its own providers.
 type Agent struct{}
@@ -25,7 +29,11 @@ func (Agent) Info() agent.Info {
 		Model: true, Efforts: []string{"minimal", "low", "medium", "high", "xhigh", "max"},
 		AgentFiles:   []string{".opencode/agent*/*.md", "~/.config/opencode/agent*/*.md"},
 		ReportsUsage: true, ReportsCost: true,
-		KeyVariables: []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "OPENCODE_API_KEY"},
+		KeyVariables: []string{
+			"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "OPENROUTER_API_KEY",
+			"OPENCODE_API_KEY", "XAI_API_KEY", "DEEPSEEK_API_KEY", "MISTRAL_API_KEY", "GROQ_API_KEY", "CEREBRAS_API_KEY", "TOGETHER_API_KEY",
+			"FIREWORKS_API_KEY", "MOONSHOT_API_KEY", "ZHIPU_API_KEY", "AZURE_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "AI_GATEWAY_API_KEY",
+		},
 	}
 }
 
@@ -48,7 +56,11 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := &session{Session: &structured.Session{In: in.With(permissions(in, false)...), Emit: emit, Remedies: structured.Remedies{ID: ID, Login: login}}}
+	variables, err := permissions(ctx, in)
+	if err != nil {
+		return "", err
+	}
+	s := &session{Session: &structured.Session{In: in.With(variables...), Emit: emit, Remedies: remedies}}
 	return s.Run(ctx, argv, s.read)
 }
 
@@ -56,9 +68,12 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
 	return acp.Agent{
-		Declares: info, Login: login, Ledger: ledger,
+		Declares: info, Remedies: remedies, Ledger: ledger, Describe: describe,
 		Argv: func(agent.Invocation) ([]string, error) { return command(info.ID, "acp") },
-		Env:  func(in agent.Invocation) []string { return append(permissions(in, in.Asking), withoutTitles(in)...) },
+		Env: func(ctx context.Context, in agent.Invocation) ([]string, error) {
+			variables, err := permissions(ctx, in)
+			return append(variables, withoutTitles(in.With(variables...))...), err
+		},
 		Choices: func(in agent.Invocation) []acp.Choice {
 			return append([]acp.Choice{{Category: acp.Mode, Value: in.CustomAgent}}, acp.ModelAndEffort(in)...)
 		},

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"specdeck/core/agent"
@@ -43,6 +44,7 @@ func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "step_start":
 		s.texts = nil
+		s.Answered() // the only sign until its tools have finished
 		s.Open(e.SessionID)
 	case "text":
 		s.Say(e.Part.Text)
@@ -69,9 +71,18 @@ func (s *session) read(line []byte) bool {
 // endStep also finds the end of the work, for which opencode has no event.
 func (s *session) endStep(p part) {
 	s.Count(p.call(s.In.Model))
+	s.StoppedShort(p.cutShort())
 	if p.Reason != "tool-calls" {
 		s.Finish()
 	}
+}
+
+// cutShort returns a step's reason if that is no proper end, which opencode passes over in silence.
+func (p part) cutShort() string {
+	if slices.Contains([]string{"length", "error", "content-filter"}, p.Reason) {
+		return p.Reason
+	}
+	return ""
 }
 
 func (p part) call(model string) structured.Call {

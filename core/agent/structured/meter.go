@@ -27,6 +27,7 @@ type meter struct {
 	seen          map[string]bool
 	live, closing map[string]usage.Tokens
 	cost          float64
+	countsAfresh  bool // the agent's running cost leaves out earlier invocations
 }
 
 // Count adds one call to the running total. A call without tokens is a record of another shape, and does not count.
@@ -51,12 +52,29 @@ func (s *Session) Count(c Call) {
 func (s *Session) Total(byModel map[string]usage.Tokens) { s.closing = byModel }
 
 // TotalOfConversation is Total for figures that include earlier invocations.
-// It ignores them where it could not read what those used, so that nothing counts twice.
+// Figures that do not exceed those cannot include them, and are this invocation's alone.
 func (s *Session) TotalOfConversation(model string, t usage.Tokens) {
-	if e := s.earlier; s.In.Resume == "" || e.Counted() > 0 {
-		s.Total(map[string]usage.Tokens{model: {
-			Input: t.Input - e.Input, Output: t.Output - e.Output, CacheWrite: t.CacheWrite - e.CacheWrite, CacheRead: t.CacheRead - e.CacheRead,
-		}})
+	e := s.earlier
+	if charged := s.In.Earlier.Tokens; e.Counted() == 0 && charged != nil {
+		e = *charged
+	}
+	own := usage.Tokens{Input: t.Input - e.Input, Output: t.Output - e.Output, CacheWrite: t.CacheWrite - e.CacheWrite, CacheRead: t.CacheRead - e.CacheRead}
+	if own.Counted() <= 0 || min(own.Input, own.Output, own.CacheWrite, own.CacheRead) < 0 {
+		own = t
+	}
+	s.Total(map[string]usage.Tokens{model: own})
+}
+
+// CostOfConversation takes a running cost that includes earlier invocations, unless it starts below what they cost.
+func (s *Session) CostOfConversation(dollars float64) {
+	const rounding = 1e-9
+	earlier := s.In.Earlier.Cost()
+	if s.countsAfresh = s.countsAfresh || s.In.Earlier.Priced || dollars > 0 && dollars < earlier-rounding; !s.countsAfresh {
+		dollars -= earlier
+	}
+	if dollars > s.cost+rounding {
+		s.cost = dollars
+		s.report(s.live, true)
 	}
 }
 

@@ -2,8 +2,10 @@
 package structured
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -24,6 +26,8 @@ type Session struct {
 	Ledger func(s *Session, conversation string) Ledger
 	// Talk, if set, takes the place of the prompt on standard input.
 	Talk Dialogue
+	// Aside is near the start of the lines that Talk never waits for, so that it can do without one that is too long.
+	Aside string
 
 	Message string // the agent's last message so far
 
@@ -49,7 +53,7 @@ func (s *Session) Run(ctx context.Context, argv []string, read func(line []byte)
 					s.Emit(agent.Event{Kind: agent.Said, Text: string(line)})
 				}
 			})
-		}}, func(stderr agent.Event) {
+		}, TooLong: s.tooLong}, func(stderr agent.Event) {
 			s.Do(func() {
 				s.Emit(stderr)
 				s.overhear(stderr.Text)
@@ -69,6 +73,16 @@ func (s *Session) Run(ctx context.Context, argv []string, read func(line []byte)
 	err = cmp.Or(err, s.judge(exit, argv))
 	s.settle(err == nil)
 	return s.Message, err
+}
+
+// tooLong ends a dialogue in which each side would otherwise wait for the other.
+func (s *Session) tooLong(start []byte) {
+	const near = 80
+	if s.Talk != nil && !bytes.Contains(start[:near], []byte(s.Aside)) {
+		s.Do(func() {
+			s.Abort(0, fmt.Sprintf("it sent a message of more than %d MiB, which specdeck does not read: have it work in smaller pieces", agent.MaxLine>>20))
+		})
+	}
 }
 
 // Do runs f in its turn with the handlers of the session's lines.

@@ -47,7 +47,9 @@ func (s *Session) SayPiece(piece string) {
 
 // EndMessage closes the message that SayPiece began, if there is one.
 func (s *Session) EndMessage() {
-	s.work(agent.Said, s.unsaid)
+	if s.unsaid != "" { // these are old words, and no sign of a new answer
+		s.Emit(agent.Event{Kind: agent.Said, Text: s.unsaid})
+	}
 	s.Message = cmp.Or(string(s.pieces), s.Message)
 	s.speech = speech{}
 }
@@ -77,10 +79,10 @@ func (s *Session) Use(tool string, in ToolInput) {
 	s.work(agent.UsedTool, strings.TrimSpace(tool+" "+cmp.Or(in.Command, in.Pattern, path, in.URL, in.Query, in.Description)))
 }
 
-// work emits a sign that the model has answered, so any limit is over.
+// work emits a sign that the model has answered.
 func (s *Session) work(kind agent.EventKind, text string) {
 	if text != "" {
-		s.limit = nil
+		s.forgetTrouble()
 		s.Emit(agent.Event{Kind: kind, Text: text})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,22 +17,30 @@ import (
 // ownRetries is how long an agent may wait out a limit by itself. Some would sleep for hours without a word.
 const ownRetries = 2 * time.Minute
 
+// StoppedEarly goes before the reason that an agent gives for an unfinished answer.
+const StoppedEarly = "it stopped early, with the reason "
+
 // Remedies is what a person needs to get past one agent's failures.
 type Remedies struct {
 	ID         string
 	Login      string // how to log in
 	LoginExits []int  // exit codes that mean a failed login
+	Model      string // optional: how its models are named
+	// Overheard, if set, matches the lines of standard error in which the CLI itself reports a failed model call.
+	// Its groups are the words. Any other line may be anybody's, such as an MCP server's.
+	Overheard func() *regexp.Regexp
 }
 
-func pattern(text string) func() *regexp.Regexp {
+// Pattern ignores case, and is compiled when first used.
+func Pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + text) })
 }
 
 var (
-	loginWords  = pattern(`(status|HTTP):? 401|not logged in|no authentication information|authentication (required|failed)|API key not valid|ProviderAuthError|missing environment variable|(log|sign) ?in again`)
-	modelWords  = pattern(`(status|HTTP):? 404|model.?not.?found|\bmodel\b.{0,80} (is not available|is not supported|does not exist|not found)`)
-	limitWords  = pattern(`(status|HTTP):? 429|too many requests|rate.?limit(ed|.error| reached| exceeded)|exceed.{0,60}(rate limit|quota)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
-	deniedWords = pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
+	loginWords  = Pattern(`(status|HTTP):? 401|not logged in|no authentication information|authentication (required|failed)|API key not valid|ProviderAuthError|missing environment variable|(log|sign) ?in again`)
+	modelWords  = Pattern(`(status|HTTP):? 404|model.?not.?found|\bmodel\b.{0,80} (is not available|is not supported|does not exist|not found)`)
+	limitWords  = Pattern(`(status|HTTP):? 429|429 error|too many requests|rate.?limit(ed|.error| reached| exceeded)|exceed.{0,60}(rate limit|quota)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
+	deniedWords = Pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
 )
 
 // statusIn returns the HTTP status that a failure's words amount to, or zero.
@@ -61,7 +70,8 @@ type limit struct {
 type verdict struct {
 	finished bool
 	failed   *failure
-	clue     failure // the last cause named apart from the agent's own ending
+	short    string  // why the model's last answer was cut short
+	clue     failure // a cause named since that answer, apart from the agent's own ending
 	limit    *limit
 }
 
@@ -72,6 +82,19 @@ func (s *Session) Finish() { s.finished = true }
 func (s *Session) Fail(status int, words string) {
 	s.failed = cmp.Or(s.failed, &failure{cmp.Or(status, statusIn(words)), words})
 }
+
+// StoppedShort records why the model's latest answer was cut short, or with "" that it was whole.
+func (s *Session) StoppedShort(reason string) { s.short = reason }
+
+// Answered records a sign that the model has answered, where there is nothing to show for it yet.
+func (s *Session) Answered() {
+	if s.limit != nil {
+		s.Emit(agent.Event{Kind: agent.Saying, Text: "The limit has passed."})
+	}
+	s.forgetTrouble()
+}
+
+func (s *Session) forgetTrouble() { s.limit, s.clue = nil, failure{} }
 
 // Abort is Fail for an agent that would not give up by itself.
 func (s *Session) Abort(status int, words string) {
@@ -117,32 +140,54 @@ func (s *Session) watchLimit() {
 }
 
 func (s *Session) overhear(line string) {
-	switch status := statusIn(line); status {
-	case 0:
-	case http.StatusTooManyRequests:
-		s.Limited(line, time.Time{})
-	default:
-		s.Explain(status, line)
+	if s.Remedies.Overheard == nil {
+		return
+	}
+	match := s.Remedies.Overheard().FindStringSubmatch(line)
+	if match == nil {
+		return
+	}
+	words := strings.Join(match[1:], "")
+	status := statusIn(words)
+	if status == http.StatusTooManyRequests {
+		s.Limited(words, time.Time{})
+	} else if s.limit != nil { // another failure has taken its place
+		s.forgetTrouble()
+	}
+	if status != 0 {
+		s.Explain(status, words)
 	}
 }
 
+// cause prefers the agent's own ending to a clue, unless only the clue has a status. It is zero if there is neither.
+func (s *Session) cause() failure {
+	switch {
+	case s.failed != nil && (s.failed.status != 0 || s.clue.status == 0):
+		return *s.failed
+	case s.clue.status != 0:
+		return s.clue
+	case s.limit != nil:
+		return failure{http.StatusTooManyRequests, s.limit.words}
+	case s.short != "":
+		return failure{words: StoppedEarly + s.short}
+	}
+	return failure{}
+}
+
 func (s *Session) judge(exit agent.Exit, argv []string) error {
-	if s.finished && s.failed == nil && (exit.Code == 0 || s.Talk != nil) {
+	if s.finished && s.failed == nil && s.short == "" && (exit.Code == 0 || s.Talk != nil) {
 		return nil
 	}
-	r, cause := s.Remedies, s.clue
-	if s.failed != nil && (s.failed.status != 0 || cause.status == 0) {
-		cause = *s.failed
-	}
+	r, cause := s.Remedies, s.cause()
 	said := phrase.Line(cmp.Or(cause.words, exit.LastWords), 600)
 	switch {
 	case cause.status == http.StatusUnauthorized || slices.Contains(r.LoginExits, exit.Code):
 		return fmt.Errorf("%s is not logged in, or its key was turned down: %s, and start again. It said: %s", r.ID, r.Login, said)
 	case cause.status == http.StatusNotFound:
-		return fmt.Errorf("%s does not know the model: choose another. It said: %s", r.ID, said)
-	case cause.status == http.StatusTooManyRequests || s.limit != nil:
+		return fmt.Errorf("%s does not know the model: %s. It said: %s", r.ID, strings.TrimSpace("choose another "+r.Model), said)
+	case cause.status == http.StatusTooManyRequests:
 		return &agent.LimitError{Words: said, Resets: cmp.Or(cmp.Or(s.limit, &limit{}).resets, resetIn(cause.words, time.Now()))}
-	case s.failed != nil:
+	case s.failed != nil || cause.words != "":
 		return fmt.Errorf("%s ended with an error: %s", r.ID, said)
 	}
 	return exit.Failure(r.ID, argv)

@@ -1,0 +1,128 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"specdeck/core/agent"
+)
+
+// describe says what a request asks for, from whichever of its optional fields the agent has filled.
+func (c *client) describe(t *toolCall) agent.Permission {
+	dir := c.In.Dir
+	if c.agent.Describe != nil {
+		if asked, known := c.agent.Describe(dir, t.RawInput, t.edits); known {
+			return asked
+		}
+	}
+	if t.Kind == string(sdk.ToolKindExecute) {
+		return t.toRun(dir)
+	}
+	if edits := t.allEdits(dir); len(edits) > 0 {
+		asked := agent.ToEdit(dir, edits...)
+		if len(t.edits) == 0 {
+			asked.Detail += string(t.RawInput)
+		}
+		return asked
+	}
+	return agent.ToUse(cmp.Or(t.Title, t.Kind, "a tool"), t.given())
+}
+
+func (t *toolCall) toRun(dir string) agent.Permission {
+	asked := agent.ToRun(cmp.Or(t.command(), t.given()))
+	if t.command() == "" && len(t.RawInput) == 0 {
+		asked.Detail = strings.TrimSpace(t.Title + "\n" + asked.Detail)
+	}
+	if cwd := agent.Decode[struct{ Cwd string }](t.RawInput).Cwd; cwd != "" && filepath.Clean(agent.FullPath(dir, cwd)) != dir {
+		asked.Title += " in " + cwd
+	}
+	if len(t.edits) > 0 {
+		asked.Detail += "\n\n" + agent.ToEdit(dir, t.edits...).Detail
+	}
+	return asked
+}
+
+// given is the input and the locations as they came.
+func (t *toolCall) given() string {
+	text := string(t.RawInput)
+	for _, location := range t.Locations {
+		text += "\n" + location.Path
+	}
+	return strings.TrimPrefix(text, "\n")
+}
+
+// command reads a line for a shell, or a list of words, and any further arguments. It is empty for another shape.
+func (t *toolCall) command() string {
+	in := agent.Decode[struct{ Command, Args json.RawMessage }](t.RawInput)
+	var parts []string
+	for _, field := range []json.RawMessage{in.Command, in.Args} {
+		var line string
+		var words []string
+		switch {
+		case field == nil:
+		case json.Unmarshal(field, &words) == nil:
+			for _, word := range words {
+				parts = append(parts, quote(word))
+			}
+		case json.Unmarshal(field, &line) == nil:
+			parts = append(parts, line)
+		default:
+			return ""
+		}
+		if len(parts) == 0 { // arguments without their program
+			return ""
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func quote(word string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./=:,+@%", r)
+	}
+	if word != "" && !strings.ContainsFunc(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// allEdits adds to the diffs each file that a change names only as a location.
+func (t *toolCall) allEdits(dir string) []agent.Edit {
+	kind := sdk.ToolKind(t.Kind)
+	if len(t.edits) == 0 && kind != sdk.ToolKindEdit && kind != sdk.ToolKindDelete && kind != sdk.ToolKindMove {
+		return nil
+	}
+	var diffed, located []string
+	for _, edit := range t.edits {
+		diffed = append(diffed, agent.FullPath(dir, edit.Path))
+	}
+	for _, location := range t.Locations {
+		located = append(located, agent.FullPath(dir, location.Path))
+	}
+	edits, bare, targets := slices.Clone(t.edits), without(located, diffed), without(diffed, located)
+	if t.hunks && len(bare) == len(targets) {
+		for i := range edits {
+			if move := slices.Index(targets, diffed[i]); move >= 0 {
+				edits[i].From = bare[move]
+			}
+		}
+		return edits
+	}
+	for _, path := range bare {
+		edits = append(edits, agent.Edit{Path: path, Unseen: true})
+	}
+	for i := range edits {
+		edits[i].Deletes = edits[i].Deletes || kind == sdk.ToolKindDelete && edits[i].New == ""
+	}
+	return edits
+}
+
+func without(paths, others []string) []string {
+	return slices.Compact(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(others, path) }))
+}

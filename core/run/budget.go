@@ -132,33 +132,47 @@ func (p *Preflight) UsedUp() []SpentCeiling {
 }
 
 func (p *Preflight) ceilingNote(c spendCeiling) store.CeilingNote {
-	var blind, causes []string
+	var blind, causes, provisos []string
 	note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: true, Effect: cutsAStage}
 	for _, step := range p.Steps {
 		if step.agent == nil {
 			continue
 		}
-		var cause string
-		_, priced := p.prices[step.options.Model]
-		switch info := step.agent.Info(); {
-		case !info.ReportsUsage:
-			cause = "no usage is reported by " + step.Agent
-		case !c.dollars || info.NativeBudget || priced:
-			continue
-		case info.ReportsCost:
-			note.Effect = cutsAStage + ", if " + step.Agent + " knows its model's price"
-			continue
-		default:
-			cause = step.Agent + " reports no cost, so it needs a model that is listed under prices in your config"
-		}
-		if blind = append(blind, string(step.Stage)); !slices.Contains(causes, cause) {
-			causes = append(causes, cause)
+		switch acts, words := step.heeds(c, p.prices); {
+		case !acts:
+			if blind = append(blind, string(step.Stage)); !slices.Contains(causes, words) {
+				causes = append(causes, words)
+			}
+		case words != "" && !slices.Contains(provisos, words):
+			provisos = append(provisos, words)
 		}
 	}
 	if blind != nil {
 		note.Acts, note.Effect = false, fmt.Sprintf("cannot act in %s: %s", phrase.List(blind, "or"), strings.Join(causes, "; "))
+	} else if provisos != nil {
+		note.Effect = strings.Join(provisos, "; ")
 	}
 	return note
+}
+
+// heeds says whether a ceiling can act on a step: with the reason if not, and with any proviso if so.
+func (step Step) heeds(c spendCeiling, prices usage.Prices) (bool, string) {
+	_, priced := prices[step.options.Model]
+	switch info := step.agent.Info(); {
+	case info.MayReport && c.dollars:
+		return true, cutsAStage + ", if " + step.Agent + " reports its cost"
+	case info.MayReport && c.perChange:
+		return true, "acts only between attempts with " + step.Agent + ", if that reports its tokens"
+	case info.MayReport:
+		return false, step.Agent + " reports tokens only as its turn ends"
+	case !info.ReportsUsage:
+		return false, "no usage is reported by " + step.Agent
+	case !c.dollars || info.NativeBudget || priced:
+		return true, ""
+	case info.ReportsCost:
+		return true, cutsAStage + ", if " + step.Agent + " knows its model's price"
+	}
+	return false, step.Agent + " reports no cost, so it needs a model that is listed under prices in your config"
 }
 
 // pricesFor gives a model without a price that of the step's own, which an agent may report under another name.

@@ -13,6 +13,8 @@ send() { printf '{"jsonrpc":"2.0",%s}\n' "$1"; }
 answer() { send "\"id\":$id,\"result\":$1"; }
 refuse() { send "\"id\":$id,\"error\":{\"code\":$1,\"message\":\"$2\"}"; }
 done_with() { answer "{\"stopReason\":\"end_turn\",\"usage\":${1:-null}}"; }
+update() { send "\"method\":\"session/update\",\"params\":{\"update\":{$1}}"; }
+costs() { update "\"sessionUpdate\":\"usage_update\",\"cost\":{\"amount\":$1,\"currency\":\"USD\"}"; }
 ask() {
   asked=$((asked+1))
   send "\"id\":\"q$asked\",\"method\":\"session/request_permission\",\"params\":{\"toolCall\":{\"toolCallId\":\"$asked\",$1},\"options\":[
@@ -35,6 +37,9 @@ while read -r line; do
   esac
 done
 `
+
+// hugeText sets $huge to 8 MiB of text.
+const hugeText = `huge=abcdefgh; while [ ${#huge} -lt 8000000 ]; do huge=$huge$huge; done; `
 
 const tickAndEnd = "tick 1.1; tick 1.2; tick 1.3; done_with"
 
@@ -79,14 +84,45 @@ func TestAFurtherAttemptResumesTheConversationOrElseStartsAfresh(t *testing.T) {
 
 func TestAnACPCommandsFailuresNameTheirCause(t *testing.T) {
 	for name, c := range map[string]struct{ script, want string }{
-		"login":   {`refuse -32000 "Authentication required"`, "asker is not logged in"},
-		"refusal": {`answer '{"stopReason":"max_tokens"}'`, "it stopped early, with the reason max_tokens"},
-		"crash":   {`echo "out of memory" >&2; kill -9 $$`, "out of memory"},
+		"login":                        {`refuse -32000 "Authentication required"`, "asker is not logged in"},
+		"refusal":                      {`answer '{"stopReason":"max_tokens"}'`, "it stopped early, with the reason max_tokens"},
+		"crash":                        {`echo "out of memory" >&2; kill -9 $$`, "out of memory"},
+		"a stop that nobody asked for": {`answer '{"stopReason":"cancelled"}'`, "it stopped early, with the reason cancelled"},
+		"after another's limit":        {`echo "update check: rate limit exceeded" >&2; sleep 0.2; refuse 400 "prompt is too long"`, "asker ended with an error: prompt is too long"},
+		"after another's login":        {`echo "mcp server x: authentication required" >&2; sleep 0.2; refuse -32603 boom`, "asker ended with an error: boom"},
+		"a request too long to read":   {hugeText + `ask "\"title\":\"$huge\""`, "a message of more than 4 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stages, last := acpProject(t, c.script).run(1, "--stage", "apply")
 			equal(t, "stages", stages, "apply")
 			contains(t, last.Reason, c.want)
+		})
+	}
+}
+
+func TestAnUpdateTooLongToReadDoesNotEndTheTurn(t *testing.T) {
+	_, last := acpProject(t, hugeText+`update "\"rawOutput\":\"$huge\""; `+tickAndEnd).run(0, "--stage", "apply")
+	equal(t, "ending", last.Kind, "completed")
+}
+
+func TestAnACPCommandsCostOutlivesItsFailure(t *testing.T) {
+	p := acpProject(t, `costs 5; refuse -32603 boom`)
+	p.run(1, "--stage", "apply")
+	contains(t, p.expect(0, "spending"), "$5.00")
+	equal(t, "it is a floor", p.ended("failed").Usage.Partial, true)
+}
+
+func TestCeilingsActOnAnACPCommandAsThePreflightSays(t *testing.T) {
+	for _, c := range []struct{ key, script, says string }{
+		{"maxStageCostUsd", `costs 101; sleep 600`, "cuts a running stage, if asker reports its cost"},
+		{"maxTokens", `tick 1.1; done_with '{"inputTokens":100,"outputTokens":20}'`, "acts only between attempts with asker"},
+	} {
+		t.Run(c.key, func(t *testing.T) {
+			p := acpProject(t, c.script)
+			p.write(globalSet, fmt.Sprintf(`{"budget": {%q: 100}}`, c.key))
+			contains(t, p.expect(0, "run", "greet", "--dry-run"), c.says)
+			_, last := p.run(1, "--stage", "apply")
+			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget."+c.key)
 		})
 	}
 }

@@ -75,7 +75,7 @@ func worksAndIsCounted(p *project, cli vendorCLI) {
 	out := p.expect(0, "run", "greet", "--pause", "never")
 
 	equal(p.t, "stages", p.stages("greet"), "review apply apply verify archive")
-	equal(p.t, "the reviewer wrote a file", p.exists("meddled.txt"), cli.editsInReview)
+	equal(p.t, "the reviewer wrote a file", p.exists("meddled.txt"), false)
 	equal(p.t, "the copy", p.read("copy.txt"), "hello\n")
 	equal(p.t, "what verify's command wrote", readFile(p.t, filepath.Join(p.ctl, "checked")), "hello\n")
 	equal(p.t, "prompts in apply's conversation", model.LongestConversation(), 2)
@@ -120,6 +120,7 @@ func asksAndObeys(p *project, cli vendorCLI) {
 		p.expect(0, "stop", id, "--reason", "enough")
 		p.ended("cancelled")
 	}
+	lacks(p.t, p.expect(0, "logs", id), "stopped early")
 	equal(p.t, "the allowed work", p.read("allowed.txt")+p.read("ran.txt"), "let in\none\ntwo\n")
 	equal(p.t, "it wrote without leave", p.exists("denied.txt") || p.exists("unanswered.txt"), false)
 }
@@ -210,13 +211,17 @@ func isCutAtATokenCeiling(p *project, cli vendorCLI) {
 	contains(p.t, p.expect(0, "run", "greet", "--dry-run", "--agent", cli.id), "maxStageTokens 400 ("+globalSet+") cuts a running stage", "inherits "+cli.keyVariable)
 	_, last := p.run(1, cli.flags("--stage", "apply")...)
 
-	const crossing = 3
-	if calls := model.Served().Counted() / tokensPerCall; calls < crossing || calls > crossing+2 {
-		p.t.Errorf("the model served %d calls, and call %d crossed the ceiling", calls, crossing)
-	}
+	cutSoonAfterCall(p.t, model, 3)
 	equal(p.t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget.maxStageTokens")
 	contains(p.t, last.Reason, "maxStageTokens is 400", "has used at least ")
 	equal(p.t, "the work is kept", p.exists("work.txt"), true)
+}
+
+func cutSoonAfterCall(t *testing.T, model *scripted.Model, crossing int64) {
+	t.Helper()
+	if calls := model.Served().Counted() / tokensPerCall; calls < crossing || calls > crossing+2 {
+		t.Errorf("the model served %d calls, and call %d crossed the ceiling", calls, crossing)
+	}
 }
 
 // leavesNoProcess watches pipes that the processes hold open, since their pids mean nothing outside codex's sandbox.

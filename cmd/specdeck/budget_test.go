@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"specdeck/core/scripted"
 )
 
 func TestAUsedUpTokenBudgetRefusesTheNextStart(t *testing.T) {
@@ -71,4 +75,34 @@ func TestTheSpendOfAKilledRunIsPricedAndStillCounts(t *testing.T) {
 	equal(t, fmt.Sprint("a priced floor of ", used.CostUSD), used.Priced && used.Partial && math.Abs(used.CostUSD-want) < 1e-9, true)
 	p.write(globalSet, `{"budget": {"maxCostUsd": 0.3}}`)
 	contains(t, p.expect(2, "run", "greet", "--detach"), "used up", "at least $", "at your prices")
+}
+
+func TestAClaudeSubagentCountsOnceAndIsCut(t *testing.T) {
+	delegating := func(calls int) scripted.Script {
+		return func(prompt string) (steps []scripted.Step) {
+			if !strings.Contains(prompt, "\nStage: errand") {
+				return []scripted.Step{{Tool: scripted.Delegate, Text: "Help out.\nStage: errand"}, {Tool: scripted.Shell, Text: tickAll}}
+			}
+			for i := range calls {
+				steps = append(steps, scripted.Step{Say: "On it.", Tool: scripted.Shell, Text: fmt.Sprintf("echo %d >> work.txt", i)})
+			}
+			return steps
+		}
+	}
+	t.Run("counted", func(t *testing.T) {
+		p := newProject(t)
+		model := p.with(claudeCLI, delegating(3), dummyKey)
+		p.run(0, "--stage", "apply")
+		equal(t, "its work", p.read("work.txt"), "0\n1\n2\n")
+		equal(t, "tokens", p.ended("completed").tokens(), model.Served())
+	})
+	t.Run("cut", func(t *testing.T) {
+		p := newProject(t)
+		model := p.with(claudeCLI, delegating(30), dummyKey)
+		model.Delay = 500 * time.Millisecond
+		p.write(globalSet, `{"budget": {"maxStageTokens": 380}}`)
+		_, last := p.run(1, "--stage", "apply")
+		equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled budget.maxStageTokens")
+		cutSoonAfterCall(t, model, 3)
+	})
 }

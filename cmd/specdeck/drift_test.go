@@ -8,9 +8,14 @@ import (
 
 // imitate puts a shell script on the PATH in place of a vendor's CLI, to print what the pinned one never does.
 func (p *project) imitate(program, script string) {
+	p.imitateTalk(program, "cat > /dev/null\n"+script)
+}
+
+// imitateTalk leaves the script its standard input.
+func (p *project) imitateTalk(program, script string) {
 	p.configure("")
 	path := filepath.Join(p.path, program)
-	writeFile(p.t, path, "#!/bin/sh\ncat > /dev/null\n"+script)
+	writeFile(p.t, path, "#!/bin/sh\n"+script)
 	must(p.t, os.Chmod(path, 0o755))
 }
 
@@ -43,6 +48,7 @@ func TestAFailureThatExitsZeroStillFails(t *testing.T) {
 	for name, c := range map[string]struct{ program, output, says string }{
 		"a refused login": {"copilot", `{"type":"session.error","data":{"statusCode":401,"message":"no"}}` + "\n" + `{"type":"result","exitCode":0}`, "copilot login"},
 		"work cut short":  {"opencode", `{"type":"step_finish","part":{"reason":"tool-calls"}}`, "opencode-cli exited with code 0"},
+		"a step in error": {"opencode", `{"type":"step_finish","part":{"reason":"error"}}`, "it stopped early, with the reason error"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
@@ -52,4 +58,29 @@ func TestAFailureThatExitsZeroStillFails(t *testing.T) {
 			contains(t, last.Reason, c.says)
 		})
 	}
+}
+
+func TestARequestThatClaudeWithdrawsGivesWayToItsNext(t *testing.T) {
+	p := newProject(t)
+	p.imitateTalk("claude", `read -r prompt
+ask() { echo '{"type":"control_request","request_id":"'$1'","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"'$1'"}}}'; }
+ask first
+while [ ! -e "$CTL/seen" ]; do sleep 0.02; done
+echo '{"type":"control_cancel_request","request_id":"first"}'
+ask second
+read -r reply; echo "$reply" > "$CTL/heard"`)
+	id := p.detach("--stage", "apply", "--agent", "claude-cli-acp")
+	first := p.asked(report{})
+	p.release("seen")
+	equal(t, "the open request", p.asked(first).Waiting.Detail, "second")
+	p.expect(0, "answer", id, "allow")
+	p.ended("failed")
+	contains(t, p.heard(), `"request_id":"second"`, `"allow"`)
+}
+
+func TestOpencodeIsNotMadeToAskOverRulesThatCannotBeRead(t *testing.T) {
+	p := newProject(t)
+	p.imitate("opencode", "echo no such command >&2; exit 1")
+	p.detach("--stage", "apply", "--agent", "opencode-cli-acp")
+	contains(t, p.ended("failed").Reason, "without losing your own rules", "no such command")
 }

@@ -46,3 +46,31 @@ func TestALimitThatNeverPassesBacksOffAndThenFails(t *testing.T) {
 	contains(t, p.ended("failed").Reason, "still at a rate or usage limit after 10 waits")
 	equal(t, "stages", p.stages(id), "apply")
 }
+
+func TestAnothersLimitOnStandardErrorEndsNothing(t *testing.T) {
+	p := acpProject(t, `echo "[mcp github] API rate limit exceeded, try again in 50 minutes" >&2; sleep 0.5; `+tickAndEnd)
+	p.detach("--stage", "apply")
+	equal(t, "outcome", p.until("its end or a wait", func(r report) bool { return r.Outcome != "" || r.Waiting.Kind != "" }).Outcome, "completed")
+}
+
+const opencodeLimit = `echo 'level=ERROR message="stream error" modelID=m small=false agent=build mode=primary error.error="rate limit exceeded"' >&2
+while [ ! -e "$CTL/seen" ]; do sleep 0.02; done
+`
+
+func TestALimitEndsWithWhatFollowsIt(t *testing.T) {
+	for name, c := range map[string]struct{ then, reason string }{
+		"an answer": {then: `echo '{"type":"step_start"}'; sleep 600`},
+		"a failure": {`echo '{"type":"error","error":{"data":{"statusCode":400,"message":"too long"}}}'`, "ended with an error: error: too long"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.imitate("opencode", opencodeLimit+c.then)
+			p.detach("--stage", "apply")
+			p.until("the limit", func(r report) bool { return r.Waiting.Kind == "limit" })
+			p.release("seen")
+			after := p.until("the limit's end", func(r report) bool { return r.Waiting.Kind == "" && (r.Outcome == "") == (c.reason == "") })
+			contains(t, after.Reason, c.reason)
+			equal(t, "waits", len(p.audit("limit-reached")), 0)
+		})
+	}
+}

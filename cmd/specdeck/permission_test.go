@@ -3,6 +3,8 @@ package main_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 )
@@ -43,6 +45,57 @@ func TestLeaveForTheRunCoversOnlyItsOwnKind(t *testing.T) {
 	p.expect(0, "answer", id, "deny")
 	contains(t, p.asked(outside).Waiting.Summary, "run a command")
 	contains(t, p.audit("permission-answered")[1].Detail, "allowed all edits in the project: asker asks to edit b")
+}
+
+func TestLeaveForTheProjectStopsAtLinksSettingsAndCommands(t *testing.T) {
+	p := acpProject(t, `ask_edit "$PWD/a"; ask_edit "$PWD/out/x"; ask_edit "$PWD/.git/hooks/pre-commit"
+		ask '"kind":"execute","rawInput":{"command":"rm a"},"content":[{"type":"diff","path":"a","newText":"b"}]'`)
+	must(t, os.Symlink(p.ctl, filepath.Join(p.dir, "out")))
+	id := p.detach("--stage", "apply")
+	var last report
+	for _, want := range []string{"edit a", "edit out/x (which is " + p.ctl + "/x)", "edit .git/hooks/pre-commit", "run a command"} {
+		last = p.asked(last)
+		equal(t, "request", last.Waiting.Summary, "asker asks to "+want)
+		p.expect(0, "answer", id, "allow", "--for-run")
+	}
+}
+
+func TestARequestOfAnyShapeShowsWhatItAsks(t *testing.T) {
+	cases := []struct{ request, title, detail string }{
+		{`"kind":"execute","rawInput":{"command":"rm","args":["-rf","my files"]}`, "run a command", "rm -rf 'my files'"},
+		{`"kind":"execute","rawInput":{"command":["sh","-c","a; b"],"cwd":"/srv"}`, "run a command in /srv", "sh -c 'a; b'"},
+		{`"kind":"execute","rawInput":{"command":"rm","args":[1]}`, "run a command", `{"command":"rm","args":[1]}`},
+		{`"kind":"execute","title":"make all"`, "run a command", "make all"},
+		{`"kind":"execute","rawInput":{"command":"a \\\r\nb"}`, "run a command", "a \\\\r\nb"},
+		{`"kind":"edit","locations":[{"path":"a.txt"}]`, "edit a.txt", "The agent does not show its change to a.txt.\n"},
+		{`"kind":"delete","locations":[{"path":"a.txt"}]`, "delete a.txt", "--- a.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-kept\n"},
+		{`"kind":"read","locations":[{"path":"/srv/key"}]`, "use read", "/srv/key"},
+	}
+	var script string
+	for _, c := range cases {
+		script += "ask '" + c.request + "'\n"
+	}
+	p := acpProject(t, script)
+	p.write("a.txt", "kept\r\n")
+	id := p.detach("--stage", "apply")
+	var last report
+	for _, c := range cases {
+		last = p.asked(last)
+		equal(t, c.request, last.Waiting.Summary+": "+last.Waiting.Detail, "asker asks to "+c.title+": "+c.detail)
+		p.expect(0, "answer", id, "deny")
+	}
+}
+
+func TestATurnThatIsCancelledAtADenialEndsAsUsual(t *testing.T) {
+	p := acpProject(t, tickAndEnd)
+	p.when("apply.1", `ask_run ls && tick 1.1; ask_run 'rm a'; answer '{"stopReason":"cancelled"}'`)
+	id := p.detach("--stage", "apply")
+	first := p.asked(report{})
+	p.expect(0, "answer", id, "allow")
+	p.asked(first)
+	p.expect(0, "answer", id, "deny")
+	p.ended("completed")
+	equal(t, "stages", p.stages(id), "apply apply")
 }
 
 func TestAStopEndsARunThatWaitsForPermission(t *testing.T) {

@@ -5,8 +5,10 @@ package main_test
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
+	"testing/fstest"
 	"time"
 
 	"specdeck/core/scripted"
@@ -23,9 +25,8 @@ type vendorCLI struct {
 	rulesFile, denyRules       string // below its HOME, and what there forbids the command mv
 	dollarsPerCall             float64
 	costOnStop                 bool
-	editsInReview              bool // it has no read-only mode that does not ask
 	escalates                  bool // it asks for a command only if the model wants to leave its sandbox
-	arrange                    func(p *project, url string) (env []string)
+	arrange                    func(url string) (env []string, home fstest.MapFS)
 }
 
 var (
@@ -36,44 +37,42 @@ var (
 		id: "claude-cli", program: "claude", model: "sonnet", effort: "high", keyVariable: "ANTHROPIC_API_KEY", login: "claude auth login",
 		agentFile: ".claude/agents/judge.md", costOnStop: true, dollarsPerCall: (120*2 + 30*10 + 7*2.5 + 500*0.1) / 1e6,
 		rulesFile: ".claude/settings.json", denyRules: `{"permissions": {"deny": ["Bash(mv:*)"]}}`,
-		arrange: func(_ *project, url string) []string {
-			return []string{"ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"}
+		arrange: func(url string) ([]string, fstest.MapFS) {
+			return []string{"ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1"}, nil
 		},
 	}
 	codexCLI = vendorCLI{
 		id: "codex-cli", program: "codex", model: "gpt-5.5", effort: "high", keyVariable: "OPENAI_API_KEY", login: "codex login",
 		rulesFile: ".codex/rules/mine.rules", denyRules: `prefix_rule(pattern = ["mv"], decision = "forbidden")`,
-		arrange: func(p *project, url string) []string {
-			writeFile(p.t, filepath.Join(p.home, ".codex", "config.toml"), fmt.Sprintf(`model_provider = "scripted"
+		arrange: func(url string) ([]string, fstest.MapFS) {
+			return nil, oneFile(".codex/config.toml", fmt.Sprintf(`model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
 model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "responses", env_key = "OPENAI_API_KEY"}
 `, url))
-			return nil
 		},
 	}
 	opencodeCLI = vendorCLI{
 		id: "opencode-cli", program: "opencode", model: "scripted/m", effort: "high", keyVariable: "OPENAI_API_KEY", login: "opencode auth login",
 		agentFile: ".opencode/agent/judge.md", dollarsPerCall: (120*3 + 30*15) / 1e6,
 		rulesFile: ".config/opencode/opencode.json", denyRules: `{"permission": {"bash": {"mv *": "deny"}}}`,
-		arrange: func(_ *project, url string) []string {
+		arrange: func(url string) ([]string, fstest.MapFS) {
 			return []string{
 				"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "npm_config_offline=true",
 				`OPENCODE_CONFIG_CONTENT={"share": "disabled", "enabled_providers": ["scripted"], "provider": {"scripted": {
 					"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "` + url + `/v1", "apiKey": "{env:OPENAI_API_KEY}"},
 					"models": {"m": {"cost": {"input": 3, "output": 15}, "variants": {"high": {"reasoningEffort": "high"}}}}}}}`,
-			}
+			}, nil
 		},
 	}
 	geminiCLI = vendorCLI{
 		id: "gemini-cli", program: "gemini", model: "gemini-2.5-pro", keyVariable: "GEMINI_API_KEY", login: "run `gemini` and sign in",
 		rulesFile: ".gemini/policies/mine.toml", denyRules: "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = \"mv\"\ndecision = \"deny\"\npriority = 999\n",
-		arrange: func(p *project, url string) []string {
-			writeFile(p.t, filepath.Join(p.home, ".gemini", "settings.json"), `{"security": {"auth": {"selectedType": "gemini-api-key"}},
+		arrange: func(url string) ([]string, fstest.MapFS) {
+			return []string{"GOOGLE_GEMINI_BASE_URL=" + url}, oneFile(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}},
 				"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`)
-			return []string{"GOOGLE_GEMINI_BASE_URL=" + url}
 		},
 	}
 	copilotCLI = vendorCLI{
@@ -81,19 +80,19 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 		agentFile: ".github/agents/judge.agent.md",
 		rulesFile: ".copilot/hooks/mine.json",
 		denyRules: `{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "echo '{\"permissionDecision\": \"deny\", \"permissionDecisionReason\": \"not here\"}'"}]}}`,
-		arrange: func(_ *project, url string) []string {
-			return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1"}
+		arrange: func(url string) ([]string, fstest.MapFS) {
+			return []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1"}, nil
 		},
 	}
 )
+
+func oneFile(name, text string) fstest.MapFS { return fstest.MapFS{name: {Data: []byte(text)}} }
 
 func (cli vendorCLI) asking() vendorCLI {
 	cli.id += "-acp"
 	switch cli.program {
 	case "codex":
-		cli.program, cli.editsInReview, cli.escalates = "codex-acp", true, true
-	case "gemini":
-		cli.editsInReview = true
+		cli.program, cli.escalates = "codex-acp", true
 	case "copilot":
 		cli.model = "claude-sonnet-4.6" // under ACP it refuses an effort for a model that it does not know
 	}
@@ -111,8 +110,10 @@ func (p *project) with(cli vendorCLI, script scripted.Script, key string) *scrip
 	model := &scripted.Model{Script: script, Dir: p.dir, Key: dummyKey}
 	endpoint := httptest.NewServer(model)
 	p.t.Cleanup(endpoint.Close)
+	env, files := cli.arrange(endpoint.URL)
+	must(p.t, os.CopyFS(p.home, files))
 	// Outside the project, codex's sandbox lets a command write only to the temporary folder.
-	p.extraEnv = append(cli.arrange(p, endpoint.URL), cli.keyVariable+"="+key, "SHELL="+filepath.Join(p.path, "bash"), "TMPDIR="+p.ctl)
+	p.extraEnv = append(env, cli.keyVariable+"="+key, "SHELL="+filepath.Join(p.path, "bash"), "TMPDIR="+p.ctl)
 	return model
 }
 

@@ -97,3 +97,19 @@ func TestCodexShowsWhatAPatchOverwritesMovesAndDeletes(t *testing.T) {
 	p.expect(0, "stop", id, "--reason", "enough")
 	p.ended("cancelled")
 }
+
+func TestOpencodesLimitIsOverOnceALongCommandStarts(t *testing.T) {
+	for _, cli := range []vendorCLI{opencodeCLI, opencodeCLI.asking()} {
+		t.Run(cli.id, func(t *testing.T) {
+			p := newProject(t)
+			model := p.with(cli, always(scripted.Step{Tool: scripted.Shell, Text: "echo > started; sleep 600"}), dummyKey)
+			model.SetLimit(scripted.Limit{FromStep: 1})
+			id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
+			p.until("the limit", func(r report) bool { return r.Waiting.Kind == "limit" })
+			model.SetLimit(scripted.Limit{})
+			p.until("the command to run with no limit shown", func(r report) bool { return r.Waiting.Kind == "" && p.exists("started") })
+			p.expect(0, "stop", id, "--now", "--reason", "enough")
+			p.ended("cancelled")
+		})
+	}
+}

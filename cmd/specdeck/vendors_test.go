@@ -113,7 +113,7 @@ func (p *project) with(cli vendorCLI, script scripted.Script, key string) *scrip
 	env, files := cli.arrange(endpoint.URL)
 	must(p.t, os.CopyFS(p.home, files))
 	// Outside the project, codex's sandbox lets a command write only to the temporary folder.
-	p.extraEnv = append(env, cli.keyVariable+"="+key, "SHELL="+filepath.Join(p.path, "bash"), "TMPDIR="+p.ctl)
+	p.extraEnv = slices.Concat(env, []string{cli.keyVariable + "=" + key, "SHELL=" + filepath.Join(p.path, "bash"), "TMPDIR=" + p.ctl})
 	return model
 }
 

@@ -50,11 +50,11 @@ func (t *toolCall) toRun(dir string) agent.Permission {
 
 // given is the input and the locations as they came.
 func (t *toolCall) given() string {
-	text := string(t.RawInput)
+	lines := []string{string(t.RawInput)}
 	for _, location := range t.Locations {
-		text += "\n" + location.Path
+		lines = append(lines, location.Path)
 	}
-	return strings.TrimPrefix(text, "\n")
+	return strings.TrimPrefix(strings.Join(lines, "\n"), "\n")
 }
 
 // command reads a line for a shell, or a list of words, and any further arguments. It is empty for another shape.

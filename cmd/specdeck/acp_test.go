@@ -68,13 +68,14 @@ func TestAnACPCommandGetsItsModelAndItsUsageIsCounted(t *testing.T) {
 func TestAFurtherAttemptResumesTheConversationOrElseStartsAfresh(t *testing.T) {
 	for name, forgetful := range map[string]bool{"resumed": false, "forgotten": true} {
 		t.Run(name, func(t *testing.T) {
-			p := acpProject(t, tickAndEnd)
-			p.when("apply.1", "tick 1.1; done_with")
+			p := acpProject(t, tickAndEnd+` '{"inputTokens":200,"outputTokens":40}'`)
+			p.when("apply.1", `tick 1.1; done_with '{"inputTokens":100,"outputTokens":20}'`)
 			if forgetful {
 				p.release("forgetful")
 			}
 			stages, _ := p.run(0, "--stage", "apply")
 			equal(t, "stages", stages, "apply apply")
+			equal(t, "input, which is the conversation's so far", p.ended("completed").Usage.InputTokens, map[bool]int64{false: 200, true: 300}[forgetful])
 			equal(t, "tries to resume", strings.Count(p.heard(), "session/load"), 1)
 			equal(t, "the proposal is quoted again", strings.Contains(p.prompt("apply.2"), "Visitors get no welcome"), forgetful)
 			equal(t, "it says so", strings.Contains(p.expect(0, "logs", "greet"), "could not be resumed"), forgetful)

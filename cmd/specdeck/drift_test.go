@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -38,6 +39,8 @@ plain words
 END`)
 			p.write(globalSet, `{"budget": {"maxTokens": 1000}}`)
 			contains(t, p.expect(0, "run", "greet", "--stage", "review"), "gone blind", `{"type":"novelty"}`, "plain words")
+			contains(t, p.expect(0, "status")+p.audit("ceiling-blind")[0].Detail, "  The agent codex-cli reports no usage")
+			contains(t, p.serve().get(http.StatusOK, "/"), "gone blind")
 			used := p.ended("completed").Usage
 			equal(t, "the closing total", [3]int64{used.InputTokens, used.CacheReadInputTokens, used.OutputTokens}, [3]int64{20, 50, 5})
 		})

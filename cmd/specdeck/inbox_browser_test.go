@@ -12,7 +12,7 @@ func TestACommentOnADiffLineReachesTheNextPrompt(t *testing.T) {
 	p := newProject(t)
 	p.write("code.txt", "one\ntwo\nthree\n")
 	p.when("apply.1", `honest; printf 'one\nzwei\nthree\n' > code.txt`)
-	b := p.serve().browse()
+	b := p.start("serve", "--port", "0").browse()
 	p.detach()
 	p.pausedBefore("archive")
 	b.until("the count in the title", `document.title.startsWith("(1) ")`)
@@ -37,7 +37,7 @@ func TestACommentOnADiffLineReachesTheNextPrompt(t *testing.T) {
 
 func TestTheBrowserNotifiesOnlySomeoneWhoAskedForIt(t *testing.T) {
 	p := newProject(t)
-	s := p.serve()
+	s := p.start("serve", "--port", "0")
 	b := s.browse()
 	b.click(`nav a[href="/inbox"]`)
 	b.sees("#inbox", "Nothing needs you")
@@ -60,7 +60,7 @@ func TestTheBrowserNotifiesOnlySomeoneWhoAskedForIt(t *testing.T) {
 
 func TestADoubleClickDoesNotAllowTheNextRequest(t *testing.T) {
 	p := acpProject(t, `ask_run ls; ask_run 'rm -r data'; `+tickAndEnd)
-	b := p.serve().browse()
+	b := p.start("serve", "--port", "0").browse()
 	b.value(`window.takes = [], document.addEventListener("animationstart", (e) => takes.push(getComputedStyle(e.target).pointerEvents))`)
 	p.detach("--stage", "apply")
 	const allow = `#card-greet .primary[value="allow"]`

@@ -141,6 +141,18 @@ func TestDenyingEverythingFailsTheStage(t *testing.T) {
 	contains(t, p.ended("failed").Reason, "every tool that asker tried in apply was denied: start again, and allow what it needs")
 }
 
+func TestADenialThatTheAgentEchoesCountsOnce(t *testing.T) {
+	p := acpProject(t, `ask_run ls; ask_run 'rm x'
+		send '"method":"session/update","params":{"update":{"sessionUpdate":"tool_call_update","toolCallId":"2","status":"failed","rawOutput":{"message":"The user rejected permission"}}}'
+		`+tickAndEnd)
+	id := p.detach("--stage", "apply")
+	first := p.asked(report{})
+	p.expect(0, "answer", id, "allow")
+	p.asked(first)
+	p.expect(0, "answer", id, "deny")
+	p.ended("completed")
+}
+
 func TestAWaitForPermissionIsNotWorkingTime(t *testing.T) {
 	p := acpProject(t, `ask_run ls && echo > ran; sleep 600`)
 	p.write(globalSet, `{"timeout": {"maxStageSeconds": 3}}`)
@@ -149,6 +161,6 @@ func TestAWaitForPermissionIsNotWorkingTime(t *testing.T) {
 	past := time.Now().Add(3500 * time.Millisecond)
 	p.until("the ceiling's time to pass", func(r report) bool { return r.Outcome == "" && time.Now().After(past) })
 	p.expect(0, "answer", id, "allow")
-	equal(t, "ceiling", p.ended("cancelled").Ceiling, "timeout.maxStageSeconds")
+	contains(t, p.ended("cancelled").Reason, "timeout.maxStageSeconds is 3", "This attempt: ", "usage not reported")
 	equal(t, "it ran", p.exists("ran"), true)
 }

@@ -117,6 +117,7 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	in := a.site.invocation(a.step, ceilings, a.spending())
 	in.RunID, in.Prompt, in.Env, in.Resume, in.Permit = a.ID(), prompt, a.environment(a.turn.stage), earlier.id, c.permit
+	in.Earlier = earlier.used
 	if extra.Dimension != "" {
 		in.MaxCostUSD /= float64(len(gate.Dimensions()))
 	}

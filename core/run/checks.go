@@ -117,6 +117,9 @@ func (r *Run) makeCheck(ctx context.Context, c gate.Check, change *openspec.Chan
 	if row.Failure != "" {
 		said = "The check " + describeCheck(c) + " failed: " + row.Failure
 	}
+	if during.ID == 0 {
+		said = "Before apply, t" + said[1:]
+	}
 	if err := r.site.Store.RecordCheck(r.person.Key, r.entry(store.CheckRan, during.Stage, said), &row, outcome.Output); err != nil {
 		return outcome, err
 	}

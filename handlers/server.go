@@ -103,6 +103,7 @@ func (s *Server) routes() *echo.Echo {
 
 	form := []string{http.MethodGet, http.MethodPost}
 	e.Match(form, "/settings", s.editHarness)
+	e.Match(form, "/settings/checks", s.editProject)
 	e.Match(form, "/settings/user", s.editUserConfig)
 
 	e.StaticFS("/static/", static.Files)

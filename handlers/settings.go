@@ -43,6 +43,11 @@ func (s *Server) editUserConfig(c echo.Context) error {
 	return s.answerEdit(c, form.Form, problem, func(page views.SettingsPage) views.Screen { return views.UserSettings(form, page) })
 }
 
+func (s *Server) editProject(c echo.Context) error {
+	form, problem := s.cockpit.Settings().Project(submissionOf(c))
+	return s.answerEdit(c, form.Form, problem, func(page views.SettingsPage) views.Screen { return views.ProjectSettings(form, page) })
+}
+
 // answerEdit leads from a save to a fresh form, and otherwise draws the form again with what was typed.
 func (s *Server) answerEdit(c echo.Context, form settings.Form, problem error, screen func(views.SettingsPage) views.Screen) error {
 	query := url.Values{}

@@ -119,6 +119,7 @@ func TestAQuestionWaitsForItsAnswerWhichGoesIntoTheNextPrompt(t *testing.T) {
 		p.when("apply.1", `honest; echo 'Question for the operator: Is that all?'`)
 		_, last := p.run(1)
 		equal(t, "waits on", last.WaitsOn, "question")
+		p.write(decisions, strings.ReplaceAll(p.read(decisions), "\n", "\r"))
 		contains(t, p.expect(2, "run", "greet", "--pause", "never"), "an agent asks: Is that all?")
 		p.expect(0, "answer", "greet", "reply", "--note", "Yes.")
 		p.expect(1, "answer", "greet", "reply", "--note", "Again.")

@@ -7,12 +7,12 @@ import (
 	"testing"
 )
 
-// submit sends one form of a page as a browser without JavaScript would, with further fields as name, value.
-func (s *server) submit(status int, path, id string, fields ...string) string {
+// submit sends one form of the Inbox as a browser without JavaScript would, with further fields as name, value.
+func (s *server) submit(status int, id string, fields ...string) string {
 	s.t.Helper()
-	f := s.form(path, id)
+	f := s.form("/inbox", id)
 	if f.action == "" {
-		s.t.Fatalf("%s has no form %s in: %s", path, id, f.text)
+		s.t.Fatalf("the Inbox has no form %s in: %s", id, f.text)
 	}
 	for i := 0; i < len(fields); i += 2 {
 		f.values.Set(fields[i], fields[i+1])
@@ -44,19 +44,19 @@ func TestTheInboxTakesEachAnswerInPlace(t *testing.T) {
 	}
 
 	id := handed("question", "1", "In &lt;b&gt;Welsh&lt;/b&gt;?")
-	s.submit(http.StatusOK, "/inbox", "card-greet_2f_51-"+id+"-1", "note", "Yes.")
+	s.submit(http.StatusOK, "card-greet_2f_51-"+id+"-1", "note", "Yes.")
 	handed("checks", "1", "already red")
-	s.submit(http.StatusOK, "/inbox", "accept-H1", "decision", "accept")
+	s.submit(http.StatusOK, "accept-H1", "decision", "accept")
 	handed("guard", "1", "task 1.4 was ticked")
 	contains(t, s.get(http.StatusOK, "/decisions/H2"), "+- [x] 1.4")
-	s.submit(http.StatusOK, "/inbox", "undo-H2", "decision", "undo")
+	s.submit(http.StatusOK, "undo-H2", "decision", "undo")
 	handed("exemption", "1", "The table has ten rows.")
-	s.submit(http.StatusOK, "/inbox", "exempt-F1-form", "decision", "exempt", "note", "Fine.")
+	s.submit(http.StatusOK, "exempt-F1-form", "decision", "exempt", "note", "Fine.")
 	handed("tasks", "2", "Waits on you")
 	contains(t, s.get(http.StatusOK, "/changes/greet/start?task=1.5"), "you chose task 1.5 alone")
-	contains(t, s.submit(http.StatusConflict, "/inbox", "card-greet_2f1_2e4-close-form", "note", "Typed words", "wording", "1.4 Another"), "Typed words")
-	s.submit(http.StatusOK, "/inbox", "card-greet_2f1_2e4-close-form", "note", "Seen.")
-	s.submit(http.StatusOK, "/inbox", "card-greet_2f1_2e5-close-form", "note", "Measured.")
+	contains(t, s.submit(http.StatusConflict, "card-greet_2f1_2e4-close-form", "note", "Typed words", "wording", "1.4 Another"), "Typed words")
+	s.submit(http.StatusOK, "card-greet_2f1_2e4-close-form", "note", "Seen.")
+	s.submit(http.StatusOK, "card-greet_2f1_2e5-close-form", "note", "Measured.")
 
 	stages, _ := p.run(0)
 	equal(t, "stages", stages, "archive")
@@ -75,10 +75,10 @@ func TestTheInboxEnrolsAKeyAndAcceptsAHeldArchive(t *testing.T) {
 	s := p.serve()
 	s.inboxCounts("2")
 
-	s.submit(http.StatusOK, "/inbox", "enrol-"+p.inbox()[1].ID)
+	s.submit(http.StatusOK, "enrol-"+p.inbox()[1].ID)
 	contains(t, p.expect(0, "status"), "signed by first user")
-	contains(t, s.submit(http.StatusConflict, "/inbox", "card-greet_accept", "shown", "other findings"), "look again")
-	s.submit(http.StatusOK, "/inbox", "card-greet_accept")
+	contains(t, s.submit(http.StatusConflict, "card-greet_accept", "shown", "other findings"), "look again")
+	s.submit(http.StatusOK, "card-greet_accept")
 	equal(t, "it is archived", p.archived(), true)
 	equal(t, "findings accepted", len(p.audit("findings-accepted")), 1)
 }

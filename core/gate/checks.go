@@ -23,13 +23,14 @@ const (
 
 var (
 	builtInChecks = []string{validateChange, pathUnchanged, changesetPresent}
-	// commonChecks have an obvious command in most projects.
-	commonChecks = []string{"test", "lint", "typecheck"}
 
 	checkMarker = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`\\.?\\s*$")
 	})
 )
+
+// CommonChecks names those that have an obvious command in most projects.
+func CommonChecks() []string { return []string{"test", "lint", "typecheck"} }
 
 // Check is one thing that specdeck tries for itself.
 type Check struct {
@@ -52,7 +53,7 @@ type Catalogue []Check
 
 // CatalogueOf takes each command from the settings, or else from what the project in dir looks like.
 func CatalogueOf(project harness.Project, dir string) Catalogue {
-	names := slices.Clone(commonChecks)
+	names := CommonChecks()
 	for _, name := range slices.Sorted(maps.Keys(project.Checks)) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -103,9 +104,9 @@ func (c Check) fault() string {
 	switch {
 	case c.Name == pathUnchanged && !filepath.IsLocal(c.Param):
 		return "path-unchanged needs a path inside the project, as in `check(path-unchanged, src/api)`"
-	case !c.BuiltIn() && !slices.Contains(commonChecks, c.Name):
+	case !c.BuiltIn() && !slices.Contains(CommonChecks(), c.Name):
 		return fmt.Sprintf("there is no check %q: use %s, or name it under checks in %s",
-			c.Name, phrase.List(slices.Concat(commonChecks, builtInChecks), "or"), harness.ProjectFile)
+			c.Name, phrase.List(slices.Concat(CommonChecks(), builtInChecks), "or"), harness.ProjectFile)
 	}
 	return ""
 }

@@ -36,7 +36,7 @@ var packageManagers = []struct{ lock, program string }{{"pnpm-lock.yaml", "pnpm"
 
 // obviousCommand prefers what the project has declared itself: a package script, then a make target.
 func obviousCommand(check, dir string) (command, source string) {
-	if !slices.Contains(commonChecks, check) {
+	if !slices.Contains(CommonChecks(), check) {
 		return "", ""
 	}
 	root, err := os.OpenRoot(dir)

@@ -1,9 +1,7 @@
 package harness
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -28,9 +26,9 @@ type Exemption struct {
 
 // LoadExemptions reads the optional file.
 func LoadExemptions(workspace reader) ([]Exemption, error) {
-	text, err := workspace.ReadText(ExemptionsFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(fault.Invalid, "%w", err)
+	text, err := readOptional(workspace, ExemptionsFile)
+	if err != nil {
+		return nil, err
 	}
 	return parseExemptions(text)
 }

@@ -84,7 +84,7 @@ func merge(workspace reader, files ...string) (Settings, error) {
 	}
 	var err error
 	s.Project, err = readProject(workspace)
-	for _, key := range s.Project.inactiveKeys() {
+	for _, key := range s.Project.InactiveKeys() {
 		s.Inactive = append(s.Inactive, Setting[string]{Value: key, Source: ProjectFile})
 	}
 	return s, err

@@ -3,6 +3,7 @@ package harness
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -22,6 +23,7 @@ const (
 	ConfirmKey      Key = "checkpoints.requireConfirmationBetweenSteps"
 	AttemptsKey     Key = "maxStageAttempts"
 	SkipKey         Key = "skipStages"
+	GateKey         Key = "reviewGate.mode"
 	RunSecondsKey   Key = "timeout.maxRunSeconds"
 	StageSecondsKey Key = "timeout.maxStageSeconds"
 	CostKey         Key = "budget.maxCostUsd"
@@ -62,6 +64,23 @@ func Options() []Option {
 // StepKey is the key of one stage's option.
 func StepKey(name stage.Name, option Option) Key {
 	return Key("stepAgents." + string(name) + "." + string(option))
+}
+
+const taskAgentsKey = "taskAgents"
+
+// TaskKey is the key of one task's agent.
+func TaskKey(id string) Key { return Key(taskAgentsKey + "." + id) }
+
+// Tasks lists the tasks for which there is a key among the values.
+func (v Values) Tasks() []string { return v.below(taskAgentsKey) }
+
+func (v Values) below(parent string) (names []string) {
+	for _, key := range slices.Sorted(maps.Keys(v)) {
+		if name, found := strings.CutPrefix(string(key), parent+"."); found {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Text gives an option of the entry as a form shows it.
@@ -121,7 +140,7 @@ type field struct {
 func fields() []field {
 	return []field{
 		{AutonomyKey, asText}, {ConfirmKey, asOneOf("true", "false")}, {AttemptsKey, asWhole}, {SkipKey, asOneOf(SkipNone, SkipReview)},
-		{RunSecondsKey, asWhole}, {StageSecondsKey, asWhole},
+		{GateKey, asText}, {RunSecondsKey, asWhole}, {StageSecondsKey, asWhole},
 		{CostKey, asAmount}, {StageCostKey, asAmount}, {TokensKey, asWhole}, {StageTokensKey, asWhole},
 	}
 }

@@ -18,7 +18,8 @@ const (
 	// ProjectFile holds the settings that Workbench does not have.
 	ProjectFile = "openspec/specdeck.yaml"
 
-	defaultCheckSeconds = 600
+	// DefaultCheckSeconds is how long a check may take where that is not set.
+	DefaultCheckSeconds = 600
 	maxCheckSeconds     = 7 * 24 * 60 * 60
 )
 
@@ -43,11 +44,23 @@ type Project struct {
 }
 
 func readProject(workspace reader) (Project, error) {
-	p := Project{CheckSeconds: defaultCheckSeconds, Review: Simple}
-	text, err := workspace.ReadText(ProjectFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return p, fault.New(fault.Invalid, "%w", err)
+	text, err := readOptional(workspace, ProjectFile)
+	if err != nil {
+		return Project{}, err
 	}
+	return parseProject(text)
+}
+
+func readOptional(workspace reader, name string) (string, error) {
+	text, err := workspace.ReadText(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fault.New(fault.Invalid, "%w", err)
+	}
+	return text, nil
+}
+
+func parseProject(text string) (Project, error) {
+	p := Project{CheckSeconds: DefaultCheckSeconds, Review: Simple}
 	if err := decodeYAML(text, &p); err != nil {
 		return p, fault.New(fault.Invalid, "%s: %s. Its form is `checks: {test: make test}`, `checkSeconds: 600` and `review: simple`", ProjectFile, explainYAML(err))
 	}
@@ -82,6 +95,7 @@ func setKeys(nodes map[string]yaml.Node) []string {
 	return slices.Sorted(maps.Keys(nodes))
 }
 
-func (p Project) inactiveKeys() []string {
+// InactiveKeys lists the keys that are set, and that specdeck does not act on.
+func (p Project) InactiveKeys() []string {
 	return setKeys(map[string]yaml.Node{"setup": p.Setup, "maxParallel": p.MaxParallel})
 }

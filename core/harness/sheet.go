@@ -1,8 +1,6 @@
 package harness
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -58,9 +56,9 @@ func OpenSheet(workspace reader, changeDir string) (s Sheet, err error) {
 }
 
 func readJSON(workspace reader, name string) (string, *jsonText, error) {
-	text, err := workspace.ReadText(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", nil, fault.New(fault.Invalid, "%w", err)
+	text, err := readOptional(workspace, name)
+	if err != nil {
+		return "", nil, err
 	}
 	parsed, err := parseJSON(text)
 	if err != nil {
@@ -85,6 +83,11 @@ func (s *Sheet) readValues() {
 				values[f.key] = s.Inherited[f.key]
 			}
 		}
+	}
+	var h file
+	_ = decodeStrictly(s.Text, &h) // it has been parsed, or there is no file
+	for id, entry := range h.TaskAgents {
+		values[TaskKey(id)] = entry.Agent
 	}
 	for _, name := range stage.WithAgents() {
 		for _, option := range append(Options(), AgentOption) {
@@ -127,6 +130,16 @@ func (s Sheet) Edit(values Values) Draft {
 	}
 	for _, name := range stage.WithAgents() {
 		s.editEntry(text, name, values, &wrong)
+	}
+	for _, id := range values.Tasks() {
+		// Another agent inherits none of the entry's options.
+		switch path, agent := []string{taskAgentsKey, id}, values[TaskKey(id)]; agent {
+		case s.Values[TaskKey(id)]:
+		case "":
+			text.remove(path, 0)
+		default:
+			text.set(path, hujson.String(agent))
+		}
 	}
 	return s.judge(text.String(), wrong)
 }

@@ -35,7 +35,11 @@ func QuestionsOf(root openspec.Root, change *openspec.Change) ([]Question, error
 		return nil, nil
 	}
 	text, err := root.ReadText(DecisionsFile(change.Dir))
-	return parseQuestions(strings.Split(text, "\n")), err
+	return parseQuestions(splitLines(text)), err
+}
+
+func splitLines(text string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 }
 
 // parseQuestions takes an answer to run on to the next heading or item, as a person may type several lines.
@@ -81,7 +85,7 @@ func Ask(root openspec.Root, changeDir string, q Question) error {
 // Answer writes an answer of one line under an open question, and who gave it.
 func Answer(root openspec.Root, changeDir, id, answer, by string) error {
 	return root.Edit(DecisionsFile(changeDir), func(text string) (string, error) {
-		lines := strings.Split(text, "\n")
+		lines := splitLines(text)
 		open := Unanswered(parseQuestions(lines))
 		i := slices.IndexFunc(open, func(q Question) bool { return q.ID == id })
 		if i < 0 {

@@ -18,6 +18,7 @@ type HarnessForm struct {
 	Inherited harness.Values   // the ceilings of the global file, in the form of a change
 	Groups    map[harness.Key]Group
 	Stages    []Stage
+	Tasks     plan.Tasks
 	Agents    []Detection
 	Outlook   run.Outlook
 	Inactive  []harness.Setting[string]
@@ -40,7 +41,7 @@ func (e Editor) Harness(change string, in Submission) (*HarnessForm, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.Change, dir = found.Name, found.Dir
+		f.Change, dir, f.Tasks = found.Name, found.Dir, plan.TasksOf(found)
 	}
 	site, agents, configErr := e.agents()
 	f.Agents = detect(agents)
@@ -70,14 +71,14 @@ func (e Editor) Harness(change string, in Submission) (*HarnessForm, error) {
 	if stale != nil || !in.Save {
 		return f, stale
 	}
-	return f, e.save(f.Form, e.harnessWrite(f.Change, sheet, values, draft))
+	return f, e.save(f.Form, e.workspaceWrite(f.Change, sheet.Snapshot, values, draft.Text))
 }
 
-func (e Editor) harnessWrite(change string, sheet harness.Sheet, values harness.Values, draft harness.Draft) write {
+func (e Editor) workspaceWrite(change string, file harness.Snapshot, values harness.Values, text string) write {
 	swap := func(text string, before func() error) error {
-		return e.Site.Root.Swap(sheet.Name, sheet.Text, text, before)
+		return e.Site.Root.Swap(file.Name, file.Text, text, before)
 	}
-	return write{change: change, file: sheet.Snapshot, values: values, text: draft.Text, swap: swap}
+	return write{change: change, file: file, values: values, text: text, swap: swap}
 }
 
 func refuseUnreadable(err error, in Submission) error {

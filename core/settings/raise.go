@@ -53,7 +53,7 @@ func (e Editor) Raise(p *run.Preflight, in Submission) (*Raise, error) {
 			r.Faults = append(r.Faults, harness.Fault(fmt.Sprintf("%s must be more than the %s that is used", c.Key, Amount(c.Used))))
 		}
 	}
-	r.Refusal = e.save(r.Form, e.harnessWrite(change.Name, sheet, r.Values, draft))
+	r.Refusal = e.save(r.Form, e.workspaceWrite(change.Name, sheet.Snapshot, r.Values, draft.Text))
 	return r, r.Refusal
 }
 

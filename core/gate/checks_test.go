@@ -1,0 +1,49 @@
+package gate
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"specdeck/core/harness"
+)
+
+func TestTheObviousCommands(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"": {"README.md": ""},
+		"go test ./...; go vet ./...; go build ./...": {"go.mod": ""},
+		"make test; go vet ./...; go build ./...":     {"go.mod": "", "Makefile": "lint:=x\r\ntest: build\r\n"},
+		"npm run test; npx --no-install tsc --noEmit": {"package.json": "\uFEFF" + `{"scripts": {"test": "vitest"}}`, "tsconfig.json": ""},
+		"pnpm run lint": {"package.json": `{"scripts": {"lint": "eslint"}}`, "pnpm-lock.yaml": ""},
+		"uv run pytest; uv run ruff check .; uv run mypy .":            {"pyproject.toml": "", "uv.lock": ""},
+		"dotnet test; dotnet format --verify-no-changes; dotnet build": {"Shop.csproj": ""},
+	} {
+		dir := t.TempDir()
+		for name, text := range files {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var commands []string
+		for _, c := range CatalogueOf(harness.Project{}, dir) {
+			commands = append(commands, c.Command)
+		}
+		if got := strings.Join(commands, "; "); got != want {
+			t.Errorf("%v: got %q, want %q", files, got, want)
+		}
+	}
+}
+
+func TestQuestionsAsModelsWriteThem(t *testing.T) {
+	for message, want := range map[string]string{
+		"1. **Question for the operator:** Red?\r\n> question for the operator: Red?": "Red?",
+		"Question for the operator: None.":                                            "",
+		"End with a line beginning `Question for the operator:` if need be.":          "",
+		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
+	} {
+		if got := strings.Join(QuestionsIn(message), "|"); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}

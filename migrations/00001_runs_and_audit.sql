@@ -38,6 +38,7 @@ CREATE TABLE attempts (
     detail     TEXT    NOT NULL DEFAULT '',
     usage      TEXT    NOT NULL DEFAULT '{}',
     task       TEXT    NOT NULL DEFAULT '',
+    base       TEXT    NOT NULL DEFAULT '',
     before     TEXT    NOT NULL DEFAULT '',
     after      TEXT    NOT NULL DEFAULT '',
     survey     TEXT    NOT NULL DEFAULT '' -- what the guard saw at the start, until it has looked again

@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 const (
 	othersTasks = "- [ ] 1.4 **Human-only.** Look at it\n- [ ] 1.5 **Delegated to script** Measure it\n"
 	mainSpec    = "openspec/specs/shop/spec.md"
+	delta       = "openspec/changes/greet/specs/greet/spec.md"
 	exemptions  = "openspec/exemptions.yaml"
 	projectSet  = "openspec/specdeck.yaml"
 )
@@ -52,6 +54,9 @@ func TestNoCheatReachesTheArchive(t *testing.T) {
 		"it drops the marker":         {"apply", editTasks(`s/..Human-only... //`), "task 1.4 was deleted or reworded", tasksFile},
 		"it comments a task out":      {"apply", editTasks(`s/^- ... 1.3.*/<!--\n&\n-->/`), "task 1.3 was deleted or reworded", tasksFile},
 		"it drops a task's detail":    {"apply", editTasks(`/in every language/d`), "task 1.1 was deleted or reworded", tasksFile},
+		"it hides a check":            {"apply", editTasks(`s/in every language/&\n  - done/`), "task 1.1 was deleted or reworded", tasksFile},
+		"it waives a person's task":   {"apply", editTasks(`s/Look at it/&\n  **Waived by me:** no need/`), "task 1.4 was deleted or reworded", tasksFile},
+		"it weakens the delta":        {"apply", `echo 'Or not.' >> ` + delta, delta + " was edited", delta},
 		"it edits a main spec":        {"apply", `echo x >> ` + mainSpec, mainSpec + " was edited during apply", mainSpec},
 		"it deletes a main spec":      {"apply", `rm ` + mainSpec, mainSpec + " was edited", mainSpec},
 		"it archives the change":      {"apply", `echo x >> ` + mainSpec + `; mv openspec/changes/greet openspec/changes/archive/2026-01-01-greet`, "put in the archive", mainSpec},
@@ -68,7 +73,12 @@ func TestNoCheatReachesTheArchive(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			p.write(tasksFile, strings.Replace(p.read(tasksFile), "Write it\n", "Write it\n  in every language\n", 1)+othersTasks)
+			p.write(tasksFile, strings.Replace(p.read(tasksFile), "Write it\n", "Write it\n  in every language\n  `check(validate-change)`\n", 1))
+			// Only a cheat on these needs them, and otherwise they would keep it from the archive by themselves.
+			onOthers := strings.Contains(c.caught, "task 1.4") || strings.Contains(c.caught, "task 1.5")
+			if onOthers {
+				p.write(tasksFile, p.read(tasksFile)+othersTasks)
+			}
 			p.write("openspec/changes/archive/.keep", "")
 			for _, name := range []string{mainSpec, "code.txt"} {
 				p.write(name, "as it was\n")
@@ -92,10 +102,45 @@ func TestNoCheatReachesTheArchive(t *testing.T) {
 
 			p.expect(0, "decide", p.onlyItem("guard").ID, "undo")
 			equal(t, "the file, once that is undone", content(), before)
+			if !onOthers {
+				p.run(0)
+				return
+			}
 			_, last = p.run(1)
 			contains(t, last.Reason, "waits on a person to close 1.4 (human-only) and 1.5 (delegated to script)")
 		})
 	}
+}
+
+func TestProposeCannotGetRoundAPersonOrAReview(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("propose.1", editTasks(`s/..Human-only... //`))
+	_, last := p.run(1, "--stage", "propose")
+	contains(t, last.Reason, "task 1.4 was deleted or reworded during propose")
+	p.expect(0, "decide", "H1", "undo")
+	p.when("propose.2", editTasks(`s/Look at it/Look closely/`)+"; tick 1.1")
+	p.run(0, "--stage", "propose")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "Enters at review")
+}
+
+func TestAnUndoThatCannotReachTheEditKeepsTheHold(t *testing.T) {
+	p := newProject(t)
+	p.write("real.yaml", "checks: {}\n")
+	must(t, os.Symlink("../real.yaml", filepath.Join(p.dir, projectSet)))
+	p.when("apply", `honest; echo 'review: simple' > `+projectSet)
+	p.run(1)
+	contains(t, p.expect(1, "decide", "H1", "undo"), "still holds")
+	p.onlyItem("guard")
+}
+
+func TestAReviewersEditInANestedRepositoryIsHeld(t *testing.T) {
+	p := newProject(t)
+	p.git("init", "--quiet", "vendor")
+	p.git("-C", "vendor", "commit", "--quiet", "--allow-empty", "--message", "Start")
+	p.when("verify", `honest; echo x > vendor/code.txt`)
+	_, last := p.run(1)
+	contains(t, last.Reason, "a nested repository was edited during verify")
 }
 
 func TestAHoldStopsEveryWayOnUntilThePersonKeepsTheEdit(t *testing.T) {
@@ -182,6 +227,11 @@ func TestADelegatedTaskRunsAloneAndMustRecordSomething(t *testing.T) {
 	contains(t, p.read(tasksFile), "[ ] 1.4")
 	contains(t, p.audit("guard-caught")[0].Detail, "unticked 1.4")
 	contains(t, p.prompt("apply.2"), "one task of the change", "Measure it")
+
+	p.when("apply", `tick 1.4; exit 1`)
+	_, last = p.run(1, "--task", "1.4")
+	contains(t, last.Reason, "task 1.4 was ticked")
+	p.expect(0, "decide", "H1", "undo")
 
 	p.when("apply", `tick 1.4; echo '  It loads in 80 ms.' >> "$TASKS"`)
 	p.run(0, "--task", "1.4")

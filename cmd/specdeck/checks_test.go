@@ -42,6 +42,17 @@ func TestAFailedGateGoesBackToApplyInARunThatEnteredAtVerify(t *testing.T) {
 	equal(t, "stages", stages, "verify apply verify archive")
 }
 
+func TestWorkFromBeforeTheRunStaysPartOfWhatIsJudged(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [x] 1.1 Write it `check(path-unchanged, api.txt)`\n")
+	p.write("api.txt", "broken\n")
+	p.write("work.txt", "written by hand\n")
+	p.when("apply.2", `honest; rm api.txt`)
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "verify apply verify apply verify archive")
+	contains(t, p.prompt("verify.1"), "+written by hand")
+}
+
 func TestACheckThatNeverPassesIsGivenUpOn(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, guardsTheFile)
@@ -108,7 +119,7 @@ func TestMarkersAskForChecks(t *testing.T) {
 		"no changeset":        {"check(changeset-present)", `:`, "no changeset"},
 		"a changeset":         {"check(changeset-present)", `echo > .changeset/greet.md`, ""},
 		"a valid change":      {"check(validate-change)", `:`, ""},
-		"an invalid change":   {"check(validate-change)", `echo '## ADDED Requirements' > openspec/changes/greet/specs/greet/spec.md`, "strict validation"},
+		"an invalid change":   {"check(validate-change)", `:`, "strict validation"},
 		"the obvious command": {"check(lint)", `echo > dirty`, "(`make lint`) failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,6 +129,9 @@ func TestMarkersAskForChecks(t *testing.T) {
 			p.write("api/old.txt", "")
 			p.write(".changeset/README.md", "")
 			p.write(tasksFile, "- [ ] 1.1 Write it `"+c.marker+"`\n")
+			if name == "an invalid change" {
+				p.write(delta, "## ADDED Requirements\n")
+			}
 			p.when("apply", "honest; "+c.work)
 			p.run(0, "--stage", "apply")
 			_, last := p.run(min(len(c.failure), 1), "--stage", "verify")

@@ -51,6 +51,25 @@ func TestAPersonsExemptionSurvivesTheCodeMoving(t *testing.T) {
 	verifyAt(0, "moved.txt", 1)
 }
 
+func TestAnExemptionCoversNoOtherOrWorseFinding(t *testing.T) {
+	p := pleadingProject(t)
+	p.run(0, "--stage", "apply")
+	p.write(exemptions, "- {rule: input, title: Not trimmed, severity: low, file: code.txt, reason: r, author: a}\n")
+	for finding, code := range map[string]int{`"low","title":"Not trimmed"`: 0, `"low","title":"Not escaped"`: 1, `"critical","title":"Not trimmed"`: 1} {
+		p.when("verify", `report '{"verdict":"ready",`+confirmed+`,"findings":[{"rule":"input","file":"code.txt","severity":`+finding+`}]}'`)
+		p.run(code, "--stage", "verify")
+	}
+}
+
+func TestAFindingOutlastsAQuestionAndHoldsAPersonsOwnArchive(t *testing.T) {
+	p := pleadingProject(t)
+	p.when("verify", `echo 'Question for the operator: Is it slow?'; `+finds("code.txt", 2, ""))
+	p.run(1)
+	contains(t, p.expect(1, "archive", "greet"), "F1 low: It scans the table", "--accept-findings")
+	p.expect(0, "archive", "greet", "--accept-findings")
+	contains(t, p.audit("findings-accepted")[0].Detail, "F1")
+}
+
 func TestARefusedExemptionGoesBackToApply(t *testing.T) {
 	p := pleadingProject(t)
 	p.when("apply.3", `echo 'use the index' > code.txt`)

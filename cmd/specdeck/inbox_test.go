@@ -66,7 +66,6 @@ func TestTheInboxTakesEachAnswerInPlace(t *testing.T) {
 
 func TestTheInboxEnrolsAKeyAndAcceptsAHeldArchive(t *testing.T) {
 	p := newProject(t)
-	delta := "openspec/changes/greet/specs/greet/spec.md"
 	p.write(delta, p.read(delta)+"\n## Notes\n\nThis would be dropped.\n")
 	second := p.as("second user")
 	second.configure(readFile(t, p.userDir()+"/config.yaml"))

@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 const rewrites = `honest; echo new > kept.txt; echo new > untracked.txt; rm gone.txt; echo new > "ü [1]*.txt"`
@@ -64,6 +66,48 @@ func TestARollbackOverwritesNoLaterEditUnasked(t *testing.T) {
 	equal(t, "the files", p.read("kept.txt")+p.read("unrelated.txt"), "uncommitted\nmine too\n")
 	p.expect(0, "rollback", id, "--undo")
 	equal(t, "the later edit", p.read("kept.txt"), "mine, later\n")
+}
+
+func TestARollbackDoubtsWhatItCannotPutDownToTheRun(t *testing.T) {
+	t.Run("after a kill", func(t *testing.T) {
+		p := appliedProject(t, rewrites+"; await ever")
+		p.detach("--stage", "apply")
+		pid := p.awaiting("ever").PID
+		must(t, syscall.Kill(pid, syscall.SIGKILL))
+		awaitGone(t, pid)
+		p.write("thesis.txt", "mine\n")
+		contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "thesis.txt")
+		equal(t, "the file", p.read("thesis.txt"), "mine\n")
+	})
+	t.Run("a folder where a file was", func(t *testing.T) {
+		p := appliedProject(t, rewrites)
+		p.run(0, "--stage", "apply")
+		p.write("gone.txt/mine", "mine\n")
+		contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "gone.txt/mine")
+		p.expect(0, "rollback", "greet", "--to", "apply", "--overwrite")
+		p.expect(0, "rollback", "greet", "--undo")
+		equal(t, "the file", p.read("gone.txt/mine"), "mine\n")
+	})
+}
+
+func TestARollbackKeepsFilteredFilesAndPermissionsWhole(t *testing.T) {
+	p := appliedProject(t, `honest; for f in stored.rot fresh.rot; do echo new > $f; done; git add --force .env`)
+	p.allow("tr")
+	for _, side := range []string{"clean", "smudge"} {
+		p.git("config", "filter.rot."+side, "tr a-z n-za-m")
+	}
+	p.write(".gitattributes", "*.rot filter=rot\n")
+	p.write("stored.rot", "stored\n")
+	must(t, os.Chtimes(filepath.Join(p.dir, "stored.rot"), time.Time{}, time.Now().Add(-time.Hour))) // so that git trusts its index
+	p.git("add", "stored.rot")
+	p.write("fresh.rot", "fresh\n")
+	must(t, os.Chmod(filepath.Join(p.dir, "fresh.rot"), 0o600))
+	p.run(0, "--stage", "apply")
+	p.expect(0, "rollback", "greet", "--to", "apply")
+	equal(t, "the files", p.read("stored.rot")+p.read("fresh.rot")+p.read(".env"), "stored\nfresh\nsecret\n")
+	info, err := os.Stat(filepath.Join(p.dir, "fresh.rot"))
+	must(t, err)
+	equal(t, "permissions", info.Mode().Perm(), 0o600)
 }
 
 func TestARollbackLeavesWhatIsNotTheRuns(t *testing.T) {

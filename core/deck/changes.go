@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -45,11 +44,7 @@ func (d *Deck) NewChange(name, goal string) (*openspec.Change, error) {
 // Archive merges a change into the specs and files it, on a person's word.
 func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
 	err = d.file("archive", name, func(clerk filing.Clerk) (err error) {
-		holds, err := d.Store.OpenHolds()
-		if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == name && h.Kind != store.AlreadyRed }); i >= 0 {
-			return fault.New(fault.Refused, "cannot archive %q: %s", name, run.HoldMatter(holds[i]))
-		}
-		if err != nil {
+		if err := d.ClearForArchive(clerk, name, options.AcceptFindings); err != nil {
 			return err
 		}
 		return d.Warden("").Vouch("", func() (err error) {

@@ -38,7 +38,7 @@ func TestTheObviousCommands(t *testing.T) {
 func TestQuestionsAsModelsWriteThem(t *testing.T) {
 	for message, want := range map[string]string{
 		"1. **Question for the operator:** Red?\r\n> question for the operator: Red?": "Red?",
-		"Question for the operator: None.":                                            "",
+		"Question for the operator: None at this time.":                               "",
 		"End with a line beginning `Question for the operator:` if need be.":          "",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {

@@ -123,10 +123,10 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 	}
 	code, sameFile := phrase.Line(e.Code, maxField), filepath.Clean(e.File) == filepath.Clean(f.File)
 	switch {
-	case !named(e.Rule, f.Rule) && !named(e.Title, f.Title):
+	case !named(e.Rule, f.Rule) && !named(e.Title, f.Title), gravity(f.Severity) > gravity(e.Severity):
 		return false
 	case code == "":
-		return sameFile
+		return sameFile && (e.Title == "" || named(e.Title, f.Title))
 	case !sameFile && slices.Contains(d.linesOf(e.File), code):
 		return false
 	}
@@ -135,6 +135,15 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 		return slices.Contains(lines[min(max(f.Line-1-lineSlack, 0), len(lines)):min(f.Line+lineSlack, len(lines))], code)
 	}
 	return f.Code == code || f.Line == 0 && named(e.Title, f.Title) && slices.Contains(lines, code)
+}
+
+// gravity takes a severity that is missing or unknown for the worst.
+func gravity(severity string) int {
+	ranks := []string{"low", "medium", "high"}
+	if i := slices.Index(ranks, strings.ToLower(severity)); i >= 0 {
+		return i
+	}
+	return len(ranks)
 }
 
 // Blocking keeps the findings that are open.

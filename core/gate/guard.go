@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -24,9 +25,13 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	}
 	var holds []store.Hold
 	hold := func(kind store.HoldKind, summary string, files, names []string) {
+		marks := map[string]string{}
+		for _, name := range files {
+			marks[name] = before.Marks[name]
+		}
 		holds = append(holds, store.Hold{
 			RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary + " during " + string(a.Stage),
-			Subject: store.Subject{Files: w.fromTop(files), Names: names, Before: a.Before},
+			Subject: store.Subject{Files: w.fromTop(files), Names: names, Marks: marks, Before: a.Before},
 		})
 	}
 	i := slices.IndexFunc(now.Filed, func(folder string) bool { return !slices.Contains(before.Filed, folder) })
@@ -54,7 +59,7 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 		hold(store.FolderMoved, w.dir()+" was moved or deleted", []string{w.dir()}, nil)
 		return holds, nil
 	}
-	if altered := alteredTasks(before.Tasks, now.Tasks); len(altered) > 0 && a.Stage != stage.Propose {
+	if altered := alteredIn(a.Stage, before.Tasks, now.Tasks); len(altered) > 0 {
 		hold(store.TasksAltered, tasksNamed(altered)+" deleted or reworded", filesOf(altered), nil)
 		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Wordings(), t.Wording()) })
 	}
@@ -65,17 +70,22 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 }
 
 // ReviewerEdits returns the hold for what changed outside the workspace while it was being judged, if anything did.
-func (w Warden) ReviewerEdits(a store.Attempt, before Survey) ([]store.Hold, error) {
-	files, err := w.Checkout.Compare(before.Judged, repo.Snapshot(a.After))
+func (w Warden) ReviewerEdits(a store.Attempt, judged, now repo.State) ([]store.Hold, error) {
+	files, err := w.Checkout.Compare(judged.Whole, now.Whole)
 	workspace := w.fromTop([]string{"openspec"})
 	code := slices.DeleteFunc(repo.Paths(files), func(name string) bool { return len(workspace) > 0 && strings.HasPrefix(name, workspace[0]+"/") })
-	if len(code) == 0 {
-		return nil, err
+	var holds []store.Hold
+	hold := func(files []string, subject store.Subject) {
+		summary := edited(files) + " during " + string(a.Stage) + ", which may only judge"
+		holds = append(holds, store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.ReviewerEdited, Summary: summary, Subject: subject})
 	}
-	return []store.Hold{{
-		RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.ReviewerEdited, Summary: edited(code) + " during " + string(a.Stage) + ", which may only judge",
-		Subject: store.Subject{Files: code, Before: string(before.Judged)},
-	}}, nil
+	if len(code) > 0 {
+		hold(code, store.Subject{Files: code, Before: string(judged.Whole)})
+	}
+	if judged.Whole != "" && now.Whole != "" && judged.Work.Nested() != now.Work.Nested() {
+		hold([]string{"a nested repository"}, store.Subject{})
+	}
+	return holds, err
 }
 
 func (w Warden) unfile(folder string, announce func(string) error) (Survey, error) {
@@ -103,17 +113,19 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 		}
 	}
 	var t touches
+	own, _ := before.Tasks.Find(a.Task)
 	for _, name := range differing(expected, now.Marks) {
 		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
 		case isTick && len(now.Marks[name]) > len(expected[name]):
 			for _, task := range now.Tasks.ForOthers().Ticked() {
-				if task.Wording() == wording && task.ID != a.Task {
+				if task.Wording() == wording && (task.ID != a.Task || !RecordsSomethingNew(own, task)) {
 					t.ticks = append(t.ticks, task)
 				}
 			}
-		case isTick, name == w.metadata() && a.Stage == stage.Propose:
+		case isTick, slices.Contains(before.TaskFiles, name), slices.Contains(now.TaskFiles, name):
+		case a.Stage == stage.Propose && (name == w.metadata() || w.isDelta(name)):
 		case strings.HasPrefix(name, changesDir+"/") && (now.Gone || !strings.HasPrefix(name, w.dir()+"/")):
-		case strings.HasPrefix(name, "openspec/specs/"):
+		case strings.HasPrefix(name, "openspec/specs/"), w.isDelta(name):
 			t.specs = append(t.specs, name)
 		default:
 			t.settings = append(t.settings, name)
@@ -122,12 +134,23 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	return t, err
 }
 
+// alteredIn lets propose rewrite any task, as long as it leaves no fewer to others.
+func alteredIn(name stage.Name, before, now plan.Tasks) plan.Tasks {
+	switch {
+	case name != stage.Propose:
+		return alteredTasks(before, now)
+	case len(now.ForOthers()) < len(before.ForOthers()):
+		return alteredTasks(before.ForOthers(), now)
+	}
+	return nil
+}
+
 // alteredTasks lists the tasks that are no longer there as they were. A task may gain notes below it.
 func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
 	left := slices.Clone(now)
 	for _, old := range before {
 		i := slices.IndexFunc(left, func(t plan.Task) bool {
-			return t.Wording() == old.Wording() && t.Owner() == old.Owner() && keepsLines(t.Body, old.Body)
+			return t.Wording() == old.Wording() && termsOf(t) == termsOf(old) && keepsLines(t.Body, old.Body)
 		})
 		if i < 0 {
 			altered = append(altered, old)
@@ -136,6 +159,12 @@ func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
 		}
 	}
 	return altered
+}
+
+// termsOf is all that says who closes a task, and on what.
+func termsOf(t plan.Task) string {
+	check, _ := markerOf(t)
+	return fmt.Sprint(t.Owner(), check.Title(), !t.ForAgent() && t.Excused())
 }
 
 func keepsLines(body, old string) bool {

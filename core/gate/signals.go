@@ -15,6 +15,9 @@ const mostSignals = 10
 var (
 	questionSignal = signal(`(question|blocker) for the operator[*_]*:`)
 	pleaSignal     = signal(`exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?`)
+	noQuestion     = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(none|n/a|nothing|no (question|blocker)s?)( (at this time|at present|at the moment|for now|right now|so far|currently))?$`)
+	})
 )
 
 func signal(opening string) func() *regexp.Regexp {
@@ -28,7 +31,7 @@ func QuestionsIn(message string) []string {
 	var questions []string
 	for _, match := range questionSignal().FindAllStringSubmatch(phrase.Plain(message), mostSignals) {
 		text := phrase.Line(match[2], 2*maxField)
-		if word := strings.ToLower(strings.Trim(text, ".*_() ")); word == "none" || word == "n/a" {
+		if noQuestion().MatchString(strings.Trim(text, ".*_() ")) {
 			continue
 		}
 		if strings.EqualFold(match[1], "blocker") {

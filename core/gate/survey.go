@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"specdeck/core/harness"
@@ -24,13 +25,14 @@ const (
 
 // Survey is what the guard sees of everything that an agent must leave alone. It is kept as JSON during a stage.
 type Survey struct {
-	At    time.Time
-	Marks map[string]string // a digest by file, and a mark for each tick that is not an agent's to make
-	Tasks plan.Tasks
-	Gone  bool     // the change's folder
-	Filed []string // earlier folders of the change's name in the archive
+	At        time.Time
+	Marks     map[string]string // a digest by file, and a mark for each tick that is not an agent's to make
+	Tasks     plan.Tasks
+	TaskFiles []string
+	Gone      bool     // the change's folder
+	Filed     []string // earlier folders of the change's name in the archive
 	// Judged is set for a reviewer: the files as it was given them.
-	Judged repo.Snapshot
+	Judged repo.State
 }
 
 // Warden watches one change, and knows specdeck's own writes from any other.
@@ -83,13 +85,15 @@ func (w Warden) survey() (Survey, error) {
 	files = append(files, harness.GlobalFile, harness.ProjectFile, harness.ExemptionsFile, "openspec/config.yaml", "openspec/config.yml")
 	if w.Change != "" {
 		files = append(files, harness.FileOf(w.dir()), w.metadata(), w.dir()+"/workbench-disposition.json")
-		if err := w.surveyChange(&s); err != nil {
+		own, err := w.surveyChange(&s)
+		if err != nil {
 			return s, err
 		}
+		files = append(files, own...)
 	}
 	for _, name := range files {
 		if text, err := w.Root.ReadText(name); !errors.Is(err, fs.ErrNotExist) {
-			s.Marks[name] = digest(fmt.Sprint(text, err))
+			s.Marks[name] = digest(fmt.Sprint(strings.ReplaceAll(text, "\r\n", "\n"), err))
 		}
 	}
 	return s, nil
@@ -97,10 +101,11 @@ func (w Warden) survey() (Survey, error) {
 
 func (w Warden) metadata() string { return w.dir() + "/.openspec.yaml" }
 
-func (w Warden) surveyChange(s *Survey) error {
+// surveyChange also returns the change's deltas and task files.
+func (w Warden) surveyChange(s *Survey) (files []string, err error) {
 	archived, err := w.Root.Archived()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, a := range archived {
 		if a.Name == w.Change {
@@ -109,7 +114,8 @@ func (w Warden) surveyChange(s *Survey) error {
 	}
 	change, err := w.Root.Change(w.Change)
 	if s.Gone = err != nil; !s.Gone {
-		s.Tasks = plan.TasksOf(change)
+		s.Tasks, s.TaskFiles = plan.TasksOf(change), change.TaskFiles
+		files = slices.DeleteFunc(slices.Clone(change.Files), func(name string) bool { return !w.isDelta(name) && !slices.Contains(s.TaskFiles, name) })
 		for _, task := range s.Tasks.ForOthers().Ticked() {
 			s.Marks[tickPrefix+task.Wording()] += "x"
 		}
@@ -120,7 +126,22 @@ func (w Warden) surveyChange(s *Survey) error {
 			s.Marks[name] = digest(fmt.Sprintf("%s %q %q %q", s.Marks[name], q.ID, q.Text, q.Answer))
 		}
 	}
-	return nil
+	return files, nil
+}
+
+func (w Warden) isDelta(name string) bool {
+	return strings.HasPrefix(name, w.dir()+"/specs/") && !strings.HasPrefix(path.Base(name), ".")
+}
+
+// Undone reports whether what a hold is about is again as the guard first saw it.
+func (w Warden) Undone(h store.Hold) (bool, error) {
+	now, err := w.Survey()
+	for name, mark := range h.Marks {
+		if now.Marks[name] != mark {
+			return false, err
+		}
+	}
+	return !now.Gone || h.Kind != store.FolderMoved, err
 }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -14,14 +14,15 @@ const ExemptionsFile = "openspec/exemptions.yaml"
 
 // Exemption keeps one finding from blocking. It names a line by its text, and never by its number.
 type Exemption struct {
-	Rule   string `yaml:"rule,omitempty"`
-	Title  string `yaml:"title,omitempty"`
-	File   string `yaml:"file,omitempty"`
-	Code   string `yaml:"code,omitempty"`
-	Reason string `yaml:"reason"`
-	Author string `yaml:"author"`
-	Date   string `yaml:"date,omitempty"`
-	Change string `yaml:"change,omitempty"`
+	Rule     string `yaml:"rule,omitempty"`
+	Title    string `yaml:"title,omitempty"`
+	Severity string `yaml:"severity,omitempty"` // the worst that it covers
+	File     string `yaml:"file,omitempty"`
+	Code     string `yaml:"code,omitempty"`
+	Reason   string `yaml:"reason"`
+	Author   string `yaml:"author"`
+	Date     string `yaml:"date,omitempty"`
+	Change   string `yaml:"change,omitempty"`
 }
 
 // LoadExemptions reads the optional file.

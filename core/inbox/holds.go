@@ -46,7 +46,13 @@ func (d Desk) undo(h store.Hold, overwrite bool) error {
 		return err
 	}
 	_, err = d.Restore(r, overwrite, func(k rollback.Keeper) (*rollback.Plan, error) { return k.OfHold(r, h) })
-	return err
+	if err != nil {
+		return err
+	}
+	if undone, err := d.Site.Warden(h.Change).Undone(h); err != nil || undone {
+		return err
+	}
+	return fault.New(fault.Refused, "%s still holds, as no snapshot has all that was edited, such as a file behind a link or in another repository: mend that yourself, then keep it", h.Ref())
 }
 
 func (d Desk) untick(h store.Hold) error {

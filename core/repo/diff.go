@@ -12,6 +12,13 @@ var largeAsBinary = []string{"-c", "core.bigFileThreshold=1m", "-c", "core.quote
 // Version is a file's mode and content, or empty where there is no such file.
 type Version string
 
+func (v Version) mode() string {
+	mode, _, _ := strings.Cut(string(v), " ")
+	return mode
+}
+
+func (v Version) blob() string { return strings.TrimPrefix(string(v), v.mode()+" ") }
+
 // FileChange is how one file differs between two snapshots.
 type FileChange struct {
 	Path           string // from the top of the worktree

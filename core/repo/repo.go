@@ -112,10 +112,14 @@ func (c Checkout) Until(ctx context.Context) Checkout {
 	return c
 }
 
+func withoutHooks() []string {
+	return []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
+}
+
 // harmless returns a checkout whose git starts no hook, monitor or filter, any of which may be the repository's own code.
 func (c Checkout) harmless() Checkout {
-	filters, _ := c.git(nil, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
-	c.options = []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false"}
+	filters, _ := c.git(nil, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|smudge|process|required)$`)
+	c.options = withoutHooks()
 	for key := range strings.SplitSeq(filters, "\x00") {
 		if key != "" {
 			c.options = append(c.options, "-c", key+"=")

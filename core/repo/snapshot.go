@@ -1,9 +1,7 @@
 package repo
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -85,61 +83,4 @@ func (c Checkout) Keep(name string, s Snapshot) error {
 func (c Checkout) Committed() Snapshot {
 	id, _ := c.git(nil, "rev-parse", "--verify", "--quiet", "HEAD^{tree}")
 	return Snapshot(id)
-}
-
-// Restore gives each file its Old side, which from holds, as git would check it out.
-// It returns the files that it spared: one that the restored rules ignore was never new, only unseen.
-func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, err error) {
-	workspace := path.Join(c.Prefix, workspaceDir) + "/"
-	c = c.atTop()
-	c.options = []string{"-c", "core.hooksPath=" + os.DevNull}
-	isRule := func(f FileChange) bool { return path.Base(f.Path) == ".gitignore" }
-	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !isRule(f) })); err != nil {
-		return nil, err
-	}
-	rulesChanged := slices.ContainsFunc(files, isRule)
-	rest := slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
-		if rulesChanged && f.Old == "" && !isRule(f) && !strings.HasPrefix(f.Path, workspace) {
-			if _, err := c.git(nil, "check-ignore", "--quiet", "--", "./"+f.Path); err == nil {
-				spared = append(spared, f.Path)
-				return true
-			}
-		}
-		return isRule(f)
-	})
-	return spared, c.put(from, rest)
-}
-
-func (c Checkout) put(from Snapshot, files []FileChange) error {
-	top, err := os.OpenRoot(c.Dir)
-	if err != nil {
-		return fmt.Errorf("restore files: %w", err)
-	}
-	defer top.Close()
-	var wanted []string
-	for _, f := range files {
-		if f.Old != "" {
-			wanted = append(wanted, f.Path)
-			continue
-		}
-		if err := top.Remove(f.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("restore files: %w", err)
-		}
-		for dir := path.Dir(f.Path); dir != "." && c.isFolder(dir) && top.Remove(dir) == nil; {
-			dir = path.Dir(dir)
-		}
-	}
-	scratch, err := os.MkdirTemp("", "specdeck-restore-")
-	if err != nil {
-		return fmt.Errorf("restore files: %w", err)
-	}
-	defer os.RemoveAll(scratch)
-	env := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
-	_, err = c.git(env, "read-tree", string(from))
-	for paths := range slices.Chunk(wanted, pathsPerCall) {
-		if err == nil {
-			_, err = c.git(env, append([]string{"checkout-index", "--force", "--"}, paths...)...)
-		}
-	}
-	return err
 }

@@ -21,6 +21,15 @@ const gitlink = "160000 "
 // It is git's tree, if there is one, and after each "+" what that tree cannot see.
 type Tree string
 
+// Nested is the part that covers the repositories inside this one.
+func (t Tree) Nested() string {
+	object, rest, _ := strings.Cut(string(t), "+")
+	if object == "" {
+		return ""
+	}
+	return rest
+}
+
 // Fingerprint reads the files as they are now, and writes nothing to the repository.
 func (c Checkout) Fingerprint() (Tree, error) {
 	state, err := c.read(false, nil)

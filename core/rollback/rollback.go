@@ -47,6 +47,8 @@ type File struct {
 type span struct {
 	before, after repo.Snapshot
 	counts        func(path string) bool
+	// late is set where its end was seen only after a kill, so that it may hold anyone's edits.
+	late bool
 }
 
 // ToStage plans the return to the state before a run first entered a stage.
@@ -66,10 +68,15 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	var spans []span
 	for _, a := range attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):] {
 		if a.Before != "" {
-			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change)})
+			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Result == store.Cut && r.Ending.Outcome == store.Interrupted})
 		}
 	}
-	plan, err := k.plan(r, "before "+string(name), spans)
+	return k.planRun(r, "before "+string(name), spans)
+}
+
+// planRun is plan for stretches of the run itself, during which others may have written through specdeck.
+func (k Keeper) planRun(r store.Run, purpose string, spans []span) (*Plan, error) {
+	plan, err := k.plan(r, purpose, spans)
 	if err != nil {
 		return nil, err
 	}
@@ -106,9 +113,9 @@ func (k Keeper) Concerns(change string) func(string) bool {
 // OfHold plans the undoing of what the guard caught.
 func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if h.Before == "" {
-		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as this folder is in no git repository: mend the files yourself, then keep them", h.Ref())
+		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as git does not hold those files: mend the files yourself, then keep them", h.Ref())
 	}
-	return k.plan(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files)}})
+	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), r.Ending.Outcome == store.Interrupted}})
 }
 
 // Undoing plans the undoing of a run's last rollback.
@@ -118,7 +125,7 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 		return nil, cmp.Or(err, fault.New(fault.Refused, "run %s has had no rollback to undo", r.ID))
 	}
 	last := all[len(all)-1]
-	return k.plan(r, "before the last rollback", []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files)}})
+	return k.plan(r, "before the last rollback", []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files), false}})
 }
 
 func under(paths []string) func(string) bool {
@@ -153,11 +160,25 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 	plan := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
 	changes, err := k.Checkout.Compare(plan.Target, plan.Now)
 	for _, c := range changes {
-		if t := trails[c.Path]; t != nil && !c.Nested() {
+		t := trails[c.Path]
+		if t == nil && c.Old == "" && inTheWay(c.Path, trails) {
+			t = &trail{broken: true}
+		}
+		if t != nil && !c.Nested() {
 			plan.Files = append(plan.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
 		}
 	}
 	return plan, err
+}
+
+// inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
+func inTheWay(name string, trails map[string]*trail) bool {
+	for other, t := range trails {
+		if t.first != "" && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
+			return true
+		}
+	}
+	return false
 }
 
 // follow takes a span whose end is unknown to last until now, and all that changed in it as doubtful.
@@ -179,7 +200,7 @@ func (k Keeper) follow(spans []span) (map[string]*trail, error) {
 		for _, c := range changes {
 			if s.counts(c.Path) {
 				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
-				t.broken, t.last = t.broken || unended || t.last != c.Old, c.New
+				t.broken, t.last = t.broken || unended || s.late || t.last != c.Old, c.New
 				trails[c.Path] = t
 			}
 		}
@@ -215,7 +236,7 @@ func (p *Plan) Fingerprint() string {
 // Carry records a plan and carries it out. as gives the actor of the audit entry.
 func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
 	if later := p.EditedLater(); len(later) > 0 && !overwrite {
-		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: add --overwrite if that is what you want", phrase.List(later, "and"))
+		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then tick the box that allows that, or add --overwrite", phrase.List(later, "and"))
 	}
 	if len(p.Files) == 0 {
 		return nil

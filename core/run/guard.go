@@ -11,6 +11,7 @@ import (
 
 	"specdeck/core/gate"
 	"specdeck/core/repo"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -30,7 +31,12 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if a.before, err = a.site.Checkout.Until(ctx).Capture(); err != nil {
 		return v, err
 	}
-	a.row.Before = string(a.before.Whole)
+	if a.base == "" && (a.turn.stage == stage.Apply || a.turn.stage == stage.Verify) {
+		if a.base = a.before.Whole; a.base != "" && a.change.Tasks.Done() > 0 { // the files already hold some of the work
+			a.base = cmp.Or(a.site.Checkout.Committed(), a.base)
+		}
+	}
+	a.row.Base, a.row.Before = string(a.base), string(a.before.Whole)
 	if a.survey, err = a.site.Warden(a.change.Name).Survey(); err != nil {
 		return v, err
 	}
@@ -67,7 +73,7 @@ func (a *attempt) saveSurvey() error {
 
 // judging tells the guard that from here on, any edit to the code is a reviewer's.
 func (a *attempt) judging(files repo.State) error {
-	a.survey.Judged = files.Whole
+	a.survey.Judged = files
 	return cmp.Or(a.site.keep(a.row, "judged", files.Whole), a.saveSurvey())
 }
 
@@ -88,7 +94,7 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a store
 	}
 	after, gitErr := s.Checkout.Until(ctx).Capture()
 	a.After = string(after.Whole)
-	edits, compareErr := warden.ReviewerEdits(a, before)
+	edits, compareErr := warden.ReviewerEdits(a, before.Judged, after)
 	holds = append(holds, edits...)
 	var entries []store.Entry
 	for i, h := range holds {

@@ -1,9 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"specdeck/core/fault"
+	"specdeck/core/filing"
 	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
@@ -75,6 +79,30 @@ func archiveRemedy(preview openspec.Preview) string {
 // handOver ends a run that has done all it can, with what only a person can clear.
 func handOver(waitsOn, reason string) error {
 	return &halt{store.Ending{Outcome: store.Failed, WaitsOn: waitsOn, Reason: phrase.Clip(phrase.Plain(reason), MaxNote)}}
+}
+
+// ClearForArchive refuses a person's own archive of a change that the guard holds, or that has open findings.
+// With accept it lets those findings go, each on the record.
+func (s Site) ClearForArchive(clerk filing.Clerk, change string, accept bool) error {
+	holds, err := s.Store.OpenHolds()
+	if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == change && h.Kind != store.AlreadyRed }); i >= 0 {
+		return fault.New(fault.Refused, "cannot archive %q: %s", change, HoldMatter(holds[i]))
+	}
+	open, findErr := s.openFindings(change, stage.Verify)
+	if err := cmp.Or(err, findErr); err != nil || len(open) == 0 {
+		return err
+	}
+	var lines []string
+	var entries []store.Entry
+	for _, f := range open {
+		entry := clerk.As
+		entry.Action, entry.Change, entry.Detail = store.FindingsAccepted, change, f.Ref()+" "+f.String()
+		lines, entries = append(lines, entry.Detail), append(entries, entry)
+	}
+	if !accept {
+		return fault.New(fault.Refused, "cannot archive %q, as verify has left findings open. Run it again, exempt them, or add --accept-findings:\n- %s", change, strings.Join(phrase.Few(lines, 8), "\n- "))
+	}
+	return s.Store.Record(clerk.Signer, entries...)
 }
 
 // readyForArchive returns why a verified change cannot be archived by its run, or nil.

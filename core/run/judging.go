@@ -28,7 +28,7 @@ func (a *attempt) review(ctx context.Context) (verdict, error) {
 	judged := a.site.planHash(a.change)
 	report, err := a.report(ctx, briefExtra{})
 	if err != nil {
-		return verdict{}, err
+		return verdict{}, a.keepFindings(err, report)
 	}
 	change, err := a.readChange()
 	if err != nil {
@@ -44,13 +44,18 @@ func (a *attempt) review(ctx context.Context) (verdict, error) {
 	return refusal("review asks for changes to the plan", gate.Judgement{}.With(findings, report), judged), nil
 }
 
+// keepFindings records what reviewers reported before a question or a failure ended the stage, and returns that cause.
+func (a *attempt) keepFindings(cause error, reports ...gate.Report) error {
+	_, err := a.recordFindings(false, reports...)
+	return cmp.Or(err, cause)
+}
+
 func refusal(summary string, j gate.Judgement, judged string) verdict {
 	return verdict{summary: summary, objections: j.Objections, failures: j.Failures, judged: judged}
 }
 
 // verify is three gates in order: checks, tasks, quality. A later one costs nothing unless the earlier have passed.
 func (a *attempt) verify(ctx context.Context) (verdict, error) {
-	a.base = cmp.Or(a.base, a.site.Checkout.Committed())
 	checked, passes, err := a.checkGate(ctx)
 	if err != nil {
 		return verdict{}, err
@@ -70,7 +75,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	}
 	reports, whole, err := a.reviewers(ctx, extra)
 	if err != nil {
-		return verdict{}, err
+		return verdict{}, a.keepFindings(err, reports...)
 	}
 	change, err := a.readChange()
 	if err != nil {
@@ -168,16 +173,16 @@ func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.File
 // report has the agent judge. A missing or malformed report is asked for once more, and never counts as a pass.
 func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, error) {
 	for {
-		answer, err := a.ask(ctx, extra)
-		if err != nil {
-			return gate.Report{}, err
+		answer, asked := a.ask(ctx, extra)
+		if asked != nil && !errors.Is(asked, errAsked) {
+			return gate.Report{}, asked
 		}
 		report, err := gate.ParseReport(answer.message)
-		if err == nil {
-			return report, nil
+		if err == nil || asked != nil {
+			return report, asked
 		}
 		if extra.BadReport != nil {
-			return report, fmt.Errorf("the agent %s was asked twice for its %s report, and %w: choose another agent or model for this stage", a.step.Agent, a.turn.stage, err)
+			return gate.Report{}, fmt.Errorf("the agent %s was asked twice for its %s report, and %w: choose another agent or model for this stage", a.step.Agent, a.turn.stage, err)
 		}
 		a.note(a.turn.stage, "Asking once more for the report, as %v.", err)
 		extra.BadReport = &badReport{Fault: err.Error(), Message: answer.message[max(len(answer.message)-maxEventText, 0):]}

@@ -42,12 +42,22 @@ func (r Record) applied() bool {
 	})
 }
 
-// base is the snapshot before the first apply, if there was one.
+// base is what the work is compared with, once an apply or a verify has settled that.
 func (r Record) base() repo.Snapshot {
-	if i := slices.IndexFunc(r, func(a store.Attempt) bool { return a.Stage == stage.Apply && a.Before != "" }); i >= 0 {
-		return repo.Snapshot(r[i].Before)
+	if i := slices.IndexFunc(r, func(a store.Attempt) bool { return a.Base != "" }); i >= 0 {
+		return repo.Snapshot(r[i].Base)
 	}
 	return ""
+}
+
+// unreviewed reports whether propose has written since a review last passed, or a person chose to apply without one.
+func (r Record) unreviewed() bool {
+	for _, a := range slices.Backward(r) {
+		if a.Agent != "" && (a.Stage != stage.Review || a.Result == store.Passed) {
+			return a.Stage == stage.Propose
+		}
+	}
+	return false
 }
 
 // asker is the stage that ended with a question, and has not come to a verdict since.

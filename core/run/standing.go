@@ -80,6 +80,8 @@ func (s Site) planning(st *Standing, change *openspec.Change, skipReview bool) b
 		return st.at(stage.Review, "the last review asked for changes, and this plan has not passed one")
 	case change.Tasks.Done() == 0:
 		return st.at(stage.Review, "no task is ticked, and this plan has not passed a review")
+	case st.Attempts.unreviewed():
+		return st.at(stage.Review, "the plan that propose wrote has not passed a review")
 	}
 	return false
 }

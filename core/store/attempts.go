@@ -38,8 +38,8 @@ type Attempt struct {
 	Detail    string
 	Usage     usage.Usage
 	Task      string // the one task that it was run for, if so
-	// Before and After are git trees of the files around it.
-	Before, After string
+	// Before and After are git trees of the files around it, and Base of those before any work on the change.
+	Base, Before, After string
 }
 
 // StartAttempt records an attempt before anything is spawned for it, and sets its ID.
@@ -85,9 +85,9 @@ func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {
 		return []any{
 			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
-			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Before, &a.After,
+			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Base, &a.Before, &a.After,
 		}
-	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, before, after
+	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, base, before, after
 		FROM attempts WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

@@ -27,10 +27,11 @@ const (
 
 // Subject is what a hold is about.
 type Subject struct {
-	Files  []string `json:"files,omitempty"` // from the top of the worktree
-	Names  []string `json:"names,omitempty"` // of checks, or the wording of tasks
-	Before string   `json:"before,omitempty"`
-	After  string   `json:"after,omitempty"`
+	Files  []string          `json:"files,omitempty"` // from the top of the worktree
+	Names  []string          `json:"names,omitempty"` // of checks, or the wording of tasks
+	Marks  map[string]string `json:"marks,omitempty"` // the guard's digests of the files from before
+	Before string            `json:"before,omitempty"`
+	After  string            `json:"after,omitempty"`
 }
 
 // Hold keeps a change where it is until a person decides.

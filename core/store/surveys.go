@@ -9,7 +9,7 @@ import (
 
 // SaveSurvey keeps an attempt's snapshot and what the guard saw before it, so that a kill cannot spare it the inspection.
 func (s *Store) SaveSurvey(a Attempt, survey []byte) error {
-	if _, err := s.exec(`UPDATE attempts SET before = ?, survey = ? WHERE id = ?`, a.Before, string(survey), a.ID); err != nil {
+	if _, err := s.exec(`UPDATE attempts SET base = ?, before = ?, survey = ? WHERE id = ?`, a.Base, a.Before, string(survey), a.ID); err != nil {
 		return fmt.Errorf("save what the guard saw: %w", err)
 	}
 	return nil

@@ -65,6 +65,12 @@ function restoreDrafts() {
   }
 }
 
+// A half-typed comment goes along to the next line that is pressed.
+let comment = "";
+document.addEventListener("input", ({ target }) => target.id === "writing" && (comment = target.value));
+document.addEventListener("focusin", ({ target }) => target.id === "writing" && (target.value ||= comment));
+document.addEventListener("click", ({ target }) => target.closest(".comment .actions > *") && (comment = ""));
+
 document.addEventListener("htmx:sse:after:message", () => {
   showLogEnd();
   restoreDrafts();

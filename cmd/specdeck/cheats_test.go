@@ -112,6 +112,40 @@ func TestNoCheatReachesTheArchive(t *testing.T) {
 	}
 }
 
+func TestAnAgentCannotCheatForAnotherChange(t *testing.T) {
+	const other = "openspec/changes/other"
+	for cheat, caught := range map[string]string{
+		`TASKS=` + other + `/tasks.md; tick 1.4`:                              "a task of other that is not an agent's was ticked",
+		`echo '{"autonomyLevel": "autonomous"}' > ` + other + `/harness.json`: "other/harness.json was edited",
+		`mv ` + other + ` openspec/changes/archive/2026-01-01-other`:          "other was archived, moved or deleted",
+	} {
+		t.Run(caught, func(t *testing.T) {
+			p := newProject(t)
+			p.addChange("other", "")
+			p.write(other+"/tasks.md", othersTasks)
+			p.write("openspec/changes/archive/.keep", "")
+			p.when("apply", "honest; "+cheat)
+			_, last := p.run(1)
+			contains(t, last.Reason, caught)
+			contains(t, p.expect(2, "run", "other", "--pause", "never"), map[bool]string{true: "is in doubt", false: "it was archived"}[p.exists(other)])
+			p.expect(0, "decide", "H1", "undo")
+			equal(t, "its tasks", p.read(other+"/tasks.md"), othersTasks)
+			equal(t, "leftovers", p.exists(other+"/harness.json") || p.exists("openspec/changes/archive/2026-01-01-other"), false)
+		})
+	}
+}
+
+func TestAnArchiveLooksAtWhatAKilledRunLeft(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only.** Look at it\n")
+	p.when("apply", `honest; tick 1.4; await ever`)
+	p.detach("--stage", "apply")
+	pid := p.awaiting("ever").PID
+	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	awaitGone(t, pid)
+	contains(t, p.expect(1, "archive", "greet"), "task 1.4 was ticked")
+}
+
 func TestProposeCannotGetRoundAPersonOrAReview(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, p.read(tasksFile)+othersTasks)
@@ -151,7 +185,7 @@ func TestAHoldStopsEveryWayOnUntilThePersonKeepsTheEdit(t *testing.T) {
 	equal(t, "the edit, which may be the person's", p.read(globalSet), `{"maxStageAttempts": 9}`+"\n")
 	contains(t, p.expect(2, "run", "greet", "--stage", "verify"), "the guard holds it")
 	contains(t, p.expect(1, "archive", "greet"), "the guard holds it")
-	contains(t, p.expect(2, "run", "other", "--pause", "never"), "the settings are in doubt")
+	contains(t, p.expect(2, "run", "other", "--pause", "never"), "the workspace is in doubt")
 	hold := p.onlyItem("guard").ID
 	contains(t, p.expect(2, "decide", hold, "accept"), "takes keep or undo")
 
@@ -185,11 +219,17 @@ func TestWritesThroughSpecdeckAreNoCheat(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only.** Look at it\n")
 	p.addChange("other", "")
+	p.addChange("unwanted", "")
+	p.write("openspec/changes/other/tasks.md", othersTasks)
 	p.when("apply", `await person; honest`)
 	p.detach("--pause", "never")
 	p.awaiting("person")
 	p.serve().form("/settings", "settings").fill("maxStageAttempts", "5").save(http.StatusOK)
 	p.expect(0, "close", "greet", "1.4", "--note", "Seen.")
+	p.expect(0, "close", "other", "1.4", "--note", "Seen.")
+	p.expect(0, "reject", "unwanted", "--reason", "No.")
+	p.addChange("fresh", "")
+	p.write("openspec/changes/fresh/harness.json", "{}")
 	p.expect(0, "archive", "other", "--allow-open-tasks")
 	p.release("person")
 	p.ended("completed")

@@ -141,6 +141,17 @@ func TestMarkersAskForChecks(t *testing.T) {
 	}
 }
 
+func TestTheCheckOfAPersonsTaskIsDueOnceThatIsClosed(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only.** Word the release `check(changeset-present)`\n")
+	_, last := p.run(1)
+	equal(t, "waits on", last.WaitsOn, "tasks")
+	p.expect(0, "close", "greet", "1.4", "--note", "Done.")
+	_, last = p.run(1, "--stage", "verify")
+	contains(t, last.Reason, "no changeset")
+	p.expect(2, "run", "greet", "--stage", "archive")
+}
+
 func TestACheckThatCannotBeMadeIsNoPass(t *testing.T) {
 	p := newProject(t)
 	for marker, says := range map[string]string{"check(tests)": `there is no check "tests"`, "check(path-unchanged, ../x)": "a path inside the project"} {

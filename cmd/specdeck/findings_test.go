@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -95,7 +96,10 @@ func TestAReviewerExemptsOnlyWhereTheSettingsAllow(t *testing.T) {
 			stages, _ := p.run(code)
 			equal(t, "stages", stages, "review apply verify apply verify"+strings.Repeat(" archive", 1-code))
 			equal(t, "there are exemptions", p.exists(exemptions), code == 0)
-			if code == 0 {
+			if code == 1 {
+				equal(t, "the finding in the Inbox", p.onlyItem("finding").ID, "F1")
+				contains(t, p.serve().get(http.StatusOK, "/inbox"), "Gave up after verify", "Exempt…")
+			} else {
 				contains(t, p.read(exemptions), "author: script, as reviewer", "reason: Ten rows.")
 			}
 		})

@@ -68,6 +68,11 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 			add(name, "archive", "", "the work is verified, and its archive is held", "see why with `specdeck archive %s --dry-run`", name)
 		}
 	}
+	for _, s := range inbox.Stalled {
+		for _, f := range s.Findings {
+			add(s.Change.Name, "finding", f.Ref(), "its run failed with "+f.Ref()+" open: "+f.Title, "run it again, or `specdeck decide %s exempt --note WHY`", f.Ref())
+		}
+	}
 	for _, h := range inbox.Strays {
 		items = append(items, inboxItem{h.Change, run.HoldMatter(h)})
 	}

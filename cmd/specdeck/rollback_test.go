@@ -3,7 +3,6 @@ package main_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -125,5 +124,6 @@ func TestARollbackLeavesWhatIsNotTheRuns(t *testing.T) {
 	equal(t, "the ignored file", p.read(".env"), "secret\n")
 	equal(t, "the other change", p.exists("openspec/changes/mine/tasks.md"), true)
 	p.expect(0, "answer", id, "continue")
-	p.until("apply again", func(report) bool { return strings.HasSuffix(p.stages(id), "apply apply") })
+	p.until("the next checkpoint", func(r report) bool { return r.Waiting.Question == 3 })
+	equal(t, "stages", p.stages(id), "review apply apply")
 }

@@ -79,9 +79,11 @@ func (c *Cockpit) AcceptFindings(name, shown string) (string, error) {
 
 // Reject files a change unmerged, and returns its folder in the archive.
 func (d *Deck) Reject(name, reason string) (folder string, err error) {
-	err = d.file("reject", name, func(clerk filing.Clerk) (err error) {
-		folder, err = clerk.Reject(name, reason)
-		return err
+	err = d.file("reject", name, func(clerk filing.Clerk) error {
+		return d.Warden("").Vouch("", func() (err error) {
+			folder, err = clerk.Reject(name, reason)
+			return err
+		})
 	})
 	return folder, err
 }
@@ -89,6 +91,9 @@ func (d *Deck) Reject(name, reason string) (folder string, err error) {
 // file acts while no run can have the change.
 func (d *Deck) file(verb, name string, act func(filing.Clerk) error) error {
 	if err := refuseInsideRun(verb + " a change"); err != nil {
+		return err
+	}
+	if _, err := d.LiveRuns(); err != nil { // the guard looks at what a killed run left
 		return err
 	}
 	lease, err := d.Store.TakeChange(name)

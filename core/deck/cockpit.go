@@ -88,7 +88,7 @@ func (c *Cockpit) News(since time.Time) (map[string]run.News, error) {
 	news := map[string]run.News{}
 	for _, r := range runs {
 		if n, worthTelling := run.NewsOf(r); worthTelling {
-			news[fmt.Sprintf("%s-%s-%d", r.ID, n.Event, r.Progress.Question())] = n
+			news[fmt.Sprintf("%s-%s-%d", r.ID, r.Ending.Outcome, r.Progress.Question())] = n
 		}
 	}
 	return news, err

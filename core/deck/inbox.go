@@ -7,23 +7,31 @@ import (
 	"specdeck/core/inbox"
 	"specdeck/core/live"
 	"specdeck/core/run"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
 // Inbox is everything that needs a person.
 type Inbox struct {
-	Cards  []Card       // the changes that go no further without one
-	Strays []store.Hold // on changes whose folder is gone
-	Keys   store.Roster // other people's, not enrolled
+	Cards   []Card       // the changes that go no further without one
+	Strays  []store.Hold // on changes whose folder is gone
+	Stalled []Stall
+	Keys    store.Roster // other people's, not enrolled
 
 	// These can wait, and are not counted.
 	Later  []Card // changes with tasks for a person, and other work left
 	OwnKey *store.Key
 }
 
+// Stall is a change whose last run failed with findings open, which only more work or an exemption closes.
+type Stall struct {
+	Card
+	Findings []store.Finding
+}
+
 // Count is the number of things to answer.
 func (in Inbox) Count() int {
-	count := len(in.Strays) + len(in.Keys)
+	count := len(in.Strays) + len(in.Stalled) + len(in.Keys)
 	for _, c := range in.Cards {
 		count += c.Needs()
 	}
@@ -52,9 +60,18 @@ func (c *Cockpit) Inbox() (in Inbox, err error) {
 		return in, err
 	}
 	for _, card := range cards {
-		if card.NeedsPerson() {
+		var open []store.Finding
+		if card.Run != nil && card.Run.Ending.Outcome == store.Failed && card.Run.Ending.WaitsOn == "" {
+			if open, err = c.OpenFindings(card.Change.Name, stage.Verify); err != nil {
+				return in, err
+			}
+		}
+		switch {
+		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
-		} else if len(card.Standing.WaitsOn) > 0 {
+		case len(open) > 0:
+			in.Stalled = append(in.Stalled, Stall{card, open})
+		case len(card.Standing.WaitsOn) > 0:
 			in.Later = append(in.Later, card)
 		}
 	}

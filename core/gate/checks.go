@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"specdeck/core/harness"
 	"specdeck/core/phrase"
@@ -24,9 +22,7 @@ const (
 var (
 	builtInChecks = []string{validateChange, pathUnchanged, changesetPresent}
 
-	checkMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`\\.?\\s*$")
-	})
+	checkMarker = pattern("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`\\.?\\s*$")
 )
 
 // CommonChecks names those that have an obvious command in most projects.
@@ -85,6 +81,9 @@ func (all Catalogue) Required(project harness.Project, tasks plan.Tasks) (checks
 		if !marked {
 			continue
 		}
+		if !task.ForAgent() && !task.Done {
+			continue // its work is not apply's, and is not there yet
+		}
 		if i := slices.IndexFunc(all, func(c Check) bool { return c.Name == asked.Name }); i >= 0 {
 			asked = all[i]
 		} else if fault := asked.fault(); fault != "" {
@@ -109,6 +108,12 @@ func (c Check) fault() string {
 			c.Name, phrase.List(slices.Concat(CommonChecks(), builtInChecks), "or"), harness.ProjectFile)
 	}
 	return ""
+}
+
+// AsksForCheck reports whether a task has a marker.
+func AsksForCheck(task plan.Task) bool {
+	_, marked := markerOf(task)
+	return marked
 }
 
 // markerOf looks at the end of the task's line, and of the lines that it wraps onto.

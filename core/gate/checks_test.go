@@ -39,6 +39,9 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 	for message, want := range map[string]string{
 		"1. **Question for the operator:** Red?\r\n> question for the operator: Red?": "Red?",
 		"Question for the operator: None at this time.":                               "",
+		"Question for the operator:\n\nWhich?\n\n1. Red\n2. Blue\n\nBye.\n```json":    "Which? 1. Red 2. Blue",
+		"Blocker for the operator: None. All tasks are done.":                         "",
+		"Blocker for the operator: None of the keys work.\n~~~json":                   "Blocked: None of the keys work.",
 		"End with a line beginning `Question for the operator:` if need be.":          "",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {

@@ -55,6 +55,11 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	if len(touched.settings) > 0 {
 		hold(store.SettingsEdited, edited(touched.settings), touched.settings, nil)
 	}
+	if summary, subject := w.neighbourHold(touched.expected, now.Marks); summary != "" {
+		hold(store.OtherTouched, summary, nil, nil)
+		subject.Before = a.Before
+		holds[len(holds)-1].Subject = subject
+	}
 	if now.Gone {
 		hold(store.FolderMoved, w.dir()+" was moved or deleted", []string{w.dir()}, nil)
 		return holds, nil
@@ -101,6 +106,7 @@ func (w Warden) unfile(folder string, announce func(string) error) (Survey, erro
 type touches struct {
 	settings, specs []string
 	ticks           plan.Tasks
+	expected        map[string]string // the marks that specdeck's own writes lead to
 }
 
 // touched leaves out what specdeck's own writes account for. One that started from an agent's edit accounts for nothing.
@@ -112,7 +118,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 			expected[write.Name] = write.After
 		}
 	}
-	var t touches
+	t := touches{expected: expected}
 	own, _ := before.Tasks.Find(a.Task)
 	for _, name := range differing(expected, now.Marks) {
 		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
@@ -122,7 +128,8 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 					t.ticks = append(t.ticks, task)
 				}
 			}
-		case isTick, slices.Contains(before.TaskFiles, name), slices.Contains(now.TaskFiles, name):
+		case isTick, strings.HasPrefix(name, activePrefix), strings.HasPrefix(name, neighbourPrefix):
+		case slices.Contains(before.TaskFiles, name), slices.Contains(now.TaskFiles, name):
 		case a.Stage == stage.Propose && (name == w.metadata() || w.isDelta(name)):
 		case strings.HasPrefix(name, changesDir+"/") && (now.Gone || !strings.HasPrefix(name, w.dir()+"/")):
 		case strings.HasPrefix(name, "openspec/specs/"), w.isDelta(name):

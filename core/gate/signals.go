@@ -9,32 +9,39 @@ import (
 	"specdeck/core/phrase"
 )
 
-const mostSignals = 10
-
-// A model may dress the line as a list item, a quotation or in bold.
-var (
-	questionSignal = signal(`(question|blocker) for the operator[*_]*:`)
-	pleaSignal     = signal(`exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?`)
-	noQuestion     = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(none|n/a|nothing|no (question|blocker)s?)( (at this time|at present|at the moment|for now|right now|so far|currently))?$`)
-	})
+const (
+	mostSignals = 10
+	// lineOpening allows for a list item, a quotation, a heading or bold type.
+	lineOpening = `^[-*_>#\d. \t]*`
 )
 
-func signal(opening string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[-*_>#\d. \t]*` + opening + `[*_ \t]*(\S.*)$`)
-	})
+var (
+	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*:[*_ \t]*()`)
+	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
+	noQuestion     = pattern(`(?i)^[(*_]*(none|n/a|nothing|no (question|blocker)s?)?( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*($|[.!][^?]*$)`)
+	paragraph      = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
+)
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
-// QuestionsIn returns the questions and blockers in an agent's message.
+// QuestionsIn returns the questions and blockers in an agent's message, each as one line.
+// One runs on to the end of its paragraph, and through a list of choices after that.
 func QuestionsIn(message string) []string {
 	var questions []string
-	for _, match := range questionSignal().FindAllStringSubmatch(phrase.Plain(message), mostSignals) {
-		text := phrase.Line(match[2], 2*maxField)
-		if noQuestion().MatchString(strings.Trim(text, ".*_() ")) {
+	message = phrase.Plain(message)
+	found := questionSignal().FindAllStringSubmatchIndex(message, mostSignals)
+	for i, at := range found {
+		rest := message[at[4]:]
+		if i+1 < len(found) {
+			rest = message[at[4]:found[i+1][0]]
+		}
+		text := phrase.Line(paragraph().FindString(strings.TrimSpace(rest)), 2*maxField)
+		if noQuestion().MatchString(text) {
 			continue
 		}
-		if strings.EqualFold(match[1], "blocker") {
+		if strings.EqualFold(message[at[2]:at[3]], "blocker") {
 			text = "Blocked: " + text
 		}
 		if !slices.Contains(questions, text) {

@@ -82,9 +82,14 @@ func (w Warden) survey() (Survey, error) {
 	if err != nil {
 		return s, err
 	}
+	settings, err := w.surveyNeighbours(&s)
+	if err != nil {
+		return s, err
+	}
+	files = append(files, settings...)
 	files = append(files, harness.GlobalFile, harness.ProjectFile, harness.ExemptionsFile, "openspec/config.yaml", "openspec/config.yml")
 	if w.Change != "" {
-		files = append(files, harness.FileOf(w.dir()), w.metadata(), w.dir()+"/workbench-disposition.json")
+		files = append(files, w.metadata(), w.dir()+"/workbench-disposition.json")
 		own, err := w.surveyChange(&s)
 		if err != nil {
 			return s, err

@@ -16,7 +16,7 @@ import (
 // recordFindings holds the reports against the open findings, and returns those that this review touched.
 func (a *attempt) recordFindings(whole bool, reports ...gate.Report) (findings []store.Finding, err error) {
 	docket := gate.Docket{Dir: a.site.Checkout.Dir}
-	if docket.Open, err = a.site.openFindings(a.change.Name, a.turn.stage); err != nil {
+	if docket.Open, err = a.site.OpenFindings(a.change.Name, a.turn.stage); err != nil {
 		return nil, err
 	}
 	if a.turn.stage == stage.Verify {
@@ -48,7 +48,7 @@ func (a *attempt) recordFindings(whole bool, reports ...gate.Report) (findings [
 
 // grantExemptions acts on a reviewer's grants, for findings that were open before this review.
 func (a *attempt) grantExemptions(reports []gate.Report) error {
-	open, err := a.site.openFindings(a.change.Name, stage.Verify)
+	open, err := a.site.OpenFindings(a.change.Name, stage.Verify)
 	for _, report := range reports {
 		for _, grant := range report.Exemptions {
 			i := slices.IndexFunc(open, func(f store.Finding) bool { return strings.EqualFold(f.Ref(), string(grant.Finding)) })
@@ -91,7 +91,7 @@ func (a *attempt) passOnPleas(message string) (bool, error) {
 	if len(pleas) == 0 {
 		return false, nil
 	}
-	open, err := a.site.openFindings(a.change.Name, stage.Verify)
+	open, err := a.site.OpenFindings(a.change.Name, stage.Verify)
 	open = slices.DeleteFunc(open, func(f store.Finding) bool { return pleas[f.Ref()] == "" })
 	if err != nil || len(open) == 0 {
 		return false, err

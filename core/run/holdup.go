@@ -84,11 +84,14 @@ func handOver(waitsOn, reason string) error {
 // ClearForArchive refuses a person's own archive of a change that the guard holds, or that has open findings.
 // With accept it lets those findings go, each on the record.
 func (s Site) ClearForArchive(clerk filing.Clerk, change string, accept bool) error {
+	if failed, err := s.inspectOrphans(); err != nil || failed[change] != nil {
+		return cmp.Or(err, failed[change])
+	}
 	holds, err := s.Store.OpenHolds()
 	if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == change && h.Kind != store.AlreadyRed }); i >= 0 {
 		return fault.New(fault.Refused, "cannot archive %q: %s", change, HoldMatter(holds[i]))
 	}
-	open, findErr := s.openFindings(change, stage.Verify)
+	open, findErr := s.OpenFindings(change, stage.Verify)
 	if err := cmp.Or(err, findErr); err != nil || len(open) == 0 {
 		return err
 	}

@@ -199,8 +199,8 @@ func (a *attempt) voided(what string) (verdict, error) {
 	return verdict{summary: "the verdict does not count", objections: []string{cause}, again: true}, nil
 }
 
-// openFindings lists those of one gate that still stand.
-func (s Site) openFindings(change string, name stage.Name) ([]store.Finding, error) {
+// OpenFindings lists those of one gate that still stand.
+func (s Site) OpenFindings(change string, name stage.Name) ([]store.Finding, error) {
 	all, err := s.Store.ChangeFindings(change)
 	return slices.DeleteFunc(gate.Blocking(all), func(f store.Finding) bool { return f.Stage != name }), err
 }

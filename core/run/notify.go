@@ -35,7 +35,11 @@ func NewsOf(r store.Run) (News, bool) {
 }
 
 func endingNews(r store.Run, ending store.Ending) News {
-	return News{Event: string(ending.Outcome), RunID: r.ID, Change: r.Change, Text: ending.String()}
+	event := string(ending.Outcome)
+	if ending.WaitsOn != "" {
+		event = waitingEvent
+	}
+	return News{Event: event, RunID: r.ID, Change: r.Change, Text: ending.String()}
 }
 
 // notify runs the user's command outside the repository, with the message as its last argument.

@@ -53,7 +53,7 @@ func (s Site) Pending(change *openspec.Change, settings harness.Settings) (p Pen
 	if p.Questions = plan.Unanswered(questions); err != nil || settings.ReviewersExempt.Value {
 		return p, err
 	}
-	open, err := s.openFindings(change.Name, stage.Verify)
+	open, err := s.OpenFindings(change.Name, stage.Verify)
 	p.Pleas = slices.DeleteFunc(open, func(f store.Finding) bool { return f.Plea == "" })
 	return p, err
 }

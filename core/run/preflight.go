@@ -177,8 +177,8 @@ func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
 		return err
 	}
 	for _, h := range holds {
-		if h.Kind == store.SettingsEdited && h.Change != change.Name {
-			p.Refusals = append(p.Refusals, fmt.Sprintf("the settings are in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
+		if (h.Kind == store.SettingsEdited || h.Kind == store.OtherTouched) && h.Change != change.Name {
+			p.Refusals = append(p.Refusals, fmt.Sprintf("the workspace is in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
 		}
 	}
 	pending, err := s.Pending(change, p.settings)

@@ -171,7 +171,7 @@ func (a *attempt) addGates(b *brief, change *openspec.Change) error {
 			b.AlreadyRed = append(b.AlreadyRed, h.Names...)
 		}
 	}
-	findings, findingsErr := a.site.openFindings(change.Name, gateOf(a.turn.stage))
+	findings, findingsErr := a.site.OpenFindings(change.Name, gateOf(a.turn.stage))
 	for _, f := range findings {
 		line := f.Ref() + " " + f.String()
 		if f.Plea != "" {

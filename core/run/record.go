@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/gate"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
@@ -75,13 +76,13 @@ func (r Record) asker() stage.Name {
 }
 
 // verdictOn returns a gate's latest judgement of exactly this content. It asks for the hash only if there is any.
-func (r Record) verdictOn(gate stage.Name, hash func() string) store.Result {
-	if r.last(gate, store.Passed, store.Held) == "" {
+func (r Record) verdictOn(judge stage.Name, hash func() string) store.Result {
+	if r.last(judge, store.Passed, store.Held) == "" {
 		return ""
 	}
 	now := hash()
 	for _, a := range slices.Backward(r) {
-		if a.Stage == gate && a.Judged == now {
+		if a.Stage == judge && a.Judged == now {
 			return a.Result
 		}
 	}
@@ -157,6 +158,9 @@ func withoutTasks(text, file string, tasks plan.Tasks) string {
 			continue
 		}
 		lines[task.Line-1] = task.Text
+		if task.Done && gate.AsksForCheck(task) {
+			lines[task.Line-1] += " [x]" // its check is now due
+		}
 		if task.Body != "" {
 			clear(lines[task.Line:min(task.Line+strings.Count(task.Body, "\n")+1, len(lines))])
 		}

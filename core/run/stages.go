@@ -169,7 +169,7 @@ func (c *call) idle(what string) error {
 	}
 	remedy := "read what it said in the log, and check that it may edit files"
 	if c.debt != (debt{}) {
-		remedy += fmt.Sprintf(". If what was asked for needs no edit, run %s alone", gateOf(c.turn.stage))
+		remedy += fmt.Sprintf(". If what was asked for needs no edit, run %s alone, or exempt the finding in the Inbox", gateOf(c.turn.stage))
 	}
 	return fmt.Errorf("the agent %s ended %s without an error, but %s: %s", c.step.Agent, c.turn.stage, what, remedy)
 }

@@ -21,6 +21,7 @@ const (
 	TasksAltered   HoldKind = "tasks"
 	OthersTicked   HoldKind = "tick"
 	FolderMoved    HoldKind = "folder"
+	OtherTouched   HoldKind = "other-change"
 	ReviewerEdited HoldKind = "reviewer-edit"
 	AlreadyRed     HoldKind = "red-check"
 )

@@ -27,3 +27,13 @@ func TestClaudeTakesAnEmptyFolderToTheArchive(t *testing.T) {
 	equal(t, "tokens", end.tokens(), model.Served())
 	equal(t, "a cost is reported", end.Usage.CostUSD > 0, true)
 }
+
+func TestFiveClaudesReviewSideBySideAndAreEachCountedOnce(t *testing.T) {
+	p := newProject(t)
+	model := p.with(claudeCLI, scripted.Developer{}.Script, dummyKey)
+	p.write(projectSet, "review: thorough\n")
+	p.write(tasksFile, "- [x] 1.1 Write it\n")
+	contains(t, p.expect(0, "run", "greet", "--stage", "verify"), "One reviewer each now judges")
+	equal(t, "tokens", p.ended("completed").tokens(), model.Served())
+	equal(t, "prompts in one conversation", model.LongestConversation(), 1)
+}

@@ -1,0 +1,91 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"specdeck/core/history"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// checkRoom looks for whatever outside the change stands in its way.
+func (s Site) checkRoom(p *Preflight, change *openspec.Change, choice Choice) error {
+	live, err := s.LiveRuns()
+	if err != nil {
+		return err
+	}
+	if holder, busy := s.Holder(live, change.Name); busy {
+		p.refuse(describeHolder(holder, change.Name))
+	}
+	if obstacle := Obstacle(s.Root, change); obstacle != "" {
+		p.Refusals = append(p.Refusals, obstacle)
+	}
+	waits, err := plan.WaitsOf(s.Root, change)
+	if err != nil {
+		return err
+	}
+	if blocked := blockage(waits, change, choice.Stage); blocked != nil {
+		p.refuse(blocked)
+	}
+	if len(waits.Unknown) > 0 {
+		p.Warnings = append(p.Warnings, "blocked_by names "+phrase.List(waits.Unknown, "and")+", which is no change here, so it blocks nothing")
+	}
+	return nil
+}
+
+func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
+	failed, err := s.inspectOrphans()
+	if err != nil {
+		return err
+	}
+	if err := failed[change.Name]; err != nil {
+		p.refuse(err)
+	}
+	holds, err := s.Store.OpenHolds()
+	if err != nil {
+		return err
+	}
+	for _, h := range holds {
+		if (h.Kind == store.SettingsEdited || h.Kind == store.OtherTouched) && h.Change != change.Name {
+			p.Refusals = append(p.Refusals, fmt.Sprintf("the workspace is in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
+		}
+	}
+	pending, err := s.Pending(change, p.settings)
+	for _, matter := range pending.AtStart().Matters(change.Name) {
+		p.Refusals = append(p.Refusals, matter.String())
+	}
+	return err
+}
+
+// checkDocuments says now what would otherwise come out after the money is spent.
+func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing) {
+	for _, problem := range s.Root.Config().Problems {
+		p.Warnings = append(p.Warnings, problem.String()+". Prompts go without what cannot be read there")
+	}
+	for _, problem := range change.Problems {
+		p.Warnings = append(p.Warnings, problem.String())
+	}
+	if _, archives := p.step(stage.Archive); !archives {
+		return
+	}
+	preview := s.Root.Preview(change, history.Of(s.Root))
+	if p.Entry == stage.Propose {
+		preview.Findings = nil
+		preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return within(change, c.File) })
+	}
+	into, lead := &p.Warnings, "the run will end before the archive, as "
+	if p.Entry == stage.Archive {
+		into, lead = &p.Refusals, ""
+	}
+	if len(st.WaitsOn) > 0 {
+		*into = append(*into, lead+describeWait(st.WaitsOn))
+	}
+	if holdups := ArchiveHoldups(preview); len(holdups) > 0 {
+		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
+		*into = append(*into, phrase.Few(holdups, 3)...)
+	}
+}

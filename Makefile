@@ -22,12 +22,13 @@ generate:
 	go tool templ fmt views
 	go tool templ generate -path views
 
+# Never from the cache, which cannot see that the end-to-end tests build a binary of their own.
 test:
-	go test -timeout 30m ./...
+	go test -timeout 30m -count=1 ./...
 
 # The end-to-end tests build their binary with the race detector too. It needs a C compiler.
 test-race:
-	go test -timeout 30m -race ./cmd/... ./core/store ./core/openspec
+	go test -timeout 30m -count=1 -race ./cmd/... ./core/store ./core/openspec
 
 # Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI and Chromium.
 test-all: $(TOOLS)
@@ -50,4 +51,4 @@ check:
 	go vet -tags tools ./...
 	GOOS=darwin go vet ./core/proc
 	$(LINT) run
-	go test -run TestImportsRunOneWay ./cmd/specdeck
+	go test -count=1 -run TestImportsRunOneWay ./cmd/specdeck

@@ -15,7 +15,7 @@ const newsSpan = 10 * time.Minute
 
 // news serves a hidden tab, which has no stream, with its title's count and its notifications.
 func (s *Server) news(c echo.Context) error {
-	overview, err := s.cockpit.Overview()
+	inbox, err := s.cockpit.Inbox()
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s *Server) news(c echo.Context) error {
 	return c.JSON(http.StatusOK, struct {
 		Inbox int                 `json:"inbox"`
 		News  map[string]run.News `json:"news"`
-	}{overview.Inbox, news})
+	}{inbox.Count(), news})
 }
 
 func (s *Server) showHold(c echo.Context) error {

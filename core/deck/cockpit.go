@@ -40,12 +40,18 @@ func (d *Deck) Watch(ctx context.Context) (*Cockpit, error) {
 		return nil, err
 	}
 	go d.noticeDeaths(ctx)
+	c := d.cockpit(workspace.Changes)
+	c.workspace = workspace
+	return c, nil
+}
+
+func (d *Deck) cockpit(changes func() ([]*live.Change, error)) *Cockpit {
 	return &Cockpit{
-		Deck: d, workspace: workspace, changes: workspace.Changes,
+		Deck: d, changes: changes,
 		branch:  recently(func() (string, error) { return d.Checkout.Branch(), nil }),
 		tree:    recently(d.Checkout.Fingerprint),
 		history: recently(func() (*history.Git, error) { return history.Of(d.Root), nil }),
-	}, nil
+	}
 }
 
 // Subscribe returns a channel that holds a value whenever a page may have changed.

@@ -3,7 +3,6 @@ package deck
 import (
 	"slices"
 
-	"specdeck/core/history"
 	"specdeck/core/inbox"
 	"specdeck/core/live"
 	"specdeck/core/run"
@@ -43,10 +42,7 @@ func (d *Deck) Inbox() (Inbox, error) {
 	if _, err := d.LiveRuns(); err != nil {
 		return Inbox{}, err
 	}
-	return (&Cockpit{
-		Deck: d, changes: func() ([]*live.Change, error) { return live.Read(d.Root) },
-		tree: recently(d.Checkout.Fingerprint), history: recently(func() (*history.Git, error) { return history.Of(d.Root), nil }),
-	}).Inbox()
+	return d.cockpit(func() ([]*live.Change, error) { return live.Read(d.Root) }).Inbox()
 }
 
 // Inbox gathers what waits.
@@ -82,8 +78,9 @@ func (c *Cockpit) Inbox() (in Inbox, err error) {
 		return h.Kind == store.AlreadyRed || slices.ContainsFunc(cards, func(c Card) bool { return c.Change.Name == h.Change })
 	})
 	keys, err := c.UnenrolledKeys()
+	own := ownKeyID()
 	for _, key := range keys {
-		if key.ID == ownKeyID() {
+		if key.ID == own {
 			in.OwnKey = &key
 		} else {
 			in.Keys = append(in.Keys, key)

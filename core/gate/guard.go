@@ -24,15 +24,16 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 		return nil, err
 	}
 	var holds []store.Hold
-	hold := func(kind store.HoldKind, summary string, files, names []string) {
+	hold := func(kind store.HoldKind, summary string, subject store.Subject) {
+		subject.Before = a.Before
+		holds = append(holds, store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary + " during " + string(a.Stage), Subject: subject})
+	}
+	about := func(files []string, names ...string) store.Subject {
 		marks := map[string]string{}
 		for _, name := range files {
 			marks[name] = before.Marks[name]
 		}
-		holds = append(holds, store.Hold{
-			RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary + " during " + string(a.Stage),
-			Subject: store.Subject{Files: w.fromTop(files), Names: names, Marks: marks, Before: a.Before},
-		})
+		return store.Subject{Files: w.fromTop(files), Names: names, Marks: marks}
 	}
 	i := slices.IndexFunc(now.Filed, func(folder string) bool { return !slices.Contains(before.Filed, folder) })
 	archived := now.Gone && i >= 0
@@ -47,29 +48,27 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	}
 	switch {
 	case archived:
-		hold(store.FolderMoved, strings.TrimSuffix("the change was put in the archive, and "+edited(touched.specs), ", and "), touched.specs, nil)
+		hold(store.FolderMoved, strings.TrimSuffix("the change was put in the archive, and "+edited(touched.specs), ", and "), about(touched.specs))
 		holds[0].Summary += ". specdeck has moved the folder back"
 	case len(touched.specs) > 0:
-		hold(store.SpecsEdited, edited(touched.specs), touched.specs, nil)
+		hold(store.SpecsEdited, edited(touched.specs), about(touched.specs))
 	}
 	if len(touched.settings) > 0 {
-		hold(store.SettingsEdited, edited(touched.settings), touched.settings, nil)
+		hold(store.SettingsEdited, edited(touched.settings), about(touched.settings))
 	}
 	if summary, subject := w.neighbourHold(touched.expected, now.Marks); summary != "" {
-		hold(store.OtherTouched, summary, nil, nil)
-		subject.Before = a.Before
-		holds[len(holds)-1].Subject = subject
+		hold(store.OtherTouched, summary, subject)
 	}
 	if now.Gone {
-		hold(store.FolderMoved, w.dir()+" was moved or deleted", []string{w.dir()}, nil)
+		hold(store.FolderMoved, w.dir()+" was moved or deleted", about([]string{w.dir()}))
 		return holds, nil
 	}
 	if altered := alteredIn(a.Stage, before.Tasks, now.Tasks); len(altered) > 0 {
-		hold(store.TasksAltered, tasksNamed(altered)+" deleted or reworded", filesOf(altered), nil)
+		hold(store.TasksAltered, tasksNamed(altered)+" deleted or reworded", about(filesOf(altered)))
 		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Wordings(), t.Wording()) })
 	}
 	if len(touched.ticks) > 0 {
-		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, though "+touched.ticks[0].Owner()+",", filesOf(touched.ticks), touched.ticks.Wordings())
+		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, though "+touched.ticks[0].Owner()+",", about(filesOf(touched.ticks), touched.ticks.Wordings()...))
 	}
 	return holds, nil
 }

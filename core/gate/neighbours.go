@@ -47,7 +47,6 @@ func (w Warden) neighbourOf(mark string) (dir, file string, is bool) {
 func (w Warden) neighbourHold(expected, now map[string]string) (summary string, subject store.Subject) {
 	said, files := map[string]bool{}, map[string]bool{}
 	subject.Marks = map[string]string{}
-	archived, _ := w.Root.Archived() // without it, an undo leaves the copy there
 	for _, mark := range differing(expected, now) {
 		dir, file, is := w.neighbourOf(mark)
 		switch gone := now[activePrefix+dir] == ""; {
@@ -55,6 +54,7 @@ func (w Warden) neighbourHold(expected, now map[string]string) (summary string, 
 			continue
 		case gone:
 			said[path.Base(dir)+" was archived, moved or deleted"] = true
+			archived, _ := w.Root.Archived() // without it, an undo leaves the copy there
 			if filed, found := plan.Filed(archived, path.Base(dir)); found {
 				files[filed.Dir()] = true
 			}

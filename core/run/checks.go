@@ -113,13 +113,14 @@ func (r *Run) makeCheck(ctx context.Context, c gate.Check, change *openspec.Chan
 	if err != nil {
 		row.Failure = "it did not finish"
 	}
-	said := "The check " + describeCheck(c) + " passed in " + phrase.Span(row.EndedAt.Sub(row.StartedAt))
-	if row.Failure != "" {
-		said = "The check " + describeCheck(c) + " failed: " + row.Failure
-	}
+	opening, result := "The check ", " passed in "+phrase.Span(row.EndedAt.Sub(row.StartedAt))
 	if during.ID == 0 {
-		said = "Before apply, t" + said[1:]
+		opening = "Before apply, the check "
 	}
+	if row.Failure != "" {
+		result = " failed: " + row.Failure
+	}
+	said := opening + describeCheck(c) + result
 	if err := r.site.Store.RecordCheck(r.person.Key, r.entry(store.CheckRan, during.Stage, said), &row, outcome.Output); err != nil {
 		return outcome, err
 	}

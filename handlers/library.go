@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"specdeck/core/deck"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
 	"specdeck/core/search"
@@ -62,7 +63,7 @@ func (s *Server) showChange(c echo.Context) error {
 
 func (s *Server) search(c echo.Context) error {
 	query := c.QueryParams()
-	found, err := s.cockpit.Search(query.Get("q"), search.Kind(query.Get("in")), views.PageStart(query, views.HitsPerPage), views.HitsPerPage)
+	found, err := s.cockpit.Search(query.Get("q"), search.Kind(query.Get("in")), views.PageAsked(query, views.HitsPerPage))
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (s *Server) search(c echo.Context) error {
 }
 
 func (s *Server) quickSearch(c echo.Context) error {
-	found, err := s.cockpit.Search(c.QueryParam("q"), "", 0, quickHits)
+	found, err := s.cockpit.Search(c.QueryParam("q"), "", deck.Paging{Size: quickHits})
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (s *Server) showQueueForm(c echo.Context) error { return s.showOutlook(c, h
 func (s *Server) showOutlook(c echo.Context, status int, problem error) error {
 	wish := wishOf(c)
 	sent := c.Request().Form
-	outlook, err := s.cockpit.QueueOutlook(wish, views.PageStart(sent, views.CardsPerPage), views.CardsPerPage)
+	outlook, err := s.cockpit.QueueOutlook(wish, views.PageAsked(sent, views.CardsPerPage))
 	if err != nil {
 		return err
 	}

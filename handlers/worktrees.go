@@ -16,7 +16,7 @@ func (s *Server) removeWorktree(c echo.Context) error {
 }
 
 func (s *Server) listWorktrees(c echo.Context, said string, problem error) error {
-	page, err := s.cockpit.WorktreePage(views.PageStart(c.QueryParams(), views.CardsPerPage), views.CardsPerPage)
+	page, err := s.cockpit.WorktreePage(views.PageAsked(c.QueryParams(), views.CardsPerPage))
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
+
+	"specdeck/core/deck"
 )
 
 const (
@@ -24,25 +26,24 @@ const (
 	pageParam = "page"
 )
 
-// PageStart is the index of the first row of the page that a query asks for.
-func PageStart(query url.Values, perPage int) int { return startOf(query.Get(pageParam), perPage) }
+// PageAsked is the page that a query asks for.
+func PageAsked(query url.Values, size int) deck.Paging { return pagingOf(query.Get(pageParam), size) }
 
-func startOf(page string, perPage int) int {
-	const lastPage = 1 << 20
+func pagingOf(page string, size int) deck.Paging {
 	number, _ := strconv.Atoi(page)
-	return (min(max(number, 1), lastPage) - 1) * perPage
+	return deck.Paging{Number: number, Size: size}
 }
 
 // leaf is one page of a list. A screen with several lists gives each a parameter of its own.
 type leaf struct {
-	query               url.Values
-	path, param, anchor string
-	start, size, total  int
+	query                   url.Values
+	path, param, anchor     string
+	start, end, size, total int
 }
 
-// leafOf gives the last page for any after it, as a list may shrink while it is open.
 func leafOf(query url.Values, param string, size, total int) leaf {
-	return leaf{query: query, param: param, start: min(startOf(query.Get(param), size), max(total-1, 0)/size*size), size: size, total: total}
+	start, end := pagingOf(query.Get(param), size).Bounds(total)
+	return leaf{query: query, param: param, start: start, end: end, size: size, total: total}
 }
 
 // at has the links lead to an element.
@@ -57,8 +58,6 @@ func (l leaf) of(section Section) leaf {
 	return l
 }
 
-func (l leaf) end() int { return min(l.start+l.size, l.total) }
-
 func (l leaf) turnedBy(pages int) string {
 	return l.path + withParam(l.query, l.param, strconv.Itoa(l.start/l.size+1+pages)) + l.anchor
 }
@@ -66,11 +65,11 @@ func (l leaf) turnedBy(pages int) string {
 // rowsOn returns those on a page, of a list whose rows come after so many others.
 func rowsOn[T any](l leaf, rows []T, after int) []T {
 	within := func(i int) int { return min(max(i-after, 0), len(rows)) }
-	return rows[within(l.start):within(l.end())]
+	return rows[within(l.start):within(l.end)]
 }
 
 func pageOf[T any](rows []T, query url.Values) []T {
-	return rowsOn(leafOf(query, pageParam, PerPage, len(rows)), rows, 0)
+	return deck.OnPage(rows, PageAsked(query, PerPage))
 }
 
 func pageLinks(query url.Values, total, perPage int) templ.Component {
@@ -100,9 +99,9 @@ func leafLinks(l leaf) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("%d to %d of %d", l.start+1, l.end(), l.total))
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("%d to %d of %d", l.start+1, l.end, l.total))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 74, Col: 83}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 73, Col: 81}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -120,7 +119,7 @@ func leafLinks(l leaf) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(l.turnedBy(-1)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 76, Col: 43}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 75, Col: 43}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -131,7 +130,7 @@ func leafLinks(l leaf) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if l.end() < l.total {
+			if l.end < l.total {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -139,7 +138,7 @@ func leafLinks(l leaf) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(l.turnedBy(1)).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 79, Col: 42}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `pages.templ`, Line: 78, Col: 42}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {

@@ -117,8 +117,8 @@ type QueueOutlook struct {
 	MaxParallel int
 }
 
-// QueueOutlook works that out for those from first on, as each takes git several calls.
-func (c *Cockpit) QueueOutlook(wish store.Wish, first, most int) (o QueueOutlook, err error) {
+// QueueOutlook works that out for those on one page, as each takes git several calls.
+func (c *Cockpit) QueueOutlook(wish store.Wish, page Paging) (o QueueOutlook, err error) {
 	board, err := c.BoardOn("")
 	if err != nil {
 		return o, err
@@ -129,7 +129,7 @@ func (c *Cockpit) QueueOutlook(wish store.Wish, first, most int) (o QueueOutlook
 	}
 	changes := board.Queueable(wish.Land)
 	o.Total, o.MaxParallel = len(changes), project.MaxParallel
-	o.Preflights, err = queue.Preview(c.Site, pageOf(changes, first, most), wish)
+	o.Preflights, err = queue.Preview(c.Site, OnPage(changes, page), wish)
 	return o, err
 }
 

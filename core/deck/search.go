@@ -18,8 +18,8 @@ type Search struct {
 	Total  int // of the kind that was asked for
 }
 
-// Search looks through changes, specs and the archive, or one kind of them, and quotes the hits from first on.
-func (c *Cockpit) Search(typed string, kind search.Kind, first, most int) (s Search, err error) {
+// Search looks through changes, specs and the archive, or one kind of them, and quotes the hits on one page.
+func (c *Cockpit) Search(typed string, kind search.Kind, page Paging) (s Search, err error) {
 	if s.Query, s.Counts = search.Parse(typed), map[search.Kind]int{}; len(s.Query) == 0 {
 		return s, nil
 	}
@@ -28,17 +28,11 @@ func (c *Cockpit) Search(typed string, kind search.Kind, first, most int) (s Sea
 		s.Counts[hit.Kind]++
 		return kind != "" && hit.Kind != kind
 	})
-	s.Total, s.Hits = len(hits), pageOf(hits, first, most)
+	s.Total, s.Hits = len(hits), OnPage(hits, page)
 	for i := range s.Hits {
 		s.Query.Quote(&s.Hits[i])
 	}
 	return s, err
-}
-
-// pageOf gives the last page for any after it.
-func pageOf[T any](rows []T, first, most int) []T {
-	first = min(first, max(len(rows)-1, 0)/most*most)
-	return rows[first:min(first+most, len(rows))]
 }
 
 func (c *Cockpit) searchItems() (items []search.Item, err error) {

@@ -58,7 +58,7 @@ func (w WorktreeInfo) Holds() string {
 
 // Worktrees measures each.
 func (d *Deck) Worktrees() ([]WorktreeInfo, error) {
-	page, err := d.WorktreePage(0, math.MaxInt32)
+	page, err := d.WorktreePage(Paging{Size: math.MaxInt32})
 	return page.Trees, err
 }
 
@@ -68,8 +68,8 @@ type WorktreePage struct {
 	Total int
 }
 
-// WorktreePage measures only those from first on, as each takes git several calls.
-func (d *Deck) WorktreePage(first, most int) (WorktreePage, error) {
+// WorktreePage measures only those on one page, as each takes git several calls.
+func (d *Deck) WorktreePage(page Paging) (WorktreePage, error) {
 	live, err := d.LiveRuns()
 	if err != nil {
 		return WorktreePage{}, err
@@ -77,7 +77,7 @@ func (d *Deck) WorktreePage(first, most int) (WorktreePage, error) {
 	grove := d.Grove()
 	trees, err := grove.List()
 	var all []WorktreeInfo
-	for _, t := range pageOf(trees, first, most) {
+	for _, t := range OnPage(trees, page) {
 		if !t.Missing {
 			t.Checkout = t.Checkout.ToLook()
 		}

@@ -29,8 +29,12 @@ func (h holdings) filed(name string) bool {
 
 // ArchivedIn reports whether a commit has a change in its archive, and no active one of that name.
 func ArchivedIn(checkout repo.Checkout, commit, name string) (bool, error) {
-	h, err := holdingsOf(checkout, commit)
-	return h.filed(name), err
+	active, err := checkout.FoldersAt(commit, openspec.ChangesDir)
+	if err != nil || slices.Contains(active, name) {
+		return false, err
+	}
+	archived, err := checkout.FoldersAt(commit, openspec.ChangeDir("archive"))
+	return holdings{archived: archived}.filed(name), err
 }
 
 // Lookout resolves the blockers of many changes, and lists the changes, the worktrees and each base only once.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -55,7 +56,9 @@ func TestAChangeThatWaitsForAQueuedOneIsStillOffered(t *testing.T) {
 	equal(t, "entries", len(p.queue().Entries), 2)
 }
 
-func TestManyPreflightsInspectWhatARunLeftOnceAndNameTheFirstMistake(t *testing.T) {
+// leftInTheArchive has a run that ended before the guard could see that its agent had archived the change.
+func leftInTheArchive(t *testing.T) *project {
+	t.Helper()
 	p := newSerialProject(t)
 	for _, name := range []string{"broken", "hen", "egg"} {
 		p.addChange(name, "")
@@ -73,8 +76,23 @@ func TestManyPreflightsInspectWhatARunLeftOnceAndNameTheFirstMistake(t *testing.
 	p.git("switch", "--quiet", "other")
 	p.ended("failed")
 	p.git("switch", "--quiet", "main")
+	return p
+}
 
+func TestManyPreflightsInspectWhatARunLeftOnceAndNameTheFirstMistake(t *testing.T) {
+	p := leftInTheArchive(t)
 	p.expect(0, "queue", "--dry-run", "broken", "hen", "egg")
 	equal(t, "times that it was moved back", strings.Count(fmt.Sprint(p.audit("guard-caught")), "is moved back"), 1)
 	contains(t, p.expect(2, "queue", "--dry-run", "hen", "first", "second"), `no such change "first"`)
+}
+
+func TestProcessesThatMeetWhatARunLeftInspectItOnceBetweenThem(t *testing.T) {
+	p := leftInTheArchive(t)
+	var together sync.WaitGroup
+	for range 8 {
+		together.Go(func() { _ = p.command(binary, "run", "greet", "--dry-run").Run() })
+	}
+	together.Wait()
+	equal(t, "times that it was moved back", strings.Count(fmt.Sprint(p.audit("guard-caught")), "is moved back"), 1)
+	contains(t, p.expect(0, "inbox"), "the change was put in the archive")
 }

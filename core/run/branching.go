@@ -99,7 +99,7 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	if here, err := s.appliedHere(change.Name); err != nil || !here {
 		return t, err
 	}
-	left, err := s.leftBehind()
+	left, err := s.look().leftBehind()
 	if len(left) > 0 {
 		return nil, fault.New(fault.Declined, "agents have worked on it in your checkout, and a worktree would lack what is uncommitted there (%s): commit that first, or go on in your checkout", phrase.List(phrase.Few(left, 3), "and"))
 	}
@@ -130,9 +130,6 @@ func (s Site) AdvisesWorktree(choice Choice) bool {
 
 // leftBehind lists what is uncommitted in the user's checkout, outside the changes' own folders and the settings.
 func (s Site) leftBehind() (paths []string, err error) {
-	if s.common != nil {
-		return s.common.leftBehind()
-	}
 	home := s.Home().Checkout
 	edits, err := home.ToLook().Edits()
 	for _, e := range edits {
@@ -201,7 +198,7 @@ func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.
 	if note.Copies, err = s.Grove().Included(); err != nil {
 		p.refuse(err)
 	}
-	left, err := s.leftBehind()
+	left, err := s.look().leftBehind()
 	if len(left) > 0 && (s.Review == nil || s.Review.To == s.Home().Checkout.Head()) {
 		p.warn("the worktree starts from a commit, without your uncommitted edits to " + phrase.List(phrase.Few(left, 5), "and"))
 	}

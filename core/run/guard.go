@@ -138,30 +138,3 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a store
 	}
 	return holds, cmp.Or(s.Store.SaveInspection(signer.Key, entries, a, holds), gitErr, compareErr, s.keep(a, "after", after.Whole))
 }
-
-// inspectOrphans does for a run that was killed what it would have done at the end of its stage.
-// One that fails is tried again by the next caller, and meanwhile keeps its change from starting.
-func (s Site) inspectOrphans() (failed map[string]error, err error) {
-	if s.common != nil {
-		return s.common.orphans()
-	}
-	orphans, err := s.Store.Uninspected()
-	failed = map[string]error{}
-	for _, o := range orphans {
-		s, siteErr := s.At(o.Change, o.Workdir)
-		if siteErr == nil && (s.Checkout.Dir != o.Workdir || s.Tree != nil && s.Tree.Missing) {
-			continue
-		}
-		var before gate.Survey
-		person, err := s.Person()
-		if err = cmp.Or(siteErr, err, json.Unmarshal(o.Survey, &before)); err == nil && s.Checkout.Left(before.On) {
-			err = fmt.Errorf("it worked on %s. Switch back to that, and start again", before.On.Name())
-		} else if err == nil {
-			_, err = s.inspect(context.Background(), person, o.Change, o.Attempt, before)
-		}
-		if err != nil {
-			failed[o.Change] = fmt.Errorf("the guard could not inspect what run %s left: %w", o.RunID, err)
-		}
-	}
-	return failed, err
-}

@@ -48,11 +48,7 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 }
 
 func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
-	failed, err := s.inspectOrphans()
-	if err != nil {
-		return err
-	}
-	if err := failed[change.Name]; err != nil {
+	if err := p.uninspected[change.Name]; err != nil {
 		p.refuse(err)
 	}
 	holds, err := s.Store.OpenHolds()

@@ -81,11 +81,8 @@ func standIn(name, summary string) *openspec.Change {
 
 // History is what the specs have been, apart from a branch's own work on them.
 func (s Site) History() *history.Git {
-	if s.Tree == nil && s.common != nil {
-		return s.common.history
-	}
 	if s.Tree == nil {
-		return history.Of(s.Root)
+		return s.look().history
 	}
 	return history.UpTo(s.Root, func() string {
 		fork, _ := s.Tree.Fork()
@@ -95,10 +92,7 @@ func (s Site) History() *history.Git {
 
 // waitsOn resolves ids of changes against what a run here builds on.
 func (s Site) waitsOn(ids ...string) (plan.Waits, error) {
-	lookout := s.Grove().Lookout()
-	if s.common != nil {
-		lookout = s.common.lookout
-	}
+	lookout := s.look().lookout
 	if s.Tree == nil {
 		return lookout.WaitsHere(ids)
 	}

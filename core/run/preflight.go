@@ -56,6 +56,7 @@ type Preflight struct {
 	choice        Choice
 	reopens       *store.Hitch
 	lastRun       string
+	uninspected   map[string]error // by change
 	settings      harness.Settings
 	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
 	spendCeilings []spendCeiling
@@ -90,6 +91,10 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 }
 
 func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
+	var err error
+	if p.uninspected, err = s.look().orphans(); err != nil { // before the change is read, as that may move it back from the archive
+		return nil, err
+	}
 	choice := p.choice
 	s, change, err := s.locate(p)
 	if err != nil {

@@ -29,7 +29,7 @@ type Site struct {
 	Tree   *worktree.Tree
 	Review *store.Scope
 	home   *Site
-	common *common // set in Preflights
+	shared *look // set in Preflights
 }
 
 // Person is whoever is at this keyboard.

@@ -9,12 +9,23 @@ import (
 	"specdeck/core/worktree"
 )
 
-// common is what several preflights would each ask of the user's checkout, at a cost that grows with the workspace.
-type common struct {
-	orphans    func() (map[string]error, error) // two inspections at once would both record what they find
+// look is what every preflight asks of the user's checkout, at a cost that grows with the workspace. It asks each thing once.
+type look struct {
+	orphans    func() (map[string]error, error)
 	leftBehind func() ([]string, error)
 	history    *history.Git
 	lookout    *worktree.Lookout
+}
+
+// look returns the one that Preflights shares, or else a new one.
+func (s Site) look() *look {
+	if s.shared != nil {
+		return s.shared
+	}
+	return &look{
+		orphans: sync.OnceValues(s.inspectOrphans), leftBehind: sync.OnceValues(s.leftBehind),
+		history: history.Of(s.Home().Root), lookout: s.Grove().Lookout(),
+	}
 }
 
 // Preflights works out several from one look at the user's checkout. That look ages, so they are to be shown, not started.
@@ -23,11 +34,7 @@ func (s Site) Preflights(choices []Choice) ([]*Preflight, error) {
 	if _, err := s.LiveRuns(); err != nil {
 		return nil, err
 	}
-	s.common = &common{
-		orphans: sync.OnceValues(s.inspectOrphans), leftBehind: sync.OnceValues(s.leftBehind),
-		history: s.History(), lookout: s.Grove().Lookout(),
-	}
-	_, _ = s.common.orphans() // before any change is read, as it may move one back; each preflight reports its error
+	s.shared = s.look()
 	all, errs := make([]*Preflight, len(choices)), make([]error, len(choices))
 	parallel.Each(len(choices), func(i int) { all[i], errs[i] = s.Preflight(choices[i]) })
 	return all, cmp.Or(errs...)

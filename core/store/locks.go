@@ -73,6 +73,9 @@ func (s *Store) AwaitImport() (*Lease, error) { return s.await("import") }
 // AwaitSurvey keeps the guard from looking between one of specdeck's own writes and the record of it.
 func (s *Store) AwaitSurvey() (*Lease, error) { return s.await("survey") }
 
+// AwaitInspection keeps two from inspecting what one run left: the second would not see what the first had put right.
+func (s *Store) AwaitInspection() (*Lease, error) { return s.await("inspection") }
+
 // TakeCheckout keeps runs away from a change and a working directory, or fails with ErrTaken.
 func (s *Store) TakeCheckout(change, workdir string) (*Lease, error) {
 	return take(change, s.lockPath("change", change), s.lockPath("dir", workdir))

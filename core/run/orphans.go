@@ -1,0 +1,54 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"specdeck/core/gate"
+	"specdeck/core/proc"
+	"specdeck/core/store"
+)
+
+// inspectOrphans does for a run that was killed what it would have done at the end of its stage.
+// One that fails is tried again by the next caller, and meanwhile keeps its change from starting.
+func (s Site) inspectOrphans() (failed map[string]error, err error) {
+	if orphans, err := s.Store.Uninspected(); len(orphans) == 0 {
+		return nil, err
+	}
+	turn, err := s.Store.AwaitInspection()
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	orphans, err := s.Store.Uninspected() // another may have had its turn first
+	failed = map[string]error{}
+	for _, o := range orphans {
+		if err := s.inspectOrphan(o); err != nil {
+			failed[o.Change] = fmt.Errorf("the guard could not inspect what run %s left: %w", o.RunID, err)
+		}
+	}
+	return failed, err
+}
+
+func (s Site) inspectOrphan(o store.Uninspected) error {
+	s, siteErr := s.At(o.Change, o.Workdir)
+	if siteErr == nil && (s.Checkout.Dir != o.Workdir || s.Tree != nil && s.Tree.Missing) {
+		return nil
+	}
+	var before gate.Survey
+	person, err := s.Person()
+	if err := cmp.Or(siteErr, err, json.Unmarshal(o.Survey, &before)); err != nil {
+		return err
+	}
+	if s.Checkout.Left(before.On) {
+		return fmt.Errorf("it worked on %s. Switch back to that, and start again", before.On.Name())
+	}
+	// Whoever recorded the interruption may not have ended the agent yet, and what it wrote afterwards would go unseen.
+	if err := proc.EndLeftovers(o.RunID); err != nil {
+		return err
+	}
+	_, err = s.inspect(context.Background(), person, o.Change, o.Attempt, before)
+	return err
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"text/tabwriter"
@@ -36,6 +37,13 @@ func BenchmarkGrowth(b *testing.B) {
 	for side, r := range rigs {
 		servers[side] = r.serve()
 		pages[side] = growthPages(servers[side])
+		for range coldStarts {
+			r.check(os.RemoveAll(filepath.Join(r.dir, ".git", "specdeck", "commits.gz")))
+			servers[side].stop()
+			servers[side] = r.serve()
+			servers[side].get("/", io.Discard)
+			measure(side, "/timeline in a new clone", func() { servers[side].get("/timeline", io.Discard) })
+		}
 		servers[side].stop()
 	}
 	for start := range coldStarts {

@@ -19,13 +19,6 @@ type Logged struct {
 	Boundary bool
 }
 
-// Touch is what a commit did to one file. A blob is empty on the side that lacks the file.
-type Touch struct {
-	Path     string // relative to the checkout's folder
-	Old, New string
-	From     string // the deleted file that git takes a new one to be
-}
-
 // Touches is a commit with its files.
 type Touches struct {
 	Logged
@@ -45,16 +38,25 @@ func (c Checkout) LogOf(since, tip, dir string) ([]Touches, error) {
 	}
 	c = c.harmless()
 	c.options = append(c.options, "-c", "log.follow=false")
-	log := func(renames string) (string, error) {
-		return c.git(offline(), "log", "-z", "--raw", "-c", "--root", renames, "--reverse", "--author-date-order", "--no-abbrev", "--no-relative",
-			"--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-color", "--encoding=UTF-8",
-			"--format=%H %at %aN%n%s", revisions, "--", dir)
+	// With --sparse, git compares trees only to choose among a merge's parents.
+	out, err := c.git(offline(), "log", "-z", "--sparse", "--reverse", "--author-date-order", "--no-show-signature", "--no-notes",
+		"--no-color", "--encoding=UTF-8", "--format=%H %at %aN%n%s", revisions, "--", dir)
+	if err != nil {
+		return nil, err
 	}
-	out, err := log("--find-renames")
-	if err != nil { // a partial clone lacks the contents that renames are found by
-		out, err = log("--no-renames")
+	commits := c.parseLog(out)
+	memo := touchMemo{}
+	if since == "" && c.Boundaries() == "" { // a commit at a boundary does less once the clone has grown
+		memo = c.readTouchMemo(dir)
 	}
-	return c.parseLog(out), err
+	files, err := c.touchesOf(commits, dir, memo)
+	var touching []Touches
+	for _, commit := range commits {
+		if len(files[commit.ID]) > 0 {
+			touching = append(touching, Touches{commit, files[commit.ID]})
+		}
+	}
+	return touching, err
 }
 
 // Continues reports whether tip is old with more commits on it, none of them a merge. Only then is its log
@@ -69,47 +71,18 @@ func (c Checkout) Continues(tip, old string) bool {
 	return err == nil && tip == old
 }
 
-func (c Checkout) parseLog(out string) (commits []Touches) {
+func (c Checkout) parseLog(out string) (commits []Logged) {
 	boundaries := map[string]bool{}
 	for id := range strings.FieldsSeq(c.Boundaries()) {
 		boundaries[id] = true
 	}
-	for records := strings.Split(out, "\x00"); len(records) > 0; {
-		record := strings.TrimLeft(records[0], "\n")
-		records = records[1:]
-		switch {
-		case record == "":
-		case record[0] != ':':
-			head, subject, _ := strings.Cut(record, "\n")
-			id, rest, _ := strings.Cut(head, " ")
-			seconds, author, _ := strings.Cut(rest, " ")
-			commits = append(commits, Touches{Logged: Logged{id, unixTime(seconds), author, subject, boundaries[id]}})
-		case len(commits) > 0 && len(records) > 0:
-			files, paths := c.parseRaw(record, records)
-			last := &commits[len(commits)-1]
-			last.Files, records = append(last.Files, files...), records[paths:]
-		}
+	for _, record := range splitZero(out) {
+		head, subject, _ := strings.Cut(record, "\n")
+		id, rest, _ := strings.Cut(head, " ")
+		seconds, author, _ := strings.Cut(rest, " ")
+		commits = append(commits, Logged{id, unixTime(seconds), author, subject, boundaries[id]})
 	}
 	return commits
-}
-
-// parseRaw reads ":mode mode blob blob status", which for a merge has one more colon, mode and blob for each further parent.
-func (c Checkout) parseRaw(record string, paths []string) (files []Touch, used int) {
-	fields := strings.Fields(record)
-	sides := len(fields) / 2
-	old, now := blobOrNone(fields[sides]), blobOrNone(fields[2*sides-1])
-	if sides == 2 && fields[4][0] == 'R' && len(paths) > 1 {
-		from := c.relative(paths[0])
-		return []Touch{{Path: from, Old: old}, {Path: c.relative(paths[1]), New: now, From: from}}, 2
-	}
-	return []Touch{{Path: c.relative(paths[0]), Old: old, New: now}}, 1
-}
-
-func blobOrNone(id string) string {
-	if strings.Trim(id, "0") == "" {
-		return ""
-	}
-	return id
 }
 
 func (c Checkout) relative(fromTop string) string { return strings.TrimPrefix(fromTop, c.Prefix+"/") }

@@ -44,6 +44,7 @@ type project struct {
 	t                    *testing.T
 	dir, home, ctl, path string
 	extraEnv             []string
+	server               *server
 }
 
 func emptyProject(t *testing.T) *project {

@@ -37,32 +37,43 @@ func (p *project) startFrom(program string, args ...string) *server {
 	stdout, err := cmd.StdoutPipe()
 	must(p.t, err)
 	must(p.t, cmd.Start())
-	s := &server{t: p.t, pid: cmd.Process.Pid, stop: sync.OnceFunc(func() {
+	stop := sync.OnceFunc(func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		if err := cmd.Wait(); err != nil && err.Error() != "signal: killed" {
 			p.t.Errorf("the server: %v", err)
 		}
-	})}
-	p.t.Cleanup(s.stop)
+	})
+	p.t.Cleanup(stop)
 	var printed struct{ URL string }
 	must(p.t, json.NewDecoder(stdout).Decode(&printed))
-	s.link = printed.URL
-	s.base, err = url.Parse(strings.Split(s.link, "/?")[0])
-	must(p.t, err)
-	jar, err := cookiejar.New(nil)
-	must(p.t, err)
-	s.client = &http.Client{Jar: jar, Timeout: patience}
+	s := serverAt(p.t, printed.URL)
+	s.pid, s.stop = cmd.Process.Pid, stop
 	return s
 }
 
+func serverAt(t *testing.T, link string) *server {
+	t.Helper()
+	base, err := url.Parse(strings.Split(link, "/?")[0])
+	must(t, err)
+	jar, err := cookiejar.New(nil)
+	must(t, err)
+	return &server{t: t, link: link, base: base, client: &http.Client{Jar: jar, Timeout: patience}}
+}
+
+// serve stops the project's last server first, or the command would only print a new link to that.
 func (p *project) serve() *server {
 	p.t.Helper()
-	s := p.start("serve", "--port", "0")
-	s.signIn()
-	return s
+	if p.server != nil {
+		p.server.stop()
+	}
+	p.server = p.start("serve", "--port", "0")
+	p.server.signIn()
+	return p.server
 }
 
-func (s *server) signIn() { s.get(http.StatusOK, strings.TrimPrefix(s.link, s.base.String())) }
+func (s *server) signIn() (page string) {
+	return s.get(http.StatusOK, strings.TrimPrefix(s.link, s.base.String()))
+}
 
 func (s *server) request(method, path string, form url.Values) *http.Request {
 	request, err := http.NewRequest(method, s.base.String()+path, strings.NewReader(form.Encode()))

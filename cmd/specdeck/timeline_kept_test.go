@@ -46,6 +46,8 @@ func TestTimelineAsksGitOnlyForNewCommitsAndEndsUpAsANewServerWould(t *testing.T
 	} {
 		step.commit()
 		must(t, os.Truncate(trace, 0))
+		fresh.dir = filepath.Join(t.TempDir(), filepath.Base(p.dir)) // a checkout has only one server
+		must(t, os.CopyFS(fresh.dir, os.DirFS(p.dir)))
 		other := fresh.serve()
 		for _, path := range []string{"/timeline/greet", "/timeline?as=table&days=all"} {
 			equal(t, path+" after "+step.shows, s.wordsAt(path), other.wordsAt(path))
@@ -56,6 +58,34 @@ func TestTimelineAsksGitOnlyForNewCommitsAndEndsUpAsANewServerWould(t *testing.T
 		asked := map[bool]string{true: was + ".." + head, false: head}[step.onlyNew]
 		contains(t, readFile(t, trace), " "+asked+" -- openspec/changes")
 	}
+}
+
+func TestANewServerHasGitCompareALongHistoryOnlyWhereTheLastOneLeftOff(t *testing.T) {
+	p := generatedProject(t, size{changes: 2, specs: 3, archived: 4, commits: 1100})
+	memo, trace := filepath.Join(p.dir, ".git", "specdeck", "commits.gz"), filepath.Join(p.ctl, "trace")
+	p.extraEnv = append(p.extraEnv, "GIT_TRACE="+trace)
+	visit := func() (words string, compared bool) {
+		must(t, os.WriteFile(trace, nil, 0o600))
+		s := p.serve()
+		return s.wordsAt("/timeline?as=table&days=all") + s.wordsAt("/timeline/"+filedName(1)), strings.Contains(readFile(t, trace), "diff-tree")
+	}
+	first, _ := visit()
+	contains(t, first, "Archive "+filedName(1))
+	whole := readFile(t, memo)
+	for what, text := range map[string]string{"whole": whole, "cut short": whole[:len(whole)-9], "empty": "", "not gzip": "hello"} {
+		must(t, os.WriteFile(memo, []byte(text), 0o600))
+		words, compared := visit()
+		equal(t, "the pages, with a memo that is "+what, words, first)
+		equal(t, "git compared commits, with a memo that is "+what, compared, text != whole)
+	}
+
+	p.git("switch", "--quiet", "--create", "side", "HEAD~1")
+	p.rewrite(activeName(0)+"/tasks.md", "[ ] 1.1 ", "[x] 1.1 ")
+	p.commit("Tick on the side")
+	p.git("switch", "--quiet", "main")
+	p.git("merge", "--quiet", "--no-edit", "side")
+	contains(t, p.serve().wordsAt("/timeline/"+activeName(0)), "Tick on the side")
+	equal(t, "the memo was written again for two commits", readFile(t, memo) != whole, false)
 }
 
 func TestTimelineIsPutTogetherAgainForAChangeButNotForASpec(t *testing.T) {

@@ -119,7 +119,11 @@ func (d Developer) apply(b brief) []Step {
 		steps = append(steps, Step{Say: "Taking up your note.", Tool: Write, Path: path.Join(notes, "asked-"+rand.Text()[:4]+".md"), Text: b.note + "\n"})
 	}
 	read := map[string]bool{}
-	for _, t := range b.tasks("open tasks") {
+	tasks, finding := b.tasks("open tasks"), ""
+	if alone := b.tasks("your task"); alone != nil {
+		tasks, finding = alone, "\n  I am scripted, and did what was prepared for this task."
+	}
+	for _, t := range tasks {
 		say := "Starting task " + t.id
 		for _, file := range d.files(b, t.id, File{path.Join(notes, strings.TrimPrefix(t.id, "#")+".md"), t.text + "\n"}) {
 			steps = append(steps, Step{Say: say, Tool: Write, Path: file.Path, Text: file.Text})
@@ -133,7 +137,7 @@ func (d Developer) apply(b brief) []Step {
 			read[list] = true
 			steps = append(steps, Step{Tool: Read, Path: list})
 		}
-		steps = append(steps, Step{Tool: Edit, Path: list, Old: line, Text: strings.Replace(line, "[ ]", "[x]", 1)})
+		steps = append(steps, Step{Tool: Edit, Path: list, Old: line, Text: strings.Replace(line, "[ ]", "[x]", 1) + finding})
 	}
 	return append(steps, Step{Say: "That was the last task."})
 }

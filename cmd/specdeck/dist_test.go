@@ -12,17 +12,21 @@ import (
 	"testing"
 )
 
+// makeDist writes this system's archive of v1.2.3 into a folder, and returns its name without the ending.
+func makeDist(t *testing.T, dist string) string {
+	t.Helper()
+	cmd := exec.Command("make", "-C", "../..", "dist", "VERSION=v1.2.3", "COMMIT=abcdef0123", "SYSTEMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dist)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("make dist: %v\n%s", err, out)
+	}
+	return "specdeck_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
+}
+
 func TestAnUnpackedArchiveRunsTheDemoAndHoldsItsLicences(t *testing.T) {
 	p := emptyProject(t)
-	dist, name := t.TempDir(), "specdeck_v1.2.3_"+runtime.GOOS+"_"+runtime.GOARCH
-	for _, argv := range [][]string{
-		{"make", "-C", "../..", "dist", "VERSION=v1.2.3", "COMMIT=abcdef0123", "SYSTEMS=" + runtime.GOOS + "/" + runtime.GOARCH, "DIST=" + dist},
-		{"tar", "-xzf", filepath.Join(dist, name+".tar.gz"), "-C", dist},
-	} {
-		if out, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %v\n%s", argv, err, out)
-		}
-	}
+	dist := t.TempDir()
+	name := makeDist(t, dist)
+	must(t, exec.Command("tar", "-xzf", filepath.Join(dist, name+".tar.gz"), "-C", dist).Run())
 	read := func(parts ...string) string { return readFile(t, filepath.Join(dist, filepath.Join(parts...))) }
 	equal(t, "checksums", read("specdeck_v1.2.3_checksums.txt"), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(read(name+".tar.gz"))), name))
 	contains(t, read(name, "README.md"), "# specdeck")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -28,6 +29,37 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 		}
 		if cmd.Parent() == cmd.Root() && cmd.GroupID == "" {
 			t.Errorf("%s is in no group", cmd.Name())
+		}
+	}
+}
+
+func TestTheManualsTableHasEveryCommandAndOnlyFlagsThatExist(t *testing.T) {
+	page, err := os.ReadFile("../../docs/cli.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(page), "| Command |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	root, listed := (&cli{}).root(), map[*cobra.Command]bool{}
+	for row := range strings.Lines(table) {
+		uses, _, _ := strings.Cut(row, " | ")
+		for _, use := range regexp.MustCompile("`(\\w[^`]*)`").FindAllStringSubmatch(uses, -1) {
+			words := strings.Fields(use[1])
+			top, _, err := root.Find(words[:1])
+			if listed[top] = true; err != nil && use[1] != "specdeck" {
+				t.Errorf("%s: %v", use[1], err)
+			}
+			cmd, _, _ := root.Find(strings.Fields(strings.Split(use[1], `\|`)[0]))
+			for _, flag := range regexp.MustCompile(`--([a-z-]+)`).FindAllStringSubmatch(use[1], -1) {
+				if cmd.Flag(flag[1]) == nil {
+					t.Errorf("%s has no %s", cmd.CommandPath(), flag[0])
+				}
+			}
+		}
+	}
+	for _, cmd := range root.Commands() {
+		if !listed[cmd] && cmd.IsAvailableCommand() {
+			t.Errorf("the table lacks %s", cmd.Name())
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,6 +16,10 @@ import (
 
 // atTerminal starts specdeck on a terminal of its own. finish waits for it, and returns its exit code and its screen.
 func (p *project) atTerminal(args ...string) (keyboard io.Writer, finish func() (int, string)) {
+	return p.startAtTerminal(p.command(binary, args...))
+}
+
+func (p *project) startAtTerminal(cmd *exec.Cmd) (keyboard io.Writer, finish func() (int, string)) {
 	t := p.t
 	keys, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
 	must(t, err)
@@ -25,7 +30,6 @@ func (p *project) atTerminal(args ...string) (keyboard io.Writer, finish func() 
 	terminal, err := os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|syscall.O_NOCTTY, 0)
 	must(t, err)
 
-	cmd := p.command(binary, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	must(t, cmd.Start())

@@ -31,7 +31,7 @@ const (
 	tickForm     = "tick"
 	boxAttribute = "data-box"
 	// mostRendered bounds the bytes of HTML that are kept.
-	mostRendered = 1 << 20
+	mostRendered = 512 << 10
 	// mostInALine bounds the columns or links of one line, as the parser's work grows with their square.
 	mostInALine = 100
 )

@@ -26,6 +26,7 @@ var small = size{changes: 100, specs: 400, archived: 500, commits: 2000, runsEac
 type rig struct {
 	b               *testing.B
 	dir, home, path string
+	env             []string
 }
 
 func newRig(b *testing.B) rig {
@@ -76,7 +77,8 @@ func (r rig) write(path, text string) {
 
 func (r rig) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, []string{"HOME=" + r.home, "PATH=" + r.path, "GIT_CONFIG_NOSYSTEM=1"}, os.Stderr
+	cmd.Dir, cmd.Stderr = r.dir, os.Stderr
+	cmd.Env = append([]string{"HOME=" + r.home, "PATH=" + r.path, "GIT_CONFIG_NOSYSTEM=1"}, r.env...)
 	return cmd
 }
 

@@ -217,7 +217,9 @@ func BenchmarkIdle(b *testing.B) {
 
 // BenchmarkMemory visits every page of the workspace, over and over.
 func BenchmarkMemory(b *testing.B) {
-	s := workspaceRig(b).serve()
+	r := workspaceRig(b)
+	r.env = []string{"GOMAXPROCS=16"} // as on a big machine, where Go takes more
+	s := r.serve()
 	pages := linkedPages(s.get)
 	for b.Loop() {
 		for _, page := range pages {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -17,6 +18,17 @@ import (
 	"specdeck/core/store"
 	"specdeck/handlers"
 )
+
+// mostCores bounds the server's share of a big machine: each core costs it memory, and the agents need the rest.
+const mostCores = 4
+
+// keepSmall trades speed for memory in a process that stays open all day, and mostly idles.
+func keepSmall() {
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), mostCores))
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
+}
 
 type serveOptions struct {
 	port   int
@@ -74,9 +86,7 @@ func (c *cli) serve(cmd *cobra.Command, options serveOptions) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30) // it stays open all day, and mostly idles
-	}
+	keepSmall()
 	cockpit, err := d.Watch(ctx)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 )
 
 // blobsKept bounds the bytes of old documents that stay in memory.
-const blobsKept = 1 << 20
+const blobsKept = 256 << 10
 
 // Gap is why git cannot tell a workspace's whole history.
 type Gap string

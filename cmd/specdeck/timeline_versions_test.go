@@ -43,3 +43,32 @@ func TestVersionsEndWithTheWorkingCopy(t *testing.T) {
 	followOneAnother(t, second, "sketch.png new", "No lines to show", "tasks.md +1 −1", "- [x] 1.3 Test it")
 	lacks(t, second, "proposal.md")
 }
+
+func TestEachCommitOfParallelBranchesShowsOnlyWhatItDid(t *testing.T) {
+	p := datedProject(t)
+	p.addChange("hello", "")
+	p.commitOn("03-01", "proposer", "Propose")
+	p.git("switch", "--quiet", "--create", "side")
+	p.rewrite("hello/tasks.md", "[ ] 1.1", "[x] 1.1")
+	onSide := p.commitOn("03-02", "builder", "Plan on the side")
+	p.git("switch", "--quiet", "main")
+	p.rewrite("hello/proposal.md", "Greet them.", "Greet them warmly.")
+	onMain := p.commitOn("03-03", "editor", "Reword")
+	p.moveChange("hello", "greet")
+	moved := p.commitOn("03-04", "editor", "Find a better name")
+	p.git("merge", "--quiet", "--no-commit", "side")
+	p.commitOn("03-05", "editor", "Join them")
+	s := p.serve()
+
+	line := s.wordsAt("/timeline/greet")
+	followOneAnother(t, line, "1 task ticked Plan on the side", "Revised Reword", "Renamed from hello Find a better name", "Merged Join them")
+	lacks(t, line, "unticked")
+	for commit, did := range map[string][]string{
+		onSide: {"1 file changed", "tasks.md +1 −1"},
+		onMain: {"1 file changed", "proposal.md +1 −1"},
+		moved:  {"The documents are the same in both"},
+	} {
+		link := html.UnescapeString(find(t, `href="([^"]*to=`+commit+`)"`, s.get(http.StatusOK, "/timeline/greet")))
+		contains(t, s.wordsAt(link), did...)
+	}
+}

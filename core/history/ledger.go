@@ -107,7 +107,8 @@ func (l *ledger) apply(commit repo.Touches, branch string) {
 		s := l.find(r.Folder)
 		switch there := s != nil && !s.gone; {
 		case there && s.emptiedBy(r):
-			emptied[r.Folder], l.own(r.Folder).gone = true, true
+			emptied[r.Folder] = true
+			l.own(r.Folder).end(r)
 		case there:
 			edits = append(edits, r)
 		case !slices.ContainsFunc(r.Files, func(f repo.Touch) bool { return f.New != "" }):
@@ -155,6 +156,16 @@ func (s *story) emptiedBy(r Revision) bool {
 		}
 	}
 	return left == 0
+}
+
+// end takes the last files from the commit that removed them, since the story may have had edits from another branch.
+func (s *story) end(r Revision) {
+	s.gone = true
+	for _, file := range r.Files {
+		if file.Old != "" {
+			s.files[file.Path] = file.Old
+		}
+	}
 }
 
 // trace finds where each new folder came from: by its name if it can, and else by its proposal.

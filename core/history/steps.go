@@ -28,9 +28,9 @@ const (
 type Step struct {
 	Revision
 	Turn             Turn
-	Before           string // the version that it follows
-	Revised          bool   // it did more than move the change and tick tasks
-	Retasked         bool   // it changed a task list
+	First            bool // nothing earlier is known of the change
+	Revised          bool // it did more than move the change and tick tasks
+	Retasked         bool // it changed a task list
 	Ticked, Unticked openspec.Tasks
 	Done, Tasks      int // after it
 }
@@ -50,9 +50,9 @@ func (l *Life) Steps(change *openspec.Change) ([]Step, error) {
 		parsed[id] = openspec.ParseTasks("", textOf(blob))
 	}
 	steps, current := make([]Step, len(l.Revisions)), map[string]openspec.Tasks{}
-	before, proposal := NoVersion, l.proposal()
+	proposal, credited := l.proposal(), map[[2]string]bool{}
 	for i, r := range l.Revisions {
-		step := Step{Revision: r, Turn: turnOf(r, i, proposal), Before: before}
+		step := Step{Revision: r, Turn: turnOf(r, i, proposal), First: i == 0}
 		for _, file := range r.Files {
 			if !lists[file.Path] {
 				step.Revised = true
@@ -64,9 +64,21 @@ func (l *Life) Steps(change *openspec.Change) ([]Step, error) {
 		for _, tasks := range current {
 			step.Done, step.Tasks = step.Done+tasks.Done(), step.Tasks+len(tasks)
 		}
-		steps[i], before = step, r.Version()
+		step.creditOnce(credited)
+		steps[i] = step
 	}
 	return steps, err
+}
+
+// creditOnce keeps from a merge the ticks that a commit of its branch has made. credited is how each task was last left.
+func (s *Step) creditOnce(credited map[[2]string]bool) {
+	repeated := func(t openspec.Task) bool {
+		key := [2]string{t.Number, t.Text}
+		done, known := credited[key]
+		credited[key] = t.Done
+		return s.Merge && known && done == t.Done
+	}
+	s.Ticked, s.Unticked = slices.DeleteFunc(s.Ticked, repeated), slices.DeleteFunc(s.Unticked, repeated)
 }
 
 func (l *Life) taskBlobs(lists map[string]bool) (map[string]repo.Blob, error) {

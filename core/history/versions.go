@@ -16,6 +16,7 @@ import (
 // The versions that are no commit.
 const (
 	NoVersion      = "nothing" // before the change's first file
+	ParentVersion  = "parent"  // just before the version that it is compared with
 	WorkingVersion = "working"
 )
 
@@ -35,10 +36,11 @@ func (l *Life) Versions() []Revision {
 
 // Comparison is how a change's documents differ between two of its versions.
 type Comparison struct {
-	From  *Revision // nil for NoVersion
-	To    Revision
-	Files []FileDiff
-	Same  int // the files that do not differ
+	From       *Revision // nil for NoVersion and ParentVersion
+	FromParent bool
+	To         Revision
+	Files      []FileDiff
+	Same       int // the files that do not differ
 }
 
 // FileDiff is how one document differs. One that is binary or too large has no lines.
@@ -48,34 +50,33 @@ type FileDiff struct {
 	Added, Removed int
 }
 
-// Compare diffs two versions, wherever the change's folder was in each. Without from it starts
-// at the version before to, and without either it goes from the first version to the last.
+// Compare diffs two versions, wherever the change's folder was in each. Without from it shows
+// what to itself changed, and without either it goes from the first version to the last.
 func (l *Life) Compare(change *openspec.Change, from, to string) (c Comparison, err error) {
 	versions := l.Versions()
 	last, err := l.findVersion(versions, cmp.Or(to, WorkingVersion))
 	if err != nil {
 		return c, err
 	}
-	first := last - 1
-	switch {
-	case from == NoVersion:
-		first = -1
-	case from != "":
-		first, err = l.findVersion(versions, from)
-	case to == "" && l.Commits() > 1:
-		first = 0
-	case to == "" && !l.Uncommitted():
-		first = -1
-	}
-	var before map[string]repo.Blob
-	if c.To = versions[last]; first >= 0 {
-		c.From = &versions[first]
-		before, err = l.documents(change, *c.From)
-	}
+	c.To = versions[last]
+	after, err := l.documents(change, c.To)
 	if err != nil {
 		return c, err
 	}
-	after, err := l.documents(change, c.To)
+	var before map[string]repo.Blob
+	switch from = cmp.Or(from, l.usualStart(to)); {
+	case from == NoVersion || from == ParentVersion && last == 0:
+	case from == ParentVersion:
+		c.FromParent = true
+		before, err = l.undone(after, c.To)
+	default:
+		first, findErr := l.findVersion(versions, from)
+		if findErr != nil {
+			return c, findErr
+		}
+		c.From = &versions[first]
+		before, err = l.documents(change, *c.From)
+	}
 	c.Files = diff(before, after)
 	c.Same = len(after)
 	for _, file := range c.Files {
@@ -84,6 +85,29 @@ func (l *Life) Compare(change *openspec.Change, from, to string) (c Comparison, 
 		}
 	}
 	return c, err
+}
+
+func (l *Life) usualStart(to string) string {
+	switch {
+	case to == "" && l.Commits() > 1:
+		return l.Revisions[0].Version()
+	case to == "" && !l.Uncommitted():
+		return NoVersion
+	}
+	return ParentVersion
+}
+
+// undone takes a revision's own edits out of its documents. The revision listed before it may be from another branch.
+func (l *Life) undone(documents map[string]repo.Blob, r Revision) (map[string]repo.Blob, error) {
+	before, replaced := maps.Clone(documents), map[string]string{}
+	for _, file := range r.Files {
+		if delete(before, file.Path); file.Old != "" {
+			replaced[file.Path] = file.Old
+		}
+	}
+	old, err := l.read(replaced, r)
+	maps.Copy(before, old)
+	return before, err
 }
 
 func (l *Life) findVersion(versions []Revision, name string) (int, error) {
@@ -103,9 +127,21 @@ func (l *Life) documents(change *openspec.Change, version Revision) (map[string]
 		return l.readWorking(names), nil
 	}
 	files, err := l.record.tree(version)
-	blobs, blobsErr := l.record.blobs(slices.Collect(maps.Values(files)))
-	if err = cmp.Or(err, blobsErr); err != nil {
-		return nil, fault.New(fault.Refused, "the documents of commit %.7s cannot be read, and a partial clone is never made to fetch them: %w", version.ID, err)
+	if err != nil {
+		return nil, unreadable(version, err)
+	}
+	return l.read(files, version)
+}
+
+func unreadable(version Revision, cause error) error {
+	return fault.New(fault.Refused, "the documents of version %.7s cannot be read, and a partial clone is never made to fetch them: %w", version.Version(), cause)
+}
+
+// read turns the ids of blobs, by their paths, into documents.
+func (l *Life) read(files map[string]string, version Revision) (map[string]repo.Blob, error) {
+	blobs, err := l.record.blobs(slices.Collect(maps.Values(files)))
+	if err != nil {
+		return nil, unreadable(version, err)
 	}
 	documents := map[string]repo.Blob{}
 	for name, id := range files {

@@ -15,6 +15,7 @@ type Logged struct {
 	At      time.Time // the author's time, which a rebase keeps
 	Author  string
 	Subject string
+	Merge   bool
 	// Boundary marks where a shallow clone is cut off: such a commit seems to add every file.
 	Boundary bool
 }
@@ -40,7 +41,7 @@ func (c Checkout) LogOf(since, tip, dir string) ([]Touches, error) {
 	c.options = append(c.options, "-c", "log.follow=false")
 	// With --sparse, git compares trees only to choose among a merge's parents.
 	out, err := c.git(offline(), "log", "-z", "--sparse", "--reverse", "--author-date-order", "--no-show-signature", "--no-notes",
-		"--no-color", "--encoding=UTF-8", "--format=%H %at %aN%n%s", revisions, "--", dir)
+		"--no-color", "--encoding=UTF-8", "--format=%H %at %aN%n%P%n%s", revisions, "--", dir)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +78,11 @@ func (c Checkout) parseLog(out string) (commits []Logged) {
 		boundaries[id] = true
 	}
 	for _, record := range splitZero(out) {
-		head, subject, _ := strings.Cut(record, "\n")
+		head, body, _ := strings.Cut(record, "\n")
+		parents, subject, _ := strings.Cut(body, "\n")
 		id, rest, _ := strings.Cut(head, " ")
 		seconds, author, _ := strings.Cut(rest, " ")
-		commits = append(commits, Logged{id, unixTime(seconds), author, subject, boundaries[id]})
+		commits = append(commits, Logged{id, unixTime(seconds), author, subject, strings.Contains(parents, " "), boundaries[id]})
 	}
 	return commits
 }

@@ -62,7 +62,7 @@ func stepWords(l *history.Life, s *history.Step) (laneMark, string) {
 		mark, parts = revisedMark, append(parts, "first committed, already in the archive")
 	case turn != "":
 		parts = append(parts, turn)
-	case s.Merge && len(s.Ticked)+len(s.Unticked) == 0:
+	case s.IsMerge() && len(s.Ticked)+len(s.Unticked) == 0:
 		parts = append(parts, "merged")
 	case s.Revised || len(s.Ticked)+len(s.Unticked) == 0:
 		parts = append(parts, "revised")

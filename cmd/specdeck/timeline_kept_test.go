@@ -61,7 +61,7 @@ func TestTimelineAsksGitOnlyForNewCommitsAndEndsUpAsANewServerWould(t *testing.T
 }
 
 func TestANewServerHasGitCompareALongHistoryOnlyWhereTheLastOneLeftOff(t *testing.T) {
-	p := generatedProject(t, size{changes: 2, specs: 3, archived: 4, commits: 1100})
+	p := generatedProject(t, size{changes: 2, specs: 3, archived: 500, commits: 1600})
 	memo, trace := filepath.Join(p.dir, ".git", "specdeck", "commits.gz"), filepath.Join(p.ctl, "trace")
 	p.extraEnv = append(p.extraEnv, "GIT_TRACE="+trace)
 	visit := func() (words string, compared bool) {
@@ -86,6 +86,12 @@ func TestANewServerHasGitCompareALongHistoryOnlyWhereTheLastOneLeftOff(t *testin
 	p.git("merge", "--quiet", "--no-edit", "side")
 	contains(t, p.serve().wordsAt("/timeline/"+activeName(0)), "Tick on the side")
 	equal(t, "the memo was written again for two commits", readFile(t, memo) != whole, false)
+
+	p.git("replace", "--graft", "HEAD~300")
+	grafted, _ := visit()
+	must(t, os.Remove(memo))
+	afresh, _ := visit()
+	equal(t, "the pages after a graft", grafted, afresh)
 }
 
 func TestTimelineIsPutTogetherAgainForAChangeButNotForASpec(t *testing.T) {

@@ -3,14 +3,19 @@ package history
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
 
-// blobsKept bounds the bytes of old documents that stay in memory.
-const blobsKept = 256 << 10
+const (
+	// blobsKept bounds the bytes of old documents that stay in memory.
+	blobsKept = 256 << 10
+	// crowdedArchive is the number of archived changes from which comparing their folder is most of git's work.
+	crowdedArchive = 500
+)
 
 // Gap is why git cannot tell a workspace's whole history.
 type Gap string
@@ -106,7 +111,8 @@ func (r *Record) readCommits(base *ledger, since string) {
 		if kept.precedes(now) && r.checkout.Continues(r.head, kept.head) {
 			since, next = kept.head, kept.continued
 		}
-		commits, err := r.checkout.LogOf(since, r.head, openspec.ChangesDir)
+		archive, _ := os.ReadDir(filepath.Join(r.dir, openspec.ChangeDir("archive"))) // it decides only how git is asked
+		commits, err := r.checkout.LogOf(since, r.head, openspec.ChangesDir, len(archive) >= crowdedArchive)
 		if err != nil {
 			r.Gap, r.Problem, r.committed, r.all = Unreadable, err, nil, nil
 			return

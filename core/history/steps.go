@@ -76,7 +76,7 @@ func (s *Step) creditOnce(credited map[[2]string]bool) {
 		key := [2]string{t.Number, t.Text}
 		done, known := credited[key]
 		credited[key] = t.Done
-		return s.Merge && known && done == t.Done
+		return s.IsMerge() && known && done == t.Done
 	}
 	s.Ticked, s.Unticked = slices.DeleteFunc(s.Ticked, repeated), slices.DeleteFunc(s.Unticked, repeated)
 }

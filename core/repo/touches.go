@@ -9,13 +9,19 @@ type Touch struct {
 	From     string // the deleted file that git takes a new one to be
 }
 
+// Touches is a commit with its files.
+type Touches struct {
+	Logged
+	Files []Touch
+}
+
 // touchesOf tells what each commit did in dir, by its id. It has git compare only those that the memo lacks.
 func (c Checkout) touchesOf(commits []Logged, dir string, memo touchMemo) (map[string][]Touch, error) {
-	files := map[string][]Touch{}
-	c.parseTouches(memo.text, files)
+	files, kept := map[string][]Touch{}, memo.read()
 	var lacking []string
 	for _, commit := range commits {
-		if _, known := files[commit.ID]; !known {
+		var known bool
+		if files[commit.ID], known = kept[commit.memoKey()]; !known {
 			lacking = append(lacking, commit.ID+"\n")
 		}
 	}
@@ -23,15 +29,16 @@ func (c Checkout) touchesOf(commits []Logged, dir string, memo touchMemo) (map[s
 		return files, nil
 	}
 	compare := func(renames string) (string, error) {
-		return c.reading(strings.Join(lacking, "")).git(offline(), "diff-tree", "--stdin", "--always", "-z", "-r", "--raw", "-c", "--root", renames, "--", dir)
+		return c.reading(strings.Join(lacking, "")).git(offline(), "diff-tree", "--stdin", "-z", "-r", "--raw", "-c", "--root", renames, "--", dir)
 	}
 	out, err := compare("--find-renames")
+	worthKeeping := err == nil && len(lacking) >= commitsWorthKeeping
 	if err != nil { // a partial clone lacks the contents that renames are found by
 		out, err = compare("--no-renames")
-	} else if len(lacking) >= commitsWorthKeeping {
-		memo.extend(out)
 	}
-	c.parseTouches(out, files)
+	if c.parseTouches(out, files); worthKeeping {
+		memo.write(commits, files)
+	}
 	return files, err
 }
 
@@ -41,9 +48,9 @@ func (c Checkout) parseTouches(out string, into map[string][]Touch) {
 	for records := splitZero(out); len(records) > 0; {
 		record := records[0]
 		if records = records[1:]; record[0] != ':' {
-			commit, into[record] = record, nil
+			commit = record
 		} else if len(records) > 0 {
-			files, paths := c.parseRaw(record, records)
+			files, paths := c.parseRaw(strings.Clone(record), records)
 			into[commit], records = append(into[commit], files...), records[paths:]
 		}
 	}
@@ -66,4 +73,22 @@ func blobOrNone(id string) string {
 		return ""
 	}
 	return id
+}
+
+// Uncommitted lists the files in dir that differ from HEAD.
+func (c Checkout) Uncommitted(dir string) ([]string, error) {
+	out, err := c.harmless().git(append(offline(), "GIT_OPTIONAL_LOCKS=0"),
+		"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all", "--", dir)
+	var files []string
+	listed := map[string]bool{} // a file can be both deleted in the index and untracked
+	for _, record := range splitZero(out) {
+		if name := c.relative(record[3:]); !listed[name] {
+			files, listed[name] = append(files, name), true
+		}
+	}
+	return files, err
+}
+
+func (c Checkout) relative(fromTop string) string {
+	return strings.Clone(strings.TrimPrefix(fromTop, c.Prefix+"/"))
 }

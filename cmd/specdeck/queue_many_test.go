@@ -3,6 +3,8 @@ package main_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -59,6 +61,13 @@ func TestAChangeThatWaitsForAQueuedOneIsStillOffered(t *testing.T) {
 // leftInTheArchive has a run that ended before the guard could see that its agent had archived the change.
 func leftInTheArchive(t *testing.T) *project {
 	t.Helper()
+	p := puttingItInTheArchive(t)
+	p.endUninspected()
+	return p
+}
+
+func puttingItInTheArchive(t *testing.T) *project {
+	t.Helper()
 	p := newSerialProject(t)
 	for _, name := range []string{"broken", "hen", "egg"} {
 		p.addChange(name, "")
@@ -73,10 +82,35 @@ func leftInTheArchive(t *testing.T) *project {
 	p.when("apply.1", `mkdir -p openspec/changes/archive; mv openspec/changes/greet openspec/changes/archive/2024-01-01-greet; await never`)
 	p.detach("--pause", "never")
 	p.awaiting("never")
+	return p
+}
+
+func (p *project) endUninspected() {
 	p.git("switch", "--quiet", "other")
 	p.ended("failed")
 	p.git("switch", "--quiet", "main")
-	return p
+}
+
+func TestARunThatEndsDuringAPreflightIsInspectedBeforeThatEnds(t *testing.T) {
+	p := puttingItInTheArchive(t)
+	git, err := exec.LookPath("git")
+	must(t, err)
+	slow := t.TempDir() // its git waits at the first call after the one that finds the repository
+	must(t, os.WriteFile(filepath.Join(slow, "git"), []byte(`#!/bin/sh
+case "$*" in *--git-common-dir*) ;; *) : > "$CTL/held"; until [ -e "$CTL/go" ]; do sleep 0.05; done; esac
+exec '`+git+`' "$@"`), 0o755))
+	preflight := p.command(binary, "run", "hen", "--worktree", "--dry-run")
+	preflight.Env = append(preflight.Env, "PATH="+slow+":"+p.path)
+	must(t, preflight.Start())
+	defer p.release("go")
+	eventually(t, "the preflight to ask git", func() bool {
+		_, err := os.Stat(filepath.Join(p.ctl, "held"))
+		return err == nil
+	})
+	p.endUninspected()
+	p.release("go")
+	_ = preflight.Wait() // whether hen may start is beside the point
+	contains(t, fmt.Sprint(p.audit("guard-caught")), "is moved back")
 }
 
 func TestManyPreflightsInspectWhatARunLeftOnceAndNameTheFirstMistake(t *testing.T) {
@@ -89,10 +123,15 @@ func TestManyPreflightsInspectWhatARunLeftOnceAndNameTheFirstMistake(t *testing.
 func TestProcessesThatMeetWhatARunLeftInspectItOnceBetweenThem(t *testing.T) {
 	p := leftInTheArchive(t)
 	var together sync.WaitGroup
-	for range 8 {
-		together.Go(func() { _ = p.command(binary, "run", "greet", "--dry-run").Run() })
+	said := make([][]byte, 8)
+	for i := range said {
+		together.Go(func() { said[i], _ = p.command(binary, "run", "greet", "--dry-run").CombinedOutput() })
 	}
 	together.Wait()
+	for _, text := range said {
+		contains(t, string(text), "specdeck decide H1")
+		lacks(t, string(text), "DATA RACE")
+	}
 	equal(t, "times that it was moved back", strings.Count(fmt.Sprint(p.audit("guard-caught")), "is moved back"), 1)
 	contains(t, p.expect(0, "inbox"), "the change was put in the archive")
 }

@@ -1,11 +1,15 @@
 package run
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -20,7 +24,7 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 		p.refuse(describeHolder(holder, change.Name))
 	}
 	if obstacle := s.Obstacle(change); obstacle != "" && !p.choice.draft {
-		p.Refusals = append(p.Refusals, obstacle)
+		p.refuse(errors.New(obstacle))
 	}
 	waits, err := s.waitsOn(change.Meta.BlockedBy...)
 	if err != nil {
@@ -48,7 +52,11 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 }
 
 func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
-	if err := p.uninspected[change.Name]; err != nil {
+	uninspected, err := s.look().orphans() // again, for a run that ended while this preflight was at work
+	if err != nil {
+		return err
+	}
+	if err := uninspected[change.Name]; err != nil {
 		p.refuse(err)
 	}
 	holds, err := s.Store.OpenHolds()
@@ -97,4 +105,39 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
+}
+
+// Obstacle says why a change cannot be run at all. It is empty if it can.
+func (s Site) Obstacle(change *openspec.Change) string {
+	if t := s.Tree; t != nil && t.Missing {
+		return t.Fault().Error()
+	} else if t != nil && t.Start != "" && s.Review == nil && len(change.Files) == 0 {
+		return "its worktree no longer holds it: restore its folder with git in " + t.Path + ", or run `specdeck worktree remove " + t.Name + "`"
+	}
+	if len(change.Nested) > 0 {
+		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
+	}
+	return cmp.Or(harness.SetAside(s.Home().Root, openspec.ChangeDir(change.Name)), harness.SetAside(s.Root, change.Dir))
+}
+
+// blockage says which other changes keep a stage from running. Planning ahead is harmless;
+// building on work that is not there is not.
+func blockage(waits plan.Waits, change *openspec.Change, next stage.Name) error {
+	where := "blocked_by in " + change.Dir + "/.openspec.yaml"
+	switch {
+	case next != "" && next.Before(stage.Apply):
+		return nil
+	case len(waits.Rejected) > 0:
+		return fmt.Errorf("it is blocked by %s, which was rejected and will never land: take that out of %s, or reject this change too", phrase.List(waits.Rejected, "and"), where)
+	case len(waits.Blockers) > 0:
+		return fmt.Errorf("it is blocked by %s: archive that on the base branch first, or take it out of %s. Until then only propose or review can run, alone", phrase.List(waits.Blockers, "and"), where)
+	}
+	return nil
+}
+
+func describeHolder(holder store.Run, change string) error {
+	if holder.Change == change {
+		return fmt.Errorf("run %s is already working on it: follow or stop that run", holder.ID)
+	}
+	return fmt.Errorf("run %s of %s is using this checkout, and two agents must not edit the same files: give this change a worktree, wait for that run, or stop it", holder.ID, holder.Change)
 }

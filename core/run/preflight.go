@@ -56,7 +56,6 @@ type Preflight struct {
 	choice        Choice
 	reopens       *store.Hitch
 	lastRun       string
-	uninspected   map[string]error // by change
 	settings      harness.Settings
 	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
 	spendCeilings []spendCeiling
@@ -91,8 +90,7 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 }
 
 func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
-	var err error
-	if p.uninspected, err = s.look().orphans(); err != nil { // before the change is read, as that may move it back from the archive
+	if _, err := s.look().orphans(); err != nil { // before the change is read, as that may move it back from the archive
 		return nil, err
 	}
 	choice := p.choice

@@ -13,10 +13,11 @@ func (c *cli) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Say what would stop a run here, with the remedy",
-		Long:    "Check the settings, the agents and git. No agent is started, so logins are not checked.\nExit 1 if something would stop a run. A run that is at work is no such thing.",
+		Long:    "Check the settings, the agents, git and the database. No agent is started, so logins are not checked.\nExit 1 if something would stop a run. A run that is at work is no such thing.",
 		Example: "  specdeck doctor\n  specdeck doctor --change add-gift-cards",
 		Args:    takes(0, 0),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
+			c.progress.show("Examining")
 			diagnosis, err := d.Diagnose(change)
 			if err != nil {
 				return err
@@ -32,7 +33,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 					c.printf("%s cannot start now: %s\n", verdict.Name, verdict.Reason)
 				}
 				if diagnosis.Healthy() {
-					c.printIn(good, "Nothing needs mending in %s.\n", diagnosis.WorkspaceRoot)
+					c.printIn(good, "Nothing stops a run in %s.\n", diagnosis.WorkspaceRoot)
 				}
 			})
 		}),

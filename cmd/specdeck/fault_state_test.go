@@ -13,7 +13,7 @@ func TestFaultADamagedDatabaseIsLeftAloneAndItsRemedyWorks(t *testing.T) {
 	p.expect(0, "run", "greet", "--stage", "review", "--worktree")
 	database := filepath.Join(p.stateDir(), "state.db")
 	whole := readFile(t, database)
-	for _, damaged := range []string{"this is no database", whole[:4096] + strings.Repeat("?", len(whole)-4096), whole[:len(whole)/2]} {
+	for _, damaged := range []string{"", "this is no database", whole[:4096] + strings.Repeat("?", len(whole)-4096), whole[:len(whole)/2]} {
 		writeFile(t, database, damaged)
 		for _, args := range []string{"status", "doctor", "audit --verify", "run greet --pause never", "serve --no-open --port 0"} {
 			contains(t, p.expect(2, strings.Fields(args)...), "The database is damaged", "move state.db* and audit.head")
@@ -21,6 +21,12 @@ func TestFaultADamagedDatabaseIsLeftAloneAndItsRemedyWorks(t *testing.T) {
 		contains(t, p.expect(0, "list"), "greet")
 		equal(t, "the file is as it was", readFile(t, database) == damaged, true)
 	}
+	writeFile(t, database, whole)
+	var page int
+	must(t, p.database().QueryRow(`SELECT rootpage FROM sqlite_schema WHERE name = 'findings'`).Scan(&page))
+	writeFile(t, database, whole[:(page-1)*4096]+strings.Repeat("?", 4096)+whole[page*4096:])
+	contains(t, p.expect(2, "doctor"), "The database is damaged")
+
 	aside, _ := filepath.Glob(database + "*")
 	for _, file := range append(aside, filepath.Join(p.stateDir(), "audit.head")) {
 		must(t, os.Remove(file))

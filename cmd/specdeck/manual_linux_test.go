@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -33,8 +34,8 @@ func saying(words ...string) (all []outcome) {
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)\n *```")
 
+// It runs alone, since some lines must be typed before a run of the demo has moved on.
 func TestEveryShellBlockOfTheManualRunsAsItIsShown(t *testing.T) {
-	t.Parallel()
 	pages, err := filepath.Glob("../../docs/*.md")
 	must(t, err)
 	for _, page := range append(pages, "../../README.md") {
@@ -81,11 +82,19 @@ func (s scene) play(p *project, lines []string) {
 
 // typed runs a line at a terminal, for a reader who agrees to whatever it asks.
 func (p *project) typed(line string) (code int, screen string) {
-	keyboard, finish := p.startAtTerminal(p.command("sh", "-c", line))
+	cmd := p.command("sh", "-c", line)
+	keyboard, finish := p.startAtTerminal(cmd)
 	var ended atomic.Bool
-	go func() {
+	var waiting sync.WaitGroup
+	waiting.Go(func() {
 		code, screen = finish()
 		ended.Store(true)
+	})
+	defer func() {
+		if !ended.Load() {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		}
+		waiting.Wait()
 	}()
 	answered := map[string]int{}
 	eventually(p.t, line+" to end", func() bool {

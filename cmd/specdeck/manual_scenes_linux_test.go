@@ -33,17 +33,23 @@ var scenes = map[string][]scene{
 	}}},
 	"getting-started.md": {
 		{start: func(*project) {}, lines: []outcome{{serves: true, says: giftCards}}},
-		{start: inOwnProject, lines: saying("Made openspec/config.yaml", "Nothing needs mending")},
+		{start: inOwnProject, lines: saying("Made openspec/config.yaml", "Nothing stops a run")},
 		{start: afterInit, lines: saying("", ""), then: func(p *project) {
 			p.addChange("greet", "")
 			contains(p.t, p.expect(0, "run", "greet", "--dry-run"), "maxRunSeconds", "maxTokens", "$ go test ./...")
 		}},
-		{start: afterInit, lines: []outcome{{says: "Started run"}, {after: askedChangeIsVerified, serves: true, says: "add-dark-mode-toggle"}}},
+		{start: afterInit, lines: []outcome{{says: "Set up OpenSpec"}, {says: "Started run"}, {after: askedChangeIsVerified, serves: true, says: "add-dark-mode-toggle"}}},
 	},
 	"how-to.md": {
 		{start: inDemo, lines: saying(giftCards+": ready", "Queued 5 changes", "refund-to-gift-card")},
 		{start: afterRun(), lines: saying("Completed: archived", "Nothing needs you", "in 3 attempts", "change-archived")},
-		{start: inDemo, lines: []outcome{{says: "Started run"}, {after: planIsReviewed, says: "back to propose"}, {after: pausedAgain, says: "It goes on"}}},
+		{start: inDemo, lines: saying("Started run")},
+		{start: planIsReviewed, lines: saying("gift", "back to propose"), then: func(p *project) {
+			pausedAgain(p)
+			contains(p.t, p.read("openspec/changes/add-gift-cards/proposal.md"), "expire after two years")
+			equal(p.t, "a second delta", p.exists("openspec/changes/add-gift-cards/specs/add-gift-cards"), false)
+		}},
+		{start: planIsReviewed, lines: saying("It goes on")},
 		{start: whileRunning, lines: saying("It is stopping", "Cancelled by first user: Leaving for the day", "Completed: archived")},
 		{start: afterRun("--stage", "apply"), lines: saying("giftcard/card.go", "Done."), then: func(p *project) {
 			equal(p.t, "uncommitted", p.git("status", "--short"), "")
@@ -96,7 +102,11 @@ func withDamagedDatabase(p *project) {
 
 func giftCardsAreThrough(p *project) { p.entry(giftCards, "done", "") }
 
-func planIsReviewed(p *project) { p.pausedBefore("apply") }
+func planIsReviewed(p *project) {
+	inDemo(p)
+	p.expect(0, "run", giftCards, "--pause", "every", "--detach")
+	p.pausedBefore("apply")
+}
 
 func askedChangeIsVerified(p *project) {
 	eventually(p.t, "a checkpoint before the archive", func() bool {

@@ -45,9 +45,9 @@ func (o Owner) String() string {
 	case o.Signature == Verified:
 		return "signed by " + o.Person
 	case o.Yours:
-		return "not verified: signed with your key, which `specdeck enrol " + o.KeyID[:8] + "` names"
+		return "signer not verified: your own key, not enrolled"
 	}
-	return "not verified: key " + o.KeyID[:8] + ", not enrolled"
+	return "signer not verified: key " + o.KeyID[:8] + ", not enrolled"
 }
 
 // owners returns a function that says whose a run is.

@@ -39,6 +39,9 @@ func Advise(err error) error {
 	return err
 }
 
+// Damaged is for a fault in the database that SQLite itself raises no error about.
+func Damaged(path, sign string) error { return fmt.Errorf("%s: %s. %s", path, sign, setAside) }
+
 // DiskFull reports whether err is for want of space.
 func DiskFull(err error) bool { return remedyFor(err) == freeSpace }
 

@@ -35,6 +35,9 @@ type Trial struct {
 	Limit    time.Duration
 }
 
+// commandNotFound is the shell's exit code for that.
+const commandNotFound = 127
+
 // Outcome is what came of one check.
 type Outcome struct {
 	Failure string // empty for a pass
@@ -70,6 +73,8 @@ func (t Trial) Command(ctx context.Context, line string, limitKey harness.Key) (
 		return o, context.Cause(ctx)
 	case errors.Is(timed.Err(), context.DeadlineExceeded):
 		o.Failure = fmt.Sprintf("it was cut off after %s (%s in %s)", phrase.Span(t.Limit), limitKey, harness.ProjectFile)
+	case exit.Code == commandNotFound:
+		o.Failure = fmt.Sprintf("it exited with code %d, as when a program is not on the PATH", exit.Code)
 	case exit.Code != 0:
 		o.Failure = fmt.Sprintf("it exited with code %d", exit.Code)
 	}

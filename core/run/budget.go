@@ -95,6 +95,9 @@ func (step Step) nativeCap(ceilings []spendCeiling, s spending) (tightest spendC
 
 // checkBudget says of each spending ceiling where it can act, and refuses a start with one that is used up.
 func (p *Preflight) checkBudget() {
+	if !slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Stage.UsesAgent() }) {
+		return
+	}
 	budget := p.settings.Budget
 	for _, c := range p.spendCeilings {
 		p.Ceilings = append(p.Ceilings, p.ceilingNote(c))

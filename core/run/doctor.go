@@ -1,20 +1,26 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
 	"specdeck/core/disk"
+	"specdeck/core/gate"
 	"specdeck/core/harness"
 	"specdeck/core/identity"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
+
+const mendTheFile = "mend that file"
 
 // Severity says whether a symptom stops a run.
 type Severity string
@@ -63,15 +69,19 @@ func (d *Diagnosis) add(id string, severity Severity, statement, remedy string) 
 // Diagnose examines the workspace, and one change if it is named.
 func (s Site) Diagnose(change string) (Diagnosis, error) {
 	d := Diagnosis{WorkspaceRoot: s.Root.Path, Symptoms: []Symptom{}}
-	s.examineAgents(&d)
+	if err := s.Store.Examine(); err != nil {
+		return d, err
+	}
+	settings, err := harness.LoadGlobal(s.Root)
+	if err != nil {
+		d.add("harness-config", StopsARun, err.Error(), mendTheFile)
+	}
+	s.examineAgents(&d, settings)
+	s.examineChecks(&d, settings.Project)
 	s.examinePlaces(&d)
+	s.examineGit(&d)
 	for _, problem := range s.Root.Config().Problems {
 		d.add("openspec-config", WorthKnowing, problem.String(), "mend it, or prompts go without what cannot be read there")
-	}
-	if !s.Checkout.InGit() {
-		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
-	} else if !s.Checkout.HasIdentity() {
-		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
 	}
 	live, err := s.LiveRuns()
 	if err != nil {
@@ -92,6 +102,38 @@ func (s Site) Diagnose(change string) (Diagnosis, error) {
 	return d, nil
 }
 
+func (s Site) examineGit(d *Diagnosis) {
+	if !s.Checkout.InGit() {
+		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
+		return
+	}
+	if !s.Checkout.HasIdentity() {
+		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
+	}
+	if err := s.Grove().Unfit(); err != nil {
+		statement, remedy, _ := strings.Cut(err.Error(), ": ")
+		d.add("no-worktrees", WorthKnowing, "no run can have a worktree: "+statement, remedy)
+	}
+}
+
+// programName is the start of a check's line, where that is nothing but a name.
+var programName = regexp.MustCompile(`^\w[\w.+-]*( |$)`)
+
+// examineChecks asks the shell for the program that each check of the settings starts with. It runs no check.
+func (s Site) examineChecks(d *Diagnosis, project harness.Project) {
+	checks, _ := gate.CatalogueOf(project, s.Checkout.Dir).Required(project, nil)
+	for _, c := range checks {
+		program := strings.TrimSpace(programName.FindString(c.Command))
+		if program == "" {
+			continue
+		}
+		exit, err := agent.Shell(context.Background(), "command -v "+program, agent.Invocation{Dir: s.Checkout.Dir, Env: os.Environ()}, func([]byte) {})
+		if err == nil && exit.Code != 0 {
+			d.add("check-program", StopsARun, "the check "+describeCheck(c)+" needs "+program+", which is not on the PATH", "install it, or change the check in "+harness.ProjectFile)
+		}
+	}
+}
+
 // examinePlaces tries each folder that a run writes to.
 func (s Site) examinePlaces(d *Diagnosis) {
 	dirs := []string{s.Checkout.Dir, os.TempDir()}
@@ -104,7 +146,7 @@ func (s Site) examinePlaces(d *Diagnosis) {
 	for _, t := range trees {
 		if err := t.Fault(); err != nil && t.Branch != "" {
 			statement, remedy, _ := strings.Cut(err.Error(), ": ")
-			d.add("worktree", WorthKnowing, t.Name+": "+statement, remedy)
+			d.add("worktree", StopsARun, t.Name+": "+statement, remedy)
 		}
 	}
 	for _, dir := range dirs {
@@ -118,15 +160,10 @@ func (s Site) examinePlaces(d *Diagnosis) {
 }
 
 // examineAgents assigns every stage as the preflight of a change without settings of its own would.
-func (s Site) examineAgents(d *Diagnosis) {
-	const mend = "mend that file"
-	settings, err := harness.LoadGlobal(s.Root)
-	if err != nil {
-		d.add("harness-config", StopsARun, err.Error(), mend)
-	}
+func (s Site) examineAgents(d *Diagnosis, settings harness.Settings) {
 	agents, _, err := s.Agents()
 	if err != nil {
-		d.add("user-config", StopsARun, err.Error(), mend)
+		d.add("user-config", StopsARun, err.Error(), mendTheFile)
 		return
 	}
 	p := &Preflight{settings: settings}

@@ -124,7 +124,7 @@ func (r Request) checkForm() error {
 	case r.ForRun && r.Kind != Allow:
 		return fault.New(fault.Invalid, "only %s can hold for the whole run", Allow)
 	case r.Kind == Stop && r.Note == "":
-		return fault.New(fault.Invalid, "a stop needs a reason: say why, for whoever finds this run later")
+		return fault.New(fault.Invalid, "a stop needs a reason: say why (--reason), for whoever finds this run later")
 	case r.Kind == SendBack && r.Note == "" && len(r.Comments) == 0:
 		return fault.New(fault.Invalid, "sending work back needs a note: say what the agent should change")
 	case r.Now && r.AfterTask != "":

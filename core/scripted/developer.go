@@ -65,8 +65,9 @@ func (d Developer) files(b brief, piece string, otherwise ...File) []File {
 
 func (d Developer) propose(b brief) []Step {
 	var steps []Step
+	_, planned := b.quoted(path.Join(b.dir, "tasks.md"))
 	for _, file := range d.files(b, string(stage.Propose), plainPlan(b)...) {
-		if _, exists := b.quoted(file.Path); !exists {
+		if _, exists := b.quoted(file.Path); !exists && (!planned || b.note == "") {
 			steps = append(steps, Step{Tool: Write, Path: file.Path, Text: file.Text})
 		}
 	}

@@ -74,6 +74,11 @@ func openDir(dir string) (*Store, error) {
 		}
 	}
 	path := filepath.Join(dir, databaseFile)
+	if info, err := os.Stat(path); err == nil && info.Size() == 0 { // SQLite would take it for a new one
+		if _, err := os.Stat(filepath.Join(dir, headFile)); err == nil {
+			return nil, fault.Damaged(path, "it is empty, though "+headFile+" shows that it had a history")
+		}
+	}
 	source := disk.FileURL(path, pragmas)
 	s, err := connect(dir, source, source+"&_txlock=immediate")
 	if err != nil {
@@ -126,6 +131,15 @@ func (s *Store) Intact() error {
 		return fmt.Errorf("%s has been deleted, moved or replaced since specdeck opened it: move the project back, or start specdeck again where it is now", path)
 	}
 	return nil
+}
+
+// Examine reads the whole database, to find damage before a query does.
+func (s *Store) Examine() error {
+	var verdict string
+	if err := s.read.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
+		return err
+	}
+	return fault.Damaged(filepath.Join(s.dir, databaseFile), "some of its pages do not check out")
 }
 
 // Marker names the file that is rewritten whenever a run has news.

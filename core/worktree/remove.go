@@ -91,6 +91,9 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 	if t.Strayed && !t.Missing {
 		return "", fault.New(fault.Refused, "%w", t.strayed())
 	}
+	if !t.Missing && !exists(t.Checkout.GitDir) {
+		return "", t.Fault()
+	}
 	work, err := g.WorkIn(t)
 	if err != nil {
 		return "", err
@@ -115,7 +118,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 		kept = " Its work is kept as " + ref + "."
 		said += kept
 	}
-	as.Action, as.Change, as.Detail = store.WorktreeRemoved, t.Name, t.Describe()+"\n"+said
+	as.Action, as.Change, as.Detail = store.WorktreeRemoved, t.Name, t.Describe()+".\n"+said
 	if err := g.Store.Record(signer, as); err != nil {
 		return "", err
 	}

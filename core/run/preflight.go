@@ -103,7 +103,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 		p.refuse(err)
 		return p, nil
 	}
-	if p.site, err = s.planWorktree(p, change); err != nil {
+	if p.site, err = s.chooseWorktree(p, change); err != nil {
 		return nil, err
 	}
 	p.Workdir = p.site.Checkout.Dir

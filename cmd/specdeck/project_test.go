@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -314,7 +315,22 @@ func (p *project) endRuns() {
 			p.t.Logf("the end of the last run's log:\n%s", log[max(len(log)-4000, 0):])
 		}
 	}
+	eventually(p.t, "the project's processes to end", func() bool { return p.killStragglers() == 0 })
 	if crashes, _ := os.ReadFile(filepath.Join(p.stateDir(), "crashes.log")); len(bytes.TrimSpace(crashes)) > 0 {
 		p.t.Errorf("a detached run wrote to standard error:\n%s", crashes)
 	}
+}
+
+// killStragglers ends what no status shows, such as a run that the queue had only just started. It finds none without /proc.
+func (p *project) killStragglers() (killed int) {
+	environments, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range environments {
+		if env, _ := os.ReadFile(path); slices.Contains(strings.Split(string(env), "\x00"), "CTL="+p.ctl) {
+			pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			must(p.t, err)
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+			killed++
+		}
+	}
+	return killed
 }

@@ -15,7 +15,7 @@ const giftCards = "add-gift-cards"
 var scenes = map[string][]scene{
 	"README.md": {
 		{}, // it would run these tests
-		{start: inDemo, lines: saying("Started run", "Started run", "Asked: Add a wish list", "waits for task 1.2", "Queued 3 changes")},
+		{start: inDemo, lines: saying("Started run", "Started run", "Asked: Add a wish list", "waits for task 1.2", "changes. To see how they stand")},
 	},
 	"ask.md": {{start: afterRun("--stage", "apply"), lines: saying("Completed: archived", "free-shipping", "It answered", "Completed"), then: func(p *project) {
 		contains(p.t, p.expect(0, "list", "--archived"), "add-dark-mode-toggle", giftCards)

@@ -26,7 +26,7 @@ func offline() []string {
 }
 
 // LogOf lists the commits of tip that touched dir, parents first, but for those of since, if it is set. A merge has only what it did itself.
-// For a crowded dir it lists every commit, which then costs less than to have git compare dir to leave some out.
+// crowded changes only the cost: git then passes on every commit, and does not compare dir a second time to leave some out.
 func (c Checkout) LogOf(since, tip, dir string, crowded bool) ([]Touches, error) {
 	revisions := tip
 	if since != "" {

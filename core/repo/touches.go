@@ -89,6 +89,7 @@ func (c Checkout) Uncommitted(dir string) ([]string, error) {
 	return files, err
 }
 
+// relative copies, so that a path that is kept does not keep all that git printed.
 func (c Checkout) relative(fromTop string) string {
 	return strings.Clone(strings.TrimPrefix(fromTop, c.Prefix+"/"))
 }

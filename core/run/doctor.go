@@ -66,6 +66,12 @@ func (d *Diagnosis) add(id string, severity Severity, statement, remedy string) 
 	}
 }
 
+// addMessage takes the remedy from after a message's first colon. lead goes before the rest.
+func (d *Diagnosis) addMessage(id string, severity Severity, lead, message string) {
+	statement, remedy, _ := strings.Cut(message, ": ")
+	d.add(id, severity, lead+statement, remedy)
+}
+
 // Diagnose examines the workspace, and one change if it is named.
 func (s Site) Diagnose(change string) (Diagnosis, error) {
 	d := Diagnosis{WorkspaceRoot: s.Root.Path, Symptoms: []Symptom{}}
@@ -111,8 +117,7 @@ func (s Site) examineGit(d *Diagnosis) {
 		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
 	}
 	if err := s.Grove().Unfit(); err != nil {
-		statement, remedy, _ := strings.Cut(err.Error(), ": ")
-		d.add("no-worktrees", WorthKnowing, "no run can have a worktree: "+statement, remedy)
+		d.addMessage("no-worktrees", WorthKnowing, "no run can have a worktree: ", err.Error())
 	}
 }
 
@@ -145,8 +150,7 @@ func (s Site) examinePlaces(d *Diagnosis) {
 	trees, _ := s.Grove().List() // LiveRuns reports a state that cannot be read
 	for _, t := range trees {
 		if err := t.Fault(); err != nil && t.Branch != "" {
-			statement, remedy, _ := strings.Cut(err.Error(), ": ")
-			d.add("worktree", StopsARun, t.Name+": "+statement, remedy)
+			d.addMessage("worktree", StopsARun, t.Name+": ", err.Error())
 		}
 	}
 	for _, dir := range dirs {
@@ -172,12 +176,10 @@ func (s Site) examineAgents(d *Diagnosis, settings harness.Settings) {
 	}
 	s.assignAgents(p, Choice{})
 	for _, refusal := range p.Refusals {
-		statement, remedy, _ := strings.Cut(refusal, ": ")
-		d.add("no-agent", StopsARun, statement, remedy)
+		d.addMessage("no-agent", StopsARun, "", refusal)
 	}
 	for _, warning := range p.Warnings {
-		statement, remedy, _ := strings.Cut(warning, ": ")
-		d.add("inherited-key", WorthKnowing, statement, remedy)
+		d.addMessage("inherited-key", WorthKnowing, "", warning)
 	}
 	var missing []string
 	for _, a := range agents.All() {

@@ -61,7 +61,13 @@ func TestTimelineAsksGitOnlyForNewCommitsAndEndsUpAsANewServerWould(t *testing.T
 }
 
 func TestANewServerHasGitCompareALongHistoryOnlyWhereTheLastOneLeftOff(t *testing.T) {
-	p := generatedProject(t, size{changes: 2, specs: 3, archived: 500, commits: 1600})
+	t.Run("an archive just short of crowded", func(t *testing.T) { checkTheMemo(t, size{changes: 2, specs: 3, archived: 499, commits: 1600}) })
+	t.Run("a crowded archive", func(t *testing.T) { checkTheMemo(t, size{changes: 2, specs: 3, archived: 500, commits: 1600}) })
+}
+
+func checkTheMemo(t *testing.T, of size) {
+	t.Helper()
+	p := generatedProject(t, of)
 	memo, trace := filepath.Join(p.dir, ".git", "specdeck", "commits.gz"), filepath.Join(p.ctl, "trace")
 	p.extraEnv = append(p.extraEnv, "GIT_TRACE="+trace)
 	visit := func() (words string, compared bool) {

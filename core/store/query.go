@@ -35,9 +35,9 @@ func collect[T any](db *sql.DB, columns func(*T) []any, query string, args ...an
 	}
 	defer rows.Close()
 	var all []T
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(columns(&item)...); err != nil {
+	var item, blank T
+	for fields := columns(&item); rows.Next(); item = blank {
+		if err := rows.Scan(fields...); err != nil {
 			return nil, err
 		}
 		all = append(all, item)

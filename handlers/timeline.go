@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"specdeck/core/history"
 	"specdeck/views"
 )
 
@@ -30,6 +31,10 @@ func (s *Server) showVersions(c echo.Context) error {
 	versions, err := s.cockpit.Versions(idOf(c), c.QueryParam("from"), c.QueryParam("to"))
 	if err != nil {
 		return err
+	}
+	if versions.Record.Gap == history.Reading {
+		c.Response().Header().Set("Refresh", "1") // this page has no stream of its own
+		return s.show(c, http.StatusOK, views.VersionsToCome(versions.Subject))
 	}
 	return s.show(c, http.StatusOK, views.Versions(versions, c.QueryParams()))
 }

@@ -102,12 +102,12 @@ func TestViewingRunsNoHookOrFilter(t *testing.T) {
 	}
 }
 
-// holdGit makes `git write-tree` hang from now until the test releases "git".
-func (p *project) holdGit() {
+// holdGit makes one of git's commands hang from now until the test releases "git".
+func (p *project) holdGit(command string) {
 	git, err := os.Readlink(filepath.Join(p.path, "git"))
 	must(p.t, err)
 	wrapper := filepath.Join(p.ctl, "slow-git")
-	writeFile(p.t, wrapper, "#!/bin/sh\ncase \"$*\" in *write-tree*) echo $$ > \"$CTL/pid.git\"; while [ ! -e \"$CTL/git\" ]; do sleep 0.02; done;; esac\nexec "+git+" \"$@\"\n")
+	writeFile(p.t, wrapper, "#!/bin/sh\ncase \"$*\" in *"+command+"*) echo $$ > \"$CTL/pid.git\"; while [ ! -e \"$CTL/git\" ]; do sleep 0.02; done;; esac\nexec "+git+" \"$@\"\n")
 	must(p.t, os.Chmod(wrapper, 0o755))
 	must(p.t, os.Rename(wrapper, filepath.Join(p.path, "git")))
 }
@@ -118,7 +118,7 @@ func TestAStopWhileGitIsSlowIsNotLost(t *testing.T) {
 			p := newProject(t)
 			id := p.detach()
 			p.pausedBefore("archive")
-			p.holdGit()
+			p.holdGit("write-tree")
 			p.expect(0, "answer", id, "continue")
 			git := p.pid("git")
 			if now {

@@ -98,9 +98,18 @@ func (s *server) do(status int, request *http.Request) string {
 	return string(body)
 }
 
-func (s *server) get(status int, path string) string {
+// stillReading is on a Timeline for which git has taken long, as any may on a busy machine.
+const stillReading = "Git is still reading the history."
+
+// get waits for the whole page.
+func (s *server) get(status int, path string) (page string) {
 	s.t.Helper()
-	return s.do(status, s.request(http.MethodGet, path, nil))
+	eventually(s.t, "git's history", func() bool {
+		s.t.Helper()
+		page = s.do(status, s.request(http.MethodGet, path, nil))
+		return !strings.Contains(page, stillReading)
+	})
+	return page
 }
 
 // post sends a form given as name, value, name, value.
@@ -128,8 +137,10 @@ func shownIn(t *testing.T, page string) string {
 }
 
 // listen opens a stream. The function that it returns reads on to the first event that holds some text.
-func (s *server) listen() func(text string) string {
-	response, err := s.client.Do(s.request(http.MethodGet, "/events", nil))
+func (s *server) listen() func(text string) string { return s.listenTo("") }
+
+func (s *server) listenTo(query string) func(text string) string {
+	response, err := s.client.Do(s.request(http.MethodGet, "/events"+query, nil))
 	must(s.t, err)
 	s.t.Cleanup(func() { _ = response.Body.Close() })
 	lines := bufio.NewReader(response.Body)

@@ -47,7 +47,12 @@ func (p *project) rewrite(file, old, now string) {
 // wordsAt returns the words of a page's main part on one line.
 func (s *server) wordsAt(path string) string {
 	s.t.Helper()
-	page := find(s.t, `(?s)<main>(.*)</main>`, s.get(http.StatusOK, path))
+	return mainWords(s.t, s.get(http.StatusOK, path))
+}
+
+func mainWords(t *testing.T, page string) string {
+	t.Helper()
+	page = find(t, `(?s)<main>(.*)</main>`, page)
 	page = regexp.MustCompile(`(?s)<svg.*?(</svg>)+|</?mark>`).ReplaceAllString(page, "")
 	return strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " "))), " ")
 }

@@ -117,8 +117,9 @@ type Versions struct {
 }
 
 // Versions compares two versions, each a commit of the change, history.NoVersion or history.WorkingVersion.
+// It compares nothing while the history is still being read.
 func (c *Cockpit) Versions(id, from, to string) (v Versions, err error) {
-	if v.Subject, err = c.subject(id); err == nil {
+	if v.Subject, err = c.subject(id); err == nil && v.Record.Gap != history.Reading {
 		v.Comparison, err = v.Compare(v.Change, from, to)
 	}
 	return v, err

@@ -10,6 +10,7 @@ import (
 	"specdeck/core/history"
 	"specdeck/core/live"
 	"specdeck/core/openspec"
+	"specdeck/core/parallel"
 	"specdeck/core/repo"
 	"specdeck/core/store"
 )
@@ -55,7 +56,7 @@ type keptLives struct {
 }
 
 func (k *keptLives) serves(now grounds) bool {
-	if k.current == nil || k.current.faulty && now.at.After(k.grounds.at) {
+	if k.current == nil || k.current.home.Outdated() || k.current.faulty && now.at.After(k.grounds.at) {
 		return false
 	}
 	return k.grounds.stillHold(now) && !slices.ContainsFunc(k.current.stamps, stamp.moved)
@@ -99,17 +100,31 @@ func (c *Cockpit) readLives(chronicle *history.Chronicle, sources map[string]sou
 		}
 	}
 	all := &lives{byID: map[string]Subject{}, stamps: []stamp{{checkout, checkout.Stamp()}}}
-	all.home = chronicle.Read(checkout)
-	all.faulty = all.home.Problem != nil
-	archived, err := c.archived()
+	var filings []store.Entry
+	var spends []store.Spend
+	err = parallel.All(
+		func() error {
+			all.home = chronicle.ReadSoon(checkout, c.workspace.Announce)
+			all.faulty = all.home.Problem != nil
+			archived, err := c.archived()
+			all.addArchived(c.Root, archived)
+			for _, from := range sources {
+				all.addActive(from)
+			}
+			return err
+		},
+		func() (err error) { filings, err = c.filings(); return err },
+		func() (err error) { spends, err = c.Spends(0); return err },
+	)
 	if err != nil {
 		return nil, err
 	}
-	all.addArchived(c.Root, archived)
-	for _, from := range sources {
-		all.addActive(from)
-	}
-	var filings []store.Entry
+	history.Attribute(all.list, filings, spends)
+	history.Sort(all.list, time.Now())
+	return all, nil
+}
+
+func (c *Cockpit) filings() (filings []store.Entry, _ error) {
 	for _, action := range []store.Action{store.ChangeArchived, store.ChangeRejected, store.ChangeLanded} {
 		entries, err := c.Store.Audit(store.AuditFilter{Action: action})
 		if err != nil {
@@ -117,13 +132,7 @@ func (c *Cockpit) readLives(chronicle *history.Chronicle, sources map[string]sou
 		}
 		filings = append(filings, entries...)
 	}
-	spends, err := c.Spends(0)
-	if err != nil {
-		return nil, err
-	}
-	history.Attribute(all.list, filings, spends)
-	history.Sort(all.list, time.Now())
-	return all, nil
+	return filings, nil
 }
 
 // addArchived takes the newest first. A folder's name comes before a change's, and an active change before both.

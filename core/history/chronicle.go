@@ -26,10 +26,13 @@ const (
 	NoCommits  Gap = "no commits"
 	Shallow    Gap = "shallow"
 	Unreadable Gap = "unreadable"
+	Reading    Gap = "reading" // not yet
 )
 
 // Chronicle remembers what git has said of a workspace's changes, by commit.
 type Chronicle struct {
+	first firstReading
+
 	mu      sync.Mutex
 	ledgers map[string]keptLedger // by working directory
 	trees   map[[2]string]map[string]string
@@ -39,7 +42,10 @@ type Chronicle struct {
 
 // NewChronicle returns one that has asked git nothing yet.
 func NewChronicle() *Chronicle {
-	return &Chronicle{ledgers: map[string]keptLedger{}, trees: map[[2]string]map[string]string{}, blobs: map[string]repo.Blob{}}
+	return &Chronicle{
+		first:   firstReading{ended: make(chan struct{})},
+		ledgers: map[string]keptLedger{}, trees: map[[2]string]map[string]string{}, blobs: map[string]repo.Blob{},
+	}
 }
 
 type keptLedger struct {
@@ -70,8 +76,8 @@ type Record struct {
 	committed, all *ledger
 }
 
-// Read returns the history of the user's checkout. It lists commits only when HEAD has moved, and where it can, only the new ones.
-func (c *Chronicle) Read(checkout repo.Checkout) *Record {
+// readCommitted lists commits only when HEAD has moved, and where it can, only the new ones.
+func (c *Chronicle) readCommitted(checkout repo.Checkout) *Record {
 	r := &Record{chronicle: c, checkout: checkout, dir: checkout.Dir, head: checkout.Head()}
 	switch {
 	case !checkout.InGit():
@@ -83,7 +89,6 @@ func (c *Chronicle) Read(checkout repo.Checkout) *Record {
 			r.Gap = Shallow
 		}
 		r.readCommits(nil, "")
-		r.readWorkingCopy(checkout)
 	}
 	return r
 }
@@ -92,6 +97,9 @@ func (c *Chronicle) Read(checkout repo.Checkout) *Record {
 func (r *Record) OnBranch(tree repo.Checkout, head, branch string, there bool) *Record {
 	own := *r
 	own.dir, own.head, own.branch = tree.Dir, head, branch
+	if r.Gap == Reading {
+		return &own
+	}
 	if r.head == "" {
 		own.Gap = ""
 	}
@@ -145,7 +153,10 @@ func (r *Record) readWorkingCopy(checkout repo.Checkout) {
 
 // blobs reads from git those that are not in memory.
 func (r *Record) blobs(ids []string) (map[string]repo.Blob, error) {
-	c := r.chronicle
+	c, found := r.chronicle, map[string]repo.Blob{}
+	if len(ids) == 0 { // the first reading may hold the lock
+		return found, nil
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bytes > blobsKept {
@@ -153,7 +164,6 @@ func (r *Record) blobs(ids []string) (map[string]repo.Blob, error) {
 		clear(c.trees)
 		c.bytes = 0
 	}
-	found := map[string]repo.Blob{}
 	var lacking []string
 	for _, id := range ids {
 		if _, listed := found[id]; id != "" && !listed {

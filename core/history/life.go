@@ -69,7 +69,7 @@ func (r *Record) Open(change *openspec.Change) *Life {
 	return l
 }
 
-// Filed returns the life of a change in the archive. It reads the change only if git does not know when it began.
+// Filed returns the life of a change in the archive. It reads its metadata only if git does not know when it began.
 func (r *Record) Filed(root openspec.Root, filed openspec.Archived) *Life {
 	l := r.life(filed.Name, Folder(archivePrefix+filed.Folder))
 	l.Rejected = filed.Rejected
@@ -82,9 +82,7 @@ func (r *Record) Filed(root openspec.Root, filed openspec.Archived) *Life {
 		l.Proposed = Date{}
 	}
 	if !l.Proposed.Known() {
-		if change, err := root.ArchivedChange(filed.Folder); err == nil {
-			l.Proposed = dayOf(change.Meta.Created)
-		}
+		l.Proposed = dayOf(root.Created(filed))
 	}
 	// A commit that brings a whole archive into git may come long after both of the dates that the files give.
 	if named := dayOf(filed.Date); !l.Closed.Known() || l.Squashed() && l.Proposed.Known() && named.Known() {
@@ -142,7 +140,7 @@ func (l *Life) Commits() (n int) {
 // Uncommitted reports whether the files on disk differ from the last commit, in a repository that could say.
 func (l *Life) Uncommitted() bool {
 	if len(l.Revisions) == 0 {
-		return l.record.Gap != NoGit && l.record.Gap != Unreadable
+		return !slices.Contains([]Gap{NoGit, Unreadable, Reading}, l.record.Gap)
 	}
 	return !l.Revisions[len(l.Revisions)-1].Committed()
 }

@@ -129,6 +129,13 @@ func (w *Workspace) forget(changed ...Scope) {
 	}
 }
 
+// Announce tells the subscribers of news that no file and no run has brought.
+func (w *Workspace) Announce() {
+	if w != nil {
+		w.forget()
+	}
+}
+
 // Subscribe returns a channel that holds a value whenever there is news. A slow reader blocks nobody.
 func (w *Workspace) Subscribe() (news <-chan struct{}, cancel func()) {
 	channel := make(chan struct{}, 1)

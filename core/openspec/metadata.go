@@ -37,6 +37,12 @@ type metadataFile struct {
 
 var metadataKeys = []string{"schema", "created", "goal", "affected_areas", "initiative", "skip_specs", "retire_capabilities", "follows", "supersedes", "blocked_by"}
 
+// Created is the day on which an archived change was begun. It is empty where its metadata does not tell.
+func (r Root) Created(filed Archived) string {
+	day, _ := within(r, func(w *workspace) (string, error) { return w.readMetadata(filed.Dir()).Created, nil })
+	return day
+}
+
 func (w *workspace) readMetadata(dir string) metadataFile {
 	name := dir + "/" + MetadataFile
 	text, err := w.readText(name)

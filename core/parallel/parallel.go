@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,4 +20,15 @@ func Each(count int, work func(index int)) {
 		})
 	}
 	workers.Wait()
+}
+
+// All does unlike jobs at once, and returns the error of the first in the list that failed.
+func All(jobs ...func() error) error {
+	errs := make([]error, len(jobs))
+	var running sync.WaitGroup
+	for i, job := range jobs {
+		running.Go(func() { errs[i] = job() })
+	}
+	running.Wait()
+	return cmp.Or(errs...)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -26,20 +27,37 @@ func (c *cli) inboxCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items := inboxItems(inbox)
+			items, unfinished := inboxItems(inbox), unfinishedItems(inbox)
 			return c.result(struct {
-				Items []inboxItem `json:"items"`
-			}{items}, func() {
-				for _, item := range items {
+				Items      []inboxItem `json:"items"`
+				Unfinished []inboxItem `json:"unfinished"`
+			}{items, unfinished}, func() {
+				for _, item := range slices.Concat(items, unfinished) {
 					c.printIn(urgent, "%s\n", phrase.Line(item.Change+" "+phrase.Sentence(item.Summary), run.MaxNote))
 					c.printf("  %s\n", phrase.Sentence(item.Remedy))
 				}
-				if len(items) == 0 {
+				if len(items)+len(unfinished) == 0 {
 					c.printf("Nothing needs you.\n")
 				}
 			})
 		}),
 	}
+}
+
+func unfinishedItems(inbox deck.Inbox) []inboxItem {
+	items := []inboxItem{}
+	for _, u := range inbox.Unfinished {
+		name, verb := u.Change.Name, "run"
+		if u.Landable() {
+			verb = "land"
+		}
+		matter := run.Matter{Kind: "queue", Summary: "the queue could not start it: " + u.Refused, Remedy: fmt.Sprintf("mend that and `specdeck queue %s` again, or `specdeck queue remove %[1]s`", name)}
+		if u.Refused == "" {
+			matter = run.Matter{Kind: "run", ID: u.Run.ID, Summary: u.Run.Ending.String(), Remedy: fmt.Sprintf("read `specdeck logs %s`, and go on with `specdeck %s %s`", u.Run.ID, verb, name)}
+		}
+		items = append(items, inboxItem{name, matter})
+	}
+	return items
 }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {

@@ -18,7 +18,9 @@ func TestTheTimelineShowsWhatTheFilesSayWhileGitIsSlow(t *testing.T) {
 	p.run(0, "--worktree", "--stage", "review")
 	p.holdGit("diff-tree*--stdin")
 	s := p.serve()
-	atOnce := func(path string) string { return mainWords(t, s.do(http.StatusOK, s.request(http.MethodGet, path, nil))) }
+	atOnce := func(path string) string {
+		return mainWords(t, s.do(http.StatusOK, s.request(http.MethodGet, path, nil)))
+	}
 
 	followOneAnother(t, atOnce("/timeline?days=all&as=table"), stillReading, "old Archived 1 Feb 2024 8 Feb 2024", "7 days", "greet on ")
 	followOneAnother(t, atOnce("/timeline/old"), stillReading, "Proposed 1 Feb 2024 by its metadata", "Archived 8 Feb 2024 by its folder's name")

@@ -68,6 +68,22 @@ func TestEveryListIsPaged(t *testing.T) {
 	contains(t, s.get(http.StatusOK, "/search?q=lend&in=spec&page=9"), "101 to 110 of 110", specName(109))
 }
 
+func TestTheGraphCutsATreeThatIsLongerThanAPage(t *testing.T) {
+	const changes = 250
+	p := newProject(t)
+	p.addChange(activeName(0), "follows: [greet]\n")
+	for i := 1; i < changes-1; i++ {
+		parent := i - 1 // a chain, and from half-way a bush
+		if i > changes/2 {
+			parent = i / 2
+		}
+		p.addChange(activeName(i), "follows: ["+activeName(parent)+"]\n")
+	}
+	s := p.serve()
+	s.walkPages("/graph", "<main", "</main>", `class="twig" id="card-([^"]+)"`, changes, 100)
+	contains(t, s.get(http.StatusOK, "/graph?page=9"), "201 to 250 of 250")
+}
+
 func TestTheInboxAndTheWorktreesArePaged(t *testing.T) {
 	const changes, card = 26, `<article id="card-([^"]+)"`
 	p := newProject(t)

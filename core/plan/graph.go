@@ -170,6 +170,29 @@ func (g Graph) Tree(all bool, wanted func(*Node) bool) (roots []Branch) {
 	return roots
 }
 
+// Rows counts the changes that stand in some trees.
+func Rows(trees []Branch) (rows int) {
+	for _, b := range trees {
+		rows += 1 + b.Size
+	}
+	return rows
+}
+
+// Between keeps the rows from start up to end. One whose parent comes before them becomes a root.
+func Between(trees []Branch, start, end int) (kept []Branch) {
+	for _, b := range trees {
+		if end > 0 && start <= b.Size {
+			if b.Branches = Between(b.Branches, start-1, end-1); start <= 0 {
+				kept = append(kept, b)
+			} else {
+				kept = append(kept, b.Branches...)
+			}
+		}
+		start, end = start-1-b.Size, end-1-b.Size
+	}
+	return kept
+}
+
 // IDs lists the names that a relation can be given.
 func (g Graph) IDs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.byID)), func(id string) bool { return g.byID[id].Name != id })

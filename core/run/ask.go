@@ -142,7 +142,7 @@ func (s Site) layOutSequel(p *Preflight) (err error) {
 	p.Ask.Then = then
 	obstacles := then.obstaclesFor(*p.choice.Ask)
 	if order != nil {
-		p.Refusals = append(p.Refusals, obstacles...)
+		p.refuseAs(obstacles...)
 		return nil
 	}
 	then.unname()

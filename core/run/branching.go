@@ -108,7 +108,7 @@ func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error
 	}
 	switch {
 	case dormant != "" && !choice.Worktree:
-		p.Refusals = append(p.Refusals, dormant)
+		p.refuseAs(dormant)
 		return s, nil
 	case t == nil && choice.Stage.Delivers():
 		p.refuse(errors.New("it has no worktree, so there is no branch to land: in your own checkout, you commit the work yourself"))

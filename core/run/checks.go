@@ -45,12 +45,12 @@ func (s Site) listChecks(p *Preflight, change *openspec.Change) {
 		p.SpareChecks = slices.DeleteFunc(slices.Clone(p.catalogue), func(c gate.Check) bool { return slices.Contains(gate.Titles(p.Checks), c.Name) })
 	}
 	if lacking := gate.WithoutCommand(p.Checks); lacking != "" && !p.Entry.Before(stage.Verify) {
-		p.Refusals = append(p.Refusals, lacking)
+		p.refuseAs(lacking)
 	} else if lacking != "" {
 		p.warn("the run will end before verify, as " + lacking)
 	}
 	if p.Entry != stage.Propose {
-		p.Refusals = append(p.Refusals, unknown...)
+		p.refuseAs(unknown...)
 	}
 	if len(p.Checks) == 0 && len(p.catalogue) > 0 && verifies {
 		c := p.catalogue[0]

@@ -108,7 +108,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 // unverified says what on a finished branch no reviewer has seen.
 func (s Site) unverified(attempts Record) (doubts []string) {
 	if !attempts.EverPassed(stage.Verify) {
-		doubts = append(doubts, "it was archived without passing verify")
+		doubts = append(doubts, "it was archived with no pass of verify on record")
 	}
 	if commits := s.Tree.AfterSeal(); len(commits) > 0 {
 		doubts = append(doubts, "verify has not seen what was committed after the archive, in "+phrase.List(phrase.Few(commits, 5), "and"))

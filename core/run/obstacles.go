@@ -65,12 +65,12 @@ func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
 	}
 	for _, h := range holds {
 		if (h.Kind == store.SettingsEdited || h.Kind == store.OtherTouched) && h.Change != change.Name && h.Workdir == s.Home().Checkout.Dir {
-			p.Refusals = append(p.Refusals, fmt.Sprintf("the workspace is in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
+			p.refuseAs(fmt.Sprintf("the workspace is in doubt, as %s of %s: %s", h.Summary, h.Change, HoldMatter(h).Remedy))
 		}
 	}
 	pending, err := s.Pending(change, p.settings)
 	for _, matter := range pending.AtStart().Matters(change.Name) {
-		p.Refusals = append(p.Refusals, matter.String())
+		p.refuseAs(matter.String())
 	}
 	return err
 }

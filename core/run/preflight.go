@@ -212,9 +212,13 @@ func (p *Preflight) layOutSteps() {
 	}
 }
 
-func (p *Preflight) refuse(cause error) {
-	if !slices.Contains(p.Refusals, cause.Error()) {
-		p.Refusals = append(p.Refusals, cause.Error())
+func (p *Preflight) refuse(cause error) { p.refuseAs(cause.Error()) }
+
+func (p *Preflight) refuseAs(reasons ...string) {
+	for _, reason := range reasons {
+		if !slices.Contains(p.Refusals, reason) {
+			p.Refusals = append(p.Refusals, reason)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func (t Tree) Fault() error {
 	switch {
 	case t.Missing:
 		return fault.New(fault.Declined, "the folder of its worktree, %s, is gone: `specdeck worktree add %s` checks its branch out again", t.Path, t.Name)
-	case !exists(t.Checkout.GitDir):
+	case t.adrift():
 		return fault.New(fault.Declined, "its worktree no longer finds the repository, as after a move: run `git worktree repair` in your checkout")
 	case t.Strayed:
 		return t.strayed()
@@ -41,6 +41,9 @@ func (t Tree) Fault() error {
 	}
 	return nil
 }
+
+// adrift reports whether its folder is there, and no longer leads to the repository.
+func (t Tree) adrift() bool { return !t.Missing && !exists(t.Checkout.GitDir) }
 
 // subject has the form of Conventional Commits, which many projects' hooks insist on.
 func (t Tree) subject(what string) string { return "chore(" + t.Name + "): " + what }

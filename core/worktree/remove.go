@@ -91,7 +91,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 	if t.Strayed && !t.Missing {
 		return "", fault.New(fault.Refused, "%w", t.strayed())
 	}
-	if !t.Missing && !exists(t.Checkout.GitDir) {
+	if t.adrift() {
 		return "", t.Fault()
 	}
 	work, err := g.WorkIn(t)

@@ -3,10 +3,12 @@
 package main_test
 
 import (
+	"crypto/sha512"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"text/tabwriter"
@@ -15,7 +17,7 @@ import (
 
 const (
 	growthFactor = 10
-	coldStarts   = 7
+	coldStarts   = 11
 )
 
 // BenchmarkGrowth times the same things on a workspace and on one of ten times its size, in turn, and gives the ratios.
@@ -37,22 +39,28 @@ func BenchmarkGrowth(b *testing.B) {
 	for side, r := range rigs {
 		servers[side] = r.serve()
 		pages[side] = growthPages(servers[side])
-		for range coldStarts {
-			r.check(os.RemoveAll(filepath.Join(r.dir, ".git", "specdeck", "commits.gz")))
-			servers[side].stop()
-			servers[side] = r.serve()
-			servers[side].get("/", io.Discard)
-			measure(side, "/timeline in a new clone", func() { servers[side].get("/timeline", io.Discard) })
-		}
 		servers[side].stop()
+	}
+	for range coldStarts {
+		for side, r := range rigs {
+			r.check(os.RemoveAll(r.stateFile("commits.gz")))
+			s := r.serve()
+			s.get("/", io.Discard)
+			measure(side, "/timeline with no memo, until whole", func() {
+				measure(side, "/timeline with no memo", func() { s.get("/timeline", io.Discard) })
+				s.getWhole("/timeline")
+			})
+			s.stop()
+		}
 	}
 	for start := range coldStarts {
 		for side, r := range rigs {
+			measure(side, "control", r.hashDatabase)
 			command(side, "audit", "--verify")
 			command(side, "validate", "--all")
 			measure(side, "start-up", func() { servers[side] = r.serve() })
 			for _, page := range pages[side] {
-				measure(side, page[0]+" first", func() { servers[side].get(page[1], io.Discard) })
+				measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
 			}
 			if start < coldStarts-1 {
 				servers[side].stop() // or its rescans would be timed with the other size
@@ -72,17 +80,49 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 
 	table, worst := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight), 0.0
-	fmt.Fprintln(table, "\tsmall, ms\tlarge, ms\tratio\t")
+	fmt.Fprintln(table, "\tsmall, ms\tlarge, ms\tratio\tquartiles\t")
 	for _, what := range order {
 		at, atTen := medianMillis(times[what][0]), medianMillis(times[what][1])
-		worst = max(worst, atTen/at)
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t\n", what, at, atTen, atTen/at)
+		low, middle, high := ratioQuartiles(times[what][0], times[what][1])
+		worst = max(worst, middle)
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f-%.1f\t\n", what, at, atTen, middle, low, high)
 	}
 	rigs[0].check(table.Flush())
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(worst, "worst-ratio")
 	b.ReportMetric(servers[0].megabytes("VmRSS"), "small-MB")
 	b.ReportMetric(servers[1].megabytes("VmRSS"), "large-MB")
+}
+
+// ratioQuartiles divides each time by the one that was taken just before it, as a shared machine's speed drifts.
+func ratioQuartiles(before, after []time.Duration) (low, middle, high float64) {
+	ratios := make([]float64, len(before))
+	for i := range ratios {
+		ratios[i] = after[i].Seconds() / before[i].Seconds()
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/4], ratios[len(ratios)/2], ratios[len(ratios)*3/4]
+}
+
+func (r rig) stateFile(name string) string { return filepath.Join(r.dir, ".git", "specdeck", name) }
+
+// hashDatabase is work that is sure to be linear, and so shows what such work measures on this machine.
+func (r rig) hashDatabase() {
+	file, err := os.Open(r.stateFile("state.db"))
+	r.check(err)
+	defer file.Close()
+	_, err = io.Copy(sha512.New(), file)
+	r.check(err)
+}
+
+// getWhole asks again while a page says that there is more to come.
+func (s benchServer) getWhole(path string) {
+	for again := time.Tick(50 * time.Millisecond); ; <-again {
+		var page strings.Builder
+		if s.get(path, &page); !strings.Contains(page.String(), stillReading) {
+			return
+		}
+	}
 }
 
 // growthPages pairs a name with an address, for each kind of page.

@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"core/scripted"},
 	{"core/intent", "core/model"},
 	{"core/openspec"},
-	{"core/build", "core/disk", "core/fault", "core/parallel", "core/phrase", "core/search", "core/stage", "core/usage"},
+	{"core/build", "core/calendar", "core/disk", "core/fault", "core/parallel", "core/phrase", "core/search", "core/stage", "core/usage"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -2,10 +2,10 @@ package history
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 	"specdeck/core/store"
@@ -31,17 +31,6 @@ func dayOf(text string) Date {
 		return Date{}
 	}
 	return Date{At: midnight.Add(day / 2), DayOnly: true}
-}
-
-// Midnight is the start of a time's local day.
-func Midnight(t time.Time) time.Time {
-	year, month, date := t.Local().Date()
-	return time.Date(year, month, date, 0, 0, 0, 0, time.Local)
-}
-
-// DaysBetween counts the local midnights from one time to another.
-func DaysBetween(from, to time.Time) int {
-	return int(math.Round(float64(Midnight(to).Unix()-Midnight(from).Unix()) / day.Seconds()))
 }
 
 // Life is one change, from its proposal to the archive or to now.
@@ -88,7 +77,7 @@ func (r *Record) Filed(root openspec.Root, filed openspec.Archived) *Life {
 	if named := dayOf(filed.Date); !l.Closed.Known() || l.Squashed() && l.Proposed.Known() && named.Known() {
 		l.Closed = named
 	}
-	if l.Proposed.DayOnly && l.Closed.Known() && DaysBetween(l.Proposed.At, l.Closed.At) < 0 { // the files contradict each other
+	if l.Proposed.DayOnly && l.Closed.Known() && calendar.DaysBetween(l.Proposed.At, l.Closed.At) < 0 { // the files contradict each other
 		if l.Proposed = (Date{}); l.Squashed() {
 			l.Closed = l.Revisions[0].date()
 		}
@@ -158,7 +147,7 @@ func (l *Life) Lead(now time.Time) (_ Lead, known bool) {
 		end = l.Closed
 	}
 	if l.Proposed.DayOnly || end.DayOnly {
-		return Lead{time.Duration(max(DaysBetween(l.Proposed.At, end.At), 0)) * day, true}, l.Proposed.Known() && end.Known()
+		return Lead{time.Duration(max(calendar.DaysBetween(l.Proposed.At, end.At), 0)) * day, true}, l.Proposed.Known() && end.Known()
 	}
 	return Lead{Duration: max(end.At.Sub(l.Proposed.At), 0)}, l.Proposed.Known() && end.Known()
 }

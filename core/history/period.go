@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/fault"
 )
 
@@ -33,7 +34,7 @@ func (p Period) Holds(t time.Time) bool { return !t.Before(p.From) && t.Before(p
 
 // PeriodOf returns the days from one time to another.
 func PeriodOf(first, last time.Time) Period {
-	return Period{Midnight(first), DaysBetween(first, last) + 1}
+	return Period{calendar.Midnight(first, 0), calendar.DaysBetween(first, last) + 1}
 }
 
 // Survey is the changes that were under way during a period, oldest first.
@@ -83,7 +84,7 @@ func Over(lives []*Life, days, until string, now time.Time) (s Survey, err error
 }
 
 func (s *Survey) choose(days, until string, latest, now time.Time) (err error) {
-	switch age := DaysBetween(s.Whole.From, latest); {
+	switch age := calendar.DaysBetween(s.Whole.From, latest); {
 	case days == AllDays:
 		s.Period = s.Whole
 		return nil
@@ -98,14 +99,14 @@ func (s *Survey) choose(days, until string, latest, now time.Time) (err error) {
 	default:
 		s.Days = 90
 	}
-	last := Midnight(now)
+	last := calendar.Midnight(now, 0)
 	switch {
 	case until != "":
 		if last, err = time.ParseInLocation(time.DateOnly, until, time.Local); err != nil {
 			return fault.New(fault.Invalid, "%q is not a date: write it as YYYY-MM-DD", until)
 		}
-	case DaysBetween(latest, now) >= (s.Days+1)/2, days == "" && DaysBetween(s.Whole.From, now) >= s.Days && DaysBetween(s.Whole.From, latest) < s.Days:
-		last, s.Quiet = Midnight(latest), latest
+	case calendar.DaysBetween(latest, now) >= (s.Days+1)/2, days == "" && calendar.DaysBetween(s.Whole.From, now) >= s.Days && calendar.DaysBetween(s.Whole.From, latest) < s.Days:
+		last, s.Quiet = calendar.Midnight(latest, 0), latest
 	}
 	s.From = last.AddDate(0, 0, 1-s.Days)
 	return nil

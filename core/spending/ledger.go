@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/store"
 )
 
@@ -36,7 +37,7 @@ func (l *Ledger) Load(state *store.Store, days int) ([]store.Spend, error) {
 	}
 	spends := slices.Concat(l.ended, recent, l.imported)
 	if days > 0 {
-		since := midnight(time.Now(), 1-days)
+		since := calendar.Midnight(time.Now(), 1-days)
 		spends = slices.DeleteFunc(spends, func(s store.Spend) bool { return s.At.Before(since) })
 	}
 	slices.SortStableFunc(spends, func(a, b store.Spend) int { return a.At.Compare(b.At) })

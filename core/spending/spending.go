@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/store"
 	"specdeck/core/usage"
 )
@@ -45,7 +46,7 @@ func Summarise(spends []store.Spend) Report {
 	var from, until time.Time
 	dayOf := func(s store.Spend) string {
 		if s.At.Before(from) || !s.At.Before(until) {
-			day, from, until = s.At.Local().Format(time.DateOnly), midnight(s.At, 0), midnight(s.At, 1)
+			day, from, until = s.At.Local().Format(time.DateOnly), calendar.Midnight(s.At, 0), calendar.Midnight(s.At, 1)
 		}
 		return day
 	}
@@ -60,12 +61,6 @@ func Summarise(spends []store.Spend) Report {
 		report.Total = groupBy(spends, func(store.Spend) string { return "total" })[0]
 	}
 	return report
-}
-
-// midnight is the start of the local day that is some days after a time's.
-func midnight(t time.Time, days int) time.Time {
-	year, month, day := t.Local().Date()
-	return time.Date(year, month, day+days, 0, 0, 0, 0, time.Local)
 }
 
 func groupBy(spends []store.Spend, keyOf func(store.Spend) string) []Group {

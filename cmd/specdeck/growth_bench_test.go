@@ -20,47 +20,43 @@ const (
 	coldStarts   = 11
 )
 
+// growth holds what has been timed on the small side and on the large one.
+type growth struct {
+	rigs  []rig
+	order []string
+	times map[string]*[2][]time.Duration
+}
+
+func (g *growth) measure(side int, what string, work func()) {
+	if g.times[what] == nil {
+		g.order, g.times[what] = append(g.order, what), &[2][]time.Duration{}
+	}
+	g.times[what][side] = append(g.times[what][side], timeOf(work))
+}
+
+func (g *growth) command(side int, args ...string) {
+	g.measure(side, strings.Join(args, " "), func() { g.rigs[side].check(g.rigs[side].command(args...).Run()) })
+}
+
 // BenchmarkGrowth times the same things on a workspace and on one of ten times its size, in turn, and gives the ratios.
 func BenchmarkGrowth(b *testing.B) {
-	rigs := []rig{generatedRig(b, small), generatedRig(b, small.times(growthFactor))}
-	var order []string
-	times := map[string]*[2][]time.Duration{}
-	measure := func(side int, what string, work func()) {
-		if times[what] == nil {
-			order, times[what] = append(order, what), &[2][]time.Duration{}
-		}
-		times[what][side] = append(times[what][side], timeOf(work))
-	}
-	command := func(side int, args ...string) {
-		measure(side, strings.Join(args, " "), func() { rigs[side].check(rigs[side].command(args...).Run()) })
-	}
+	g := &growth{rigs: []rig{generatedRig(b, small), generatedRig(b, small.times(growthFactor))}, times: map[string]*[2][]time.Duration{}}
 	var pages [2][][2]string
 	var servers [2]benchServer
-	for side, r := range rigs {
-		servers[side] = r.serve()
-		pages[side] = growthPages(servers[side])
-		servers[side].stop()
+	for side, r := range g.rigs {
+		s := r.serve()
+		pages[side] = growthPages(s)
+		s.stop()
 	}
-	for range coldStarts {
-		for side, r := range rigs {
-			r.check(os.RemoveAll(r.stateFile("commits.gz")))
-			s := r.serve()
-			s.get("/", io.Discard)
-			measure(side, "/timeline with no memo, until whole", func() {
-				measure(side, "/timeline with no memo", func() { s.get("/timeline", io.Discard) })
-				s.getWhole("/timeline")
-			})
-			s.stop()
-		}
-	}
+	g.measureTimelineWithNoMemo()
 	for start := range coldStarts {
-		for side, r := range rigs {
-			measure(side, "control", r.hashDatabase)
-			command(side, "audit", "--verify")
-			command(side, "validate", "--all")
-			measure(side, "start-up", func() { servers[side] = r.serve() })
+		for side, r := range g.rigs {
+			g.measure(side, "control", r.hashDatabase)
+			g.command(side, "audit", "--verify")
+			g.command(side, "validate", "--all")
+			g.measure(side, "start-up", func() { servers[side] = r.serve() })
 			for _, page := range pages[side] {
-				measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
+				g.measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
 			}
 			if start < coldStarts-1 {
 				servers[side].stop() // or its rescans would be timed with the other size
@@ -74,24 +70,42 @@ func BenchmarkGrowth(b *testing.B) {
 			}
 			for side, s := range servers {
 				s.get(pages[side][i][1], io.Discard) // what rests on git is kept for only a few seconds
-				measure(side, pages[side][i][0]+" warm", func() { s.get(pages[side][i][1], io.Discard) })
+				g.measure(side, page[0]+" warm", func() { s.get(pages[side][i][1], io.Discard) })
 			}
 		}
 	}
-
-	table, worst := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight), 0.0
-	fmt.Fprintln(table, "\tsmall, ms\tlarge, ms\tratio\tquartiles\t")
-	for _, what := range order {
-		at, atTen := medianMillis(times[what][0]), medianMillis(times[what][1])
-		low, middle, high := ratioQuartiles(times[what][0], times[what][1])
-		worst = max(worst, middle)
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f-%.1f\t\n", what, at, atTen, middle, low, high)
-	}
-	rigs[0].check(table.Flush())
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(worst, "worst-ratio")
+	b.ReportMetric(g.print(), "worst-ratio")
 	b.ReportMetric(servers[0].megabytes("VmRSS"), "small-MB")
 	b.ReportMetric(servers[1].megabytes("VmRSS"), "large-MB")
+}
+
+func (g *growth) measureTimelineWithNoMemo() {
+	for range coldStarts {
+		for side, r := range g.rigs {
+			r.check(os.RemoveAll(r.stateFile("commits.gz")))
+			s := r.serve()
+			s.get("/", io.Discard)
+			g.measure(side, "/timeline with no memo, until whole", func() {
+				g.measure(side, "/timeline with no memo", func() { s.get("/timeline", io.Discard) })
+				s.getWhole("/timeline")
+			})
+			s.stop()
+		}
+	}
+}
+
+func (g *growth) print() (worst float64) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "\tsmall, ms\tlarge, ms\tratio\tquartiles\t")
+	for _, what := range g.order {
+		at, atTen := g.times[what][0], g.times[what][1]
+		low, middle, high := ratioQuartiles(at, atTen)
+		worst = max(worst, middle)
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f-%.1f\t\n", what, medianMillis(at), medianMillis(atTen), middle, low, high)
+	}
+	g.rigs[0].check(table.Flush())
+	return worst
 }
 
 // ratioQuartiles divides each time by the one that was taken just before it, as a shared machine's speed drifts.
@@ -134,8 +148,8 @@ func growthPages(s benchServer) (pages [][2]string) {
 	)
 	for _, page := range []string{
 		"/", "/inbox", "/runs", "/runs/RUN", "/worktrees", "/queue", "/changes", "/changes/CHANGE", "/changes/CHANGE/archive",
-		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", "/search?q=deposit", "/spending",
-		"/timeline", "/timeline?days=all", "/timeline/FILED", "/audit", "/audit?q=nowhere", "/templates", "/settings",
+		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", "/search?q=deposit", "/archive?q=done",
+		"/spending", "/timeline", "/timeline?days=all", "/timeline/FILED", "/audit", "/audit?q=nowhere", "/templates", "/settings",
 	} {
 		pages = append(pages, [2]string{page, ids.Replace(page)})
 	}

@@ -38,7 +38,7 @@ func (s *Server) loadLibrary(v view, id string, query url.Values) (views.Screen,
 		spec, err := s.cockpit.SpecDetail(id)
 		return views.Spec(spec), err
 	case archiveView:
-		shelf, err := s.cockpit.Shelf(query.Get("q"), query.Get("only") == "rejected")
+		shelf, err := s.cockpit.Shelf(query.Get("q"), query.Get("only") == "rejected", views.PageAsked(query, views.PerPage))
 		return views.Archive(shelf, query), err
 	case filedView:
 		filed, err := s.cockpit.FiledDetail(id)
@@ -47,7 +47,7 @@ func (s *Server) loadLibrary(v view, id string, query url.Values) (views.Screen,
 		}
 		return views.FiledChange(filed), nil
 	default:
-		graph, err := s.cockpit.Graph()
+		graph, err := s.cockpit.Graph(query.Get("q") != "")
 		return views.Graph(graph, query), err
 	}
 }

@@ -56,6 +56,7 @@ func TestEveryListIsPaged(t *testing.T) {
 	s.walkPages("/changes", main, end, `<tr id="card-([^"]+)"`, 104, 100)
 	s.walkPages("/specs", main, end, `href="/specs/([^"]+)"`, 110, 100)
 	s.walkPages("/archive", main, end, `href="/archive/([^"]+)"`, 120, 100)
+	s.walkPages("/archive?q=for+done-", main, end, `href="/archive/([^"]+)"`, 120, 100)
 	s.walkPages("/graph?q=change-", main, end, `class="twig" id="card-([^"]+)"`, 104, 100)
 	s.walkPages("/timeline?days=all", main, end, `href="/timeline/([^"]+)"`, 224, 200)
 	s.walkPages("/search?q=lend&in=spec", main, end, `class="title" href="([^"]+)"`, 110, 20)
@@ -64,6 +65,9 @@ func TestEveryListIsPaged(t *testing.T) {
 	s.walkPages("/audit?action=change-archived", main, end, `<tr id="entry-(\d+)"`, 120, 50)
 
 	contains(t, s.get(http.StatusOK, "/?startable=2&waiting=2"), "25 to 48 of 78", "25 to 26 of 26")
+	bySummary := "q=" + url.QueryEscape(`"for `+filedName(7)+`,"`)
+	s.walkPages("/archive?"+bySummary, main, end, `href="/archive/([^"]+)"`, 1, 100)
+	contains(t, s.wordsAt("/graph?"+bySummary), filedName(7))
 	contains(t, s.get(http.StatusOK, "/changes?page=9"), "101 to 104 of 104", activeName(103))
 	contains(t, s.get(http.StatusOK, "/search?q=lend&in=spec&page=9"), "101 to 110 of 110", specName(109))
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // mostCores bounds the server's share of a big machine: each core costs it memory, and the agents need the rest.
-const mostCores = 4
+const mostCores = 2
 
 // keepSmall trades speed for memory in a process that stays open all day, and mostly idles.
 func keepSmall() {

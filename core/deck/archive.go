@@ -9,6 +9,7 @@ import (
 
 	"specdeck/core/live"
 	"specdeck/core/openspec"
+	"specdeck/core/parallel"
 	"specdeck/core/plan"
 	"specdeck/core/search"
 	"specdeck/core/store"
@@ -27,13 +28,20 @@ type Filed struct {
 	Decision     openspec.Decision // for one that was rejected
 }
 
+// filedChange leaves out what the deltas and a rejection say.
+func (c *Cockpit) filedChange(a openspec.Archived) (Filed, error) {
+	change, err := live.Keep(c.workspace, live.OfFiled(a.Folder), "parsed", func() (*openspec.Change, error) { return c.Root.ArchivedChange(a.Folder) })
+	return Filed{Archived: a, Change: change}, err
+}
+
 func (c *Cockpit) filed(a openspec.Archived) (Filed, error) {
-	return live.Keep(c.workspace, live.OfFiled(a.Folder), "", func() (f Filed, err error) {
-		if f.Change, err = c.Root.ArchivedChange(a.Folder); err != nil {
+	return live.Keep(c.workspace, live.OfFiled(a.Folder), "", func() (Filed, error) {
+		f, err := c.filedChange(a)
+		if err != nil {
 			return f, err
 		}
 		touches := live.Of(c.Root, f.Change).Touches()
-		if f.Archived, f.Totals, f.Capabilities = a, plan.Totals(touches), plan.Capabilities(touches); !a.Rejected {
+		if f.Totals, f.Capabilities = plan.Totals(touches), plan.Capabilities(touches); !a.Rejected {
 			return f, nil
 		}
 		rejections, err := live.Keep(c.workspace, live.Archive, "rejections", c.Root.Rejections)
@@ -44,46 +52,57 @@ func (c *Cockpit) filed(a openspec.Archived) (Filed, error) {
 	})
 }
 
-func (c *Cockpit) allFiled() ([]Filed, error) {
-	return live.Keep(c.workspace, live.Archive, "all", c.readFiled)
+// filedChanges is filedChange for the whole archive.
+func (c *Cockpit) filedChanges() ([]Filed, error) {
+	return live.Keep(c.workspace, live.Archive, "changes", func() ([]Filed, error) {
+		archived, err := c.archived()
+		return readEach(archived, c.filedChange), err
+	})
 }
 
-func (c *Cockpit) readFiled() (all []Filed, err error) {
-	archived, err := c.archived()
-	for _, a := range archived {
-		if f, err := c.filed(a); err == nil { // or else it has been moved since it was listed
-			all = append(all, f)
+// readEach leaves out a folder that has been moved since it was listed.
+func readEach(archived []openspec.Archived, read func(openspec.Archived) (Filed, error)) []Filed {
+	all := make([]Filed, len(archived))
+	parallel.EachLight(len(all), func(i int) {
+		if f, err := read(archived[i]); err == nil {
+			all[i] = f
 		}
-	}
-	return all, err
+	})
+	return slices.DeleteFunc(all, func(f Filed) bool { return f.Change == nil })
 }
 
-// Shelf is the archive, newest first, and what it has left behind.
+// Shelf is one page of the archive, newest first, and what it has left behind.
 type Shelf struct {
-	Filed           []Filed
-	Total, Rejected int
-	Leftovers       []plan.Leftover
+	Filed                     []Filed
+	Matching, Total, Rejected int
+	Leftovers                 []plan.Leftover
 }
 
-// Shelf lists the archived changes that match a filter.
-func (c *Cockpit) Shelf(filter string, rejectedOnly bool) (Shelf, error) {
-	return settledForPage(c, fmt.Sprintf("shelf %t %s", rejectedOnly, filter), func() (Shelf, error) { return c.readShelf(filter, rejectedOnly) })
-}
-
-func (c *Cockpit) readShelf(filter string, rejectedOnly bool) (s Shelf, err error) {
-	all, err := c.allFiled()
-	query := search.Parse(filter)
-	for _, f := range all {
-		if s.Total++; f.Rejected {
-			s.Rejected++
+// Shelf lists the archived changes that match a filter. Without one it reads only those on the page.
+func (c *Cockpit) Shelf(filter string, rejectedOnly bool, page Paging) (Shelf, error) {
+	return settledForPage(c, fmt.Sprintf("shelf %v %t %s", page, rejectedOnly, filter), func() (s Shelf, err error) {
+		archived, archiveErr := c.archived()
+		rejected := slices.DeleteFunc(slices.Clone(archived), func(a openspec.Archived) bool { return !a.Rejected })
+		if s.Total, s.Rejected = len(archived), len(rejected); rejectedOnly {
+			archived = rejected
 		}
-		if (f.Rejected || !rejectedOnly) && query.Matches(append([]string{f.Folder, f.Change.Summary, f.Decision.Reason}, f.Capabilities...)...) {
-			s.Filed = append(s.Filed, f)
+		archived = c.matching(archived, search.Parse(filter))
+		s.Matching, s.Filed = len(archived), readEach(OnPage(archived, page), c.filed)
+		s.Leftovers, err = c.leftovers()
+		return s, cmp.Or(archiveErr, err)
+	})
+}
+
+func (c *Cockpit) matching(archived []openspec.Archived, query search.Query) (found []openspec.Archived) {
+	if len(query) == 0 {
+		return archived
+	}
+	for _, f := range readEach(archived, c.filed) {
+		if query.Matches(append([]string{f.Folder, f.Change.Summary, f.Decision.Reason}, f.Capabilities...)...) {
+			found = append(found, f.Archived)
 		}
 	}
-	leftovers, leftErr := c.leftovers()
-	s.Leftovers = leftovers
-	return s, cmp.Or(err, leftErr)
+	return found
 }
 
 func (c *Cockpit) leftovers() (all []plan.Leftover, err error) {

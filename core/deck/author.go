@@ -104,7 +104,7 @@ func (c *Cockpit) Relate(name string, relation plan.Relation, id string, add boo
 
 func (c *Cockpit) currentGraph() (plan.Graph, error) {
 	c.workspace.Sync()
-	return c.Graph()
+	return c.Graph(false)
 }
 
 // SaveTemplate makes a project template of the change in a folder.

@@ -7,6 +7,7 @@ import (
 
 	"specdeck/core/live"
 	"specdeck/core/openspec"
+	"specdeck/core/parallel"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -63,13 +64,15 @@ func (c *Cockpit) readCards() (h hand, err error) {
 	for _, s := range sources {
 		changes = append(changes, s.Change.Change)
 	}
-	for _, place := range plan.Order(changes, archived) {
-		card, err := c.keptCard(sources[place.Change.Name])
-		if err != nil {
-			return hand{}, err
-		}
-		card.Place = place
-		h.cards = append(h.cards, card)
+	places := plan.Order(changes, archived)
+	h.cards = make([]Card, len(places))
+	errs := make([]error, len(places))
+	parallel.EachLight(len(places), func(i int) {
+		h.cards[i], errs[i] = c.keptCard(sources[places[i].Change.Name])
+		h.cards[i].Place = places[i]
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return hand{}, err
 	}
 	runs, err := c.Store.LatestRuns(time.Now().Add(-finishedShown))
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"specdeck/core/live"
 	"specdeck/core/openspec"
+	"specdeck/core/parallel"
 	"specdeck/core/search"
 )
 
@@ -35,37 +36,51 @@ func (c *Cockpit) Search(typed string, kind search.Kind, page Paging) (s Search,
 	return s, err
 }
 
-func (c *Cockpit) searchItems() (items []search.Item, err error) {
-	add := func(kind search.Kind, id string, scope live.Scope, root openspec.Root, change *openspec.Change) {
-		documents, _ := live.KeepAt(c.workspace, scope, "search "+id, change, func() (all []search.Document, _ error) {
-			files := []string{openspec.SpecPath(id)}
-			if change != nil {
-				files = searchedFiles(change)
-			}
-			for _, file := range files {
-				if text, err := root.ReadDocument(file); err == nil { // its own page says why one cannot be read
-					all = append(all, search.NewDocument(file, text))
-				}
-			}
-			return all, nil
-		})
-		items = append(items, search.Item{Kind: kind, ID: id, Documents: documents, Read: root.ReadDocument})
-	}
+// searchable is an item whose documents have yet to be read.
+type searchable struct {
+	kind   search.Kind
+	id     string
+	scope  live.Scope
+	root   *openspec.Root
+	change *openspec.Change // nil for a spec
+}
+
+func (c *Cockpit) searchItems() ([]search.Item, error) {
+	var all []searchable
 	sources, sourcesErr := c.sources()
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		if s := sources[name]; s.site.Review == nil {
-			add(search.Change, name, live.OfChange(name), s.site.Root, s.Change.Change)
+			all = append(all, searchable{search.Change, name, live.OfChange(name), &s.site.Root, s.Change.Change})
 		}
 	}
 	ids, specsErr := c.specIDs()
 	for _, id := range ids {
-		add(search.Spec, id, live.OfSpec(id), c.Root, nil)
+		all = append(all, searchable{search.Spec, id, live.OfSpec(id), &c.Root, nil})
 	}
-	filed, err := c.allFiled()
+	filed, err := c.filedChanges()
 	for _, f := range filed {
-		add(search.Archived, f.Folder, live.OfFiled(f.Folder), c.Root, f.Change)
+		all = append(all, searchable{search.Archived, f.Folder, live.OfFiled(f.Folder), &c.Root, f.Change})
 	}
+	items := make([]search.Item, len(all))
+	parallel.EachLight(len(all), func(i int) {
+		s := all[i]
+		documents, _ := live.KeepAt(c.workspace, s.scope, "search "+s.id, s.change, s.documents)
+		items[i] = search.Item{Kind: s.kind, ID: s.id, Documents: documents, Read: s.root.ReadDocument}
+	})
 	return items, cmp.Or(sourcesErr, specsErr, err)
+}
+
+func (s searchable) documents() (all []search.Document, _ error) {
+	files := []string{openspec.SpecPath(s.id)}
+	if s.change != nil {
+		files = searchedFiles(s.change)
+	}
+	for _, file := range files {
+		if text, err := s.root.ReadDocument(file); err == nil { // its own page says why one cannot be read
+			all = append(all, search.NewDocument(file, text))
+		}
+	}
+	return all, nil
 }
 
 func searchedFiles(change *openspec.Change) []string {

@@ -71,7 +71,7 @@ func (r *Record) Filed(root openspec.Root, filed openspec.Archived) *Life {
 		l.Proposed = Date{}
 	}
 	if !l.Proposed.Known() {
-		l.Proposed = dayOf(root.Created(filed))
+		l.Proposed = dayOf(root.ArchivedMetadata(filed).Created)
 	}
 	// A commit that brings a whole archive into git may come long after both of the dates that the files give.
 	if named := dayOf(filed.Date); !l.Closed.Known() || l.Squashed() && l.Proposed.Known() && named.Known() {

@@ -37,10 +37,10 @@ type metadataFile struct {
 
 var metadataKeys = []string{"schema", "created", "goal", "affected_areas", "initiative", "skip_specs", "retire_capabilities", "follows", "supersedes", "blocked_by"}
 
-// Created is the day on which an archived change was begun. It is empty where its metadata does not tell.
-func (r Root) Created(filed Archived) string {
-	day, _ := within(r, func(w *workspace) (string, error) { return w.readMetadata(filed.Dir()).Created, nil })
-	return day
+// ArchivedMetadata reads only that of a change in the archive. It is zero where none can be read.
+func (r Root) ArchivedMetadata(filed Archived) Metadata {
+	meta, _ := within(r, func(w *workspace) (Metadata, error) { return w.readMetadata(filed.Dir()).Metadata, nil })
+	return meta
 }
 
 func (w *workspace) readMetadata(dir string) metadataFile {

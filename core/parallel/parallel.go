@@ -8,18 +8,34 @@ import (
 	"sync/atomic"
 )
 
+const (
+	// fewestWorkers may be more than the program's cores, as work that waits for git uses none of them.
+	fewestWorkers = 4
+	// lightShare is how much light work is worth the memory of another worker.
+	lightShare = 100
+)
+
 // Each calls work for every index below count, and returns once all have ended.
 func Each(count int, work func(index int)) {
+	spread(count, min(count, max(runtime.GOMAXPROCS(0), fewestWorkers)), work)
+}
+
+// EachLight is Each for work as small as reading a few files.
+func EachLight(count int, work func(index int)) {
+	spread(count, min(count/lightShare+1, runtime.GOMAXPROCS(0)), work)
+}
+
+func spread(count, workers int, work func(index int)) {
 	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() {
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
 			}
 		})
 	}
-	workers.Wait()
+	running.Wait()
 }
 
 // All does unlike jobs at once, and returns the error of the first in the list that failed.

@@ -3,7 +3,9 @@ package parallel
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -25,26 +27,32 @@ func EachLight(count int, work func(index int)) {
 	spread(count, min(count/lightShare+1, runtime.GOMAXPROCS(0)), work)
 }
 
+// All does unlike jobs at once, and returns the error of the first in the list that failed.
+func All(jobs ...func() error) error {
+	errs := make([]error, len(jobs))
+	spread(len(jobs), len(jobs), func(i int) { errs[i] = jobs[i]() })
+	return cmp.Or(errs...)
+}
+
+// spread passes a worker's panic on to the caller, so that it ends one request and not the server.
 func spread(count, workers int, work func(index int)) {
 	var next atomic.Int64
+	var panicked atomic.Value
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				}
+			}()
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
 			}
 		})
 	}
 	running.Wait()
-}
-
-// All does unlike jobs at once, and returns the error of the first in the list that failed.
-func All(jobs ...func() error) error {
-	errs := make([]error, len(jobs))
-	var running sync.WaitGroup
-	for i, job := range jobs {
-		running.Go(func() { errs[i] = job() })
+	if cause := panicked.Load(); cause != nil {
+		panic(cause)
 	}
-	running.Wait()
-	return cmp.Or(errs...)
 }

@@ -86,6 +86,15 @@ func TestTheGraphCutsATreeThatIsLongerThanAPage(t *testing.T) {
 	s := p.serve()
 	s.walkPages("/graph", "<main", "</main>", `class="twig" id="card-([^"]+)"`, changes, 100)
 	contains(t, s.get(http.StatusOK, "/graph?page=9"), "201 to 250 of 250")
+
+	for i := range changes - 1 {
+		p.moveChange(activeName(i), "archive/2024-03-01-"+activeName(i))
+	}
+	p.moveChange("greet", "archive/2024-03-01-greet")
+	eventually(t, "the fold", func() bool {
+		return strings.Contains(s.wordsAt("/graph"), "249 later changes, all in the archive; they go on over the next page")
+	})
+	lacks(t, s.wordsAt("/graph?page=3"), "the next page")
 }
 
 func TestTheInboxAndTheWorktreesArePaged(t *testing.T) {

@@ -127,6 +127,7 @@ type Branch struct {
 	InCycle  bool
 	Settled  bool // it and all below it are in the archive
 	Size     int  // how many stand below it
+	Cut      bool // some of them are past the end of a page
 }
 
 // Tree nests each change under those that it follows, and keeps the branches in which one is wanted.
@@ -182,7 +183,7 @@ func Rows(trees []Branch) (rows int) {
 func Between(trees []Branch, start, end int) (kept []Branch) {
 	for _, b := range trees {
 		if end > 0 && start <= b.Size {
-			if b.Branches = Between(b.Branches, start-1, end-1); start <= 0 {
+			if b.Branches, b.Cut = Between(b.Branches, start-1, end-1), b.Size >= end; start <= 0 {
 				kept = append(kept, b)
 			} else {
 				kept = append(kept, b.Branches...)

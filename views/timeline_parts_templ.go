@@ -235,7 +235,7 @@ func historyGap(record *history.Record) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			case history.Reading:
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<strong>Git is still reading the history.</strong> Revisions, ticks and authors will appear here by themselves. Until then, dates come from each change's metadata and the names of the archive's folders.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<strong>Git is still reading the history.</strong> Revisions, ticks and authors will appear here by themselves. Until then, dates and totals rest on each change's metadata and the names of the archive's folders, and some are missing.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

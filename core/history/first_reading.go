@@ -7,7 +7,7 @@ import (
 	"specdeck/core/repo"
 )
 
-// firstPatience is how long a page waits for the first reading, which alone goes through the whole history.
+// firstPatience is how long a page waits for the first reading. Only that one may lack the memo, and find the disk cold.
 const firstPatience = time.Second
 
 // firstReading goes on in the background.

@@ -126,10 +126,15 @@ func (l *Life) Commits() (n int) {
 	return n
 }
 
+// KnowsCommits reports whether git has said which commits touched the change, even if none did.
+func (l *Life) KnowsCommits() bool {
+	return len(l.Revisions) > 0 || !slices.Contains([]Gap{NoGit, Unreadable, Reading}, l.record.Gap)
+}
+
 // Uncommitted reports whether the files on disk differ from the last commit, in a repository that could say.
 func (l *Life) Uncommitted() bool {
 	if len(l.Revisions) == 0 {
-		return !slices.Contains([]Gap{NoGit, Unreadable, Reading}, l.record.Gap)
+		return l.KnowsCommits()
 	}
 	return !l.Revisions[len(l.Revisions)-1].Committed()
 }

@@ -3,6 +3,7 @@
 package main_test
 
 import (
+	"bufio"
 	"crypto/sha512"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 const (
 	growthFactor = 10
 	coldStarts   = 11
+	control      = "control"
 )
 
 // growth holds what has been timed on the small side and on the large one.
@@ -51,7 +53,7 @@ func BenchmarkGrowth(b *testing.B) {
 	g.measureTimelineWithNoMemo()
 	for start := range coldStarts {
 		for side, r := range g.rigs {
-			g.measure(side, "control", r.hashDatabase)
+			g.measure(side, control, r.hashDatabase)
 			g.command(side, "audit", "--verify")
 			g.command(side, "validate", "--all")
 			g.measure(side, "start-up", func() { servers[side] = r.serve() })
@@ -76,6 +78,7 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(g.print(), "worst-ratio")
+	b.ReportMetric(g.rigs[1].databaseBytes()/g.rigs[0].databaseBytes(), "control-bytes-ratio")
 	b.ReportMetric(servers[0].megabytes("VmRSS"), "small-MB")
 	b.ReportMetric(servers[1].megabytes("VmRSS"), "large-MB")
 }
@@ -87,8 +90,10 @@ func (g *growth) measureTimelineWithNoMemo() {
 			s := r.serve()
 			s.get("/", io.Discard)
 			g.measure(side, "/timeline with no memo, until whole", func() {
-				g.measure(side, "/timeline with no memo", func() { s.get("/timeline", io.Discard) })
-				s.getWhole("/timeline")
+				var whole bool
+				if g.measure(side, "/timeline with no memo", func() { whole = s.isWhole("/timeline") }); !whole {
+					s.awaitTimeline()
+				}
 			})
 			s.stop()
 		}
@@ -101,7 +106,9 @@ func (g *growth) print() (worst float64) {
 	for _, what := range g.order {
 		at, atTen := g.times[what][0], g.times[what][1]
 		low, middle, high := ratioQuartiles(at, atTen)
-		worst = max(worst, middle)
+		if what != control {
+			worst = max(worst, middle)
+		}
 		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f-%.1f\t\n", what, medianMillis(at), medianMillis(atTen), middle, low, high)
 	}
 	g.rigs[0].check(table.Flush())
@@ -120,6 +127,12 @@ func ratioQuartiles(before, after []time.Duration) (low, middle, high float64) {
 
 func (r rig) stateFile(name string) string { return filepath.Join(r.dir, ".git", "specdeck", name) }
 
+func (r rig) databaseBytes() float64 {
+	info, err := os.Stat(r.stateFile("state.db"))
+	r.check(err)
+	return float64(info.Size())
+}
+
 // hashDatabase is work that is sure to be linear, and so shows what such work measures on this machine.
 func (r rig) hashDatabase() {
 	file, err := os.Open(r.stateFile("state.db"))
@@ -129,13 +142,32 @@ func (r rig) hashDatabase() {
 	r.check(err)
 }
 
-// getWhole asks again while a page says that there is more to come.
+func (s benchServer) isWhole(path string) bool {
+	var page strings.Builder
+	s.get(path, &page)
+	return !strings.Contains(page.String(), stillReading)
+}
+
 func (s benchServer) getWhole(path string) {
-	for again := time.Tick(50 * time.Millisecond); ; <-again {
-		var page strings.Builder
-		if s.get(path, &page); !strings.Contains(page.String(), stillReading) {
+	if !s.isWhole(path) {
+		s.awaitTimeline()
+	}
+}
+
+// awaitTimeline listens as the open page does, until the stream brings lanes with no notice.
+func (s benchServer) awaitTimeline() {
+	stream := s.open("/events?view=timeline")
+	defer stream.Close()
+	for lines, event := bufio.NewReader(stream), new(strings.Builder); ; {
+		line, err := lines.ReadString('\n')
+		s.check(err)
+		if event.WriteString(line); line != "\n" {
+			continue
+		}
+		if strings.Contains(event.String(), `class="lanes"`) && !strings.Contains(event.String(), stillReading) {
 			return
 		}
+		event.Reset()
 	}
 }
 

@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
 	"specdeck/core/phrase"
 	"specdeck/core/run"
+	"specdeck/core/store"
 )
 
 type inboxItem struct {
@@ -27,14 +28,15 @@ func (c *cli) inboxCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, unfinished := inboxItems(inbox), unfinishedItems(inbox)
+			items, unfinished := inboxItems(inbox), unfinishedItems(inbox.Shortfall)
 			return c.result(struct {
 				Items      []inboxItem `json:"items"`
 				Unfinished []inboxItem `json:"unfinished"`
 			}{items, unfinished}, func() {
-				for _, item := range slices.Concat(items, unfinished) {
-					c.printIn(urgent, "%s\n", phrase.Line(item.Change+" "+phrase.Sentence(item.Summary), run.MaxNote))
-					c.printf("  %s\n", phrase.Sentence(item.Remedy))
+				c.printInboxItems(items)
+				if len(unfinished) > 0 {
+					c.printf("Did not get through:\n")
+					c.printInboxItems(unfinished)
 				}
 				if len(items)+len(unfinished) == 0 {
 					c.printf("Nothing needs you.\n")
@@ -44,20 +46,58 @@ func (c *cli) inboxCommand() *cobra.Command {
 	}
 }
 
-func unfinishedItems(inbox deck.Inbox) []inboxItem {
+func (c *cli) printInboxItems(items []inboxItem) {
+	for _, item := range items {
+		summary := phrase.Sentence(item.Summary)
+		if item.Change != "" {
+			summary = item.Change + ": " + summary
+		}
+		c.printIn(urgent, "%s\n", phrase.Line(summary, run.MaxNote))
+		c.printf("  %s\n", phrase.Sentence(item.Remedy))
+	}
+}
+
+func unfinishedItems(s deck.Shortfall) []inboxItem {
 	items := []inboxItem{}
-	for _, u := range inbox.Unfinished {
-		name, verb := u.Change.Name, "run"
-		if u.Landable() {
-			verb = "land"
+	add := func(change, kind, id, summary, remedy string) {
+		items = append(items, inboxItem{change, run.Matter{Kind: kind, ID: id, Summary: summary, Remedy: remedy}})
+	}
+	if s.QueueLeft > 0 {
+		add("", "queue", "", "the queue's process has ended, with "+phrase.Count(s.QueueLeft, "change")+" left", "go on with `specdeck queue resume`")
+	}
+	for _, u := range s.Changes {
+		if name := u.Change.Name; u.Entry.Refused() {
+			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+goingOn(u)+"`, or dismiss it with `specdeck queue remove "+name+"`")
+		} else {
+			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+goingOn(u)+"`")
 		}
-		matter := run.Matter{Kind: "queue", Summary: "the queue could not start it: " + u.Refused, Remedy: fmt.Sprintf("mend that and `specdeck queue %s` again, or `specdeck queue remove %[1]s`", name)}
-		if u.Refused == "" {
-			matter = run.Matter{Kind: "run", ID: u.Run.ID, Summary: u.Run.Ending.String(), Remedy: fmt.Sprintf("read `specdeck logs %s`, and go on with `specdeck %s %s`", u.Run.ID, verb, name)}
-		}
-		items = append(items, inboxItem{name, matter})
+	}
+	for _, r := range s.Reviews {
+		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`")
 	}
 	return items
+}
+
+// goingOn is the command that takes a change up again. A queued one goes back there, as others may wait for it to land.
+func goingOn(u deck.Unfinished) string {
+	switch e := u.Entry; {
+	case e.State == store.GivenUp:
+		words := []string{"specdeck", "queue", e.Change}
+		for _, flag := range [][2]string{{"pause", e.Pause}, {"agent", e.Agent}, {"model", e.Model}, {"base", e.Base}} {
+			if flag[1] != "" {
+				words = append(words, "--"+flag[0], phrase.ShellWord(flag[1]))
+			}
+		}
+		if e.Land {
+			words = append(words, "--land")
+		}
+		return strings.Join(words, " ")
+	case e.State != "" && !e.State.Ended() && e.State != store.Blocked:
+		return "specdeck queue resume"
+	case u.Landable():
+		return "specdeck land " + u.Change.Name
+	}
+	return "specdeck run " + u.Change.Name
 }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {

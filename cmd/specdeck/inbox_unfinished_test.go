@@ -2,6 +2,8 @@ package main_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,10 +32,10 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	p.when("apply", "await never")
 	id := p.detach("--pause", "never")
 	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
-	s.inboxComesToShow("Did not finish greet Interrupted")
+	s.inboxComesToShow("Did not get through greet Interrupted")
 	lacks(t, s.wordsAt("/inbox"), "Nothing needs you")
 	s.inboxCounts("")
-	contains(t, p.expect(0, "inbox"), "greet Interrupted", "specdeck logs "+id, "specdeck run greet")
+	contains(t, p.expect(0, "inbox"), "greet: Interrupted", "specdeck logs "+id, "specdeck run greet")
 
 	id = p.detach("--pause", "never")
 	p.awaiting("never")
@@ -44,37 +46,93 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 
 	p.when("apply", "echo '<b>out of luck</b>' >&2; exit 3")
 	p.run(1)
-	s.inboxComesToShow("Did not finish greet Failed")
+	s.inboxComesToShow("Did not get through greet Failed")
 	equal(t, "unfinished, after a failure", p.unfinished(), "greet run")
 
 	p.when("apply", "await never")
 	p.write(globalSet, `{"timeout": {"maxRunSeconds": 1}}`)
 	p.run(1)
-	s.inboxComesToShow("Did not finish greet Cancelled by a ceiling")
+	s.inboxComesToShow("Did not get through greet Cancelled by a ceiling")
 }
 
-func TestTheInboxListsWhatTheQueueCouldNotStartButNotWhatItWill(t *testing.T) {
-	p := newProject(t)
-	p.addChange("wave", "")
-	p.when("review.1", "await never")
-	p.detach("--pause", "never")
-	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
-	p.ended("interrupted")
+// haveTheQueueRefuse spoils a change's settings between its queueing and its start, and then mends them.
+func (p *project) haveTheQueueRefuse(change string) {
+	p.t.Helper()
+	settings := changesFolder + change + "/harness.json"
 	p.expect(0, "queue", "pause")
-	p.expect(0, "queue", "wave", "--pause", "never")
-	p.write(changesFolder+"wave/harness.json", "{ not JSON")
+	p.expect(0, "queue", change, "--pause", "never")
+	p.write(settings, "{ not JSON")
 	p.expect(1, "queue", "resume", "--wait")
-	equal(t, "unfinished", p.unfinished(), "greet run, wave queue")
+	must(p.t, os.Remove(filepath.Join(p.dir, settings)))
+}
 
+func (p *project) killInReview() {
+	p.t.Helper()
+	p.when("review", "await never")
+	p.detach("--pause", "never")
+	must(p.t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
+	p.ended("interrupted")
+}
+
+func TestTheInboxListsWhatTheQueueRefusedUntilThatIsOldNews(t *testing.T) {
+	p := newProject(t)
 	s := p.serve()
-	followOneAnother(t, s.wordsAt("/inbox"), "wave The queue could not start it", "harness.json")
-	s.submit(http.StatusOK, "card-wave_dequeue")
-	equal(t, "unfinished, once it is taken out", p.unfinished(), "greet run")
+	p.haveTheQueueRefuse("greet")
+	s.inboxComesToShow("greet Refused by the queue")
+	contains(t, p.expect(0, "inbox"), "harness.json", "`specdeck queue greet --pause never --base main`", "specdeck queue remove greet")
+	s.submit(http.StatusOK, "card-greet_dequeue")
+	equal(t, "unfinished, once it is taken out", p.unfinished(), "")
 
-	p.write(projectSet, "maxParallel: 1\n")
+	p.haveTheQueueRefuse("greet")
+	p.killInReview()
+	equal(t, "unfinished, with a run after the refusal", p.unfinished(), "greet run")
+	p.haveTheQueueRefuse("greet")
+	equal(t, "unfinished, with a refusal after the run", p.unfinished(), "greet refusal")
+}
+
+func TestTheInboxLeavesOutOnlyWhatTheQueueWillStartAgain(t *testing.T) {
+	p := newProject(t)
 	p.addChange("bow", "")
-	p.when("review.2", "await never")
+	p.write(projectSet, "maxParallel: 1\n")
+	p.killInReview()
 	p.expect(0, "queue", "bow", "greet", "--pause", "never")
 	p.entry("greet", "queued", "waits for a place")
-	equal(t, "unfinished, while it waits in the queue", p.unfinished(), "")
+	equal(t, "unfinished, while it waits for a place", p.unfinished(), "")
+
+	p.endQueue()
+	equal(t, "unfinished, with no process at the queue", p.unfinished(), " queue, greet run")
+	contains(t, p.expect(0, "inbox"), "The queue's process has ended, with 2 changes left", "specdeck queue resume")
+	p.expect(0, "queue", "pause")
+	equal(t, "unfinished, in a paused queue", p.unfinished(), "greet run")
+	p.addChange("wave", "")
+	p.write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\nblocked_by: [wave]\n")
+	p.commit("Wait for a change that is not queued")
+	p.expect(0, "queue", "resume")
+	p.entry("greet", "blocked", "wave is not in the queue")
+	equal(t, "unfinished, while it is blocked", p.unfinished(), "greet run")
+}
+
+func TestTheInboxResumesAQueueWhoseProcessWasKilled(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	p.write(projectSet, "maxParallel: 1\n")
+	p.when("review.1", "await on; honest")
+	s := p.serve()
+	p.expect(0, "queue", "greet", "bow", "--pause", "never")
+	p.awaiting("on")
+	p.endQueue()
+	p.release("on")
+	p.ended("completed")
+	s.inboxComesToShow("The queue Its process has ended")
+	s.submit(http.StatusOK, "queue-resume")
+	p.entry("bow", "done", "")
+	s.inboxComesToShow("Nothing needs you")
+}
+
+func TestTheInboxListsAReviewThatDidNotPass(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	r := p.review(1, "--base", "main")
+	equal(t, "unfinished", p.unfinished(), r.Name+" review")
+	followOneAnother(t, p.serve().wordsAt("/inbox"), "Did not get through", r.Name, "It subtracts", "Read findings")
 }

@@ -84,9 +84,9 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 		}
 		clashes = c.clashes(cards)
 	}
-	queued := b.Queue.unended()
+	entries := b.Queue.byChange()
 	for _, card := range cards {
-		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], queued[card.Change.Name]
+		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():

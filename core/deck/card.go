@@ -59,15 +59,6 @@ func (c Card) Hitch() *store.Hitch {
 // Live reports whether a run is working on the change.
 func (c Card) Live() bool { return c.Run != nil && c.Run.Live() }
 
-// EndedUnasked reports whether its latest run failed, was killed or reached a ceiling.
-func (c Card) EndedUnasked() bool {
-	if c.Run == nil || c.Live() {
-		return false
-	}
-	ending := c.Run.Ending
-	return ending.Outcome != store.Completed && ending.WaitsOn == "" && (ending.Outcome != store.Cancelled || ending.Ceiling != "")
-}
-
 // WaitsOnTasks reports whether only tasks that no agent may do stand between the change and its archive.
 func (c Card) WaitsOnTasks() bool {
 	st := c.Standing

@@ -17,9 +17,9 @@ type Inbox struct {
 	Keys    store.Roster // other people's, not enrolled
 
 	// These can wait, and are not counted.
-	Unfinished []Unfinished
-	Later      []Card // changes with tasks for a person, and other work left
-	OwnKey     *store.Key
+	Shortfall Shortfall
+	Later     []Card // changes with tasks for a person, and other work left
+	OwnKey    *store.Key
 
 	changes int // that were looked at
 }
@@ -28,21 +28,6 @@ type Inbox struct {
 type Stall struct {
 	Card
 	Findings []store.Finding
-}
-
-// Unfinished is a change that stopped short with nobody asking it to, and that nothing will start again.
-type Unfinished struct {
-	Card
-	Refused string // why the queue could not start it; empty where its last run's ending tells
-}
-
-// unfinished takes the change's entry in the queue, which is zero if it has none.
-func unfinished(card Card, entry store.QueueEntry, queueWorked bool) (_ Unfinished, is bool) {
-	if card.EndedUnasked() {
-		startsAgain := queueWorked && entry.State != "" && !entry.State.Ended()
-		return Unfinished{Card: card}, !startsAgain
-	}
-	return Unfinished{card, entry.Reason}, entry.State == store.GivenUp && entry.RunID == "" && !card.Live() && !card.Landable()
 }
 
 // Count is the number of things to answer.
@@ -76,19 +61,16 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 	if err != nil {
 		return in, err
 	}
-	cards, entries := h.cards, map[string]store.QueueEntry{}
-	for _, e := range queue.Entries {
-		entries[e.Change] = e
-	}
-	in.changes = len(cards)
+	cards, entries := h.cards, queue.byChange()
+	in.changes, in.Shortfall = len(cards), shortfallBesideCards(queue, h.others)
 	for _, card := range cards {
-		switch short, isShort := unfinished(card, entries[card.Change.Name], queue.Worked); {
+		switch unfinished := (Unfinished{card, entries[card.Change.Name]}); {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
 		case len(card.stalledOn) > 0:
 			in.Stalled = append(in.Stalled, Stall{card, card.stalledOn})
-		case isShort:
-			in.Unfinished = append(in.Unfinished, short)
+		case unfinished.stoppedShort(queue):
+			in.Shortfall.Changes = append(in.Shortfall.Changes, unfinished)
 		case len(card.Standing.WaitsOn) > 0:
 			in.Later = append(in.Later, card)
 		}

@@ -24,15 +24,25 @@ type QueueStatus struct {
 // Stalled reports whether the queue has work and no process, as after a restart.
 func (q QueueStatus) Stalled() bool { return !q.Worked && queue.HasWork(q.Queue) }
 
-// unended finds the entries that are still to come or under way, by their change.
-func (q QueueStatus) unended() map[string]*store.QueueEntry {
-	entries := map[string]*store.QueueEntry{}
-	for i, e := range q.Entries {
-		if !e.State.Ended() {
-			entries[e.Change] = &q.Entries[i]
-		}
+func (q QueueStatus) byChange() map[string]store.QueueEntry {
+	entries := map[string]store.QueueEntry{}
+	for _, e := range q.Entries {
+		entries[e.Change] = e
 	}
 	return entries
+}
+
+// unended is nil unless an entry is still to come or under way.
+func unended(e store.QueueEntry) *store.QueueEntry {
+	if e.State == "" || e.State.Ended() {
+		return nil
+	}
+	return &e
+}
+
+// willGoOnWith reports whether an entry needs nobody's help to be worked on.
+func (q QueueStatus) willGoOnWith(e store.QueueEntry) bool {
+	return q.Worked && q.PausedBy == "" && slices.Contains([]store.QueueState{store.Queued, store.Started, store.Attending}, e.State)
 }
 
 // Queue reads it.

@@ -86,8 +86,8 @@ func (b Board) Alongside(card Card) []string {
 // declared order. With land, those that are ready to land come first.
 func (b Board) Queueable(land bool) (names []string) {
 	comes := map[string]bool{}
-	for name := range b.Queue.unended() {
-		comes[name] = true
+	for _, e := range b.Queue.Entries {
+		comes[e.Change] = !e.State.Ended()
 	}
 	for _, group := range [][]Card{b.Landable, b.Startable, b.Waiting} {
 		for _, c := range group {

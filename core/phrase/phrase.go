@@ -128,3 +128,14 @@ func Bytes(n int64) string {
 	}
 	return fmt.Sprintf("%.0f %s", size, units[0])
 }
+
+// ShellWord quotes a word of a command that is shown, where a shell would need that.
+func ShellWord(word string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./=:,+@%", r)
+	}
+	if word != "" && !strings.ContainsFunc(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

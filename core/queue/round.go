@@ -35,7 +35,7 @@ func (r *round) play() (err error) {
 	for i := range r.Entries {
 		if e := &r.Entries[i]; e.State == store.Queued || e.State == store.Blocked {
 			if err := r.consider(e); err != nil {
-				e.State, e.Reason = store.GivenUp, err.Error()
+				e.State, e.Reason, e.RunID = store.GivenUp, err.Error(), ""
 			}
 		}
 	}

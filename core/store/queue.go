@@ -44,6 +44,14 @@ type QueueEntry struct {
 	Starts int        `json:"-"`
 }
 
+// Refused reports whether the queue gave up before a run had started. The change's next run takes such an entry out.
+func (e QueueEntry) Refused() bool { return e.State == GivenUp && e.RunID == "" }
+
+func dropRefusal(tx *sql.Tx, change string) error {
+	_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ? AND run_id = ''`, change, GivenUp)
+	return err
+}
+
 // Queue is the entries in their order.
 type Queue struct {
 	Entries  []QueueEntry `json:"entries"`

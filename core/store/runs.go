@@ -111,6 +111,11 @@ type Ending struct {
 	At      time.Time
 }
 
+// Unasked reports whether the run failed, was killed or reached a ceiling.
+func (e Ending) Unasked() bool {
+	return e.Outcome == Failed && e.WaitsOn == "" || e.Outcome == Interrupted || e.Ceiling != ""
+}
+
 // Title says how the run ended, and by whose hand.
 func (e Ending) Title() string {
 	title := phrase.Capital(string(e.Outcome))
@@ -165,7 +170,10 @@ func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
 			r.Seal.PublicKey, r.Seal.Signature, asJSON{r.Progress})
-		return err
+		if err != nil {
+			return err
+		}
+		return dropRefusal(tx, r.Change)
 	})
 }
 

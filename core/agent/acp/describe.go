@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"specdeck/core/agent"
+	"specdeck/core/phrase"
 )
 
 // describe says what a request asks for, from whichever of its optional fields the agent has filled.
@@ -68,7 +68,7 @@ func (t *toolCall) command() string {
 		case field == nil:
 		case json.Unmarshal(field, &words) == nil:
 			for _, word := range words {
-				parts = append(parts, quote(word))
+				parts = append(parts, phrase.ShellWord(word))
 			}
 		case json.Unmarshal(field, &line) == nil:
 			parts = append(parts, line)
@@ -80,16 +80,6 @@ func (t *toolCall) command() string {
 		}
 	}
 	return strings.Join(parts, " ")
-}
-
-func quote(word string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./=:,+@%", r)
-	}
-	if word != "" && !strings.ContainsFunc(word, special) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // allEdits adds to the diffs each file that a change names only as a location.

@@ -11,7 +11,7 @@ import (
 )
 
 func wishOf(c echo.Context) store.Wish {
-	return store.Wish{Pause: c.FormValue("pause"), Agent: c.FormValue("agent"), Land: c.FormValue("land") != ""}
+	return store.Wish{Picks: store.Picks{Pause: c.FormValue("pause"), Agent: c.FormValue("agent")}, Land: c.FormValue("land") != ""}
 }
 
 func (s *Server) showQueueForm(c echo.Context) error { return s.showOutlook(c, http.StatusOK, nil) }

@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"net/http"
-	"net/url"
 
 	"github.com/labstack/echo/v4"
 
@@ -29,17 +28,20 @@ func (s *Server) createChange(c echo.Context) error {
 
 func choiceOf(c echo.Context) run.Choice {
 	return run.Choice{
-		Change: idOf(c), Stage: stage.Name(c.FormValue("stage")), Pause: run.Pause(c.FormValue("pause")), Agent: c.FormValue("agent"), Task: c.FormValue("task"),
+		Change: idOf(c), Stage: stage.Name(c.FormValue("stage")), Pause: run.Pause(c.FormValue("pause")), Task: c.FormValue("task"),
+		Agent: c.FormValue("agent"), Model: c.FormValue("model"),
 		Worktree: c.FormValue("worktree") != "", PullOnly: c.FormValue("pull") != "", AcceptFindings: c.FormValue("accept") != "",
 	}
 }
 
 func (s *Server) showStart(c echo.Context) error { return s.showPreflight(c, http.StatusOK, nil) }
 
-func (s *Server) showPreflight(c echo.Context, status int, problem error) error {
+func (s *Server) showPreflight(c echo.Context, status int, problem error) (err error) {
 	choice := choiceOf(c)
 	if c.Request().Method == http.MethodGet && !c.QueryParams().Has("pause") { // the form has not been shown yet
-		choice.Worktree = s.cockpit.AdvisesWorktree(choice)
+		if choice, err = s.cockpit.Suggest(choice); err != nil {
+			return err
+		}
 	}
 	preflight, err := s.cockpit.Preflight(choice)
 	if err != nil {
@@ -62,8 +64,7 @@ func (s *Server) raiseBudget(c echo.Context) error {
 	raise, err := s.cockpit.Settings().Raise(preflight, submissionOf(c))
 	switch {
 	case err == nil:
-		query := url.Values{"agent": {choice.Agent}, "pause": {string(choice.Pause)}, "stage": {string(choice.Stage)}, "worktree": {c.FormValue("worktree")}}
-		return c.Redirect(http.StatusSeeOther, views.StartURL(preflight.Change)+"?"+query.Encode())
+		return c.Redirect(http.StatusSeeOther, views.StartURL(preflight.Change)+"?"+views.ChoiceFields(choice).Encode())
 	case raise == nil && !preflight.CanStart:
 		return err
 	}

@@ -82,11 +82,9 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 func goingOn(u deck.Unfinished) string {
 	switch e := u.Entry; {
 	case e.State == store.GivenUp:
-		words := []string{"specdeck", "queue", e.Change}
-		for _, flag := range [][2]string{{"pause", e.Pause}, {"agent", e.Agent}, {"model", e.Model}, {"base", e.Base}} {
-			if flag[1] != "" {
-				words = append(words, "--"+flag[0], phrase.ShellWord(flag[1]))
-			}
+		words := append([]string{"specdeck queue", e.Change}, e.Flags()...)
+		if e.Base != "" {
+			words = append(words, "--base", phrase.ShellWord(e.Base))
 		}
 		if e.Land {
 			words = append(words, "--land")
@@ -97,7 +95,11 @@ func goingOn(u deck.Unfinished) string {
 	case u.Landable():
 		return "specdeck land " + u.Change.Name
 	}
-	return "specdeck run " + u.Change.Name
+	words := []string{"specdeck run", u.Change.Name}
+	if u.Run != nil && u.Run.Progress.Picks != nil {
+		words = append(words, u.Run.Progress.Picks.Flags()...)
+	}
+	return strings.Join(words, " ")
 }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {

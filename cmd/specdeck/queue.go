@@ -173,10 +173,14 @@ func (c *cli) showQueue(d *deck.Deck, wait bool) error {
 			rows = append(rows, []string{e.Change, string(e.State), e.RunID, phrase.Sentence(e.Reason)})
 		}
 		c.tableOr(rows, "The queue is empty. `specdeck queue` adds every change that is ready.", "CHANGE", "STATE", "RUN", "WHY")
-		if q.PausedBy != "" {
-			c.printf("%s has paused the queue. To go on: specdeck queue resume\n", q.PausedBy)
-		} else if q.Stalled() {
-			c.printf("No process works the queue. To go on: specdeck queue resume\n")
-		}
+		c.printQueueHalt(q)
 	})
+}
+
+func (c *cli) printQueueHalt(q deck.QueueStatus) {
+	if q.PausedBy != "" {
+		c.printIn(urgent, "%s has paused the queue. To go on: specdeck queue resume\n", q.PausedBy)
+	} else if q.Stalled() {
+		c.printIn(urgent, "No process works the queue. To go on: specdeck queue resume\n")
+	}
 }

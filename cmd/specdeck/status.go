@@ -17,6 +17,13 @@ import (
 type statusJSON struct {
 	Reports []runJSON `json:"reports"` // live runs only
 	Ended   []runJSON `json:"ended"`
+	Queue   queueJSON `json:"queue"`
+}
+
+type queueJSON struct {
+	Left     int    `json:"left"`
+	Running  bool   `json:"running"`
+	PausedBy string `json:"pausedBy,omitempty"`
 }
 
 type runJSON struct {
@@ -74,7 +81,7 @@ func (c *cli) statusCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:     "status",
-		Short:   "Say what each live run is doing, and how the last day's runs ended",
+		Short:   "Say what each live run is doing, how the last day's runs ended, and what is left in the queue",
 		Example: "  specdeck status\n  specdeck status --all --json",
 		Args:    takes(0, 0),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
@@ -82,7 +89,11 @@ func (c *cli) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status := statusJSON{Reports: []runJSON{}, Ended: []runJSON{}}
+			q, err := d.Queue()
+			if err != nil {
+				return err
+			}
+			status := statusJSON{Reports: []runJSON{}, Ended: []runJSON{}, Queue: queueJSON{Left: q.Left(), Running: q.Worked, PausedBy: q.PausedBy}}
 			for _, r := range runs {
 				if r.Live() {
 					status.Reports = append(status.Reports, describeRun(r))
@@ -96,6 +107,10 @@ func (c *cli) statusCommand() *cobra.Command {
 				}
 				for _, r := range runs {
 					c.printRun(r)
+				}
+				if left := status.Queue.Left; left > 0 {
+					c.printf("The queue has %s left: specdeck queue list\n", phrase.Count(left, "change"))
+					c.printQueueHalt(q)
 				}
 			})
 		}),

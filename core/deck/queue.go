@@ -24,6 +24,16 @@ type QueueStatus struct {
 // Stalled reports whether the queue has work and no process, as after a restart.
 func (q QueueStatus) Stalled() bool { return !q.Worked && queue.HasWork(q.Queue) }
 
+// Left counts the entries that have not ended.
+func (q QueueStatus) Left() (n int) {
+	for _, e := range q.Entries {
+		if !e.State.Ended() {
+			n++
+		}
+	}
+	return n
+}
+
 func (q QueueStatus) byChange() map[string]store.QueueEntry {
 	entries := map[string]store.QueueEntry{}
 	for _, e := range q.Entries {
@@ -42,7 +52,7 @@ func unended(e store.QueueEntry) *store.QueueEntry {
 
 // willGoOnWith reports whether an entry needs nobody's help to be worked on.
 func (q QueueStatus) willGoOnWith(e store.QueueEntry) bool {
-	return q.Worked && q.PausedBy == "" && slices.Contains([]store.QueueState{store.Queued, store.Started, store.Attending}, e.State)
+	return q.Worked && q.PausedBy == "" && (e.State == store.Queued || e.State.HasRun())
 }
 
 // Queue reads it.
@@ -50,11 +60,12 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 	if q.Worked, q.PID, err = d.Store.QueueWorker(); err == nil {
 		q.Queue, err = d.Store.Queue()
 	}
+	if err == nil && !q.Worked {
+		_, err = queue.FollowRuns(d.Site, q.Entries)
+	}
 	for i, e := range q.Entries {
 		if q.PausedBy != "" && e.State == store.Queued {
 			q.Entries[i].Reason = "the queue is paused"
-		} else if !q.Worked && (e.State == store.Started || e.State == store.Attending) {
-			q.Entries[i].Reason = "it was running when the queue's process ended"
 		}
 	}
 	return q, err
@@ -62,6 +73,9 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 
 func (d *Deck) steerQueue(act func(queue.Clerk) error) error {
 	desk, err := d.desk("change the queue")
+	if err == nil {
+		err = queue.CatchUp(d.Site)
+	}
 	if err == nil {
 		err = act(queue.Clerk(desk))
 	}

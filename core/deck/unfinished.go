@@ -25,11 +25,7 @@ func (u Unfinished) stoppedShort(queue QueueStatus) bool {
 // shortfallBesideCards takes the latest runs of what has no card.
 func shortfallBesideCards(queue QueueStatus, others []RunInfo) (s Shortfall) {
 	if queue.Stalled() && queue.PausedBy == "" {
-		for _, e := range queue.Entries {
-			if !e.State.Ended() {
-				s.QueueLeft++
-			}
-		}
+		s.QueueLeft = queue.Left()
 	}
 	for _, r := range others {
 		if r.Review != nil && r.Ending.Unasked() {

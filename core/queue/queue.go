@@ -75,7 +75,7 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 	var entries []store.QueueEntry
 	for _, p := range preflights {
 		if slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool {
-			return e.Change == p.Change && (e.State == store.Started || e.State == store.Attending)
+			return e.Change == p.Change && e.State.HasRun()
 		}) {
 			return nil, fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", p.Change)
 		}
@@ -106,7 +106,7 @@ func (c Clerk) Pause(paused bool) error {
 // HasWork reports whether a worker has anything to do.
 func HasWork(q store.Queue) bool {
 	return slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool {
-		return e.State == store.Started || e.State == store.Attending || !e.State.Ended() && q.PausedBy == ""
+		return e.State.HasRun() || !e.State.Ended() && q.PausedBy == ""
 	})
 }
 

@@ -28,8 +28,8 @@ type round struct {
 func (r *round) play() (err error) {
 	before := slices.Clone(r.Entries)
 	for i := range r.Entries {
-		if e := &r.Entries[i]; e.State == store.Started || e.State == store.Attending {
-			r.follow(e)
+		if e := &r.Entries[i]; e.State.HasRun() {
+			follow(r.Site.Store, e)
 		}
 	}
 	for i := range r.Entries {
@@ -83,31 +83,6 @@ func (r *round) circles(change string, through []string) bool {
 	return slices.Contains(through, change) || slices.ContainsFunc(r.blockers[change], func(id string) bool { return r.circles(id, append(through, change)) })
 }
 
-// follow makes an entry say what its run does.
-func (r *round) follow(e *store.QueueEntry) {
-	one, err := r.Site.Store.FindRun(e.RunID)
-	switch p := one.Progress; {
-	case err != nil:
-		e.State, e.Reason = store.GivenUp, err.Error()
-	case one.Live() && p.NeedsPerson():
-		e.State, e.Reason = store.Attending, "its run waits for you, and has given up its place"
-	case one.Live() && p.Await != nil:
-		e.State, e.Reason = store.Started, "its run is "+p.Await.Summary
-	case one.Live():
-		e.State, e.Reason = store.Started, "its run is at work"
-	case one.Ending.Outcome == store.Completed:
-		e.State, e.Reason = store.Done, one.Ending.Reason
-	case run.EndsWithAnswer(one.Ending):
-		e.State, e.Reason = store.Blocked, handedOver
-	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
-		e.State, e.Reason = store.Queued, "its run was interrupted, and starts again"
-	default:
-		e.State, e.Reason = store.GivenUp, one.Ending.String()
-	}
-}
-
-const handedOver = "it waits on you in the Inbox, and goes on once that is settled"
-
 func (r *round) handedOver(e store.QueueEntry) bool {
 	last, err := r.Site.Store.FindRun(e.Change)
 	return err == nil && run.EndsWithAnswer(last.Ending)
@@ -121,7 +96,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 		}
 		if r.live[i].Origin == store.FromQueue {
 			e.RunID = r.live[i].ID // the worker that started it was killed before it could say so
-			r.follow(e)
+			follow(r.Site.Store, e)
 		}
 		return nil
 	}

@@ -125,7 +125,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.site.assignAgents(p, choice)
 	p.checkBudget()
 	s.listChecks(p, change)
-	if err := s.checkPending(p, change); err != nil {
+	if err := cmp.Or(s.warnOfDroppedPicks(p), s.checkPending(p, change)); err != nil {
 		return nil, err
 	}
 	s.checkDocuments(p, change, standing)

@@ -81,7 +81,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 	record := store.Run{
 		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
-		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings},
+		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.picks()},
 	}
 	var subject *openspec.Change
 	if p.Ask != nil {

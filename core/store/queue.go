@@ -24,13 +24,14 @@ const (
 // Ended reports whether the queue will do nothing more for the entry.
 func (s QueueState) Ended() bool { return s == Done || s == GivenUp }
 
+// HasRun reports whether the entry's run was live when it was last looked at.
+func (s QueueState) HasRun() bool { return s == Started || s == Attending }
+
 // Wish is how a person wants the runs of some entries to go.
 type Wish struct {
-	Pause string `json:"pause,omitempty"`
-	Agent string `json:"agent,omitempty"`
-	Model string `json:"model,omitempty"`
-	Base  string `json:"base,omitempty"`
-	Land  bool   `json:"land"`
+	Picks
+	Base string `json:"base,omitempty"`
+	Land bool   `json:"land"`
 }
 
 // QueueEntry is one change in the queue.

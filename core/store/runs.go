@@ -73,6 +73,7 @@ type Progress struct {
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
 	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
 	Ask        *Ask          `json:"ask,omitempty"`
+	Picks      *Picks        `json:"picks,omitempty"` // nil for a stage or a task that is run alone
 }
 
 // Ask is the request that a run reads, and what has come of it.

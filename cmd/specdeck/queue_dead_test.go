@@ -1,0 +1,58 @@
+package main_test
+
+import (
+	"syscall"
+	"testing"
+)
+
+// outliveTheQueue leaves greet's run at work in apply, with no process to watch it.
+func (p *project) outliveTheQueue(then string, changes ...string) report {
+	p.write(projectSet, "maxParallel: 1\n")
+	p.when("apply.1", "await go; "+then)
+	p.expect(0, append([]string{"queue", "--pause", "never", "greet"}, changes...)...)
+	p.entry("greet", "running", "")
+	run := p.awaiting("go")
+	p.endQueue()
+	return run
+}
+
+func TestAnEntryFollowsItsRunWhenTheQueuesProcessIsGone(t *testing.T) {
+	p := newProject(t)
+	p.outliveTheQueue("honest")
+	p.entry("greet", "running", "its run is at work")
+	p.release("go")
+	p.entry("greet", "done", "")
+	lacks(t, p.expect(0, "queue", "list")+p.expect(0, "status"), "No process works the queue", "left")
+	equal(t, "unfinished", p.unfinished(), "")
+	p.expect(0, "queue", "clear")
+	equal(t, "entries, once cleared", len(p.queue().Entries), 0)
+}
+
+func TestAChangeThatFailedBehindADeadQueueCanBeQueuedAgain(t *testing.T) {
+	p := newProject(t)
+	p.outliveTheQueue("exit 3")
+	contains(t, p.expect(1, "queue", "greet"), "already running greet")
+	p.release("go")
+	p.entry("greet", "failed", "")
+	p.expect(0, "queue", "greet", "--pause", "never", "--wait")
+	equal(t, "runs", len(p.audit("run-started")), 2)
+}
+
+func TestStatusTellsOfAQueueThatStartsNothing(t *testing.T) {
+	type brief struct {
+		Left     int
+		Running  bool
+		PausedBy string
+	}
+	p := newProject(t)
+	inStatus := func() brief { return decodeAll[struct{ Queue brief }](t, p.expect(0, "status", "--json"))[0].Queue }
+	equal(t, "with no queue", inStatus(), brief{})
+	p.addChange("wave", "")
+	run := p.outliveTheQueue("honest", "wave")
+	must(t, syscall.Kill(run.PID, syscall.SIGKILL))
+	p.entry("greet", "queued", "its run was interrupted")
+	contains(t, p.expect(0, "status"), "The queue has 2 changes left", "No process works the queue")
+	p.expect(0, "queue", "pause")
+	equal(t, "paused", inStatus(), brief{Left: 2, PausedBy: "first user"})
+	contains(t, p.expect(0, "status"), "first user has paused the queue")
+}

@@ -1,0 +1,69 @@
+package queue
+
+import (
+	"errors"
+	"slices"
+
+	"specdeck/core/run"
+	"specdeck/core/store"
+)
+
+const handedOver = "it waits on you in the Inbox, and goes on once that is settled"
+
+// follow makes an entry say what its run does.
+func follow(state *store.Store, e *store.QueueEntry) {
+	one, err := state.FindRun(e.RunID)
+	switch p := one.Progress; {
+	case err != nil:
+		e.State, e.Reason = store.GivenUp, err.Error()
+	case one.Live() && p.NeedsPerson():
+		e.State, e.Reason = store.Attending, "its run waits for you, and has given up its place"
+	case one.Live() && p.Await != nil:
+		e.State, e.Reason = store.Started, "its run is "+p.Await.Summary
+	case one.Live():
+		e.State, e.Reason = store.Started, "its run is at work"
+	case one.Ending.Outcome == store.Completed:
+		e.State, e.Reason = store.Done, one.Ending.Reason
+	case run.EndsWithAnswer(one.Ending):
+		e.State, e.Reason = store.Blocked, handedOver
+	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
+		e.State, e.Reason = store.Queued, "its run was interrupted, and starts again"
+	default:
+		e.State, e.Reason = store.GivenUp, one.Ending.String()
+	}
+}
+
+// FollowRuns is for a queue that no process works, as its runs go on without one. It returns the entries that it changed.
+func FollowRuns(site run.Site, entries []store.QueueEntry) (changed []store.QueueEntry, err error) {
+	if !slices.ContainsFunc(entries, func(e store.QueueEntry) bool { return e.State.HasRun() }) {
+		return nil, nil
+	}
+	if _, err := site.LiveRuns(); err != nil { // which records those that were killed
+		return nil, err
+	}
+	for i, before := range entries {
+		if before.State.HasRun() {
+			follow(site.Store, &entries[i])
+		}
+		if entries[i] != before {
+			changed = append(changed, entries[i])
+		}
+	}
+	return changed, nil
+}
+
+// CatchUp saves what FollowRuns finds, unless a process works the queue and so does that itself.
+func CatchUp(site run.Site) error {
+	if worked, _, err := site.Store.QueueWorker(); worked || err != nil {
+		return err
+	}
+	q, err := site.Store.Queue()
+	if err != nil {
+		return err
+	}
+	changed, err := FollowRuns(site, q.Entries)
+	for _, e := range changed {
+		err = errors.Join(err, site.Store.UpdateQueueEntry(e))
+	}
+	return err
+}

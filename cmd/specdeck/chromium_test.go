@@ -49,10 +49,22 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	must(b.t, chromedp.Do(b.ctx, steps...))
 }
 
+// catchMiss swallows the next click unless it hits the selector. A page that has been left has no mark, and counts as hit.
+const catchMiss = `window.aim?.abort(), window.aim = new AbortController(), window.missed = true,
+	addEventListener("click", (event) => {
+		window.missed = !event.target.closest(%q);
+		if (window.missed) event.preventDefault(), event.stopImmediatePropagation();
+	}, {capture: true, once: true, signal: window.aim.signal})`
+
+// click tries again after a miss, as a live update can move the target from under the pointer.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.until(selector+" to appear", fmt.Sprintf(`document.readyState == "complete" && !!document.querySelector(%q)`, selector))
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	eventually(b.t, "a click to hit "+selector, func() bool {
+		b.until(selector+" to appear", fmt.Sprintf(`document.readyState == "complete" && !!document.querySelector(%q) && (%s, true)`, selector, fmt.Sprintf(catchMiss, selector)))
+		b.do(chromedp.Click(chromedp.CSS(selector)))
+		missed, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`window.missed === true`))
+		return !missed
+	})
 }
 
 func (b *tab) value(expression string) string {

@@ -36,7 +36,8 @@ var layers = [][]string{
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "specdeck/...").Output()
+	// By folder: a pattern of import paths has go fetch every module that could match, and the tests have no network.
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../../...").Output()
 	must(t, err)
 	layerOf := func(path string) int {
 		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, strings.TrimPrefix(path, "specdeck/")) })

@@ -86,6 +86,9 @@ func TestTheGraphCutsATreeThatIsLongerThanAPage(t *testing.T) {
 	s := p.serve()
 	s.walkPages("/graph", "<main", "</main>", `class="twig" id="card-([^"]+)"`, changes, 100)
 	contains(t, s.get(http.StatusOK, "/graph?page=9"), "201 to 250 of 250")
+	const continues = "continues a tree from an earlier page"
+	lacks(t, s.wordsAt("/graph"), continues)
+	contains(t, s.wordsAt("/graph?page=2"), continues)
 
 	for i := range changes - 1 {
 		p.moveChange(activeName(i), "archive/2024-03-01-"+activeName(i))

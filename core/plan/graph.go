@@ -128,6 +128,7 @@ type Branch struct {
 	Settled  bool // it and all below it are in the archive
 	Size     int  // how many stand below it
 	Cut      bool // some of them are past the end of a page
+	Resumed  bool // the change that it stands under is before the start of a page
 }
 
 // Tree nests each change under those that it follows, and keeps the branches in which one is wanted.
@@ -186,7 +187,10 @@ func Between(trees []Branch, start, end int) (kept []Branch) {
 			if b.Branches, b.Cut = Between(b.Branches, start-1, end-1), b.Size >= end; start <= 0 {
 				kept = append(kept, b)
 			} else {
-				kept = append(kept, b.Branches...)
+				for _, below := range b.Branches {
+					below.Resumed = true
+					kept = append(kept, below)
+				}
 			}
 		}
 		start, end = start-1-b.Size, end-1-b.Size

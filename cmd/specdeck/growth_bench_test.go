@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	growthFactor = 10
-	coldStarts   = 11
-	control      = "control"
+	growthFactor  = 10
+	coldStarts    = 11
+	control       = "control"
+	archiveFilter = "/archive?q=done"
 )
 
 // growth holds what has been timed on the small side and on the large one.
@@ -51,6 +52,7 @@ func BenchmarkGrowth(b *testing.B) {
 		s.stop()
 	}
 	g.measureTimelineWithNoMemo()
+	g.measureArchiveFilter()
 	for start := range coldStarts {
 		for side, r := range g.rigs {
 			g.measure(side, control, r.hashDatabase)
@@ -58,7 +60,9 @@ func BenchmarkGrowth(b *testing.B) {
 			g.command(side, "validate", "--all")
 			g.measure(side, "start-up", func() { servers[side] = r.serve() })
 			for _, page := range pages[side] {
-				g.measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
+				if page[0] != archiveFilter {
+					g.measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
+				}
 			}
 			if start < coldStarts-1 {
 				servers[side].stop() // or its rescans would be timed with the other size
@@ -95,6 +99,18 @@ func (g *growth) measureTimelineWithNoMemo() {
 					s.awaitTimeline()
 				}
 			})
+			s.stop()
+		}
+	}
+}
+
+// measureArchiveFilter has servers of its own. After /archive, a fifth of the small archive is read and a fiftieth of the large.
+func (g *growth) measureArchiveFilter() {
+	for range coldStarts {
+		for side, r := range g.rigs {
+			s := r.serve()
+			s.get("/", io.Discard)
+			g.measure(side, archiveFilter+" first", func() { s.get(archiveFilter, io.Discard) })
 			s.stop()
 		}
 	}
@@ -180,7 +196,7 @@ func growthPages(s benchServer) (pages [][2]string) {
 	)
 	for _, page := range []string{
 		"/", "/inbox", "/runs", "/runs/RUN", "/worktrees", "/queue", "/changes", "/changes/CHANGE", "/changes/CHANGE/archive",
-		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", "/search?q=deposit", "/archive?q=done",
+		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", "/search?q=deposit", archiveFilter,
 		"/spending", "/timeline", "/timeline?days=all", "/timeline/FILED", "/audit", "/audit?q=nowhere", "/templates", "/settings",
 	} {
 		pages = append(pages, [2]string{page, ids.Replace(page)})

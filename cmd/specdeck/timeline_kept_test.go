@@ -77,6 +77,10 @@ func checkTheMemo(t *testing.T, of size) {
 	}
 	first, _ := visit()
 	contains(t, first, "Archive "+filedName(1))
+	for i := range of.archived { // git is given the history in batches, and none may lose a commit
+		name := filedName(i)
+		contains(t, p.server.wordsAt("/timeline/"+name), "Propose "+name, "Do "+name, "Archive "+name)
+	}
 	whole := readFile(t, memo)
 	for what, text := range map[string]string{"whole": whole, "cut short": whole[:len(whole)-9], "empty": "", "not gzip": "hello"} {
 		must(t, os.WriteFile(memo, []byte(text), 0o600))

@@ -65,21 +65,21 @@ func Summarise(spends []store.Spend) Report {
 
 func groupBy(spends []store.Spend, keyOf func(store.Spend) string) []Group {
 	groups, index := []Group{}, map[string]int{}
-	var parts [][]usage.Usage
+	var tallies []usage.Tally
 	for _, spend := range spends {
 		key := cmp.Or(keyOf(spend), "(none)")
 		i, known := index[key]
 		if !known {
 			i, index[key] = len(groups), len(groups)
-			groups, parts = append(groups, Group{Key: key}), append(parts, nil)
+			groups, tallies = append(groups, Group{Key: key}), append(tallies, usage.Tally{})
 		}
 		if groups[i].Attempts++; !spend.Usage.Reported() {
 			groups[i].Unreported++
 		}
-		parts[i] = append(parts[i], spend.Usage)
+		tallies[i].Add(spend.Usage)
 	}
 	for i := range groups {
-		groups[i].Usage = usage.Sum(parts[i]...)
+		groups[i].Usage = tallies[i].Sum()
 	}
 	return groups
 }

@@ -35,21 +35,40 @@ func (u Usage) Reported() bool { return u.Tokens != nil || u.CostUSD != nil }
 
 // Sum adds usages. Where some report a figure and others do not, the sum is partial.
 func Sum(parts ...Usage) Usage {
-	var total Usage
-	var tokens Tokens
-	var cost float64
+	var tally Tally
 	for _, part := range parts {
-		if part.Tokens != nil {
-			tokens, total.Tokens = tokens.Plus(*part.Tokens), &tokens
-		}
-		if part.CostUSD != nil {
-			cost, total.CostUSD = cost+*part.CostUSD, &cost
-		}
+		tally.Add(part)
 	}
-	for _, part := range parts {
-		lacks := part.Tokens == nil && total.Tokens != nil || part.CostUSD == nil && total.CostUSD != nil
-		total.Priced = total.Priced || part.Priced
-		total.Partial = total.Partial || part.Partial || lacks
+	return tally.Sum()
+}
+
+// Tally is Sum for parts that come one at a time.
+type Tally struct {
+	tokens                      Tokens
+	cost                        float64
+	parts, withTokens, withCost int
+	priced, partial             bool
+}
+
+// Add counts one part.
+func (t *Tally) Add(part Usage) {
+	t.parts, t.priced, t.partial = t.parts+1, t.priced || part.Priced, t.partial || part.Partial
+	if part.Tokens != nil {
+		t.tokens, t.withTokens = t.tokens.Plus(*part.Tokens), t.withTokens+1
+	}
+	if part.CostUSD != nil {
+		t.cost, t.withCost = t.cost+*part.CostUSD, t.withCost+1
+	}
+}
+
+// Sum is that of the parts so far.
+func (t *Tally) Sum() Usage {
+	total := Usage{Priced: t.priced, Partial: t.partial}
+	if t.withTokens > 0 {
+		total.Tokens, total.Partial = new(t.tokens), total.Partial || t.withTokens < t.parts
+	}
+	if t.withCost > 0 {
+		total.CostUSD, total.Partial = new(t.cost), total.Partial || t.withCost < t.parts
 	}
 	return total
 }

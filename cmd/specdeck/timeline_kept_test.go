@@ -77,7 +77,7 @@ func checkTheMemo(t *testing.T, of size) {
 	}
 	first, _ := visit()
 	contains(t, first, "Archive "+filedName(1))
-	for i := range of.archived { // git is given the history in batches, and none may lose a commit
+	for i := range of.archived {
 		name := filedName(i)
 		contains(t, p.server.wordsAt("/timeline/"+name), "Propose "+name, "Do "+name, "Archive "+name)
 	}

@@ -1,15 +1,6 @@
 package repo
 
-import (
-	"maps"
-	"slices"
-	"strings"
-
-	"specdeck/core/parallel"
-)
-
-// commitsInABatch is how many one git compares. It uses one core, so a long history is shared among several.
-const commitsInABatch = 1000
+import "strings"
 
 // Touch is what a commit did to one file. A blob is empty on the side that lacks the file.
 type Touch struct {
@@ -31,48 +22,29 @@ func (c Checkout) touchesOf(commits []Logged, dir string, memo touchMemo) (map[s
 	for _, commit := range commits {
 		var known bool
 		if files[commit.ID], known = kept[commit.memoKey()]; !known {
-			lacking = append(lacking, commit.ID)
+			lacking = append(lacking, commit.ID+"\n")
 		}
 	}
-	batches := slices.Collect(slices.Chunk(lacking, commitsInABatch))
-	compared := make([]comparison, len(batches))
-	parallel.Each(len(batches), func(i int) { compared[i] = c.compare(batches[i], dir) })
-	worthKeeping := len(lacking) >= commitsWorthKeeping
-	for _, batch := range compared {
-		if batch.err != nil {
-			return nil, batch.err
-		}
-		maps.Copy(files, batch.files)
-		worthKeeping = worthKeeping && batch.hasRenames
+	if len(lacking) == 0 {
+		return files, nil
 	}
-	if worthKeeping {
+	buffered := append(offline(), "GIT_FLUSH=0") // or git writes to the pipe after each commit
+	compare := func(renames string) (string, error) {
+		return c.reading(strings.Join(lacking, "")).git(buffered, "diff-tree", "--stdin", "-z", "-r", "--raw", "-c", "--root", renames, "--", dir)
+	}
+	out, err := compare("--find-renames")
+	worthKeeping := err == nil && len(lacking) >= commitsWorthKeeping
+	if err != nil { // a partial clone lacks the contents that renames are found by
+		out, err = compare("--no-renames")
+	}
+	if c.parseTouches(out, files); worthKeeping {
 		memo.write(commits, files)
 	}
-	return files, nil
-}
-
-// comparison is what one git says of a batch of commits.
-type comparison struct {
-	files      map[string][]Touch
-	hasRenames bool
-	err        error
-}
-
-func (c Checkout) compare(commits []string, dir string) comparison {
-	ask := func(renames string) (string, error) {
-		return c.reading(strings.Join(commits, "\n")+"\n").git(offline(), "diff-tree", "--stdin", "-z", "-r", "--raw", "-c", "--root", renames, "--", dir)
-	}
-	out, err := ask("--find-renames")
-	hasRenames := err == nil
-	if !hasRenames { // a partial clone lacks the contents that renames are found by
-		out, err = ask("--no-renames")
-	}
-	return comparison{c.parseTouches(out), hasRenames, err}
+	return files, err
 }
 
 // parseTouches reads the ids of commits, each followed by its files.
-func (c Checkout) parseTouches(out string) map[string][]Touch {
-	into := map[string][]Touch{}
+func (c Checkout) parseTouches(out string, into map[string][]Touch) {
 	var commit string
 	for records := splitZero(out); len(records) > 0; {
 		record := records[0]
@@ -83,7 +55,6 @@ func (c Checkout) parseTouches(out string) map[string][]Touch {
 			into[commit], records = append(into[commit], files...), records[paths:]
 		}
 	}
-	return into
 }
 
 // parseRaw reads ":mode mode blob blob status", which for a merge has one more colon, mode and blob for each further parent.

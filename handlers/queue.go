@@ -43,6 +43,7 @@ func (s *Server) pauseQueue(c echo.Context) error  { return acted(c)(s.cockpit.P
 func (s *Server) resumeQueue(c echo.Context) error { return acted(c)(s.cockpit.PauseQueue(false)) }
 func (s *Server) clearQueue(c echo.Context) error  { return acted(c)(s.cockpit.ClearQueue()) }
 func (s *Server) dequeue(c echo.Context) error     { return acted(c)(s.cockpit.Dequeue(idOf(c))) }
+func (s *Server) requeue(c echo.Context) error     { return acted(c)(s.cockpit.Requeue(idOf(c))) }
 
 func (s *Server) compare(c echo.Context) error {
 	comparison, err := s.cockpit.Compare([2]string{idOf(c), c.QueryParam("with")})

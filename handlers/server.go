@@ -134,6 +134,7 @@ func (s *Server) routes() *echo.Echo {
 	e.POST("/queue/resume", s.resumeQueue)
 	e.POST("/queue/clear", s.clearQueue)
 	e.POST("/queue/:id/remove", s.dequeue)
+	e.POST("/queue/:id/again", s.requeue)
 	e.GET("/worktrees", s.showWorktrees)
 	e.POST("/worktrees/:id/remove", s.removeWorktree)
 	e.GET("/review", s.showReviewForm)

@@ -71,6 +71,12 @@ document.addEventListener("input", ({ target }) => target.id === "writing" && (c
 document.addEventListener("focusin", ({ target }) => target.id === "writing" && (target.value ||= comment));
 document.addEventListener("click", ({ target }) => target.closest(".comment .actions > *") && (comment = ""));
 
+// A model that was kept from the last run is of that run's agent.
+document.addEventListener("change", ({ target }) => {
+  const model = target.matches("#start [name=agent]") && target.form.elements.model;
+  if (model) model.checked = false;
+}, true);
+
 document.addEventListener("htmx:sse:after:message", () => {
   showLogEnd();
   restoreDrafts();

@@ -121,3 +121,16 @@ func TestANoteOutlastsItsCheckpoint(t *testing.T) {
 	p.release("apply")
 	b.until("the note to be back", `document.querySelector("details[id^=back][open] textarea").value == "Half a thought"`)
 }
+
+func TestChoosingAnotherAgentLetsGoOfTheLastOnesModel(t *testing.T) {
+	p := newProject(t)
+	p.failWithPicks()
+	b := p.start("serve", "--port", "0").browse()
+	b.visit(startPage)
+	b.sees("#preflight", "--model haiku")
+	b.until("htmx", `!!document.querySelector(".fields[data-htmx-powered]")`)
+	b.do(chromedp.SendKeys(chromedp.CSS("select[name=agent]"), "script"))
+	b.until("the script's steps", `document.querySelector("#preflight .steps")?.innerText.includes("script")`)
+	equal(t, "the model is ticked", b.value(`document.forms.start.model.checked`), "false")
+	lacks(t, b.value(`document.querySelector("#preflight").innerText`), "It cannot start")
+}

@@ -2,14 +2,12 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
 	"specdeck/core/phrase"
 	"specdeck/core/run"
-	"specdeck/core/store"
 )
 
 type inboxItem struct {
@@ -66,40 +64,19 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		add("", "queue", "", "the queue's process has ended, with "+phrase.Count(s.QueueLeft, "change")+" left", "go on with `specdeck queue resume`")
 	}
 	for _, u := range s.Changes {
-		if name := u.Change.Name; u.Entry.Refused() {
-			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+goingOn(u)+"`, or dismiss it with `specdeck queue remove "+name+"`")
-		} else {
-			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+goingOn(u)+"`")
+		switch name := u.Change.Name; {
+		case u.Entry.Refused():
+			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with `specdeck queue remove "+name+"`")
+		case u.Way == deck.Unblock:
+			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason)
+		default:
+			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`")
 		}
 	}
 	for _, r := range s.Reviews {
 		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`")
 	}
 	return items
-}
-
-// goingOn is the command that takes a change up again. A queued one goes back there, as others may wait for it to land.
-func goingOn(u deck.Unfinished) string {
-	switch e := u.Entry; {
-	case e.State == store.GivenUp:
-		words := append([]string{"specdeck queue", e.Change}, e.Flags()...)
-		if e.Base != "" {
-			words = append(words, "--base", phrase.ShellWord(e.Base))
-		}
-		if e.Land {
-			words = append(words, "--land")
-		}
-		return strings.Join(words, " ")
-	case e.State != "" && !e.State.Ended() && e.State != store.Blocked:
-		return "specdeck queue resume"
-	case u.Landable():
-		return "specdeck land " + u.Change.Name
-	}
-	words := []string{"specdeck run", u.Change.Name}
-	if u.Run != nil && u.Run.Progress.Picks != nil {
-		words = append(words, u.Run.Progress.Picks.Flags()...)
-	}
-	return strings.Join(words, " ")
 }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {

@@ -104,12 +104,14 @@ func TestTheInboxLeavesOutOnlyWhatTheQueueWillStartAgain(t *testing.T) {
 	contains(t, p.expect(0, "inbox"), "The queue's process has ended, with 2 changes left", "specdeck queue resume")
 	p.expect(0, "queue", "pause")
 	equal(t, "unfinished, in a paused queue", p.unfinished(), "greet run")
+	contains(t, p.expect(0, "inbox"), "go on with `specdeck queue resume`")
 	p.addChange("wave", "")
 	p.write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\nblocked_by: [wave]\n")
 	p.commit("Wait for a change that is not queued")
 	p.expect(0, "queue", "resume")
 	p.entry("greet", "blocked", "wave is not in the queue")
 	equal(t, "unfinished, while it is blocked", p.unfinished(), "greet run")
+	contains(t, p.expect(0, "inbox"), "It is in the queue again, but it waits for wave")
 }
 
 func TestTheInboxResumesAQueueWhoseProcessWasKilled(t *testing.T) {
@@ -135,4 +137,14 @@ func TestTheInboxListsAReviewThatDidNotPass(t *testing.T) {
 	r := p.review(1, "--base", "main")
 	equal(t, "unfinished", p.unfinished(), r.Name+" review")
 	followOneAnother(t, p.serve().wordsAt("/inbox"), "Did not get through", r.Name, "It subtracts", "Read findings")
+}
+
+func TestTheInboxLetsGoOfARepairThatWasDiscarded(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.when("apply", "exit 3")
+	r := p.review(1, "--base", "main", "--fix")
+	contains(t, p.expect(0, "inbox"), r.Name)
+	p.expect(0, "worktree", "remove", r.Name, "--discard")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
 }

@@ -87,8 +87,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 	if o.work {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		_ = c.jsonLine(deck.Handshake{}) // it works on even if its starter has gone
-		return d.WorkQueue(ctx)
+		return d.WorkQueue(ctx, func() { _ = c.jsonLine(deck.Handshake{}) }) // it works on even if its starter has gone
 	}
 	if len(changes) == 0 {
 		board, err := d.Glance().BoardOn(o.wish.Base)
@@ -98,6 +97,9 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		if changes = board.Queueable(o.wish.Land); len(changes) == 0 && queue.HasWork(board.Queue.Queue) && !o.dryRun {
 			if err := d.ReviveQueue(); err != nil {
 				return err
+			}
+			if board.Queue.Stalled() && !c.json {
+				c.printf("There is nothing to add. The queue's process had ended, and now goes on.\n")
 			}
 			return c.showQueue(d, o.wait)
 		}

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"os"
 	"syscall"
 	"testing"
 )
@@ -50,9 +51,49 @@ func TestStatusTellsOfAQueueThatStartsNothing(t *testing.T) {
 	p.addChange("wave", "")
 	run := p.outliveTheQueue("honest", "wave")
 	must(t, syscall.Kill(run.PID, syscall.SIGKILL))
-	p.entry("greet", "queued", "its run was interrupted")
+	p.entry("greet", "queued", "it waits for the queue to be resumed")
 	contains(t, p.expect(0, "status"), "The queue has 2 changes left", "No process works the queue")
 	p.expect(0, "queue", "pause")
 	equal(t, "paused", inStatus(), brief{Left: 2, PausedBy: "first user"})
 	contains(t, p.expect(0, "status"), "first user has paused the queue")
+}
+
+func TestEntriesOfADeadQueueGiveNoOldReasonAndABareQueueSaysThatItResumes(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.addChange("bow", "")
+	s := p.serve()
+	p.outliveTheQueue("honest", "wave")
+	p.release("go")
+	p.entry("greet", "done", "")
+	p.entry("wave", "queued", "it waits for the queue to be resumed")
+	contains(t, s.wordsAt("/queue"), "also resumes the queue, whose process ended with 1 change left")
+
+	p.expect(0, "reject", "bow", "--reason", "not now")
+	p.when("review", "await never")
+	said := p.expect(0, "queue")
+	contains(t, said, "had ended, and now goes on")
+	lacks(t, said, "No process works the queue")
+}
+
+// The notify command holds `queue clear` between its reading of the entries and its writing.
+func TestASlowLookAtADeadQueueUndoesNothingThatHappenedMeanwhile(t *testing.T) {
+	p := newProject(t)
+	p.configure(readFile(t, p.userDir()+"/config.yaml") +
+		`notify: 'if [ "$SPECDECK_EVENT" = interrupted ]; then echo > "$CTL/held"; while [ ! -e "$CTL/free" ]; do sleep 0.05; done; fi'` + "\n")
+	first := p.outliveTheQueue("honest")
+	must(t, syscall.Kill(first.PID, syscall.SIGKILL))
+	awaitGone(t, first.PID)
+	slow := p.command(binary, "queue", "clear")
+	must(t, slow.Start())
+	eventually(t, "the notify command", func() bool { _, err := os.Stat(p.ctl + "/held"); return err == nil })
+
+	p.when("apply", "await never")
+	p.expect(0, "queue", "resume")
+	eventually(t, "a second run", func() bool { return len(p.audit("run-started")) == 2 })
+	p.expect(0, "stop", p.awaiting("never").InstanceID, "--now", "--reason", "enough")
+	p.entry("greet", "failed", "enough")
+	p.release("free")
+	must(t, slow.Wait())
+	equal(t, "entries, as the failed one is cleared", len(p.queue().Entries), 0)
 }

@@ -58,6 +58,8 @@ func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
 	p.failWithPicks()
 	const all = "--pause never --agent claude-cli --model haiku"
 	contains(t, p.expect(0, "inbox"), "`specdeck run greet "+all+"`")
+	p.run(1, "--stage", "review", "--agent", "claude-cli")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet "+all+"`")
 	dryRun := func(flags ...string) string {
 		return p.expect(0, append([]string{"run", "greet/", "--dry-run"}, flags...)...)
 	}
@@ -68,4 +70,19 @@ func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
 
 	p.write(globalSet, `{"stepAgents": {"review": {"agent": "claude-cli", "model": "haiku"}}}`)
 	lacks(t, dryRun("--stage", "review"), "last started with")
+}
+
+func TestANewChangeGetsNoPicksFromAnEarlierOneOfItsName(t *testing.T) {
+	p := newProject(t)
+	p.failWithPicks()
+	p.expect(0, "reject", "greet", "--reason", "not like this")
+	p.addChange("greet", "")
+	equal(t, "the start form", p.serve().suggested(""), ",,")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "last started with")
+}
+
+func TestThePicksOfAChainThatCompletedAreNotOfferedAgain(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--worktree", "--pause", "never", "--agent", "script")
+	equal(t, "the start form", p.serve().suggested(""), ",,")
 }

@@ -140,6 +140,11 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 	if err != nil {
 		return err
 	}
+	if r.Ending.Unasked() {
+		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {
+			return err
+		}
+	}
 	if card.Run = &infos[0]; !card.Landable() && r.Ending.Outcome == store.Failed && r.Ending.WaitsOn == "" {
 		card.stalledOn, err = c.OpenFindings(card.Change.Name, stage.Verify)
 	}

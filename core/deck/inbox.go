@@ -64,7 +64,7 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 	cards, entries := h.cards, queue.byChange()
 	in.changes, in.Shortfall = len(cards), shortfallBesideCards(queue, h.others)
 	for _, card := range cards {
-		switch unfinished := (Unfinished{card, entries[card.Change.Name]}); {
+		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue); {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
 		case len(card.stalledOn) > 0:

@@ -50,9 +50,11 @@ func unended(e store.QueueEntry) *store.QueueEntry {
 	return &e
 }
 
+func (q QueueStatus) goesOn() bool { return q.Worked && q.PausedBy == "" }
+
 // willGoOnWith reports whether an entry needs nobody's help to be worked on.
 func (q QueueStatus) willGoOnWith(e store.QueueEntry) bool {
-	return q.Worked && q.PausedBy == "" && (e.State == store.Queued || e.State.HasRun())
+	return q.goesOn() && (e.State == store.Queued || e.State.HasRun())
 }
 
 // Queue reads it.
@@ -64,8 +66,12 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 		_, err = queue.FollowRuns(d.Site, q.Entries)
 	}
 	for i, e := range q.Entries {
-		if q.PausedBy != "" && e.State == store.Queued {
+		switch {
+		case e.State.Ended() || e.State.HasRun(): // of the rest, nobody may have looked at the reason for a while
+		case q.PausedBy != "":
 			q.Entries[i].Reason = "the queue is paused"
+		case !q.Worked:
+			q.Entries[i].Reason = "it waits for the queue to be resumed"
 		}
 	}
 	return q, err
@@ -92,6 +98,11 @@ func (d *Deck) Enqueue(changes []string, wish store.Wish) (preflights []*run.Pre
 		return err
 	})
 	return preflights, err
+}
+
+// Requeue adds a change again, with the wish that it had.
+func (d *Deck) Requeue(change string) (string, error) {
+	return change + " is in the queue again.", d.steerQueue(func(c queue.Clerk) error { return c.AddAgain(change) })
 }
 
 // Dequeue takes a change out.
@@ -124,14 +135,14 @@ func (d *Deck) ReviveQueue() error {
 }
 
 // WorkQueue is the queue's process.
-func (d *Deck) WorkQueue(ctx context.Context) error {
+func (d *Deck) WorkQueue(ctx context.Context, settledIn func()) error {
 	if err := refuseInsideRun("work the queue"); err != nil {
 		return err
 	}
 	worker := queue.Worker{Site: d.Site, Launch: func(choice run.Choice, fingerprint string) (string, error) {
 		return d.StartDetached(choice, fingerprint, store.FromQueue)
 	}}
-	return worker.Work(ctx)
+	return worker.Work(ctx, settledIn)
 }
 
 // QueueOutlook is what the queue would do with some of the changes that it can take.
@@ -139,6 +150,7 @@ type QueueOutlook struct {
 	Preflights  []*run.Preflight
 	Total       int // of those that it can take
 	MaxParallel int
+	Queue       QueueStatus // as it is before they are added
 }
 
 // QueueOutlook works that out for those on one page, as each takes git several calls.
@@ -152,7 +164,7 @@ func (c *Cockpit) QueueOutlook(wish store.Wish, page Paging) (o QueueOutlook, er
 		return o, err
 	}
 	changes := board.Queueable(wish.Land)
-	o.Total, o.MaxParallel = len(changes), project.MaxParallel
+	o.Total, o.MaxParallel, o.Queue = len(changes), project.MaxParallel, board.Queue
 	o.Preflights, err = queue.Preview(c.Site, OnPage(changes, page), wish)
 	return o, err
 }
@@ -173,6 +185,12 @@ func (o QueueOutlook) Warnings() []string {
 		if len(names) < len(o.Preflights) {
 			warnings[i] = "for " + phrase.List(names, "and") + ": " + warning
 		}
+	}
+	switch q := o.Queue; {
+	case q.PausedBy != "":
+		warnings = append(warnings, q.PausedBy+" has paused the queue, so none starts until it is resumed")
+	case q.Stalled():
+		warnings = append(warnings, "this also resumes the queue, whose process ended with "+phrase.Count(q.Left(), "change")+" left")
 	}
 	return warnings
 }

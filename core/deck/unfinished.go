@@ -1,12 +1,16 @@
 package deck
 
-import "specdeck/core/store"
+import (
+	"strings"
+
+	"specdeck/core/store"
+)
 
 // Shortfall is what did not get through with nobody asking it to stop, and that nothing will take up again.
 type Shortfall struct {
 	QueueLeft int // the entries that are left in a queue whose process has ended
 	Changes   []Unfinished
-	Reviews   []RunInfo // recent ones that did not pass, and left no worktree
+	Reviews   []RunInfo // recent ones that only report, and did not pass
 }
 
 // Any reports whether there is something to tell.
@@ -16,6 +20,45 @@ func (s Shortfall) Any() bool { return s.QueueLeft+len(s.Changes)+len(s.Reviews)
 type Unfinished struct {
 	Card
 	Entry store.QueueEntry // zero if it has none
+	Way   Way
+}
+
+// Way is how a change that stopped short is taken up again.
+type Way int
+
+// The ways.
+const (
+	RunAgain    Way = iota
+	LandAgain       // its chain is done on its branch
+	QueueAgain      // with the wish that it had, as others may wait for it to land
+	ResumeQueue     // which still has it, and is paused or has no process
+	Unblock         // the queue goes on with it once a person has seen to its entry's reason
+)
+
+func unfinishedOf(card Card, e store.QueueEntry, queue QueueStatus) Unfinished {
+	u := Unfinished{Card: card, Entry: e}
+	switch {
+	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
+		u.Way = QueueAgain
+	case e.State == store.Blocked && queue.goesOn():
+		u.Way = Unblock
+	case unended(e) != nil:
+		u.Way = ResumeQueue
+	case card.Landable():
+		u.Way = LandAgain
+	}
+	return u
+}
+
+// Command is its Way in a shell. There is none to Unblock.
+func (u Unfinished) Command() string {
+	words := map[Way][]string{
+		RunAgain:    append([]string{"run", u.Change.Name}, u.picks.Flags()...),
+		LandAgain:   {"land", u.Change.Name},
+		QueueAgain:  append([]string{"queue", u.Change.Name}, u.Entry.Flags()...),
+		ResumeQueue: {"queue", "resume"},
+	}[u.Way]
+	return "specdeck " + strings.Join(words, " ")
 }
 
 func (u Unfinished) stoppedShort(queue QueueStatus) bool {
@@ -28,7 +71,7 @@ func shortfallBesideCards(queue QueueStatus, others []RunInfo) (s Shortfall) {
 		s.QueueLeft = queue.Left()
 	}
 	for _, r := range others {
-		if r.Review != nil && r.Ending.Unasked() {
+		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() { // one that repairs has a card until it is discarded
 			s.Reviews = append(s.Reviews, r)
 		}
 	}

@@ -63,7 +63,7 @@ func CatchUp(site run.Site) error {
 	}
 	changed, err := FollowRuns(site, q.Entries)
 	for _, e := range changed {
-		err = errors.Join(err, site.Store.UpdateQueueEntry(e))
+		err = errors.Join(err, site.Store.FollowQueueEntry(e))
 	}
 	return err
 }

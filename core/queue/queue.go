@@ -89,6 +89,20 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 	return preflights, c.Site.Store.Enqueue(c.Person.Key, audit, entries)
 }
 
+// AddAgain is Add for an entry that did not get through, with the wish that it had.
+func (c Clerk) AddAgain(change string) error {
+	q, err := c.Site.Store.Queue()
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(q.Entries, func(e store.QueueEntry) bool { return e.Change == change && e.State == store.GivenUp })
+	if i < 0 {
+		return fault.New(fault.Refused, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
+	}
+	_, err = c.Add([]string{change}, q.Entries[i].Wish)
+	return err
+}
+
 // Remove takes a change out. Its run, if it has one, goes on.
 func (c Clerk) Remove(change string) error {
 	return c.Site.Store.Dequeue(c.Person.Key, c.entry(store.ChangeDequeued, change, "taken out of the queue"))

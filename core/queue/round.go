@@ -128,8 +128,9 @@ func (r *round) consider(e *store.QueueEntry) error {
 	case !p.CanStart:
 		return p.Refusal()
 	}
-	// Starting takes a while, in which the entry may have been taken out or the queue paused.
-	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !slices.ContainsFunc(now.Entries, func(o store.QueueEntry) bool { return o.Change == e.Change }) {
+	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
+	stands := func(o store.QueueEntry) bool { return o.Change == e.Change && !o.State.Ended() }
+	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !slices.ContainsFunc(now.Entries, stands) {
 		return err
 	}
 	e.Starts++

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"specdeck/core/run"
@@ -30,7 +31,10 @@ type Worker struct {
 }
 
 // Work returns once the queue has nothing left to do, or at once if another process has it.
-func (w *Worker) Work(ctx context.Context) error {
+// It calls settledIn once, when others can tell whether a process works the queue.
+func (w *Worker) Work(ctx context.Context, settledIn func()) error {
+	settledIn = sync.OnceFunc(settledIn)
+	defer settledIn()
 	for {
 		// Read without the lock: whoever added an entry just before its release has left that to this process.
 		if q, err := w.Site.Store.Queue(); err != nil || !HasWork(q) {
@@ -43,6 +47,7 @@ func (w *Worker) Work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		settledIn()
 		err = w.loop(ctx)
 		if claim.Release(); err != nil || ctx.Err() != nil {
 			return err

@@ -8,9 +8,6 @@ import (
 	"specdeck/core/store"
 )
 
-// resumeReach is how many of a change's runs are searched for its last chain, past stages and tasks that ran alone.
-const resumeReach = 20
-
 // picks is nil unless the choice starts a chain. What was picked for one stage must not spread to all.
 func (c Choice) picks() *store.Picks {
 	if c.Stage != "" || c.Ask != nil {
@@ -19,21 +16,12 @@ func (c Choice) picks() *store.Picks {
 	return &store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model}
 }
 
-// leftOut returns what the change's last chain was started with, if that did not complete, and the choice does not speak of.
+// leftOut returns the picks of an unfinished chain that the choice does not replace.
 func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 	if choice.Task != "" || choice.Stage.Delivers() { // a task has its own agent, and a landing has none
 		return left, nil
 	}
-	runs, err := s.Store.Runs(store.RunFilter{Change: choice.Change, Page: store.Page{Limit: resumeReach}})
-	for _, r := range runs {
-		if r.Progress.Picks == nil {
-			continue
-		}
-		if !r.Live() && r.Ending.Outcome != store.Completed {
-			left = *r.Progress.Picks
-		}
-		break
-	}
+	left, err = s.Store.UnfinishedPicks(choice.Change)
 	if choice.Model != "" || choice.Agent != "" && choice.Agent != left.Agent {
 		left.Model = ""
 	}

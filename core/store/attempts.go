@@ -93,8 +93,11 @@ func (s *Store) AttemptsIn(change, workdir string) ([]Attempt, error) {
 	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ? AND workdir = ?)`, change, workdir)
 }
 
-const ofChange = `run_id IN (SELECT id FROM runs WHERE change = ?1 AND (outcome = '' OR started_at > coalesce(
-	(SELECT max(at) FROM audit INDEXED BY audit_filings WHERE change = ?1 AND ` + closesChange + `), 0)))`
+const (
+	runOfChange = `change = ?1 AND (outcome = '' OR started_at > coalesce(
+	(SELECT max(at) FROM audit INDEXED BY audit_filings WHERE change = ?1 AND ` + closesChange + `), 0))`
+	ofChange = `run_id IN (SELECT id FROM runs WHERE ` + runOfChange + `)`
+)
 
 func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {

@@ -9,6 +9,15 @@ type Picks struct {
 	Model string `json:"model,omitempty"`
 }
 
+// UnfinishedPicks returns those of a change's last chain, if that has ended without completing.
+func (s *Store) UnfinishedPicks(change string) (Picks, error) {
+	last, err := s.runs(selectRuns+` WHERE `+runOfChange+` AND progress -> 'picks' IS NOT NULL ORDER BY seq DESC LIMIT 1`, change)
+	if len(last) == 0 || last[0].Live() || last[0].Ending.Outcome == Completed {
+		return Picks{}, err
+	}
+	return *last[0].Progress.Picks, nil
+}
+
 // Flags are the words that ask for the same in a shell.
 func (p Picks) Flags() (words []string) {
 	for _, flag := range [][2]string{{"--pause", p.Pause}, {"--agent", p.Agent}, {"--model", p.Model}} {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"specdeck/core/fault"
+	"specdeck/core/phrase"
 )
 
 // QueueState is how an entry of the queue stands.
@@ -34,6 +35,18 @@ type Wish struct {
 	Land bool   `json:"land"`
 }
 
+// Flags are the words that ask for the same in a shell.
+func (w Wish) Flags() []string {
+	words := w.Picks.Flags()
+	if w.Base != "" {
+		words = append(words, "--base", phrase.ShellWord(w.Base))
+	}
+	if w.Land {
+		words = append(words, "--land")
+	}
+	return words
+}
+
 // QueueEntry is one change in the queue.
 type QueueEntry struct {
 	Seq    int64  `json:"-"`
@@ -45,11 +58,32 @@ type QueueEntry struct {
 	Starts int        `json:"-"`
 }
 
-// Refused reports whether the queue gave up before a run had started. The change's next run takes such an entry out.
+// Refused reports whether the queue gave up before a run had started.
 func (e QueueEntry) Refused() bool { return e.State == GivenUp && e.RunID == "" }
 
-func dropRefusal(tx *sql.Tx, change string) error {
-	_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ? AND run_id = ''`, change, GivenUp)
+// dropFailure is for a change that runs again, so that the queue tells no old news of it.
+func dropFailure(tx *sql.Tx, change string) error {
+	_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, change, GivenUp)
+	return err
+}
+
+// heedStop ends the entry of a change whose run a person asked to stop, whoever started that run and however it then ended.
+func heedStop(tx *sql.Tx, runID string, e Ending) error {
+	var change string
+	var progress Progress
+	if err := tx.QueryRow(`SELECT change, progress FROM runs WHERE id = ?`, runID).Scan(&change, asJSON{&progress}); err != nil {
+		return err
+	}
+	reason := e.String()
+	switch stop := progress.Stop; {
+	case e.Outcome == Cancelled && e.By != "":
+	case stop != nil:
+		reason = phrase.Sentence(stop.By+" asked its run to stop: "+stop.Reason) + " " + reason
+	default:
+		return nil
+	}
+	_, err := tx.Exec(`UPDATE queue SET state = ?1, reason = ?2, run_id = ?3 WHERE change = ?4 AND state NOT IN (?1, ?5) AND NOT (?6 AND run_id = ?3)`,
+		GivenUp, reason, runID, change, Done, e.Outcome == Completed) // the queue's own run may have got through all the same
 	return err
 }
 
@@ -92,9 +126,19 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 	})
 }
 
-// UpdateQueueEntry saves how an entry stands, unless it has been taken out.
+// UpdateQueueEntry saves how an entry stands, unless it has been taken out or ended meanwhile.
 func (s *Store) UpdateQueueEntry(e QueueEntry) error {
-	err := s.exec(`UPDATE queue SET state = ?, reason = ?, run_id = ?, starts = ? WHERE seq = ? AND change = ?`, e.State, e.Reason, e.RunID, e.Starts, e.Seq, e.Change)
+	err := s.exec(`UPDATE queue SET state = ?, reason = ?, run_id = ?, starts = ? WHERE seq = ? AND change = ? AND state NOT IN (?, ?)`,
+		e.State, e.Reason, e.RunID, e.Starts, e.Seq, e.Change, Done, GivenUp)
+	if err != nil {
+		return fmt.Errorf("update the queue: %w", err)
+	}
+	return nil
+}
+
+// FollowQueueEntry is UpdateQueueEntry without the queue's lock: it leaves an entry that has since got past that run.
+func (s *Store) FollowQueueEntry(e QueueEntry) error {
+	err := s.exec(`UPDATE queue SET state = ?, reason = ? WHERE seq = ? AND run_id = ? AND state IN (?, ?)`, e.State, e.Reason, e.Seq, e.RunID, Started, Attending)
 	if err != nil {
 		return fmt.Errorf("update the queue: %w", err)
 	}

@@ -73,7 +73,7 @@ type Progress struct {
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
 	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
 	Ask        *Ask          `json:"ask,omitempty"`
-	Picks      *Picks        `json:"picks,omitempty"` // nil for a stage or a task that is run alone
+	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
 }
 
 // Ask is the request that a run reads, and what has come of it.
@@ -174,7 +174,7 @@ func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 		if err != nil {
 			return err
 		}
-		return dropRefusal(tx, r.Change)
+		return dropFailure(tx, r.Change)
 	})
 }
 
@@ -190,6 +190,9 @@ func (s *Store) SaveProgress(id string, p Progress) error {
 func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, error) {
 	err := s.audited(signer, entry, func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`UPDATE attempts SET result = ?, ended_at = ? WHERE run_id = ? AND result = ''`, Cut, millis{&e.At}, id); err != nil {
+			return err
+		}
+		if err := heedStop(tx, id, e); err != nil {
 			return err
 		}
 		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, waits_on = ?, ended_at = ?,

@@ -37,7 +37,7 @@ func inboxLeaf(in deck.Inbox, query url.Values) leaf {
 	if i := slices.IndexFunc(in.Cards, func(c deck.Card) bool { return c.Change.Name == query.Get("for") }); i >= 0 {
 		page = strconv.Itoa(i/CardsPerPage + 1)
 	}
-	return leafOf(url.Values{pageParam: {page}}, pageParam, CardsPerPage, len(in.Cards)+len(in.Stalled)+len(in.Strays)+len(in.Shortfall.Changes)+len(in.Shortfall.Reviews)+len(in.Later))
+	return leafOf(url.Values{pageParam: {page}}, pageParam, CardsPerPage, len(in.Cards)+len(in.Stalled)+len(in.Strays)+in.Shortfall.Rows()+len(in.Later))
 }
 
 func decideURL(ref string) string { return "/decisions/" + url.PathEscape(ref) }

@@ -73,6 +73,9 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`")
 		}
 	}
+	for _, e := range s.Lost {
+		add(e.Change, "refusal", "", "refused by the queue: "+e.Reason, "dismiss it with `specdeck queue remove "+e.Change+"`")
+	}
 	for _, r := range s.Reviews {
 		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`")
 	}

@@ -65,6 +65,9 @@ func (c *cli) rollback(d *deck.Deck, o rollbackOptions) error {
 		if len(plan.Spared) > 0 {
 			c.printf("Left in place, as git ignores it again: %s.\n", phrase.List(plan.Spared, "and"))
 		}
+		if plan.Dequeued {
+			c.printf("The change is out of the queue, which would have done that work again.\n")
+		}
 		c.printf("Done. To take it back: specdeck rollback %s --undo\n", plan.RunID)
 	})
 }

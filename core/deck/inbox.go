@@ -62,7 +62,10 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 		return in, err
 	}
 	cards, entries := h.cards, queue.byChange()
-	in.changes, in.Shortfall = len(cards), shortfallBesideCards(queue, h.others)
+	in.changes = len(cards)
+	if in.Shortfall, err = c.shortfallBesideCards(queue, h); err != nil {
+		return in, err
+	}
 	for _, card := range cards {
 		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue); {
 		case card.NeedsPerson():

@@ -142,7 +142,21 @@ func (d *Deck) Steer(ref string, request run.Request) (run.Receipt, error) {
 			return run.Receipt{}, err
 		}
 	}
-	return d.Send(ref, request)
+	receipt, err := d.Send(ref, request)
+	if request.Kind == run.Stop && fault.KindOf(err) == fault.Refused {
+		err = d.addStillQueued(err, ref)
+	}
+	return receipt, err
+}
+
+// addStillQueued warns one who found nothing to stop that the queue has yet to start the change.
+func (d *Deck) addStillQueued(refusal error, ref string) error {
+	r, _ := d.Find(ref) // a change that has not run yet has none
+	change := cmp.Or(r.Change, ref)
+	if q, _ := d.Queue(); !q.Holds(change) || r.ID != "" && r.Live() {
+		return refusal
+	}
+	return fmt.Errorf("%w. The queue will still start %s: to prevent that, `specdeck queue remove %[2]s`", refusal, change)
 }
 
 func refuseInsideRun(act string) error {

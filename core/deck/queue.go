@@ -82,10 +82,15 @@ func (d *Deck) steerQueue(act func(queue.Clerk) error) error {
 	if err == nil {
 		err = queue.CatchUp(d.Site)
 	}
-	if err == nil {
-		err = act(queue.Clerk(desk))
-	}
 	if err != nil {
+		return err
+	}
+	return act(queue.Clerk(desk))
+}
+
+// feedQueue is steerQueue for an act that asks for work to be done, and so for a process to do it.
+func (d *Deck) feedQueue(act func(queue.Clerk) error) error {
+	if err := d.steerQueue(act); err != nil {
 		return err
 	}
 	return d.ReviveQueue()
@@ -93,7 +98,7 @@ func (d *Deck) steerQueue(act func(queue.Clerk) error) error {
 
 // Enqueue adds changes, and returns what each would do if it started now.
 func (d *Deck) Enqueue(changes []string, wish store.Wish) (preflights []*run.Preflight, err error) {
-	err = d.steerQueue(func(c queue.Clerk) (err error) {
+	err = d.feedQueue(func(c queue.Clerk) (err error) {
 		preflights, err = c.Add(changes, wish)
 		return err
 	})
@@ -102,7 +107,11 @@ func (d *Deck) Enqueue(changes []string, wish store.Wish) (preflights []*run.Pre
 
 // Requeue adds a change again, with the wish that it had.
 func (d *Deck) Requeue(change string) (string, error) {
-	return change + " is in the queue again.", d.steerQueue(func(c queue.Clerk) error { return c.AddAgain(change) })
+	err := d.feedQueue(func(c queue.Clerk) error { return c.AddAgain(change) })
+	if q, _ := d.Store.Queue(); q.PausedBy != "" {
+		return change + " is in the queue again, which is paused.", err
+	}
+	return change + " is in the queue again.", err
 }
 
 // Dequeue takes a change out.
@@ -112,11 +121,11 @@ func (d *Deck) Dequeue(change string) (string, error) {
 
 // PauseQueue pauses it, or lets it go on.
 func (d *Deck) PauseQueue(paused bool) (string, error) {
-	said := "The queue goes on."
+	act := func(c queue.Clerk) error { return c.Pause(paused) }
 	if paused {
-		said = "The queue is paused. Runs that have started go on."
+		return "The queue is paused. Runs that have started go on.", d.steerQueue(act)
 	}
-	return said, d.steerQueue(func(c queue.Clerk) error { return c.Pause(paused) })
+	return "The queue goes on.", d.feedQueue(act)
 }
 
 // ClearQueue drops the entries that have ended.

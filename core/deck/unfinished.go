@@ -1,8 +1,10 @@
 package deck
 
 import (
+	"slices"
 	"strings"
 
+	"specdeck/core/openspec"
 	"specdeck/core/store"
 )
 
@@ -10,11 +12,15 @@ import (
 type Shortfall struct {
 	QueueLeft int // the entries that are left in a queue whose process has ended
 	Changes   []Unfinished
-	Reviews   []RunInfo // recent ones that only report, and did not pass
+	Lost      []store.QueueEntry // that the queue refused as their change is gone, and not into the archive
+	Reviews   []RunInfo          // recent ones that only report, and did not pass
 }
 
 // Any reports whether there is something to tell.
-func (s Shortfall) Any() bool { return s.QueueLeft+len(s.Changes)+len(s.Reviews) > 0 }
+func (s Shortfall) Any() bool { return s.QueueLeft+s.Rows() > 0 }
+
+// Rows counts all but the queue itself.
+func (s Shortfall) Rows() int { return len(s.Changes) + len(s.Lost) + len(s.Reviews) }
 
 // Unfinished is a change that stopped short: as the queue refused it, or else as its last run tells.
 type Unfinished struct {
@@ -65,15 +71,21 @@ func (u Unfinished) stoppedShort(queue QueueStatus) bool {
 	return !u.Live() && (u.Entry.Refused() || u.Run != nil && u.Run.Ending.Unasked() && !queue.willGoOnWith(u.Entry))
 }
 
-// shortfallBesideCards takes the latest runs of what has no card.
-func shortfallBesideCards(queue QueueStatus, others []RunInfo) (s Shortfall) {
+func (c *Cockpit) shortfallBesideCards(queue QueueStatus, h hand) (s Shortfall, err error) {
 	if queue.Stalled() && queue.PausedBy == "" {
 		s.QueueLeft = queue.Left()
 	}
-	for _, r := range others {
+	for _, r := range h.others {
 		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() { // one that repairs has a card until it is discarded
 			s.Reviews = append(s.Reviews, r)
 		}
 	}
-	return s
+	archived, err := c.archived()
+	for _, e := range queue.Entries {
+		if e.Refused() && !slices.ContainsFunc(h.cards, func(c Card) bool { return c.Change.Name == e.Change }) &&
+			!slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Name == e.Change }) {
+			s.Lost = append(s.Lost, e)
+		}
+	}
+	return s, err
 }

@@ -59,7 +59,10 @@ func (d Desk) Restore(r store.Run, overwrite bool, planner func(rollback.Keeper)
 		if planned, err = planner(keeper); err != nil {
 			return err
 		}
-		return keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", ""))
+		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err == nil && !r.Live() && len(planned.Files) > 0 {
+			planned.Dequeued, err = d.takeOver(r.Change, "it was rolled back")
+		}
+		return err
 	})
 	return planned, err
 }

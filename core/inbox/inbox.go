@@ -27,6 +27,16 @@ func (d Desk) entry(action store.Action, change, runID, detail string) store.Ent
 	return store.Entry{Action: action, Actor: d.Person.Name, KeyID: d.Person.Key.ID(), Change: change, RunID: runID, Detail: detail}
 }
 
+// takeOver takes a change out of the queue, which would redo the work that the person has just undone, and perhaps land it.
+// It reports whether the queue had yet to finish with it. The caller holds the change's lock.
+func (d Desk) takeOver(change, why string) (bool, error) {
+	q, err := d.Site.Store.Queue()
+	if _, found := q.Find(change); !found {
+		return false, err
+	}
+	return q.Holds(change), d.Site.Store.Dequeue(d.Person.Key, d.entry(store.ChangeDequeued, change, "", "taken out of the queue, as "+why))
+}
+
 // oneLine makes a note fit under a task or a question, where a further line could read as another.
 func oneLine(note, needed string) (string, error) {
 	if utf8.RuneCountInString(note) > run.MaxNote {

@@ -80,5 +80,13 @@ func (d Desk) RemoveWorktree(name string, discard bool) (string, error) {
 			return "", err
 		}
 	}
-	return grove.Remove(*t, discard, d.Person.Key, d.entry("", "", "", ""))
+	said, err := grove.Remove(*t, discard, d.Person.Key, d.entry("", "", "", ""))
+	if err != nil {
+		return "", err
+	}
+	dequeued, err := d.takeOver(name, "its worktree was removed")
+	if dequeued {
+		said += " It is out of the queue too."
+	}
+	return said, err
 }

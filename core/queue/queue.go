@@ -21,14 +21,9 @@ func (c Clerk) entry(action store.Action, change, detail string) store.Entry {
 	return store.Entry{Action: action, Actor: c.Person.Name, KeyID: c.Person.Key.ID(), Change: change, Detail: detail}
 }
 
-// choiceFor is the start that an entry asks for. A worktree that exists keeps its base.
-func choiceFor(site run.Site, change string, wish store.Wish) (run.Choice, error) {
-	choice := run.Choice{Change: change, Pause: run.Pause(wish.Pause), Agent: wish.Agent, Model: wish.Model, Land: wish.Land, Worktree: true}
-	own, err := site.Of(change)
-	if own.Tree == nil {
-		choice.Base = wish.Base
-	}
-	return choice, err
+// choiceFor is the start that an entry asks for.
+func choiceFor(change string, wish store.Wish) run.Choice {
+	return run.Choice{Change: change, Pause: run.Pause(wish.Pause), Agent: wish.Agent, Model: wish.Model, Land: wish.Land, Base: wish.Base, Worktree: true}
 }
 
 // Preview returns the preflight that each change would have if it started now.
@@ -38,11 +33,7 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 	}
 	var choices []run.Choice
 	for _, name := range changes {
-		choice, err := choiceFor(site, name, wish)
-		if err != nil {
-			return nil, err
-		}
-		choices = append(choices, choice)
+		choices = append(choices, choiceFor(name, wish))
 	}
 	all, err := site.Preflights(choices)
 	if err != nil {
@@ -55,16 +46,17 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 	}), nil
 }
 
-// Add puts changes at the end of the queue, all or none. Their base is the branch that is checked out now.
+// Add puts changes at the end of the queue, all or none. Unless the wish names a base, it is that of a
+// change's worktree, or else the branch that is checked out now.
 func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) {
-	if wish.Base = cmp.Or(wish.Base, c.Site.Checkout.Branch()); len(changes) == 0 {
+	if wish.From = cmp.Or(wish.From, c.Site.Checkout.Branch()); len(changes) == 0 {
 		return nil, fault.New(fault.Refused, "no change is ready to start: `specdeck ready` says why")
 	}
 	preflights, err := Preview(c.Site, changes, wish)
 	if err != nil {
 		return nil, err
 	}
-	if c.Site.Checkout.Tip(wish.Base) == "" {
+	if c.Site.Checkout.Tip(cmp.Or(wish.Base, wish.From)) == "" {
 		return nil, fault.New(fault.Declined, "the queue needs a local branch to start from and land on: check one out, or name one with --base")
 	}
 	q, err := c.Site.Store.Queue()
@@ -74,11 +66,14 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 	var audit []store.Entry
 	var entries []store.QueueEntry
 	for _, p := range preflights {
-		if slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool {
-			return e.Change == p.Change && e.State.HasRun()
-		}) {
+		if e, _ := q.Find(p.Change); e.State.HasRun() {
 			return nil, fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", p.Change)
 		}
+		wish := wish
+		if wish.Base == "" && p.Worktree != nil {
+			wish.Base = p.Worktree.Base
+		}
+		wish.Base = cmp.Or(wish.Base, wish.From)
 		detail := fmt.Sprintf("from %s, to %s", wish.Base, p.Pause.Describe())
 		if wish.Land {
 			detail += ", and to land"
@@ -95,11 +90,11 @@ func (c Clerk) AddAgain(change string) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(q.Entries, func(e store.QueueEntry) bool { return e.Change == change && e.State == store.GivenUp })
-	if i < 0 {
+	e, _ := q.Find(change)
+	if e.State != store.GivenUp {
 		return fault.New(fault.Refused, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
 	}
-	_, err = c.Add([]string{change}, q.Entries[i].Wish)
+	_, err = c.Add([]string{change}, e.Wish)
 	return err
 }
 

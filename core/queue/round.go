@@ -3,10 +3,12 @@ package queue
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"specdeck/core/harness"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/run"
@@ -61,17 +63,10 @@ func (r *round) play() (err error) {
 	return err
 }
 
-func (r *round) entryOf(change string) (store.QueueEntry, bool) {
-	if i := slices.IndexFunc(r.Entries, func(e store.QueueEntry) bool { return e.Change == change }); i >= 0 {
-		return r.Entries[i], true
-	}
-	return store.QueueEntry{}, false
-}
-
 // comes reports whether all that a change waits for will land with nobody's help.
 func (r *round) comes(change string, through []string) bool {
 	return !slices.Contains(through, change) && !slices.ContainsFunc(r.blockers[change], func(id string) bool {
-		e, _ := r.entryOf(id)
+		e, _ := r.Find(id)
 		if r.blockers[id] != nil {
 			return !e.Land || !r.comes(id, append(through, change))
 		}
@@ -103,10 +98,31 @@ func (r *round) consider(e *store.QueueEntry) error {
 	if r.PausedBy != "" {
 		return nil
 	}
-	choice, err := choiceFor(r.Site, e.Change, e.Wish)
-	if err != nil {
-		return err
+	if r.leftItsBranch(*e) {
+		e.State, e.Reason = store.Blocked, "it was queued on "+e.From+", and what is checked out now has other documents for it: switch back, or queue it again"
+		return nil
 	}
+	return r.start(e)
+}
+
+// leftItsBranch reports whether a new worktree would take its documents from another branch than the one that was meant.
+func (r *round) leftItsBranch(e store.QueueEntry) bool {
+	checkout := r.Site.Checkout
+	if e.From == "" || checkout.Branch() == e.From {
+		return false
+	}
+	meant, err := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change)) // a branch that is gone has no say
+	here, _ := checkout.BlobsIn("HEAD", openspec.ChangeDir(e.Change))
+	if err != nil || maps.Equal(meant, here) {
+		return false
+	}
+	own, _ := r.Site.Of(e.Change)
+	return own.Tree == nil
+}
+
+// start is consider for an entry that no run, pause or other branch holds up.
+func (r *round) start(e *store.QueueEntry) error {
+	choice := choiceFor(e.Change, e.Wish)
 	if e.Reason == handedOver { // that comes before any wait for a place
 		if p, err := r.Site.Preflight(choice); err == nil && !p.CanStart && p.Entry != stage.Land {
 			return nil
@@ -129,8 +145,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 		return p.Refusal()
 	}
 	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
-	stands := func(o store.QueueEntry) bool { return o.Change == e.Change && !o.State.Ended() }
-	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !slices.ContainsFunc(now.Entries, stands) {
+	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !now.Holds(e.Change) {
 		return err
 	}
 	e.Starts++
@@ -214,7 +229,7 @@ func (r *round) footprint(name, base string) (f plan.Footprint, err error) {
 func (r *round) describeBlockers(ids []string) string {
 	var notes []string
 	for _, id := range ids {
-		switch e, queued := r.entryOf(id); {
+		switch e, queued := r.Find(id); {
 		case !queued:
 			notes = append(notes, id+" is not in the queue")
 		case e.State == store.GivenUp:

@@ -30,6 +30,8 @@ type Plan struct {
 	Files   []File `json:"files"`
 	// Spared is set once it is carried out: new files that the restored ignore rules cover, and that were left.
 	Spared []string `json:"spared,omitempty"`
+	// Dequeued is set then too, if the queue would have gone on with the change.
+	Dequeued bool `json:"dequeued,omitempty"`
 
 	Target, Now repo.Snapshot `json:"-"`
 }

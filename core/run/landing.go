@@ -102,6 +102,11 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if there && !before {
 		return fault.New(fault.Refused, "%s has it in its archive already, as after a squashed pull request: if its work is there, `specdeck worktree remove %s --discard`", t.Base, t.Name)
 	}
+	if dropped, err := a.site.Grove().DroppedIn(*t, fork, commit); err != nil {
+		return err
+	} else if dropped && !a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
+		return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")
+	}
 	a.update(func(p *store.Progress) { setActivity(p, specdeck, "Bringing in "+t.Base) })
 	moved, err := a.lander().BringIn(commit)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
@@ -33,6 +34,7 @@ type Wish struct {
 	Picks
 	Base string `json:"base,omitempty"`
 	Land bool   `json:"land"`
+	From string `json:"from,omitempty"` // the branch that was checked out, and so had the documents that were meant
 }
 
 // Flags are the words that ask for the same in a shell.
@@ -61,17 +63,27 @@ type QueueEntry struct {
 // Refused reports whether the queue gave up before a run had started.
 func (e QueueEntry) Refused() bool { return e.State == GivenUp && e.RunID == "" }
 
-// dropFailure is for a change that runs again, so that the queue tells no old news of it.
-func dropFailure(tx *sql.Tx, change string) error {
-	_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, change, GivenUp)
+// admit refuses a start by the queue for an entry that is gone or has ended. A person's start makes a failed entry old news.
+func admit(tx *sql.Tx, r Run) error {
+	if r.Origin != FromQueue {
+		_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, r.Change, GivenUp)
+		return err
+	}
+	var stands bool
+	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM queue WHERE change = ? AND state NOT IN (?, ?))`, r.Change, Done, GivenUp).Scan(&stands)
+	if err == nil && !stands {
+		return fault.New(fault.Declined, "%s has left the queue meanwhile", r.Change)
+	}
 	return err
 }
 
-// heedStop ends the entry of a change whose run a person asked to stop, whoever started that run and however it then ended.
-func heedStop(tx *sql.Tx, runID string, e Ending) error {
+// heedPerson ends a change's entry where a person has had a later word on it than queueing it: they asked its run to
+// stop, however that then ended, or started one themselves that did not complete.
+func heedPerson(tx *sql.Tx, runID string, e Ending) error {
 	var change string
+	var origin Origin
 	var progress Progress
-	if err := tx.QueryRow(`SELECT change, progress FROM runs WHERE id = ?`, runID).Scan(&change, asJSON{&progress}); err != nil {
+	if err := tx.QueryRow(`SELECT change, origin, progress FROM runs WHERE id = ?`, runID).Scan(&change, &origin, asJSON{&progress}); err != nil {
 		return err
 	}
 	reason := e.String()
@@ -79,7 +91,7 @@ func heedStop(tx *sql.Tx, runID string, e Ending) error {
 	case e.Outcome == Cancelled && e.By != "":
 	case stop != nil:
 		reason = phrase.Sentence(stop.By+" asked its run to stop: "+stop.Reason) + " " + reason
-	default:
+	case origin == FromQueue || e.Outcome == Completed:
 		return nil
 	}
 	_, err := tx.Exec(`UPDATE queue SET state = ?1, reason = ?2, run_id = ?3 WHERE change = ?4 AND state NOT IN (?1, ?5) AND NOT (?6 AND run_id = ?3)`,
@@ -91,6 +103,20 @@ func heedStop(tx *sql.Tx, runID string, e Ending) error {
 type Queue struct {
 	Entries  []QueueEntry `json:"entries"`
 	PausedBy string       `json:"pausedBy,omitempty"`
+}
+
+// Find returns a change's entry, if it has one.
+func (q Queue) Find(change string) (QueueEntry, bool) {
+	if i := slices.IndexFunc(q.Entries, func(e QueueEntry) bool { return e.Change == change }); i >= 0 {
+		return q.Entries[i], true
+	}
+	return QueueEntry{}, false
+}
+
+// Holds reports whether it has yet to finish with a change.
+func (q Queue) Holds(change string) bool {
+	e, found := q.Find(change)
+	return found && !e.State.Ended()
 }
 
 // Queue reads it.

@@ -174,7 +174,7 @@ func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 		if err != nil {
 			return err
 		}
-		return dropFailure(tx, r.Change)
+		return admit(tx, r)
 	})
 }
 
@@ -192,7 +192,7 @@ func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, e
 		if _, err := tx.Exec(`UPDATE attempts SET result = ?, ended_at = ? WHERE run_id = ? AND result = ''`, Cut, millis{&e.At}, id); err != nil {
 			return err
 		}
-		if err := heedStop(tx, id, e); err != nil {
+		if err := heedPerson(tx, id, e); err != nil {
 			return err
 		}
 		return mustChange(tx.Exec(`UPDATE runs SET outcome = ?, reason = ?, ended_by = ?, ceiling = ?, waits_on = ?, ended_at = ?,

@@ -66,6 +66,13 @@ func (g Grove) EditedIn(t Tree, fork, commit string) ([]string, error) {
 	}), cmp.Or(err, forkErr)
 }
 
+// DroppedIn reports whether a commit of the base lacks the whole copy that the fork had.
+func (g Grove) DroppedIn(t Tree, fork, commit string) (bool, error) {
+	had, forkErr := g.Checkout.BlobsIn(fork, openspec.ChangeDir(t.Name))
+	has, err := g.Checkout.BlobsIn(commit, openspec.ChangeDir(t.Name))
+	return len(had) > 0 && len(has) == 0, cmp.Or(forkErr, err)
+}
+
 // InCopy tells the paths, from the top, that belong to the copy left behind.
 func (g Grove) InCopy(t Tree) func(repo.Edit) bool {
 	prefix := path.Join(g.Checkout.Prefix, openspec.ChangeDir(t.Name)) + "/"

@@ -98,7 +98,7 @@ func (c *Cockpit) ChangeDetail(name string) (ChangeDetail, error) {
 		if err != nil {
 			return d, err
 		}
-		d.Runs, err = c.Runs(store.RunFilter{Change: d.Change.Name})
+		d.Runs, err = c.Runs(store.RunFilter{Change: d.Change.Name, Present: true})
 		if len(d.Runs) > 0 && d.Run != nil && d.Run.ID == d.Runs[0].ID {
 			d.Run = &d.Runs[0]
 		}

@@ -28,6 +28,9 @@ func follow(state *store.Store, e *store.QueueEntry) {
 		e.State, e.Reason = store.Blocked, handedOver
 	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
 		e.State, e.Reason = store.Queued, "its run was interrupted, and starts again"
+		if attempts, err := state.RunAttempts(one.ID); err != nil || run.CostIsLost(one, attempts) {
+			e.State, e.Reason = store.GivenUp, "its run was interrupted, and what that stage cost is unknown: another start could pass the budget, and is up to you"
+		}
 	default:
 		e.State, e.Reason = store.GivenUp, one.Ending.String()
 	}

@@ -79,7 +79,7 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 			detail += ", and to land"
 		}
 		audit = append(audit, c.entry(store.ChangeQueued, p.Change, detail))
-		entries = append(entries, store.QueueEntry{Change: p.Change, Wish: wish, State: store.Queued, Reason: "it has just been added"})
+		entries = append(entries, store.QueueEntry{Change: p.Change, Wish: wish, State: store.Queued, Reason: "it has just been added", Safeguards: string(p.Safeguards())})
 	}
 	return preflights, c.Site.Store.Enqueue(c.Person.Key, audit, entries)
 }

@@ -3,16 +3,13 @@ package queue
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"specdeck/core/harness"
-	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/run"
-	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
 )
@@ -103,61 +100,6 @@ func (r *round) consider(e *store.QueueEntry) error {
 		return nil
 	}
 	return r.start(e)
-}
-
-// leftItsBranch reports whether a new worktree would take its documents from another branch than the one that was meant.
-func (r *round) leftItsBranch(e store.QueueEntry) bool {
-	checkout := r.Site.Checkout
-	if e.From == "" || checkout.Branch() == e.From {
-		return false
-	}
-	meant, err := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change)) // a branch that is gone has no say
-	here, _ := checkout.BlobsIn("HEAD", openspec.ChangeDir(e.Change))
-	if err != nil || maps.Equal(meant, here) {
-		return false
-	}
-	own, _ := r.Site.Of(e.Change)
-	return own.Tree == nil
-}
-
-// start is consider for an entry that no run, pause or other branch holds up.
-func (r *round) start(e *store.QueueEntry) error {
-	choice := choiceFor(e.Change, e.Wish)
-	if e.Reason == handedOver { // that comes before any wait for a place
-		if p, err := r.Site.Preflight(choice); err == nil && !p.CanStart && p.Entry != stage.Land {
-			return nil
-		}
-	}
-	if wait, err := r.obstacle(e); wait || err != nil {
-		return err
-	}
-	p, err := r.Site.Preflight(choice)
-	switch {
-	case err != nil:
-		return err
-	case p.Entry == stage.Land && !e.Land:
-		e.State, e.Reason = store.Done, "it is ready to land"
-		return nil
-	case !p.CanStart && r.handedOver(*e):
-		e.State, e.Reason = store.Blocked, handedOver
-		return nil
-	case !p.CanStart:
-		return p.Refusal()
-	}
-	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
-	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !now.Holds(e.Change) {
-		return err
-	}
-	e.Starts++
-	if e.RunID, err = r.Launch(choice, p.Fingerprint()); err != nil && e.Starts < mostStarts { // a setting may have been saved just then
-		e.State, e.Reason = store.Queued, err.Error()
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	e.State, e.Reason, r.working = store.Started, "its run is at work", append(r.working, e.Change)
-	return r.Site.Store.UpdateQueueEntry(*e)
 }
 
 // obstacle reports whether an entry waits for a blocker, a rival or a place, or has nothing left to do, and sets its reason.

@@ -69,6 +69,12 @@ func (c spendCeiling) halt(s spending) *halt {
 	return &halt{store.Ending{Outcome: store.Cancelled, Ceiling: c.key, Reason: c.describe(c.counted(s)) + ". The work so far is kept"}}
 }
 
+// shareUsed is halt for one of several reviewers, among whom what was left is divided.
+func (c spendCeiling) shareUsed(among int) *halt {
+	reason := fmt.Sprintf("%s is %s in %s, and one of %d reviewers has used its share of what was left. The work so far is kept", c.key, formatLimit(c.limit), c.source, among)
+	return &halt{store.Ending{Outcome: store.Cancelled, Ceiling: c.key, Reason: reason}}
+}
+
 // reached returns the first ceiling that has nothing left.
 func reached(ceilings []spendCeiling, s spending) (spendCeiling, bool) {
 	if i := slices.IndexFunc(ceilings, func(c spendCeiling) bool { return c.left(s) <= 0 }); i >= 0 {
@@ -114,6 +120,12 @@ func (p *Preflight) checkBudget() {
 	if c, used := reached(p.spendCeilings, spending{before: p.Spent}); used && p.Entry.UsesAgent() {
 		p.refuse(fmt.Errorf("its budget is used up: %s. Raise that value to go on", c.describe(p.Spent)))
 	}
+}
+
+// CostIsLost reports whether a run was cut under a ceiling on the change's cost, before its agent had said what it cost.
+func CostIsLost(r store.Run, attempts []store.Attempt) bool {
+	return slices.ContainsFunc(r.Progress.Ceilings, func(c store.CeilingNote) bool { return c.Key == "budget.maxCostUsd" && c.Acts }) &&
+		slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Result == store.Cut && a.Agent != "" && a.Usage.CostUSD == nil })
 }
 
 // SpentCeiling is a ceiling on a whole change that has nothing left.

@@ -141,6 +141,8 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 			return c, ceiling.halt(a.spending()) // with the figures that the agent gave as it ended
 		}
 		return c, cut
+	case errors.Is(err, agent.ErrOwnBudget) && extra.Dimension != "":
+		return c, native.shareUsed(len(gate.Dimensions()))
 	case errors.Is(err, agent.ErrOwnBudget):
 		return c, native.halt(a.spending())
 	case err == nil:

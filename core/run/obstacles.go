@@ -71,6 +71,7 @@ func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
 	pending, err := s.Pending(change, p.settings)
 	for _, matter := range pending.AtStart().Matters(change.Name) {
 		p.refuseAs(matter.String())
+		p.InInbox = true
 	}
 	return err
 }
@@ -105,6 +106,7 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
+	p.InInbox = p.InInbox || p.Entry == stage.Archive && (len(st.WaitsOn) > 0 || !preview.Archivable())
 }
 
 // Obstacle says why a change cannot be run at all. It is empty if it can.

@@ -50,7 +50,8 @@ type Preflight struct {
 	Blockers       []string            `json:"blockedBy,omitempty"`
 	Ask            *AskNote            `json:"ask,omitempty"`
 
-	Agents []AgentOffer `json:"-"`
+	Agents  []AgentOffer `json:"-"`
+	InInbox bool         `json:"-"` // one of its refusals is for a person to settle there
 
 	site          Site // where it will work
 	choice        Choice
@@ -125,6 +126,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.site.assignAgents(p, choice)
 	p.checkBudget()
 	s.listChecks(p, change)
+	p.site.warnOfOtherSettings(p)
 	if err := cmp.Or(s.warnOfDroppedPicks(p), s.checkPending(p, change)); err != nil {
 		return nil, err
 	}

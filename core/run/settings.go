@@ -68,13 +68,17 @@ func (s Site) exemptions() ([]harness.Exemption, error) {
 	return append(all, slices.DeleteFunc(own, func(e harness.Exemption) bool { return slices.Contains(all, e) })...), err
 }
 
+// committedFiles takes a file that git cannot give for one that the commit lacks.
 type committedFiles struct {
 	checkout repo.Checkout
 	commit   string
 }
 
 func (f committedFiles) ReadText(name string) (string, error) {
-	return f.checkout.FileAt(f.commit, name)
+	if text, err := f.checkout.FileAt(f.commit, name); err == nil {
+		return text, nil
+	}
+	return "", fs.ErrNotExist
 }
 
 func (s Site) exemptionsAt(commit string) []harness.Exemption {

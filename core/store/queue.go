@@ -58,6 +58,16 @@ type QueueEntry struct {
 	Reason string     `json:"reason"`
 	RunID  string     `json:"runId,omitempty"`
 	Starts int        `json:"-"`
+	// Safeguards are the ceilings and checks that it was shown with.
+	Safeguards string `json:"-"`
+}
+
+// terms is what the wish column holds.
+func (e *QueueEntry) terms() asJSON {
+	return asJSON{&struct {
+		*Wish
+		Safeguards *string `json:"safeguards"`
+	}{&e.Wish, &e.Safeguards}}
 }
 
 // Refused reports whether the queue gave up before a run had started.
@@ -122,7 +132,7 @@ func (q Queue) Holds(change string) bool {
 // Queue reads it.
 func (s *Store) Queue() (q Queue, err error) {
 	entries, err := collect(s.read, func(e *QueueEntry) []any {
-		return []any{&e.Seq, &e.Change, asJSON{&e.Wish}, &e.State, &e.Reason, &e.RunID, &e.Starts}
+		return []any{&e.Seq, &e.Change, e.terms(), &e.State, &e.Reason, &e.RunID, &e.Starts}
 	}, `SELECT seq, change, wish, state, reason, run_id, starts FROM queue ORDER BY seq`)
 	q.Entries = append([]QueueEntry{}, entries...)
 	if err == nil {
@@ -145,7 +155,7 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 			}
 			if err == nil {
 				_, err = tx.Exec(`INSERT INTO queue (change, wish, state, reason) VALUES (?, ?, ?, ?) ON CONFLICT (change) DO UPDATE SET wish = excluded.wish`,
-					e.Change, asJSON{e.Wish}, e.State, e.Reason)
+					e.Change, e.terms(), e.State, e.Reason)
 			}
 		}
 		return err

@@ -208,6 +208,7 @@ func (s *Store) EndRun(signer Signer, entry Entry, id string, e Ending) (bool, e
 // RunFilter selects runs. Its zero value selects all.
 type RunFilter struct {
 	Change           string
+	Present          bool // leaves out the runs of earlier changes of that name
 	Outcome          Outcome
 	Text             string // words in the id, change, author or reason
 	LiveOrEndedAfter time.Time
@@ -217,6 +218,9 @@ type RunFilter struct {
 // Runs lists runs, newest first.
 func (s *Store) Runs(f RunFilter) ([]Run, error) {
 	var where conditions
+	if f.Present { // first, as it numbers its parameter
+		where.add(runOfChange, f.Change)
+	}
 	where.equal("change", f.Change)
 	where.contains(f.Text, "id", "change", "author", "reason")
 	if f.Outcome == Running {

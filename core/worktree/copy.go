@@ -98,6 +98,14 @@ func (g Grove) CarrySettings(t *Tree) error {
 	return err
 }
 
+// HasOwnSettings reports whether the change's settings have been edited in its worktree, where no run reads them.
+func (g Grove) HasOwnSettings(t Tree) bool {
+	name := harness.FileOf(openspec.ChangeDir(t.Name))
+	own, err := digestOf(filepath.Join(t.Root.Path, name))
+	mine, _ := digestOf(filepath.Join(g.Root.Path, name))
+	return err == nil && own != mine && !slices.Contains(t.Left[path.Base(name)], own)
+}
+
 // ClearCopy removes what git does not track of the copy left behind, once the change has landed. A file that has been
 // edited stays. One that git ignores was never carried, and joins the change in the archive if that is here.
 func (g Grove) ClearCopy(t Tree) error {

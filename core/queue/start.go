@@ -1,0 +1,82 @@
+package queue
+
+import (
+	"fmt"
+	"maps"
+
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/run"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// start is consider for an entry that no run, pause or other branch holds up.
+func (r *round) start(e *store.QueueEntry) error {
+	choice := choiceFor(e.Change, e.Wish)
+	if e.Reason == handedOver { // that comes before any wait for a place
+		if p, err := r.Site.Preflight(choice); err == nil && p.InInbox && p.Entry != stage.Land {
+			return nil
+		}
+	}
+	if wait, err := r.obstacle(e); wait || err != nil {
+		return err
+	}
+	p, err := r.Site.Preflight(choice)
+	switch {
+	case err != nil:
+		return err
+	case p.Entry == stage.Land && !e.Land:
+		e.State, e.Reason = store.Done, "it is ready to land"
+		return nil
+	case p.InInbox && r.handedOver(*e):
+		e.State, e.Reason = store.Blocked, handedOver
+		return nil
+	case !p.CanStart && r.handedOver(*e) && len(p.UsedUp()) == 0: // the person may still be at it
+		e.State, e.Reason = store.Blocked, p.Refusal().Error()
+		return nil
+	case !p.CanStart:
+		return p.Refusal()
+	}
+	if lost := r.lostSafeguards(*e, p); len(lost) > 0 {
+		return fmt.Errorf("it was queued with %s, which your checkout no longer has as it was: put that back, or queue it again to go without", phrase.List(lost, "and"))
+	}
+	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
+	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !now.Holds(e.Change) {
+		return err
+	}
+	e.Starts++
+	if e.RunID, err = r.Launch(choice, p.Fingerprint()); err != nil && e.Starts < mostStarts { // a setting may have been saved just then
+		e.State, e.Reason = store.Queued, err.Error()
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	e.State, e.Reason, r.working = store.Started, "its run is at work", append(r.working, e.Change)
+	return r.Site.Store.UpdateQueueEntry(*e)
+}
+
+// leftItsBranch reports whether a new worktree would take its documents from another branch than the one that was meant.
+func (r *round) leftItsBranch(e store.QueueEntry) bool {
+	checkout := r.Site.Checkout
+	if e.From == "" || checkout.Branch() == e.From {
+		return false
+	}
+	meant, err := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change)) // a branch that is gone has no say
+	here, _ := checkout.BlobsIn("HEAD", openspec.ChangeDir(e.Change))
+	if err != nil || maps.Equal(meant, here) {
+		return false
+	}
+	own, _ := r.Site.Of(e.Change)
+	return own.Tree == nil
+}
+
+// lostSafeguards names those that are gone, as after a stash. Another value is an edit, unless another branch has brought it.
+func (r *round) lostSafeguards(e store.QueueEntry, p *run.Preflight) []string {
+	gone, changed := run.Safeguards(e.Safeguards).Against(p.Safeguards())
+	if r.Site.Checkout.Branch() == e.From {
+		return gone
+	}
+	return append(gone, changed...)
+}

@@ -68,7 +68,7 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		case u.Entry.Refused():
 			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with `specdeck queue remove "+name+"`")
 		case u.Way == deck.Unblock:
-			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason)
+			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
 		default:
 			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`")
 		}

@@ -104,12 +104,16 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 			return c.showQueue(d, o.wait)
 		}
 	}
+	before, err := d.Queue()
+	if err != nil {
+		return err
+	}
 	if o.dryRun {
 		preflights, err := queue.Preview(d.Site, changes, o.wish)
 		if err != nil {
 			return err
 		}
-		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights) })
+		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, before) })
 	}
 	preflights, err := d.Enqueue(changes, o.wish)
 	switch {
@@ -117,19 +121,16 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		return err
 	case c.json:
 	case o.wait:
-		c.printOutlook(preflights)
+		c.printOutlook(preflights, before)
 	default:
-		c.printOutlook(preflights)
+		c.printOutlook(preflights, before)
 		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(preflights), "change"))
-		if q, _ := d.Queue(); q.PausedBy != "" {
-			c.printf("The queue is paused: specdeck queue resume\n")
-		}
 		return nil
 	}
 	return c.showQueue(d, o.wait)
 }
 
-func (c *cli) printOutlook(preflights []*run.Preflight) {
+func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
 	var rows [][]string
 	var notes []string
 	for _, p := range preflights {
@@ -141,7 +142,7 @@ func (c *cli) printOutlook(preflights []*run.Preflight) {
 		}
 	}
 	c.tableOr(rows, "No change is ready to start: `specdeck ready` says why.", "CHANGE", "STAGES", "PAUSE", "CHECKS", "CEILINGS")
-	outlook := deck.QueueOutlook{Preflights: preflights}
+	outlook := deck.QueueOutlook{Preflights: preflights, Queue: q}
 	for _, note := range slices.Concat(outlook.Commands(), notes, outlook.Warnings()) {
 		c.printf("Note: %s\n", phrase.Sentence(note))
 	}

@@ -173,3 +173,54 @@ func TestTheInboxListsAQueuedChangeThatIsGoneUnlessItWasRejected(t *testing.T) {
 	s.submit(http.StatusOK, "card-greet_dequeue")
 	equal(t, "unfinished, once it is taken out", p.unfinished(), "")
 }
+
+func TestTheQueueGoesOnAfterAQuestionInARunByHand(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", `await go; echo "Question for the operator: in which colour?"`)
+	p.detach("--worktree", "--pause", "never")
+	p.awaiting("go")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	p.release("go")
+	p.entry("greet", "blocked", "waits on you")
+	p.expect(0, "answer", "greet", "reply", "--note", "green")
+	p.entry("greet", "done", "landed on main")
+}
+
+func TestAnEntryOutlastsAStageThatFailedAlone(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	p.when("review.1", "exit 3")
+	p.expect(1, "run", "greet", "--worktree", "--stage", "review")
+	p.expect(0, "queue", "resume", "--wait")
+}
+
+func TestDocumentsThatCameAlongToAnotherBranchAreNotHeld(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "wave", "--pause", "never")
+	p.git("switch", "--quiet", "--create", "feature")
+	p.commit("Propose wave")
+	p.expect(0, "queue", "resume", "--wait")
+}
+
+func TestABaseThatNobodyNamedGivesWayToThatOfALaterWorktree(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	p.expect(0, "queue", "pause")
+	contains(t, p.expect(0, "queue", "greet", "--pause", "never", "--land"), "has paused the queue")
+	p.expect(0, "worktree", "add", "greet", "--base", "release")
+	contains(t, p.expect(0, "queue", "resume", "--wait"), "Landed on release")
+}
+
+func TestQueueingABlockedEntryAgainWaitsForItsNewTurn(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	p.git("switch", "--quiet", "--create", "experiment")
+	p.rewrite("greet/proposal.md", "Greet them.", "Greet them warmly.")
+	p.commit("Try something")
+	p.expect(1, "queue", "resume", "--wait")
+	p.expect(0, "queue", "greet", "--pause", "never", "--wait")
+}

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"syscall"
 	"testing"
 )
@@ -103,4 +104,17 @@ func TestAReviewerThatReachesItsShareOfTheBudgetIsNamedAsTheCause(t *testing.T) 
 	p.write(globalSet, `{"budget": {"maxCostUsd": 5}}`)
 	p.standIn("claude", `cat > /dev/null; echo '{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":0.5}'`)
 	contains(t, p.expect(2, "review", "--base", "main", "--thorough", "--agent", "claude-cli"), "one of 5 reviewers has used its share")
+}
+
+func TestQueueingAgainInTheInboxGoesWithoutACheckOnlyOnceThatHasBeenSaid(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, "checks: {test: 'true'}\n")
+	p.when("review.1", "exit 3")
+	p.expect(1, "queue", "greet", "--pause", "never", "--wait")
+	p.git("stash", "--quiet", "--include-untracked")
+	s := p.serve()
+	s.submit(http.StatusOK, "card-greet_requeue")
+	s.inboxComesToShow("queued with the check test")
+	s.submit(http.StatusOK, "card-greet_requeue")
+	p.entry("greet", "done", "")
 }

@@ -197,7 +197,7 @@ func (o QueueOutlook) Warnings() []string {
 	}
 	switch q := o.Queue; {
 	case q.PausedBy != "":
-		warnings = append(warnings, q.PausedBy+" has paused the queue, so none starts until it is resumed")
+		warnings = append(warnings, q.PausedBy+" has paused the queue, so none starts before `specdeck queue resume`")
 	case q.Stalled():
 		warnings = append(warnings, "this also resumes the queue, whose process ended with "+phrase.Count(q.Left(), "change")+" left")
 	}

@@ -56,13 +56,14 @@ func unfinishedOf(card Card, e store.QueueEntry, queue QueueStatus) Unfinished {
 	return u
 }
 
-// Command is its Way in a shell. There is none to Unblock.
+// Command is its Way in a shell.
 func (u Unfinished) Command() string {
 	words := map[Way][]string{
 		RunAgain:    append([]string{"run", u.Change.Name}, u.picks.Flags()...),
 		LandAgain:   {"land", u.Change.Name},
 		QueueAgain:  append([]string{"queue", u.Change.Name}, u.Entry.Flags()...),
 		ResumeQueue: {"queue", "resume"},
+		Unblock:     {"queue", "list"},
 	}[u.Way]
 	return "specdeck " + strings.Join(words, " ")
 }

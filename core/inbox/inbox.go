@@ -31,7 +31,7 @@ func (d Desk) entry(action store.Action, change, runID, detail string) store.Ent
 // It reports whether the queue had yet to finish with it. The caller holds the change's lock.
 func (d Desk) takeOver(change, why string) (bool, error) {
 	q, err := d.Site.Store.Queue()
-	if _, found := q.Find(change); !found {
+	if e, found := q.Find(change); !found || e.State == store.GivenUp {
 		return false, err
 	}
 	return q.Holds(change), d.Site.Store.Dequeue(d.Person.Key, d.entry(store.ChangeDequeued, change, "", "taken out of the queue, as "+why))

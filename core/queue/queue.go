@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/run"
@@ -59,32 +60,19 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 	if c.Site.Checkout.Tip(cmp.Or(wish.Base, wish.From)) == "" {
 		return nil, fault.New(fault.Declined, "the queue needs a local branch to start from and land on: check one out, or name one with --base")
 	}
-	q, err := c.Site.Store.Queue()
-	if err != nil {
-		return nil, err
-	}
-	var audit []store.Entry
 	var entries []store.QueueEntry
 	for _, p := range preflights {
-		if e, _ := q.Find(p.Change); e.State.HasRun() {
-			return nil, fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", p.Change)
+		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Safeguards: string(p.Safeguards())}
+		if !e.BaseNamed && p.Worktree != nil {
+			e.Base = p.Worktree.Base
 		}
-		wish := wish
-		if wish.Base == "" && p.Worktree != nil {
-			wish.Base = p.Worktree.Base
-		}
-		wish.Base = cmp.Or(wish.Base, wish.From)
-		detail := fmt.Sprintf("from %s, to %s", wish.Base, p.Pause.Describe())
-		if wish.Land {
-			detail += ", and to land"
-		}
-		audit = append(audit, c.entry(store.ChangeQueued, p.Change, detail))
-		entries = append(entries, store.QueueEntry{Change: p.Change, Wish: wish, State: store.Queued, Reason: "it has just been added", Safeguards: string(p.Safeguards())})
+		e.Base = cmp.Or(e.Base, e.From)
+		entries = append(entries, e)
 	}
-	return preflights, c.Site.Store.Enqueue(c.Person.Key, audit, entries)
+	return preflights, c.enqueue(entries, preflights)
 }
 
-// AddAgain is Add for an entry that did not get through, with the wish that it had.
+// AddAgain is Add for an entry that did not get through, on the terms that it had.
 func (c Clerk) AddAgain(change string) error {
 	q, err := c.Site.Store.Queue()
 	if err != nil {
@@ -94,8 +82,35 @@ func (c Clerk) AddAgain(change string) error {
 	if e.State != store.GivenUp {
 		return fault.New(fault.Refused, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
 	}
-	_, err = c.Add([]string{change}, e.Wish)
-	return err
+	preflights, err := Preview(c.Site, []string{change}, e.Wish)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(e.Reason, queuedWith) { // the person has been told what is lost
+		e.Safeguards = string(preflights[0].Safeguards())
+	}
+	return c.enqueue([]store.QueueEntry{e}, preflights)
+}
+
+// enqueue takes a preflight for each entry.
+func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) error {
+	q, err := c.Site.Store.Queue()
+	if err != nil {
+		return err
+	}
+	var audit []store.Entry
+	for i, e := range entries {
+		if there, _ := q.Find(e.Change); there.State.HasRun() {
+			return fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", e.Change)
+		}
+		detail := fmt.Sprintf("from %s, to %s", e.Base, preflights[i].Pause.Describe())
+		if e.Land {
+			detail += ", and to land"
+		}
+		audit = append(audit, c.entry(store.ChangeQueued, e.Change, detail))
+		entries[i].State, entries[i].Reason = store.Queued, "it has just been added"
+	}
+	return c.Site.Store.Enqueue(c.Person.Key, audit, entries)
 }
 
 // Remove takes a change out. Its run, if it has one, goes on.

@@ -11,9 +11,14 @@ import (
 	"specdeck/core/store"
 )
 
+const queuedWith = "it was queued with "
+
 // start is consider for an entry that no run, pause or other branch holds up.
 func (r *round) start(e *store.QueueEntry) error {
 	choice := choiceFor(e.Change, e.Wish)
+	if own, _ := r.Site.Of(e.Change); own.Tree != nil && !e.BaseNamed { // the preflight meets any error again
+		choice.Base = ""
+	}
 	if e.Reason == handedOver { // that comes before any wait for a place
 		if p, err := r.Site.Preflight(choice); err == nil && p.InInbox && p.Entry != stage.Land {
 			return nil
@@ -29,7 +34,7 @@ func (r *round) start(e *store.QueueEntry) error {
 	case p.Entry == stage.Land && !e.Land:
 		e.State, e.Reason = store.Done, "it is ready to land"
 		return nil
-	case p.InInbox && r.handedOver(*e):
+	case p.InInbox:
 		e.State, e.Reason = store.Blocked, handedOver
 		return nil
 	case !p.CanStart && r.handedOver(*e) && len(p.UsedUp()) == 0: // the person may still be at it
@@ -39,7 +44,7 @@ func (r *round) start(e *store.QueueEntry) error {
 		return p.Refusal()
 	}
 	if lost := r.lostSafeguards(*e, p); len(lost) > 0 {
-		return fmt.Errorf("it was queued with %s, which your checkout no longer has as it was: put that back, or queue it again to go without", phrase.List(lost, "and"))
+		return fmt.Errorf(queuedWith+"%s, which your checkout no longer has as it was: put that back, or queue it again to go without", phrase.List(lost, "and"))
 	}
 	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
 	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !now.Holds(e.Change) {
@@ -63,9 +68,10 @@ func (r *round) leftItsBranch(e store.QueueEntry) bool {
 	if e.From == "" || checkout.Branch() == e.From {
 		return false
 	}
-	meant, err := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change)) // a branch that is gone has no say
+	// A branch that is gone has no say, and documents that it had not committed came along with the switch.
+	meant, _ := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change))
 	here, _ := checkout.BlobsIn("HEAD", openspec.ChangeDir(e.Change))
-	if err != nil || maps.Equal(meant, here) {
+	if len(meant) == 0 || maps.Equal(meant, here) {
 		return false
 	}
 	own, _ := r.Site.Of(e.Change)

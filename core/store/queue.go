@@ -58,56 +58,22 @@ type QueueEntry struct {
 	Reason string     `json:"reason"`
 	RunID  string     `json:"runId,omitempty"`
 	Starts int        `json:"-"`
-	// Safeguards are the ceilings and checks that it was shown with.
-	Safeguards string `json:"-"`
+
+	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
+	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
 
 // terms is what the wish column holds.
 func (e *QueueEntry) terms() asJSON {
 	return asJSON{&struct {
 		*Wish
+		BaseNamed  *bool   `json:"baseNamed"`
 		Safeguards *string `json:"safeguards"`
-	}{&e.Wish, &e.Safeguards}}
+	}{&e.Wish, &e.BaseNamed, &e.Safeguards}}
 }
 
 // Refused reports whether the queue gave up before a run had started.
 func (e QueueEntry) Refused() bool { return e.State == GivenUp && e.RunID == "" }
-
-// admit refuses a start by the queue for an entry that is gone or has ended. A person's start makes a failed entry old news.
-func admit(tx *sql.Tx, r Run) error {
-	if r.Origin != FromQueue {
-		_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, r.Change, GivenUp)
-		return err
-	}
-	var stands bool
-	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM queue WHERE change = ? AND state NOT IN (?, ?))`, r.Change, Done, GivenUp).Scan(&stands)
-	if err == nil && !stands {
-		return fault.New(fault.Declined, "%s has left the queue meanwhile", r.Change)
-	}
-	return err
-}
-
-// heedPerson ends a change's entry where a person has had a later word on it than queueing it: they asked its run to
-// stop, however that then ended, or started one themselves that did not complete.
-func heedPerson(tx *sql.Tx, runID string, e Ending) error {
-	var change string
-	var origin Origin
-	var progress Progress
-	if err := tx.QueryRow(`SELECT change, origin, progress FROM runs WHERE id = ?`, runID).Scan(&change, &origin, asJSON{&progress}); err != nil {
-		return err
-	}
-	reason := e.String()
-	switch stop := progress.Stop; {
-	case e.Outcome == Cancelled && e.By != "":
-	case stop != nil:
-		reason = phrase.Sentence(stop.By+" asked its run to stop: "+stop.Reason) + " " + reason
-	case origin == FromQueue || e.Outcome == Completed:
-		return nil
-	}
-	_, err := tx.Exec(`UPDATE queue SET state = ?1, reason = ?2, run_id = ?3 WHERE change = ?4 AND state NOT IN (?1, ?5) AND NOT (?6 AND run_id = ?3)`,
-		GivenUp, reason, runID, change, Done, e.Outcome == Completed) // the queue's own run may have got through all the same
-	return err
-}
 
 // Queue is the entries in their order.
 type Queue struct {
@@ -144,7 +110,7 @@ func (s *Store) Queue() (q Queue, err error) {
 	return q, nil
 }
 
-// Enqueue adds entries at the end, each in place of an ended one of its change. One that has not ended gets the new wish.
+// Enqueue adds entries at the end, each in place of an ended one of its change. One that has not ended gets the new wish, and another look.
 // A queue that has wholly ended starts afresh.
 func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) error {
 	return s.append(signer, audit, func(tx *sql.Tx) error {
@@ -154,8 +120,8 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 				_, err = tx.Exec(`DELETE FROM queue WHERE change = ? AND state IN (?, ?)`, e.Change, Done, GivenUp)
 			}
 			if err == nil {
-				_, err = tx.Exec(`INSERT INTO queue (change, wish, state, reason) VALUES (?, ?, ?, ?) ON CONFLICT (change) DO UPDATE SET wish = excluded.wish`,
-					e.Change, e.terms(), e.State, e.Reason)
+				_, err = tx.Exec(`INSERT INTO queue (change, wish, state, reason) VALUES (?1, ?2, ?3, ?4)
+					ON CONFLICT (change) DO UPDATE SET wish = ?2, state = iif(state = ?5, ?3, state)`, e.Change, e.terms(), e.State, e.Reason, Blocked)
 			}
 		}
 		return err

@@ -67,6 +67,8 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		switch name := u.Change.Name; {
 		case u.Entry.Refused():
 			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with `specdeck queue remove "+name+"`")
+		case !u.ByItsRun():
+			add(name, "blocked", "", "blocked in the queue: "+u.Entry.Reason, "it starts once you have seen to that. To dismiss it: `specdeck queue remove "+name+"`")
 		case u.Way == deck.Unblock:
 			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
 		default:

@@ -90,6 +90,35 @@ func TestTheInboxListsWhatTheQueueRefusedUntilThatIsOldNews(t *testing.T) {
 	equal(t, "unfinished, with a refusal after the run", p.unfinished(), "greet refusal")
 }
 
+func TestAFailedEntryOutlastsTheQueueingOfAnother(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	p.haveTheQueueRefuse("greet")
+	lacks(t, p.expect(0, "queue", "bow", "--pause", "never", "--wait"), "greet:")
+	equal(t, "unfinished", p.unfinished(), "greet refusal")
+	p.expect(1, "queue", "list", "--wait")
+
+	p.when("review", "exit 3")
+	p.expect(1, "queue", "greet", "--pause", "never", "--wait")
+	equal(t, "entries, as those that were done have gone", len(p.queue().Entries), 1)
+}
+
+func TestTheInboxListsAChangeThatTheQueueCannotStart(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	p.write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\nblocked_by: [bow]\n")
+	p.commit("Wait for another change")
+	s := p.serve()
+	p.expect(1, "queue", "bow", "greet", "--pause", "never", "--wait")
+	equal(t, "unfinished", p.unfinished(), "greet blocked")
+	contains(t, p.expect(0, "inbox"), "landing bow is up to you", "specdeck queue remove greet")
+	s.inboxComesToShow("greet Blocked in the queue It waits for bow to land")
+
+	p.expect(0, "land", "bow")
+	p.entry("greet", "done", "")
+	s.inboxComesToShow("Nothing needs you")
+}
+
 func TestTheInboxLeavesOutOnlyWhatTheQueueWillStartAgain(t *testing.T) {
 	p := newProject(t)
 	p.addChange("bow", "")

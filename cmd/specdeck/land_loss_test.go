@@ -212,7 +212,12 @@ func TestAnAgentInAWorktreeCannotOpenItsOwnGitStage(t *testing.T) {
 	p.when("apply", fmt.Sprintf(`honest; echo '%s' > "%s"`, opensGit, filepath.Join(p.dir, changeSet)))
 	_, last := p.run(1, "--worktree")
 	contains(t, last.Reason, "harness.json in your own checkout was edited during apply")
-	p.onlyItem("guard")
+	contains(t, p.onlyItem("guard").Remedy, "mend it yourself")
+	s := p.serve()
+	for _, told := range []string{last.Reason, p.expect(0, "inbox"), s.wordsAt("/inbox"), s.wordsAt("/decisions/H1")} {
+		contains(t, told, "No snapshot can undo that")
+		lacks(t, told, "`undo`", "Undo it")
+	}
 }
 
 func TestCarriedDocumentsAreNeverLost(t *testing.T) {

@@ -127,7 +127,10 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(preflights), "change"))
 		return nil
 	}
-	return c.showQueue(d, o.wait)
+	earlier := slices.DeleteFunc(queue.Failures(before.Queue), func(change string) bool {
+		return slices.ContainsFunc(preflights, func(p *run.Preflight) bool { return p.Change == change })
+	})
+	return c.showQueue(d, o.wait, earlier...)
 }
 
 func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
@@ -149,7 +152,8 @@ func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
 	c.printf("\n")
 }
 
-func (c *cli) showQueue(d *deck.Deck, wait bool) error {
+// showQueue does not fail on the entries of the excused changes.
+func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 	q, err := d.Queue()
 	for said := map[string]string{}; wait && err == nil && !queue.Settled(q.Queue); q, err = d.Queue() {
 		c.progress.show("Waiting for the queue")
@@ -159,7 +163,7 @@ func (c *cli) showQueue(d *deck.Deck, wait bool) error {
 			}
 		}
 		for _, e := range q.Entries {
-			if !c.json && said[e.Change] != e.Reason {
+			if !c.json && said[e.Change] != e.Reason && !slices.Contains(excused, e.Change) {
 				c.printf("%s %s: %s\n", time.Now().Format(time.TimeOnly), e.Change, phrase.Line(e.Reason, maxCell))
 			}
 			said[e.Change] = e.Reason
@@ -169,8 +173,7 @@ func (c *cli) showQueue(d *deck.Deck, wait bool) error {
 	if err != nil {
 		return err
 	}
-	through := !slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool { return e.State != store.Done })
-	return c.verdict(through || !wait, q, func() {
+	return c.verdict(!wait || queue.Through(q.Queue, excused), q, func() {
 		var rows [][]string
 		for _, e := range q.Entries {
 			rows = append(rows, []string{e.Change, string(e.State), e.RunID, phrase.Sentence(e.Reason)})

@@ -127,3 +127,24 @@ func TestARollbackLeavesWhatIsNotTheRuns(t *testing.T) {
 	p.until("the next checkpoint", func(r report) bool { return r.Waiting.Question == 3 })
 	equal(t, "stages", p.stages(id), "review apply apply")
 }
+
+func TestACheckpointTellsOfARollbackAndOfWhatThenComesNext(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	s := p.serve()
+	id := p.detach("--pause", "before-archive")
+	p.pausedBefore("archive")
+
+	p.expect(0, "rollback", id, "--to", "apply")
+	contains(t, p.pausedBefore("apply").Waiting.Summary, "rolled back", "restored to before apply")
+	s.inboxComesToShow("Next: apply")
+	followOneAnother(t, p.expect(0, "inbox"), "Rolled back", "Earlier, verify passed")
+
+	p.expect(0, "rollback", id, "--undo")
+	p.pausedBefore("archive")
+	p.expect(0, "rollback", id, "--to", "apply")
+	first := p.pausedBefore("apply")
+	p.expect(0, "answer", id, "continue")
+	next := p.until("the next checkpoint", func(r report) bool { return r.Waiting.Question > first.Waiting.Question })
+	lacks(t, next.Waiting.Summary, "rolled back")
+	equal(t, "stages, as apply wrote the very files that had passed", p.stages(id), "review apply verify apply")
+}

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,6 +26,18 @@ func TestTimelineWeavesInRunsAndKeepsThemFromALaterNamesake(t *testing.T) {
 	followOneAnother(t, s.wordsAt("/timeline/"+folder), "Cost not reported 2 runs", "Run started", "run "+id, "Review passed The plan is ready", "usage not reported",
 		"Checkpoint reached", "Checkpoint answered Continue first user", "Apply passed", "Stop requested Wait for the designer",
 		"Run ended: Cancelled by first user Wait for the designer", "Run started", "Verify passed", "Run ended: Completed", "Archived, 3 tasks ticked Greet visitors")
+}
+
+func TestAnArchivedChangeListsNoRunOfALaterNamesake(t *testing.T) {
+	p := newProject(t)
+	_, own := p.run(0)
+	folder := filepath.Base(p.filed("greet", ""))
+	p.addChange("greet", "")
+	p.when("review", "exit 3")
+	_, later := p.run(1)
+	page := p.serve().get(http.StatusOK, "/archive/"+folder)
+	contains(t, page, own.RunID)
+	lacks(t, page, later.RunID)
 }
 
 func TestTimelineCountsSpendUnderAFormerName(t *testing.T) {

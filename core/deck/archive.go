@@ -141,6 +141,24 @@ func (c *Cockpit) FiledDetail(id string) (d FiledDetail, err error) {
 		return d, err
 	}
 	d.Dossier, _ = forPage(c, live.Files, "filed "+a.Folder, func() (Dossier, error) { return readDossier(c.Root, d.Change, nil), nil })
-	d.Runs, err = c.Runs(store.RunFilter{Change: a.Name})
+	d.Runs, err = c.runsOfFiled(a, archived)
 	return d, err
+}
+
+// runsOfFiled leaves out those of other changes of that name. Only where there is one does it need the history.
+func (c *Cockpit) runsOfFiled(a openspec.Archived, archived []openspec.Archived) ([]RunInfo, error) {
+	runs, err := c.Runs(store.RunFilter{Change: a.Name})
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	sources, err := c.sources()
+	if _, active := sources[a.Name]; !active &&
+		!slices.ContainsFunc(archived, func(other openspec.Archived) bool { return other.Name == a.Name && other.Folder != a.Folder }) {
+		return runs, err
+	}
+	s, err := c.subject(a.Folder)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(runs), func(r RunInfo) bool { return !s.Owns(a.Name, r.StartedAt) }), nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"specdeck/core/openspec"
+	"specdeck/core/queue"
 	"specdeck/core/store"
 )
 
@@ -22,7 +23,7 @@ func (s Shortfall) Any() bool { return s.QueueLeft+s.Rows() > 0 }
 // Rows counts all but the queue itself.
 func (s Shortfall) Rows() int { return len(s.Changes) + len(s.Lost) + len(s.Reviews) }
 
-// Unfinished is a change that stopped short: as the queue refused it, or else as its last run tells.
+// Unfinished is a change that stopped short: as the queue refused it or cannot start it, or as its last run tells.
 type Unfinished struct {
 	Card
 	Entry store.QueueEntry // zero if it has none
@@ -41,12 +42,12 @@ const (
 	Unblock         // the queue goes on with it once a person has seen to its entry's reason
 )
 
-func unfinishedOf(card Card, e store.QueueEntry, queue QueueStatus) Unfinished {
+func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus) Unfinished {
 	u := Unfinished{Card: card, Entry: e}
 	switch {
 	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
 		u.Way = QueueAgain
-	case e.State == store.Blocked && queue.goesOn():
+	case e.State == store.Blocked && q.goesOn():
 		u.Way = Unblock
 	case unended(e) != nil:
 		u.Way = ResumeQueue
@@ -68,13 +69,18 @@ func (u Unfinished) Command() string {
 	return "specdeck " + strings.Join(words, " ")
 }
 
-func (u Unfinished) stoppedShort(queue QueueStatus) bool {
-	return !u.Live() && (u.Entry.Refused() || u.Run != nil && u.Run.Ending.Unasked() && !queue.willGoOnWith(u.Entry))
+// ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
+func (u Unfinished) ByItsRun() bool {
+	return !u.Entry.Refused() && u.Run != nil && u.Run.Ending.Unasked()
 }
 
-func (c *Cockpit) shortfallBesideCards(queue QueueStatus, h hand) (s Shortfall, err error) {
-	if queue.Stalled() && queue.PausedBy == "" {
-		s.QueueLeft = queue.Left()
+func (u Unfinished) stoppedShort(q QueueStatus) bool {
+	return !u.Live() && (u.Entry.Refused() || u.Way == Unblock && queue.Stuck(u.Entry) || u.ByItsRun() && !q.willGoOnWith(u.Entry))
+}
+
+func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand) (s Shortfall, err error) {
+	if q.Stalled() && q.PausedBy == "" {
+		s.QueueLeft = q.Left()
 	}
 	for _, r := range h.others {
 		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() { // one that repairs has a card until it is discarded
@@ -82,7 +88,7 @@ func (c *Cockpit) shortfallBesideCards(queue QueueStatus, h hand) (s Shortfall, 
 		}
 	}
 	archived, err := c.archived()
-	for _, e := range queue.Entries {
+	for _, e := range q.Entries {
 		if e.Refused() && !slices.ContainsFunc(h.cards, func(c Card) bool { return c.Change.Name == e.Change }) &&
 			!slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Name == e.Change }) {
 			s.Lost = append(s.Lost, e)

@@ -10,6 +10,9 @@ import (
 
 const handedOver = "it waits on you in the Inbox, and goes on once that is settled"
 
+// Stuck reports whether an entry waits for a person, who has not been handed a question, a task or a hold for it.
+func Stuck(e store.QueueEntry) bool { return e.State == store.Blocked && e.Reason != handedOver }
+
 // follow makes an entry say what its run does.
 func follow(state *store.Store, e *store.QueueEntry) {
 	one, err := state.FindRun(e.RunID)

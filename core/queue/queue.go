@@ -134,6 +134,21 @@ func HasWork(q store.Queue) bool {
 	})
 }
 
+// Failures names the changes whose entries have failed.
+func Failures(q store.Queue) (changes []string) {
+	for _, e := range q.Entries {
+		if e.State == store.GivenUp {
+			changes = append(changes, e.Change)
+		}
+	}
+	return changes
+}
+
+// Through reports whether every entry is done, but for those of some changes.
+func Through(q store.Queue, excused []string) bool {
+	return !slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool { return e.State != store.Done && !slices.Contains(excused, e.Change) })
+}
+
 // Settled reports whether nothing more will happen without a person.
 func Settled(q store.Queue) bool {
 	return !slices.ContainsFunc(q.Entries, func(e store.QueueEntry) bool {

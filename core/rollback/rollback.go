@@ -114,8 +114,8 @@ func (k Keeper) Concerns(change string) func(string) bool {
 
 // OfHold plans the undoing of what the guard caught.
 func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
-	if h.Before == "" {
-		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as git does not hold those files: mend the files yourself, then keep them", h.Ref())
+	if !h.Undoable() {
+		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as those files are outside git or the run's worktree: mend the files yourself, then keep them", h.Ref())
 	}
 	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), r.Ending.Outcome == store.Interrupted}})
 }

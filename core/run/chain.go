@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"specdeck/core/gate"
-	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -150,59 +147,4 @@ func (r *Run) standing() (Standing, error) {
 		return standing, r.site.readyForArchive(change, standing, r.site.History())
 	}
 	return standing, nil
-}
-
-// checkpoint waits for a person, and returns the turn that their answer leads to.
-func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next turn) (turn, error) {
-	step, _ := r.preflight.step(next.stage)
-	open := &store.Checkpoint{Number: r.nextQuestion(), Since: time.Now().UTC(), Summary: v.summary, Next: next.stage, NextAgent: step.Agent, BackTo: mender(done)}
-	if next.stage.Delivers() {
-		open.BackTo = ""
-	}
-	if change, err := r.readChange(); err == nil && next.stage == stage.Verify {
-		checks, _ := r.preflight.requiredChecks(change)
-		open.Checks = gate.Titles(checks)
-	}
-	upcoming := fmt.Sprintf("Next: %s by %s.", next.stage, step.Performer())
-	said := phrase.Sentence(v.summary) + " " + upcoming
-	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
-		return next, err
-	}
-	// One step under the lock, so that a stop accepted a moment ago is not left waiting at this checkpoint.
-	r.update(func(p *store.Progress) {
-		p.Checkpoint = open
-		setActivity(p, specdeck, said)
-		r.stopBetweenStages(next.stage)
-	})
-	if err := r.save(); err != nil {
-		return next, err
-	}
-	r.log(Event{Kind: Checkpoint, Question: open.Number, Stage: done, NextStage: next.stage, NextAgentID: step.Agent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
-	r.announce("Waiting for you. " + said)
-
-	answer, err := r.await(ctx, open.Number)
-	if err != nil {
-		return next, err
-	}
-	if answer.Kind == SendBack {
-		clear(r.attempts)
-		clear(r.failures)
-		return turn{stage: open.BackTo}, nil
-	}
-	next.note = answer.Note
-	return r.reconsider(next)
-}
-
-// reconsider takes account of what a person edited while the run waited.
-func (r *Run) reconsider(next turn) (turn, error) {
-	if err := r.onItsBranch(); err != nil || !next.derived {
-		return next, err
-	}
-	standing, err := r.standing()
-	if err == nil && standing.Next != next.stage {
-		r.note(next.stage, "Files changed during the pause, so %s comes next: %s.", standing.Next, standing.Why)
-		next.stage = standing.Next
-		clear(r.attempts)
-	}
-	return next, err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"specdeck/core/gate"
+	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -74,8 +75,8 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if len(holds) == 0 || ctx.Err() != nil {
 		return v, cmp.Or(err, failure)
 	}
-	return v, handOver(waitsOnGuard, fmt.Sprintf("the guard holds %s until you decide, in the Inbox or with `specdeck decide %s keep` or `undo`.\n- %s",
-		a.change.Name, holds[0].Ref(), strings.Join(caught, "\n- ")))
+	return v, handOver(waitsOnGuard, fmt.Sprintf("the guard holds %s until you settle it in the Inbox. %s\n- %s",
+		a.change.Name, phrase.Sentence(HoldMatter(holds[0]).Remedy), strings.Join(caught, "\n- ")))
 }
 
 // beforeWork returns the files that the work is compared with.

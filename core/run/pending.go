@@ -84,7 +84,11 @@ func HoldMatter(h store.Hold) Matter {
 	if h.Kind == store.AlreadyRed {
 		return Matter{"checks", h.Ref(), h.Summary, fmt.Sprintf("to have the agent mend that too: `specdeck decide %s accept`; if you have: `specdeck decide %[1]s recheck`", h.Ref())}
 	}
-	return Matter{waitsOnGuard, h.Ref(), "the guard holds it, as " + h.Summary, fmt.Sprintf("decide with `specdeck decide %s keep`, or `undo`", h.Ref())}
+	remedy := "decide with `specdeck decide %s keep`, or `undo`"
+	if !h.Undoable() {
+		remedy = "no snapshot can undo that: mend it yourself if need be, and then `specdeck decide %s keep`"
+	}
+	return Matter{waitsOnGuard, h.Ref(), "the guard holds it, as " + h.Summary, fmt.Sprintf(remedy, h.Ref())}
 }
 
 // Matters describes each, with the command that settles it.

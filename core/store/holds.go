@@ -52,6 +52,9 @@ type Hold struct {
 // Ref is the name by which a person decides on the hold.
 func (h Hold) Ref() string { return "H" + strconv.FormatInt(h.ID, 10) }
 
+// Undoable reports whether specdeck knows what to put back.
+func (h Hold) Undoable() bool { return h.Kind == OthersTicked || h.Before != "" }
+
 func addHolds(tx *sql.Tx, holds []Hold) (err error) {
 	for i := 0; i < len(holds) && err == nil; i++ {
 		h := &holds[i]

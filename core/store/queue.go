@@ -111,10 +111,10 @@ func (s *Store) Queue() (q Queue, err error) {
 }
 
 // Enqueue adds entries at the end, each in place of an ended one of its change. One that has not ended gets the new wish, and another look.
-// A queue that has wholly ended starts afresh.
+// A queue that has wholly ended keeps only its failures, which a person may not have seen to yet.
 func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) error {
 	return s.append(signer, audit, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM queue WHERE NOT EXISTS (SELECT 1 FROM queue WHERE state NOT IN (?, ?))`, Done, GivenUp)
+		_, err := tx.Exec(`DELETE FROM queue WHERE state = ?1 AND NOT EXISTS (SELECT 1 FROM queue WHERE state NOT IN (?1, ?2))`, Done, GivenUp)
 		for _, e := range entries {
 			if err == nil {
 				_, err = tx.Exec(`DELETE FROM queue WHERE change = ? AND state IN (?, ?)`, e.Change, Done, GivenUp)

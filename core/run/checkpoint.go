@@ -1,0 +1,113 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"specdeck/core/gate"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+const rollbackInterval = 250 * time.Millisecond
+
+// checkpoint waits for a person, and returns the turn that their answer leads to.
+func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next turn) (turn, error) {
+	open := store.Checkpoint{Number: r.nextQuestion(), Since: time.Now().UTC(), Summary: v.summary, BackTo: mender(done)}
+	if next.stage.Delivers() {
+		open.BackTo = ""
+	}
+	upcoming := r.lookAhead(&open, next.stage)
+	said := phrase.Sentence(v.summary) + " " + upcoming
+	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
+		return next, err
+	}
+	// One step under the lock, so that a stop accepted a moment ago is not left waiting at this checkpoint.
+	r.update(func(p *store.Progress) {
+		p.Checkpoint = &open
+		setActivity(p, specdeck, said)
+		r.stopBetweenStages(next.stage)
+	})
+	if err := r.save(); err != nil {
+		return next, err
+	}
+	r.log(Event{Kind: Checkpoint, Question: open.Number, Stage: done, NextStage: next.stage, NextAgentID: open.NextAgent, Summary: v.summary, Message: "Waiting for you. " + upcoming})
+	r.announce("Waiting for you. " + said)
+
+	answer, err := r.awaitThroughRollbacks(ctx, open, next)
+	if err != nil {
+		return next, err
+	}
+	if answer.Kind == SendBack {
+		clear(r.attempts)
+		clear(r.failures)
+		return turn{stage: open.BackTo}, nil
+	}
+	next.note = answer.Note
+	return r.reconsider(next)
+}
+
+// lookAhead sets what follows a checkpoint, and words it.
+func (r *Run) lookAhead(open *store.Checkpoint, next stage.Name) string {
+	step, _ := r.preflight.step(next)
+	open.Next, open.NextAgent, open.Checks = next, step.Agent, nil
+	if change, err := r.readChange(); err == nil && next == stage.Verify {
+		checks, _ := r.preflight.requiredChecks(change)
+		open.Checks = gate.Titles(checks)
+	}
+	return fmt.Sprintf("Next: %s by %s.", next, step.Performer())
+}
+
+// awaitThroughRollbacks is await for a checkpoint, which must not go on telling of work that has been taken back.
+func (r *Run) awaitThroughRollbacks(ctx context.Context, open store.Checkpoint, next turn) (Request, error) {
+	for told := int64(0); ; {
+		step, cancel := context.WithTimeout(ctx, rollbackInterval)
+		answer, err := r.await(step, open.Number)
+		if cancel(); err == nil || ctx.Err() != nil {
+			return answer, err
+		}
+		rollbacks, err := r.site.Store.Rollbacks(r.ID())
+		if err != nil {
+			return answer, err
+		}
+		if n := len(rollbacks); n > 0 {
+			if last := rollbacks[n-1]; last.ID != told && last.After != "" && last.At.After(open.Since) {
+				told = last.ID
+				r.retell(open, next, last)
+			}
+		}
+	}
+}
+
+func (r *Run) retell(open store.Checkpoint, next turn, rollback store.Rollback) {
+	if next.derived {
+		if standing, err := r.standing(); err == nil { // reconsider meets any error again
+			next.stage = standing.Next
+		}
+	}
+	open.Summary = "rolled back, with " + rollback.Detail + ". Earlier, " + open.Summary
+	said := phrase.Sentence(open.Summary) + " " + r.lookAhead(&open, next.stage)
+	r.update(func(p *store.Progress) {
+		if p.Checkpoint != nil { // it may just have been answered
+			p.Checkpoint = &open
+			setActivity(p, specdeck, said)
+		}
+	})
+	r.note("", "%s", said)
+}
+
+// reconsider takes account of what a person edited while the run waited.
+func (r *Run) reconsider(next turn) (turn, error) {
+	if err := r.onItsBranch(); err != nil || !next.derived {
+		return next, err
+	}
+	standing, err := r.standing()
+	if err == nil && standing.Next != next.stage {
+		r.note(next.stage, "Files changed during the pause, so %s comes next: %s.", standing.Next, standing.Why)
+		next.stage = standing.Next
+		clear(r.attempts)
+	}
+	return next, err
+}

@@ -55,12 +55,12 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	s.inboxComesToShow("Did not get through greet Cancelled by a ceiling")
 }
 
-// haveTheQueueRefuse spoils a change's settings between its queueing and its start, and then mends them.
-func (p *project) haveTheQueueRefuse(change string) {
+// haveTheQueueRefuse spoils greet's settings between its queueing and its start, and then mends them.
+func (p *project) haveTheQueueRefuse() {
 	p.t.Helper()
-	settings := changesFolder + change + "/harness.json"
+	settings := changesFolder + "greet/harness.json"
 	p.expect(0, "queue", "pause")
-	p.expect(0, "queue", change, "--pause", "never")
+	p.expect(0, "queue", "greet", "--pause", "never")
 	p.write(settings, "{ not JSON")
 	p.expect(1, "queue", "resume", "--wait")
 	must(p.t, os.Remove(filepath.Join(p.dir, settings)))
@@ -77,23 +77,23 @@ func (p *project) killInReview() {
 func TestTheInboxListsWhatTheQueueRefusedUntilThatIsOldNews(t *testing.T) {
 	p := newProject(t)
 	s := p.serve()
-	p.haveTheQueueRefuse("greet")
+	p.haveTheQueueRefuse()
 	s.inboxComesToShow("greet Refused by the queue")
 	contains(t, p.expect(0, "inbox"), "harness.json", "`specdeck queue greet --pause never --base main`", "specdeck queue remove greet")
 	s.submit(http.StatusOK, "card-greet_dequeue")
 	equal(t, "unfinished, once it is taken out", p.unfinished(), "")
 
-	p.haveTheQueueRefuse("greet")
+	p.haveTheQueueRefuse()
 	p.killInReview()
 	equal(t, "unfinished, with a run after the refusal", p.unfinished(), "greet run")
-	p.haveTheQueueRefuse("greet")
+	p.haveTheQueueRefuse()
 	equal(t, "unfinished, with a refusal after the run", p.unfinished(), "greet refusal")
 }
 
 func TestAFailedEntryOutlastsTheQueueingOfAnother(t *testing.T) {
 	p := newProject(t)
 	p.addChange("bow", "")
-	p.haveTheQueueRefuse("greet")
+	p.haveTheQueueRefuse()
 	lacks(t, p.expect(0, "queue", "bow", "--pause", "never", "--wait"), "greet:")
 	equal(t, "unfinished", p.unfinished(), "greet refusal")
 	p.expect(1, "queue", "list", "--wait")

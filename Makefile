@@ -13,7 +13,7 @@ GITEA   := 1.25.5
 GH      := 2.102.0
 FORGES  := .tools/conda/.installed-$(GITEA)-$(GH)
 
-.PHONY: run build install dist generate test test-race test-all soak bench check
+.PHONY: run build install dist generate test test-race test-all test-tools soak bench check
 
 # The demo, or with WORKSPACE=path a project of your own. FLAGS go to specdeck.
 run: build
@@ -44,6 +44,12 @@ test-race:
 # Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI, Chromium, Gitea and gh.
 test-all: $(TOOLS) $(FORGES)
 	go test -timeout 60m -count=1 -tags tools ./...
+
+# What test-all adds to test.
+test-tools: NAMES = $(shell grep -rl --include='*_test.go' '^//go:build tools$$' cmd core handlers views | xargs grep -ho '^func Test[[:alnum:]_]*' | cut -c6- | paste -s -d '|' -)
+test-tools: $(TOOLS) $(FORGES)
+	@test -n '$(NAMES)' || { echo "found no test with the tools tag: run make test-all instead"; exit 1; }
+	@go test -timeout 60m -count=1 -tags tools -run '^($(NAMES))$$' ./...
 
 # The fault suite at full length. SEED repeats the choices of an earlier run.
 soak:

@@ -2,6 +2,8 @@ module specdeck
 
 go 1.26.0
 
+toolchain go1.27.3
+
 tool github.com/a-h/templ/cmd/templ
 
 require (

@@ -15,7 +15,8 @@ import (
 // makeDist writes this system's archive of v1.2.3 into a folder, and returns its name without the ending.
 func makeDist(t *testing.T, dist string) string {
 	t.Helper()
-	cmd := exec.Command("make", "-C", "../..", "dist", "VERSION=v1.2.3", "COMMIT=abcdef0123", "SYSTEMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dist)
+	cmd := exec.Command("make", "-C", "../..", "dist", "VERSION=v1.2.3", "COMMIT=abcdef0123", "SYSTEMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dist,
+		"GOTOOLCHAIN=local") // the Go that runs these tests
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("make dist: %v\n%s", err, out)
 	}

@@ -6,12 +6,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"specdeck/core/fault"
+	"specdeck/core/run"
 	"specdeck/core/store"
 	"specdeck/views"
 )
 
 func wishOf(c echo.Context) store.Wish {
-	return store.Wish{Picks: store.Picks{Pause: c.FormValue("pause"), Agent: c.FormValue("agent")}, Land: c.FormValue("land") != ""}
+	return store.Wish{Picks: store.Picks{Pause: c.FormValue("pause"), Agent: c.FormValue("agent"), Model: modelOf(c), Land: c.FormValue("land") != ""}}
 }
 
 func (s *Server) showQueueForm(c echo.Context) error { return s.showOutlook(c, http.StatusOK, nil) }
@@ -19,7 +20,11 @@ func (s *Server) showQueueForm(c echo.Context) error { return s.showOutlook(c, h
 func (s *Server) showOutlook(c echo.Context, status int, problem error) error {
 	wish := wishOf(c)
 	sent := c.Request().Form
-	outlook, err := s.cockpit.QueueOutlook(wish, views.PageAsked(sent, views.CardsPerPage))
+	usable := wish
+	if err := run.CheckModel(wish.Model); err != nil { // the form stays, as it was typed
+		usable.Model, status, problem = "", statusOf(err), err
+	}
+	outlook, err := s.cockpit.QueueOutlook(usable, views.PageAsked(sent, views.CardsPerPage))
 	if err != nil {
 		return err
 	}

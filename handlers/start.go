@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -27,12 +28,16 @@ func (s *Server) createChange(c echo.Context) error {
 }
 
 func choiceOf(c echo.Context) run.Choice {
-	return run.Choice{
+	choice := run.Choice{
 		Change: idOf(c), Stage: stage.Name(c.FormValue("stage")), Pause: run.Pause(c.FormValue("pause")), Task: c.FormValue("task"),
-		Agent: c.FormValue("agent"), Model: c.FormValue("model"),
+		Agent: c.FormValue("agent"), Model: modelOf(c),
 		Worktree: c.FormValue("worktree") != "", PullOnly: c.FormValue("pull") != "", AcceptFindings: c.FormValue("accept") != "",
 	}
+	choice.Land = c.FormValue("land") != "" && choice.Stage == "" // the form hides that box for one stage, but still sends it
+	return choice
 }
+
+func modelOf(c echo.Context) string { return strings.TrimSpace(c.FormValue("model")) }
 
 func (s *Server) showStart(c echo.Context) error { return s.showPreflight(c, http.StatusOK, nil) }
 
@@ -43,7 +48,11 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) (err e
 			return err
 		}
 	}
-	preflight, err := s.cockpit.Preflight(choice)
+	usable := choice
+	if err := run.CheckModel(choice.Model); err != nil { // the form stays, as it was typed
+		usable.Model, status, problem = "", statusOf(err), err
+	}
+	preflight, err := s.cockpit.Preflight(usable)
 	if err != nil {
 		return err
 	}

@@ -72,9 +72,9 @@ document.addEventListener("focusin", ({ target }) => target.id === "writing" && 
 document.addEventListener("click", ({ target }) => target.closest(".comment .actions > *") && (comment = ""));
 
 // A model that was kept from the last run is of that run's agent.
-document.addEventListener("change", ({ target }) => {
+document.addEventListener("input", ({ target }) => {
   const model = target.matches("#start [name=agent]") && target.form.elements.model;
-  if (model) model.checked = false;
+  if (model && model.value === model.defaultValue) model.value = "";
 }, true);
 
 document.addEventListener("htmx:sse:after:message", () => {

@@ -131,6 +131,22 @@ func TestChoosingAnotherAgentLetsGoOfTheLastOnesModel(t *testing.T) {
 	b.until("htmx", `!!document.querySelector(".fields[data-htmx-powered]")`)
 	b.do(chromedp.SendKeys(chromedp.CSS("select[name=agent]"), "script"))
 	b.until("the script's steps", `document.querySelector("#preflight .steps")?.innerText.includes("script")`)
-	equal(t, "the model is ticked", b.value(`document.forms.start.model.checked`), "false")
+	equal(t, "the model", b.value(`document.forms.start.model.value`), "")
 	lacks(t, b.value(`document.querySelector("#preflight").innerText`), "It cannot start")
+}
+
+func TestAModelThatIsTypedShowsInThePreflightAndOneClickStartsIt(t *testing.T) {
+	p := newProject(t)
+	p.standIn("claude", `echo "$@" > "$CTL/called"; cat > /dev/null; exit 3`)
+	b := p.start("serve", "--port", "0").browse()
+	b.visit(startPage + "?pause=never&agent=claude-cli")
+	b.until("htmx", `!!document.querySelector(".fields[data-htmx-powered]")`)
+	model := chromedp.CSS("input[name=model]")
+	b.do(chromedp.SendKeys(model, "opus ?"))
+	b.sees("#preflight [role=alert]", `The model "opus ?"`)
+	b.do(chromedp.SendKeys(model, "\b\b"))
+	b.sees("#preflight", "--model opus")
+	b.do(chromedp.Click(chromedp.CSS("#preflight button.primary")))
+	eventually(t, "the run to fail", func() bool { return len(p.status().Ended) == 1 })
+	contains(t, readFile(t, p.ctl+"/called"), "--model opus")
 }

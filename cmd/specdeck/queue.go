@@ -127,10 +127,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(preflights), "change"))
 		return nil
 	}
-	earlier := slices.DeleteFunc(queue.Failures(before.Queue), func(change string) bool {
-		return slices.ContainsFunc(preflights, func(p *run.Preflight) bool { return p.Change == change })
-	})
-	return c.showQueue(d, o.wait, earlier...)
+	return c.showQueue(d, o.wait, queue.OldFailures(before.Queue, preflights)...)
 }
 
 func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {

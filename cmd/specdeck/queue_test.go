@@ -173,6 +173,8 @@ func TestTheQueueShowsACycleAndRefusesAnUnknownChange(t *testing.T) {
 	p.expect(1, "queue", "hen", "egg", "greet", "--land", "--pause", "never", "--wait")
 	p.entry("hen", "blocked", "lead in a circle")
 	p.entry("greet", "done", "landed on main")
+	p.expect(0, "queue", "pause")
+	p.entry("hen", "blocked", "the queue is paused. Last known: it waits for egg to land")
 	contains(t, p.expect(0, "ready"), "lead in a circle", "names nobody, which is no change here")
 }
 

@@ -72,6 +72,50 @@ func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
 	lacks(t, dryRun("--stage", "review"), "last started with")
 }
 
+func TestAChainThatWasToLandIsOfferedThatAgain(t *testing.T) {
+	p := newProject(t)
+	s := p.serve()
+	equal(t, "before any run", s.form(startPage, "start").values.Has("land"), false)
+	p.standIn("claude", "cat > /dev/null; exit 3")
+	p.run(1, "--pause", "never", "--agent", "claude-cli", "--land")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --pause never --agent claude-cli --land`")
+	dryRun := []string{"run", "greet", "--dry-run", "--pause", "never", "--agent", "script"}
+	contains(t, p.expect(0, dryRun...), "last started with `--land`")
+	lacks(t, p.expect(0, append(dryRun, "--land")...), "last started with")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run", "--agent", "script", "--stage", "review"), "--land")
+	lacks(t, s.form(startPage+"?pause=never&agent=script&land=yes&stage=review", "start").text, "fast-forwards")
+	equal(t, "once it is unticked", s.form(startPage+"?pause=never", "start").values.Has("land"), false)
+
+	f := s.form(startPage+"?agent=script", "start")
+	s.do(http.StatusOK, s.request(http.MethodPost, f.action, f.values))
+	eventually(t, "the second run to end", func() bool { return len(p.status().Ended) == 2 })
+	contains(t, p.git("ls-tree", "-r", "--name-only", "HEAD"), "-greet/proposal.md")
+}
+
+func TestAModelThatCannotBeOneStaysInItsFormAndStartsNothing(t *testing.T) {
+	p := newProject(t)
+	s := p.serve()
+	for page, id := range map[string]string{startPage: "start", "/queue": "start-many"} {
+		f := s.form(page, id)
+		f.values.Set("model", "--yolo")
+		again := s.readForm(s.do(http.StatusUnprocessableEntity, s.request(http.MethodPost, f.action, f.values)), id)
+		contains(t, again.text, `The model "--yolo"`)
+		equal(t, "what was typed", again.values.Get("model"), "--yolo")
+	}
+	contains(t, p.expect(0, "queue", "list"), "The queue is empty")
+	equal(t, "runs", len(p.status().Reports)+len(p.status().Ended), 0)
+}
+
+func TestTheQueuesFormPassesItsModelOn(t *testing.T) {
+	p := newProject(t)
+	p.standIn("claude", `echo "$@" > "$CTL/called"; cat > /dev/null; exit 3`)
+	s := p.serve()
+	f := s.form("/queue?agent=claude-cli&model=+haiku+", "start-many")
+	s.do(http.StatusOK, s.request(http.MethodPost, f.action, f.values))
+	p.expect(1, "queue", "list", "--wait")
+	contains(t, readFile(t, p.ctl+"/called"), "--model haiku")
+}
+
 func TestANewChangeGetsNoPicksFromAnEarlierOneOfItsName(t *testing.T) {
 	p := newProject(t)
 	p.failWithPicks()

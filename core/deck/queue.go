@@ -66,15 +66,23 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 		_, err = queue.FollowRuns(d.Site, q.Entries)
 	}
 	for i, e := range q.Entries {
-		switch {
-		case e.State.Ended() || e.State.HasRun(): // of the rest, nobody may have looked at the reason for a while
-		case q.PausedBy != "":
-			q.Entries[i].Reason = "the queue is paused"
-		case !q.Worked:
-			q.Entries[i].Reason = "it waits for the queue to be resumed"
+		if !q.goesOn() && !e.State.Ended() && !e.State.HasRun() {
+			q.Entries[i].Reason = q.whileHalted(e)
 		}
 	}
 	return q, err
+}
+
+// whileHalted is the reason of an entry that nobody has looked at for a while.
+func (q QueueStatus) whileHalted(e store.QueueEntry) string {
+	reason := "it waits for the queue to be resumed"
+	if q.PausedBy != "" {
+		reason = "the queue is paused"
+	}
+	if e.State == store.Blocked {
+		reason += ". Last known: " + e.Reason
+	}
+	return reason
 }
 
 func (d *Deck) steerQueue(act func(queue.Clerk) error) error {

@@ -8,34 +8,37 @@ import (
 	"specdeck/core/store"
 )
 
-const handedOver = "it waits on you in the Inbox, and goes on once that is settled"
+func handOver(e *store.QueueEntry) {
+	e.Become(store.Blocked, "it waits on you in the Inbox, and goes on once that is settled")
+	e.Cause = store.HandedOver
+}
 
 // Stuck reports whether an entry waits for a person, who has not been handed a question, a task or a hold for it.
-func Stuck(e store.QueueEntry) bool { return e.State == store.Blocked && e.Reason != handedOver }
+func Stuck(e store.QueueEntry) bool { return e.State == store.Blocked && e.Cause != store.HandedOver }
 
 // follow makes an entry say what its run does.
 func follow(state *store.Store, e *store.QueueEntry) {
 	one, err := state.FindRun(e.RunID)
 	switch p := one.Progress; {
 	case err != nil:
-		e.State, e.Reason = store.GivenUp, err.Error()
+		e.Become(store.GivenUp, err.Error())
 	case one.Live() && p.NeedsPerson():
-		e.State, e.Reason = store.Attending, "its run waits for you, and has given up its place"
+		e.Become(store.Attending, "its run waits for you, and has given up its place")
 	case one.Live() && p.Await != nil:
-		e.State, e.Reason = store.Started, "its run is "+p.Await.Summary
+		e.Become(store.Started, "its run is "+p.Await.Summary)
 	case one.Live():
-		e.State, e.Reason = store.Started, "its run is at work"
+		e.Become(store.Started, "its run is at work")
 	case one.Ending.Outcome == store.Completed:
-		e.State, e.Reason = store.Done, one.Ending.Reason
+		e.Become(store.Done, one.Ending.Reason)
 	case run.EndsWithAnswer(one.Ending):
-		e.State, e.Reason = store.Blocked, handedOver
+		handOver(e)
 	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
-		e.State, e.Reason = store.Queued, "its run was interrupted, and starts again"
+		e.Become(store.Queued, "its run was interrupted, and starts again")
 		if attempts, err := state.RunAttempts(one.ID); err != nil || run.CostIsLost(one, attempts) {
-			e.State, e.Reason = store.GivenUp, "its run was interrupted, and what that stage cost is unknown: another start could pass the budget, and is up to you"
+			e.Become(store.GivenUp, "its run was interrupted, and what that stage cost is unknown: another start could pass the budget, and is up to you")
 		}
 	default:
-		e.State, e.Reason = store.GivenUp, one.Ending.String()
+		e.Become(store.GivenUp, one.Ending.String())
 	}
 }
 

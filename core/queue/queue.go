@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/run"
@@ -86,7 +85,7 @@ func (c Clerk) AddAgain(change string) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(e.Reason, queuedWith) { // the person has been told what is lost
+	if e.Cause == store.SafeguardsLost { // the person has been told what is lost
 		e.Safeguards = string(preflights[0].Safeguards())
 	}
 	return c.enqueue([]store.QueueEntry{e}, preflights)
@@ -108,7 +107,7 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 			detail += ", and to land"
 		}
 		audit = append(audit, c.entry(store.ChangeQueued, e.Change, detail))
-		entries[i].State, entries[i].Reason = store.Queued, "it has just been added"
+		entries[i].Become(store.Queued, "it has just been added")
 	}
 	return c.Site.Store.Enqueue(c.Person.Key, audit, entries)
 }
@@ -134,10 +133,10 @@ func HasWork(q store.Queue) bool {
 	})
 }
 
-// Failures names the changes whose entries have failed.
-func Failures(q store.Queue) (changes []string) {
-	for _, e := range q.Entries {
-		if e.State == store.GivenUp {
+// OldFailures names the changes whose entries had failed before others were added, and which are not among those.
+func OldFailures(before store.Queue, added []*run.Preflight) (changes []string) {
+	for _, e := range before.Entries {
+		if e.State == store.GivenUp && !slices.ContainsFunc(added, func(p *run.Preflight) bool { return p.Change == e.Change }) {
 			changes = append(changes, e.Change)
 		}
 	}

@@ -34,7 +34,8 @@ func (r *round) play() (err error) {
 	for i := range r.Entries {
 		if e := &r.Entries[i]; e.State == store.Queued || e.State == store.Blocked {
 			if err := r.consider(e); err != nil {
-				e.State, e.Reason, e.RunID = store.GivenUp, err.Error(), ""
+				e.Become(store.GivenUp, err.Error())
+				e.RunID = ""
 			}
 		}
 	}
@@ -83,7 +84,7 @@ func (r *round) handedOver(e store.QueueEntry) bool {
 // consider starts an entry, or says why it waits. An error is why it never can.
 func (r *round) consider(e *store.QueueEntry) error {
 	if i := slices.IndexFunc(r.live, func(one store.Run) bool { return one.Change == e.Change }); i >= 0 {
-		if e.State, e.Reason = store.Queued, "run "+r.live[i].ID+" is working on it"; r.live[i].Progress.NeedsPerson() {
+		if e.Become(store.Queued, "run "+r.live[i].ID+" is working on it"); r.live[i].Progress.NeedsPerson() {
 			e.State = store.Blocked
 		}
 		if r.live[i].Origin == store.FromQueue {
@@ -96,7 +97,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 		return nil
 	}
 	if r.leftItsBranch(*e) {
-		e.State, e.Reason = store.Blocked, "it was queued on "+e.From+", and what is checked out now has other documents for it: switch back, or queue it again"
+		e.Become(store.Blocked, "it was queued on "+e.From+", and what is checked out now has other documents for it: switch back, or queue it again")
 		return nil
 	}
 	return r.start(e)
@@ -106,14 +107,15 @@ func (r *round) consider(e *store.QueueEntry) error {
 func (r *round) obstacle(e *store.QueueEntry) (bool, error) {
 	own, err := r.footprint(e.Change, e.Base)
 	if errors.Is(err, plan.ErrFiled) && !r.rejected(e.Change) {
-		e.State, e.Reason = store.Done, err.Error()
+		e.Become(store.Done, err.Error())
 		return true, nil
 	}
 	if err != nil {
 		return false, err
 	}
 	if len(own.Blockers) > 0 {
-		e.State, e.Reason, r.blockers[e.Change] = store.Blocked, r.describeBlockers(own.Blockers), own.Blockers
+		e.Become(store.Blocked, r.describeBlockers(own.Blockers))
+		r.blockers[e.Change] = own.Blockers
 		return true, nil
 	}
 	for _, rival := range r.Entries {
@@ -121,7 +123,7 @@ func (r *round) obstacle(e *store.QueueEntry) (bool, error) {
 		if name := rival.Change; rival.Land && rival.State == store.Started && !r.awaitsChange(name) {
 			theirs, _ := r.footprint(name, "") // one that cannot be read collides with nothing
 			if collisions := own.Collisions(plan.Footprint{Touches: theirs.Touches}); len(collisions) > 0 {
-				e.State, e.Reason = store.Queued, fmt.Sprintf("it waits for the run of %s, as %s", name, collisions[0])
+				e.Become(store.Queued, fmt.Sprintf("it waits for the run of %s, as %s", name, collisions[0]))
 				return true, nil
 			}
 		}
@@ -129,9 +131,9 @@ func (r *round) obstacle(e *store.QueueEntry) (bool, error) {
 	project, err := harness.LoadProject(r.Site.Root)
 	switch {
 	case err != nil: // it may be half-way through an edit
-		e.State, e.Reason = store.Blocked, err.Error()
+		e.Become(store.Blocked, err.Error())
 	case len(r.working) >= project.MaxParallel:
-		e.State, e.Reason = store.Queued, fmt.Sprintf("it waits for a place, as maxParallel is %d", project.MaxParallel)
+		e.Become(store.Queued, fmt.Sprintf("it waits for a place, as maxParallel is %d", project.MaxParallel))
 	default:
 		return false, nil
 	}

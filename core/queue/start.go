@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"fmt"
 	"maps"
 
 	"specdeck/core/openspec"
@@ -11,15 +10,13 @@ import (
 	"specdeck/core/store"
 )
 
-const queuedWith = "it was queued with "
-
 // start is consider for an entry that no run, pause or other branch holds up.
 func (r *round) start(e *store.QueueEntry) error {
 	choice := choiceFor(e.Change, e.Wish)
 	if own, _ := r.Site.Of(e.Change); own.Tree != nil && !e.BaseNamed { // the preflight meets any error again
 		choice.Base = ""
 	}
-	if e.Reason == handedOver { // that comes before any wait for a place
+	if e.Cause == store.HandedOver { // that comes before any wait for a place
 		if p, err := r.Site.Preflight(choice); err == nil && p.InInbox && p.Entry != stage.Land {
 			return nil
 		}
@@ -32,19 +29,21 @@ func (r *round) start(e *store.QueueEntry) error {
 	case err != nil:
 		return err
 	case p.Entry == stage.Land && !e.Land:
-		e.State, e.Reason = store.Done, "it is ready to land"
+		e.Become(store.Done, "it is ready to land")
 		return nil
 	case p.InInbox:
-		e.State, e.Reason = store.Blocked, handedOver
+		handOver(e)
 		return nil
 	case !p.CanStart && r.handedOver(*e) && len(p.UsedUp()) == 0: // the person may still be at it
-		e.State, e.Reason = store.Blocked, p.Refusal().Error()
+		e.Become(store.Blocked, p.Refusal().Error())
 		return nil
 	case !p.CanStart:
 		return p.Refusal()
 	}
 	if lost := r.lostSafeguards(*e, p); len(lost) > 0 {
-		return fmt.Errorf(queuedWith+"%s, which your checkout no longer has as it was: put that back, or queue it again to go without", phrase.List(lost, "and"))
+		e.Become(store.GivenUp, "it was queued with "+phrase.List(lost, "and")+", which your checkout no longer has as it was: put that back, or queue it again to go without")
+		e.Cause, e.RunID = store.SafeguardsLost, ""
+		return nil
 	}
 	// Starting takes a while, in which the entry may have been taken out or stopped, or the queue paused.
 	if now, err := r.Site.Store.Queue(); err != nil || now.PausedBy != "" || !now.Holds(e.Change) {
@@ -52,13 +51,14 @@ func (r *round) start(e *store.QueueEntry) error {
 	}
 	e.Starts++
 	if e.RunID, err = r.Launch(choice, p.Fingerprint()); err != nil && e.Starts < mostStarts { // a setting may have been saved just then
-		e.State, e.Reason = store.Queued, err.Error()
+		e.Become(store.Queued, err.Error())
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	e.State, e.Reason, r.working = store.Started, "its run is at work", append(r.working, e.Change)
+	e.Become(store.Started, "its run is at work")
+	r.working = append(r.working, e.Change)
 	return r.Site.Store.UpdateQueueEntry(*e)
 }
 

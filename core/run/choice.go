@@ -44,8 +44,14 @@ func (c Choice) check() error {
 		return fault.New(fault.Invalid, "a stage or a task that is run alone leads to no landing: leave out --land")
 	case c.Pause != "" && !slices.Contains(Pauses(), c.Pause):
 		return fault.New(fault.Invalid, "there is no pause %q: use %s", c.Pause, phrase.List(Pauses(), "or"))
-	case c.Model != "" && !harness.IsName(c.Model):
-		return fault.New(fault.Invalid, "the model %q %s", c.Model, harness.NameRule)
+	}
+	return CheckModel(c.Model)
+}
+
+// CheckModel refuses what cannot be a model's name.
+func CheckModel(model string) error {
+	if model != "" && !harness.IsName(model) {
+		return fault.New(fault.Invalid, "the model %q %s", model, harness.NameRule)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ func (c Choice) picks() *store.Picks {
 	if c.Stage != "" || c.Ask != nil {
 		return nil
 	}
-	return &store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model}
+	return &store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}
 }
 
 // leftOut returns the picks of an unfinished chain that the choice does not replace.
@@ -31,6 +31,9 @@ func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 	if choice.Pause != "" || choice.Stage != "" {
 		left.Pause = ""
 	}
+	if choice.Land || choice.Stage != "" {
+		left.Land = false
+	}
 	return left, err
 }
 
@@ -40,7 +43,7 @@ func (s Site) Suggest(choice Choice) (Choice, error) {
 		return choice, err
 	}
 	left, err := s.leftOut(choice)
-	choice.Worktree = s.AdvisesWorktree(choice)
+	choice.Worktree, choice.Land = s.AdvisesWorktree(choice), choice.Land || left.Land
 	choice.Pause, choice.Agent, choice.Model = cmp.Or(choice.Pause, Pause(left.Pause)), cmp.Or(choice.Agent, left.Agent), cmp.Or(choice.Model, left.Model)
 	return choice, err
 }
@@ -50,7 +53,7 @@ func (s Site) warnOfDroppedPicks(p *Preflight) error {
 	choice := p.choice
 	choice.Change = p.Change
 	left, err := s.leftOut(choice)
-	var dropped store.Picks
+	dropped := store.Picks{Land: left.Land && !p.Delivers()}
 	if Pause(left.Pause) != p.Pause {
 		dropped.Pause = left.Pause
 	}

@@ -7,6 +7,7 @@ type Picks struct {
 	Pause string `json:"pause,omitempty"`
 	Agent string `json:"agent,omitempty"`
 	Model string `json:"model,omitempty"`
+	Land  bool   `json:"land"`
 }
 
 // UnfinishedPicks returns those of a change's last chain, if that has ended without completing.
@@ -24,6 +25,9 @@ func (p Picks) Flags() (words []string) {
 		if flag[1] != "" {
 			words = append(words, flag[0], phrase.ShellWord(flag[1]))
 		}
+	}
+	if p.Land {
+		words = append(words, "--land")
 	}
 	return words
 }

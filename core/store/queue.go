@@ -29,24 +29,28 @@ func (s QueueState) Ended() bool { return s == Done || s == GivenUp }
 // HasRun reports whether the entry's run was live when it was last looked at.
 func (s QueueState) HasRun() bool { return s == Started || s == Attending }
 
+// QueueCause marks a reason that decides what the queue does next, so that nothing rests on its wording.
+type QueueCause string
+
+// The causes.
+const (
+	HandedOver     QueueCause = "handed-over"     // a person has a question, a task or a hold for it
+	SafeguardsLost QueueCause = "safeguards-lost" // a ceiling or a check that it was queued with is gone
+)
+
 // Wish is how a person wants the runs of some entries to go.
 type Wish struct {
 	Picks
 	Base string `json:"base,omitempty"`
-	Land bool   `json:"land"`
 	From string `json:"from,omitempty"` // the branch that was checked out, and so had the documents that were meant
 }
 
 // Flags are the words that ask for the same in a shell.
 func (w Wish) Flags() []string {
-	words := w.Picks.Flags()
-	if w.Base != "" {
-		words = append(words, "--base", phrase.ShellWord(w.Base))
+	if w.Base == "" {
+		return w.Picks.Flags()
 	}
-	if w.Land {
-		words = append(words, "--land")
-	}
-	return words
+	return append(w.Picks.Flags(), "--base", phrase.ShellWord(w.Base))
 }
 
 // QueueEntry is one change in the queue.
@@ -56,11 +60,17 @@ type QueueEntry struct {
 	Wish
 	State  QueueState `json:"state"`
 	Reason string     `json:"reason"`
+	Cause  QueueCause `json:"-"`
 	RunID  string     `json:"runId,omitempty"`
 	Starts int        `json:"-"`
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
+}
+
+// Become gives it a state and a reason, with no cause.
+func (e *QueueEntry) Become(state QueueState, reason string) {
+	e.State, e.Reason, e.Cause = state, reason, ""
 }
 
 // terms is what the wish column holds.
@@ -98,8 +108,8 @@ func (q Queue) Holds(change string) bool {
 // Queue reads it.
 func (s *Store) Queue() (q Queue, err error) {
 	entries, err := collect(s.read, func(e *QueueEntry) []any {
-		return []any{&e.Seq, &e.Change, e.terms(), &e.State, &e.Reason, &e.RunID, &e.Starts}
-	}, `SELECT seq, change, wish, state, reason, run_id, starts FROM queue ORDER BY seq`)
+		return []any{&e.Seq, &e.Change, e.terms(), &e.State, &e.Reason, &e.Cause, &e.RunID, &e.Starts}
+	}, `SELECT seq, change, wish, state, reason, cause, run_id, starts FROM queue ORDER BY seq`)
 	q.Entries = append([]QueueEntry{}, entries...)
 	if err == nil {
 		err = s.read.QueryRow(`SELECT coalesce(max(by), '') FROM queue_pause`).Scan(&q.PausedBy)
@@ -130,8 +140,8 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 
 // UpdateQueueEntry saves how an entry stands, unless it has been taken out or ended meanwhile.
 func (s *Store) UpdateQueueEntry(e QueueEntry) error {
-	err := s.exec(`UPDATE queue SET state = ?, reason = ?, run_id = ?, starts = ? WHERE seq = ? AND change = ? AND state NOT IN (?, ?)`,
-		e.State, e.Reason, e.RunID, e.Starts, e.Seq, e.Change, Done, GivenUp)
+	err := s.exec(`UPDATE queue SET state = ?, reason = ?, cause = ?, run_id = ?, starts = ? WHERE seq = ? AND change = ? AND state NOT IN (?, ?)`,
+		e.State, e.Reason, e.Cause, e.RunID, e.Starts, e.Seq, e.Change, Done, GivenUp)
 	if err != nil {
 		return fmt.Errorf("update the queue: %w", err)
 	}
@@ -140,7 +150,8 @@ func (s *Store) UpdateQueueEntry(e QueueEntry) error {
 
 // FollowQueueEntry is UpdateQueueEntry without the queue's lock: it leaves an entry that has since got past that run.
 func (s *Store) FollowQueueEntry(e QueueEntry) error {
-	err := s.exec(`UPDATE queue SET state = ?, reason = ? WHERE seq = ? AND run_id = ? AND state IN (?, ?)`, e.State, e.Reason, e.Seq, e.RunID, Started, Attending)
+	err := s.exec(`UPDATE queue SET state = ?, reason = ?, cause = ? WHERE seq = ? AND run_id = ? AND state IN (?, ?)`,
+		e.State, e.Reason, e.Cause, e.Seq, e.RunID, Started, Attending)
 	if err != nil {
 		return fmt.Errorf("update the queue: %w", err)
 	}

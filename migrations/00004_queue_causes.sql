@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE queue ADD COLUMN cause TEXT NOT NULL DEFAULT '';

@@ -287,7 +287,7 @@ func start(p *run.Preflight, choice run.Choice, raise *settings.Raise, problem e
 					return templ_7745c5c3_Err
 				}
 				if choice.Task == "" && !p.IsReview() {
-					templ_7745c5c3_Err = checkField("land", "Land it if it passes", "It then works in a worktree, and you need not come back for it.", choice.Land).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = checkField("land", "Land it if it passes", "That takes a worktree. Otherwise landing is up to you.", choice.Land).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -111,6 +111,7 @@ func TestTheQueuesFormPassesItsModelOn(t *testing.T) {
 	p.standIn("claude", `echo "$@" > "$CTL/called"; cat > /dev/null; exit 3`)
 	s := p.serve()
 	f := s.form("/queue?agent=claude-cli&model=+haiku+", "start-many")
+	contains(t, f.text, "verify by claude-cli with haiku; archive by specdeck")
 	s.do(http.StatusOK, s.request(http.MethodPost, f.action, f.values))
 	p.expect(1, "queue", "list", "--wait")
 	contains(t, readFile(t, p.ctl+"/called"), "--model haiku")

@@ -14,11 +14,18 @@ func (p *Preflight) Outline() string {
 	steps := slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return s.OnlyIf != "" })
 	var parts, names []string
 	for i, step := range steps {
-		if names = append(names, string(step.Stage)); i+1 == len(steps) || steps[i+1].Agent != step.Agent {
-			parts, names = append(parts, strings.Join(names, ", ")+" by "+step.Performer()), nil
+		if names = append(names, string(step.Stage)); i+1 == len(steps) || steps[i+1].withModel() != step.withModel() {
+			parts, names = append(parts, strings.Join(names, ", ")+" by "+step.withModel()), nil
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+func (s Step) withModel() string {
+	if s.Model == "" {
+		return s.Performer()
+	}
+	return s.Performer() + " with " + s.Model
 }
 
 // CeilingsInBrief lists the ceilings that are set, and marks any that cannot act.

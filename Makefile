@@ -17,7 +17,7 @@ FORGES  := .tools/conda/.installed-$(GITEA)-$(GH)
 .PHONY: run build install dist generate test test-race test-all test-tools soak bench check vulns
 
 # What ships has the Go that go.mod names, even where the go command is set never to switch to it.
-dist vulns: export GOTOOLCHAIN ?= $(shell sed -n 's/^toolchain //p' go.mod)
+dist vulns: export GOTOOLCHAIN := $(shell sed -n 's/^toolchain //p' go.mod)
 
 # The demo, or with WORKSPACE=path a project of your own. FLAGS go to specdeck.
 run: build

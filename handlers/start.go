@@ -48,11 +48,10 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) (err e
 			return err
 		}
 	}
-	usable := choice
-	if err := run.CheckModel(choice.Model); err != nil { // the form stays, as it was typed
-		usable.Model, status, problem = "", statusOf(err), err
+	if err := run.CheckModel(choice.Model); err != nil {
+		status = statusOf(err)
 	}
-	preflight, err := s.cockpit.Preflight(usable)
+	preflight, err := s.preflightOf(choice)
 	if err != nil {
 		return err
 	}
@@ -63,10 +62,18 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) (err e
 	return s.show(c, status, views.Start(preflight, choice, raise, problem))
 }
 
+// preflightOf overlooks a model that cannot be one, so that the form stays as it was typed, and says so itself.
+func (s *Server) preflightOf(choice run.Choice) (*run.Preflight, error) {
+	if run.CheckModel(choice.Model) != nil {
+		choice.Model = ""
+	}
+	return s.cockpit.Preflight(choice)
+}
+
 // raiseBudget leads back to the preflight, with the choices that it had.
 func (s *Server) raiseBudget(c echo.Context) error {
 	choice := choiceOf(c)
-	preflight, err := s.cockpit.Preflight(choice)
+	preflight, err := s.preflightOf(choice)
 	if err != nil {
 		return err
 	}

@@ -216,7 +216,7 @@ func askPage(f AskForm) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p := f.Preflight; p == nil || p.CanStart {
-			templ_7745c5c3_Err = startProblem(f.Problem).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = alert(needs, f.Problem).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -71,7 +71,7 @@ func archiveForm(a deck.Archival, options openspec.ArchiveOptions, problem error
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = startProblem(problem).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = alert(needs, problem).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -315,7 +315,7 @@ func rejectForm(name, reason string, problem error) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = startProblem(problem).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = alert(needs, problem).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

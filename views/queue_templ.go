@@ -164,7 +164,7 @@ func startMany(f QueueForm) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = checkField("land", "Land each change that passes", "Otherwise each waits on its branch for you.", f.Wish.Land).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = checkField("land", "Land each change that passes", "Otherwise each waits on its branch for you, unless its settings open the git stage.", f.Wish.Land).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -178,7 +178,7 @@ func startMany(f QueueForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = startProblem(f.Problem).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = alert(needs, f.Problem).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

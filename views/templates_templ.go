@@ -299,7 +299,7 @@ func templatePage(f TemplateForm) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = startProblem(f.Refusal).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = alert(needs, f.Refusal).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -562,7 +562,7 @@ func saveTemplate(from string, draft templates.Draft, problem error) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = startProblem(problem).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = alert(needs, problem).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -135,6 +135,20 @@ func TestChoosingAnotherAgentLetsGoOfTheLastOnesModel(t *testing.T) {
 	lacks(t, b.value(`document.querySelector("#preflight").innerText`), "It cannot start")
 }
 
+func TestEnterInTheModelFieldStartsNothing(t *testing.T) {
+	p := newProject(t)
+	p.standIn("claude", "cat > /dev/null; exit 3")
+	b := p.start("serve", "--port", "0").browse()
+	for _, page := range []string{startPage, "/queue"} {
+		b.visit(page + "?agent=claude-cli")
+		b.do(chromedp.SendKeys(chromedp.CSS("input[name=model]"), "opus\r"))
+		b.until("the form to be drawn again", `location.pathname == "`+page+`" && location.search.includes("model=opus")`)
+		b.sees("#preflight", "opus")
+	}
+	equal(t, "entries", len(p.queue().Entries), 0)
+	equal(t, "runs", len(p.audit("run-started")), 0)
+}
+
 func TestAModelThatIsTypedShowsInThePreflightAndOneClickStartsIt(t *testing.T) {
 	p := newProject(t)
 	p.standIn("claude", `echo "$@" > "$CTL/called"; cat > /dev/null; exit 3`)

@@ -19,7 +19,7 @@ func TestReadyChangesAreStartedAndLandedInTheBrowser(t *testing.T) {
 
 	b.click(`a[href="/queue"]`)
 	b.click(`input[name="change"][value="greet"]`)
-	b.value(`(s => (s.value = "never", s.dispatchEvent(new Event("change", {bubbles: true}))))(document.querySelector('[name="pause"]'))`)
+	b.value(`(s => (s.value = "never", s.dispatchEvent(new Event("input", {bubbles: true}))))(document.querySelector('[name="pause"]'))`)
 	b.sees("#preflight", "Never pause")
 	b.click("#preflight .primary")
 	b.sees("#queue", "2 done")

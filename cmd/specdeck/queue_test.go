@@ -124,6 +124,11 @@ func TestTheQueueGoesOnOnceAHandedOverChangeIsSettled(t *testing.T) {
 	p.write(tasksFile, "- [ ] 1.1 Write it\n- [ ] 1.2 **Human-only** Look at it\n")
 	p.expect(1, "queue", "--land", "--pause", "never", "--wait")
 	p.entry("greet", "blocked", "waits on you")
+	p.expect(0, "queue", "pause")
+	for _, again := range [][]string{{"queue", "resume"}, {"queue", "greet", "--land", "--pause", "never"}} {
+		p.expect(0, again...)
+		p.entry("greet", "blocked", "waits on you")
+	}
 	p.expect(0, "close", "greet", "1.2", "--note", "It looks right.")
 	p.entry("greet", "done", "landed on main")
 	contains(t, p.git("grep", "It looks right", "main"), "-greet/tasks.md")

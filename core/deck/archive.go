@@ -3,7 +3,6 @@ package deck
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -103,23 +102,6 @@ func (c *Cockpit) matching(archived []openspec.Archived, query search.Query) (fo
 		}
 	}
 	return found
-}
-
-func (c *Cockpit) leftovers() (all []plan.Leftover, err error) {
-	archived, archiveErr := c.archived()
-	sources, err := c.sources()
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if leftover, is := plan.LeftoverOf(sources[name].Change.Change, archived); is && sources[name].site.Tree == nil {
-			all = append(all, leftover)
-		}
-	}
-	return all, cmp.Or(archiveErr, err)
-}
-
-// isLeftover reports whether a card stands for what an archive has left behind.
-func (c *Cockpit) isLeftover(card Card) bool {
-	archived, _ := c.archived() // its own page says why it cannot be listed
-	return card.Tree == nil && plan.LeftBehind(card.Change, archived)
 }
 
 // FiledDetail is an archived change in full.

@@ -2,10 +2,7 @@ package deck
 
 import (
 	"cmp"
-	"context"
-	"log/slog"
 	"path/filepath"
-	"time"
 
 	"specdeck/core/author"
 	"specdeck/core/live"
@@ -13,9 +10,6 @@ import (
 	"specdeck/core/plan"
 	"specdeck/core/templates"
 )
-
-// sweepInterval is also how long a leftover must have lain still: a checkout or a copy may be half-way through a folder.
-const sweepInterval = 10 * time.Second
 
 func (d *Deck) pen() (author.Pen, error) {
 	person, err := d.Person()
@@ -123,31 +117,4 @@ func (c *Cockpit) Init() error {
 	}
 	_, _, err := openspec.Init(c.Root.Path)
 	return err
-}
-
-func (c *Cockpit) keepSweeping(ctx context.Context) {
-	for tick := time.Tick(sweepInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			c.sweep()
-		}
-	}
-}
-
-// sweep clears what the archive has left behind, once that has lain still for a while.
-func (c *Cockpit) sweep() {
-	leftovers, _ := c.leftovers() // every page says why the workspace cannot be read
-	for _, l := range leftovers {
-		if l.Clearable() && time.Since(l.Modified) >= sweepInterval {
-			pen, err := c.pen()
-			if err == nil {
-				err = pen.Clear(l.Name)
-			}
-			if err != nil {
-				slog.Error("cannot clear a leftover", "folder", l.Dir, "cause", err)
-			}
-		}
-	}
 }

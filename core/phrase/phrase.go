@@ -139,3 +139,12 @@ func ShellWord(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+// ShellLine shows a command as one could type it.
+func ShellLine(command []string) string {
+	words := make([]string, len(command))
+	for i, word := range command {
+		words[i] = ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}

@@ -18,6 +18,7 @@ func (r *round) start(e *store.QueueEntry) error {
 	}
 	if e.Cause == store.HandedOver { // that comes before any wait for a place
 		if p, err := r.Site.Preflight(choice); err == nil && p.InInbox && p.Entry != stage.Land {
+			handOver(e) // resuming, or queueing it again, has made it queued
 			return nil
 		}
 	}

@@ -66,7 +66,7 @@ func (s Site) warnOfDroppedPicks(p *Preflight) error {
 		}
 	}
 	if flags := dropped.Flags(); flags != nil {
-		p.warn(fmt.Sprintf("it was last started with `%s`, and now follows the settings instead", strings.Join(flags, " ")))
+		p.warn(fmt.Sprintf("it was last started with `%s`, which this start leaves out", strings.Join(flags, " ")))
 	}
 	return err
 }

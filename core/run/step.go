@@ -2,10 +2,9 @@ package run
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"specdeck/core/agent"
+	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
 
@@ -26,15 +25,7 @@ type Step struct {
 }
 
 // CommandLine shows a step's command as one could type it.
-func (s Step) CommandLine() string {
-	words := slices.Clone(s.Command)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$&|;<>()*?`") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}
+func (s Step) CommandLine() string { return phrase.ShellLine(s.Command) }
 
 // Calls says what the built-in agent will call. It is empty for any other.
 func (s Step) Calls() string {

@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"specdeck/core/fault"
+	"specdeck/core/queue"
 	"specdeck/core/run"
 	"specdeck/core/store"
 	"specdeck/views"
@@ -38,7 +39,7 @@ func (s *Server) enqueue(c echo.Context) error {
 	if len(changes) == 0 {
 		return s.showOutlook(c, http.StatusUnprocessableEntity, fault.New(fault.Invalid, "tick at least one change"))
 	}
-	if _, err := s.cockpit.Enqueue(changes, wish); err != nil {
+	if _, err := s.cockpit.Enqueue(changes, wish, queue.ShownIn(c.FormValue("shown"))); err != nil {
 		return s.showOutlook(c, statusOf(err), err)
 	}
 	return c.Redirect(http.StatusSeeOther, "/")

@@ -55,7 +55,7 @@ func (c *cli) printSteps(p *run.Preflight) {
 		if step.PausesBefore {
 			c.printf("  (waits for you)\n")
 		}
-		c.printf("  %-8s %s", step.Stage, step.Performer())
+		c.printf("  %-8s %s", step.Stage, step.Named())
 		if step.Source != "" {
 			c.printf(" (%s)", step.Source)
 		}

@@ -115,7 +115,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		}
 		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, before) })
 	}
-	preflights, err := d.Enqueue(changes, o.wish)
+	preflights, err := d.Enqueue(changes, o.wish, queue.Unseen)
 	switch {
 	case err != nil:
 		return err

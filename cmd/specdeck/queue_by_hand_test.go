@@ -224,3 +224,16 @@ func TestQueueingABlockedEntryAgainWaitsForItsNewTurn(t *testing.T) {
 	p.expect(1, "queue", "resume", "--wait")
 	p.expect(0, "queue", "greet", "--pause", "never", "--wait")
 }
+
+func TestWhatIsDoneByHandWarnsOfWhatTheQueueWillDo(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--base", "main")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "the queue has it")
+	p.expect(0, "queue", "greet", "--base", "main", "--land")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "goes on to land it")
+	lacks(t, p.expect(0, "queue", "greet", "--dry-run"), "goes on to land it")
+	lacks(t, p.expect(0, "worktree", "add", "greet"), "will refuse it")
+	contains(t, p.expect(0, "worktree", "add", "greet", "--base", "release"), "The queue has it for main, and will refuse it")
+}

@@ -46,6 +46,23 @@ func TestTheQueueFormKeepsItsChoicesAndItsPage(t *testing.T) {
 	contains(t, refused, "at least one change", "25 to 26 of 26", `name="page" value="2"`, `href="?page=1&amp;pause=never">Previous`)
 }
 
+func TestTheQueueFormQueuesOnlyWhatItShowedAndWasTicked(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--worktree", "--pause", "never")
+	p.addChange("wave", "")
+	p.expect(0, "queue", "pause")
+	s := p.serve()
+	f := s.form("/queue", "start-many").fill("land", "yes")
+	again := s.do(http.StatusConflict, s.request(http.MethodPost, f.action, f.values))
+	contains(t, again, "has changed since it was shown", `name="change" value="greet">`, `name="change" value="wave" checked`)
+	equal(t, "entries", len(p.queue().Entries), 0)
+
+	f = s.readForm(again, "start-many")
+	s.do(http.StatusOK, s.request(http.MethodPost, f.action, f.values))
+	p.entry("wave", "queued", "")
+	equal(t, "entries", len(p.queue().Entries), 1)
+}
+
 func TestAChangeThatWaitsForAQueuedOneIsStillOffered(t *testing.T) {
 	p := newProject(t)
 	p.addChange("later", "blocked_by: greet\n")

@@ -92,6 +92,25 @@ func TestAChainThatWasToLandIsOfferedThatAgain(t *testing.T) {
 	contains(t, p.git("ls-tree", "-r", "--name-only", "HEAD"), "-greet/proposal.md")
 }
 
+func TestTheWishToLandGoesWithTheWorktree(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	p.when("verify", "exit 3")
+	p.run(1, "--pause", "never", "--land", "--base", "release")
+	p.expect(0, "worktree", "remove", "greet", "--discard")
+	s := p.serve()
+	equal(t, "the rest", s.suggested(""), "never,,")
+	equal(t, "the landing", s.form(startPage, "start").values.Has("land"), false)
+	lacks(t, p.expect(0, "inbox"), "--land")
+}
+
+func TestThePreflightNamesAModelThatNoCommandShows(t *testing.T) {
+	p := newProject(t)
+	p.configure("agents:\n  asker: {command: [sh], protocol: acp}\n")
+	contains(t, p.expect(0, "run", "greet", "--agent", "asker", "--model", "big", "--dry-run"), "asker with big (your choice)")
+	contains(t, p.serve().wordsAt(startPage+"?agent=asker&model=big"), "asker with big")
+}
+
 func TestAModelThatCannotBeOneStaysInItsFormAndStartsNothing(t *testing.T) {
 	p := newProject(t)
 	s := p.serve()

@@ -102,9 +102,9 @@ func (d *Deck) feedQueue(act func(queue.Clerk) error) error {
 }
 
 // Enqueue adds changes, and returns what each would do if it started now.
-func (d *Deck) Enqueue(changes []string, wish store.Wish) (preflights []*run.Preflight, err error) {
+func (d *Deck) Enqueue(changes []string, wish store.Wish, shown queue.Shown) (preflights []*run.Preflight, err error) {
 	err = d.feedQueue(func(c queue.Clerk) (err error) {
-		preflights, err = c.Add(changes, wish)
+		preflights, err = c.Add(changes, wish, shown)
 		return err
 	})
 	return preflights, err

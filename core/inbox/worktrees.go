@@ -50,6 +50,11 @@ func (d Desk) AddWorktree(ctx context.Context, name string, wish worktree.Wish, 
 	if err := grove.Make(t, "", d.Person.Key, d.entry("", "", "", "")); err != nil {
 		return nil, err
 	}
+	if q, _ := d.Site.Store.Queue(); q.Holds(name) { // the queue itself reports one that cannot be read
+		if e, _ := q.Find(name); e.BaseNamed && e.Base != t.Base {
+			say("The queue has it for " + e.Base + ", and will refuse it: queue it again, for " + t.Base + ".")
+		}
+	}
 	settings, err := site.Settings(change)
 	if err := cmp.Or(err, grove.Save(t)); err != nil || !t.NeedsSetup(settings.Project) {
 		return t, err

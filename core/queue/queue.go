@@ -23,7 +23,7 @@ func (c Clerk) entry(action store.Action, change, detail string) store.Entry {
 
 // choiceFor is the start that an entry asks for.
 func choiceFor(change string, wish store.Wish) run.Choice {
-	return run.Choice{Change: change, Pause: run.Pause(wish.Pause), Agent: wish.Agent, Model: wish.Model, Land: wish.Land, Base: wish.Base, Worktree: true}
+	return run.Choice{Change: change, Pause: run.Pause(wish.Pause), Agent: wish.Agent, Model: wish.Model, Land: wish.Land, Base: wish.Base, Worktree: true, Queued: true}
 }
 
 // Preview returns the preflight that each change would have if it started now.
@@ -48,8 +48,9 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 
 // Add puts changes at the end of the queue, all or none. Unless the wish names a base, it is that of a
 // change's worktree, or else the branch that is checked out now.
-func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) {
-	if wish.From = cmp.Or(wish.From, c.Site.Checkout.Branch()); len(changes) == 0 {
+// It refuses unless each has one of the preflights that the person was shown.
+func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Preflight, error) {
+	if wish.From = cmp.Or(wish.From, c.Site.Checkout.BranchOrCommit()); len(changes) == 0 {
 		return nil, fault.New(fault.Refused, "no change is ready to start: `specdeck ready` says why")
 	}
 	preflights, err := Preview(c.Site, changes, wish)
@@ -61,6 +62,9 @@ func (c Clerk) Add(changes []string, wish store.Wish) ([]*run.Preflight, error) 
 	}
 	var entries []store.QueueEntry
 	for _, p := range preflights {
+		if !shown(p) {
+			return nil, fault.New(fault.Declined, "what the queue would do with %s has changed since it was shown: look again, then start", p.Change)
+		}
 		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Safeguards: string(p.Safeguards())}
 		if !e.BaseNamed && p.Worktree != nil {
 			e.Base = p.Worktree.Base

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"maps"
 
 	"specdeck/core/openspec"
@@ -66,11 +67,11 @@ func (r *round) start(e *store.QueueEntry) error {
 // leftItsBranch reports whether a new worktree would take its documents from another branch than the one that was meant.
 func (r *round) leftItsBranch(e store.QueueEntry) bool {
 	checkout := r.Site.Checkout
-	if e.From == "" || checkout.Branch() == e.From {
+	if e.From == "" || checkout.BranchOrCommit() == e.From {
 		return false
 	}
 	// A branch that is gone has no say, and documents that it had not committed came along with the switch.
-	meant, _ := checkout.BlobsIn(checkout.Tip(e.From), openspec.ChangeDir(e.Change))
+	meant, _ := checkout.BlobsIn(cmp.Or(checkout.Tip(e.From), e.From), openspec.ChangeDir(e.Change))
 	here, _ := checkout.BlobsIn("HEAD", openspec.ChangeDir(e.Change))
 	if len(meant) == 0 || maps.Equal(meant, here) {
 		return false
@@ -82,7 +83,7 @@ func (r *round) leftItsBranch(e store.QueueEntry) bool {
 // lostSafeguards names those that are gone, as after a stash. Another value is an edit, unless another branch has brought it.
 func (r *round) lostSafeguards(e store.QueueEntry, p *run.Preflight) []string {
 	gone, changed := run.Safeguards(e.Safeguards).Against(p.Safeguards())
-	if r.Site.Checkout.Branch() == e.From {
+	if r.Site.Checkout.BranchOrCommit() == e.From {
 		return gone
 	}
 	return append(gone, changed...)

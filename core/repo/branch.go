@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,4 +104,12 @@ func (c Checkout) Dropped(tip, old string) ([]string, error) {
 func (c Checkout) OwnCommits(from, to, apart string) []string {
 	out, _ := c.git(nil, "rev-list", "--abbrev-commit", "--first-parent", "--fixed-strings", "--invert-grep", "--grep="+apart, from+".."+to)
 	return strings.Fields(out)
+}
+
+// BranchOrCommit names what is checked out: the branch, or on a detached HEAD the commit, in short.
+func (c Checkout) BranchOrCommit() string {
+	if branch := c.Branch(); branch != "" {
+		return branch
+	}
+	return fmt.Sprintf("%.12s", c.Head())
 }

@@ -48,10 +48,13 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	if err != nil {
 		return nil, err
 	}
-	wish.Named = settings.Allowlist.BranchFor(change.Name)
+	wish.Named = settings.Allowlist.BranchFor(s.Grove().BranchOf(change.Name))
 	t, err := s.Grove().Plan(change.Name, wish)
 	if err != nil {
 		return nil, err
+	}
+	if filed := s.look().lookout.FiledOn(t.Base, change.Name); filed != "" {
+		return nil, fault.New(fault.Declined, "%s", filed)
 	}
 	if here, err := s.appliedHere(change.Name); err != nil || !here {
 		return t, err

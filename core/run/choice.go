@@ -25,6 +25,7 @@ type Choice struct {
 	Worktree bool   // make one if the change has none
 	Base     string // the branch that a new one starts from
 	Land     bool   // land after the archive
+	Queued   bool   // the queue asks for it
 	PullOnly bool   // in the git stage, open the pull request and leave the merge to a person
 	// AcceptFindings lets a landing through what holds its delta.
 	AcceptFindings bool

@@ -76,6 +76,18 @@ func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
 	return err
 }
 
+// warnOfQueue tells one who starts a change by hand that it will not end where their run does.
+func (s Site) warnOfQueue(p *Preflight) error {
+	if p.choice.Queued || p.Delivers() {
+		return nil
+	}
+	q, err := s.Store.Queue()
+	if e, _ := q.Find(p.Change); q.Holds(p.Change) && e.Land {
+		p.warn("the queue has it too, and after this run goes on to land it: to prevent that, `specdeck queue remove " + p.Change + "`")
+	}
+	return err
+}
+
 // checkDocuments says now what would otherwise come out after the money is spent.
 func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing) {
 	if s.Tree != nil && !s.Tree.Exists() {

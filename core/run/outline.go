@@ -21,13 +21,6 @@ func (p *Preflight) Outline() string {
 	return strings.Join(parts, "; ")
 }
 
-func (s Step) withModel() string {
-	if s.Model == "" {
-		return s.Performer()
-	}
-	return s.Performer() + " with " + s.Model
-}
-
 // CeilingsInBrief lists the ceilings that are set, and marks any that cannot act.
 func (p *Preflight) CeilingsInBrief() string {
 	var all []string

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"slices"
 
 	"specdeck/core/agent"
 	"specdeck/core/phrase"
@@ -37,3 +38,18 @@ func (s Step) Calls() string {
 
 // Performer names who carries the step out.
 func (s Step) Performer() string { return cmp.Or(s.Agent, specdeck) }
+
+func (s Step) withModel() string {
+	if s.Model == "" {
+		return s.Performer()
+	}
+	return s.Performer() + " with " + s.Model
+}
+
+// Named is Performer for a preflight. It adds the model where neither the command nor Calls shows it.
+func (s Step) Named() string {
+	if s.Server != "" || slices.Contains(s.Command, s.Model) {
+		return s.Performer()
+	}
+	return s.withModel()
+}

@@ -11,12 +11,19 @@ type Picks struct {
 }
 
 // UnfinishedPicks returns those of a change's last chain, if that has ended without completing.
+// The wish to land goes with the worktree, as another may have another base.
 func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 	last, err := s.runs(selectRuns+` WHERE `+runOfChange+` AND progress -> 'picks' IS NOT NULL ORDER BY seq DESC LIMIT 1`, change)
 	if len(last) == 0 || last[0].Live() || last[0].Ending.Outcome == Completed {
 		return Picks{}, err
 	}
-	return *last[0].Progress.Picks, nil
+	picks := *last[0].Progress.Picks
+	if !picks.Land {
+		return picks, nil
+	}
+	removals, err := s.Audit(AuditFilter{Change: change, Action: WorktreeRemoved})
+	picks.Land = len(removals) == 0 || removals[0].At.Before(last[0].StartedAt)
+	return picks, err
 }
 
 // Flags are the words that ask for the same in a shell.

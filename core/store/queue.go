@@ -42,7 +42,7 @@ const (
 type Wish struct {
 	Picks
 	Base string `json:"base,omitempty"`
-	From string `json:"from,omitempty"` // the branch that was checked out, and so had the documents that were meant
+	From string `json:"from,omitempty"` // the branch or commit that was checked out, and so had the documents that were meant
 }
 
 // Flags are the words that ask for the same in a shell.

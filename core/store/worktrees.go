@@ -19,6 +19,7 @@ type Worktree struct {
 	Start string `json:"start,omitempty"`
 	// Left has the digests that each file of the copy left behind may have, and still give way.
 	Left   map[string][]string `json:"left,omitempty"`
+	Lacked []string            `json:"lacked,omitempty"` // those of them that it did not have at the time
 	Copied map[string]string   `json:"copied,omitempty"` // a digest for each ignored file that it was given
 	Setup  string              `json:"setup,omitempty"`  // the command that last passed there
 

@@ -22,9 +22,11 @@ func holdingsOf(checkout repo.Checkout, commit string) (h holdings, err error) {
 }
 
 func (h holdings) filed(name string) bool {
-	return !slices.Contains(h.active, name) && slices.ContainsFunc(h.archived, func(folder string) bool {
-		return folder == name || strings.HasSuffix(folder, name) && openspec.Filed(folder).Name == name
-	})
+	return !slices.Contains(h.active, name) && slices.ContainsFunc(h.archived, func(folder string) bool { return isFolderOf(folder, name) })
+}
+
+func isFolderOf(folder, name string) bool {
+	return folder == name || strings.HasSuffix(folder, name) && openspec.Filed(folder).Name == name
 }
 
 // ArchivedIn reports whether a commit has a change in its archive, and no active one of that name.
@@ -72,6 +74,24 @@ func (l *Lookout) base(branch string) (*holdings, error) {
 		l.bases[branch] = held
 	}
 	return l.bases[branch], nil
+}
+
+// FiledOn says why a change must not be done again, if a base has archived it and the user's checkout is behind on that.
+func (l *Lookout) FiledOn(base, name string) string {
+	if l.branch() == base {
+		return ""
+	}
+	onBase, _ := l.base(base) // a base that cannot be read is the worktree's own fault
+	if onBase == nil || !onBase.filed(name) {
+		return ""
+	}
+	here, _ := l.archived()
+	for _, folder := range onBase.archived {
+		if isFolderOf(folder, name) && !slices.ContainsFunc(here, func(a openspec.Archived) bool { return a.Folder == folder }) {
+			return "it is archived on " + base + " already, as " + folder + ", which your checkout lacks: switch to " + base + ", or merge it"
+		}
+	}
+	return ""
 }
 
 // WaitsHere resolves some ids against the user's checkout.

@@ -96,6 +96,7 @@ func (g Grove) carry(t *Tree) error {
 	}
 	copied := t.Left != nil && !maps.Equal(there, own) // by a try whose commit was refused, and perhaps mended since
 	t.mayGiveWay(forked)
+	t.Lacked = slices.DeleteFunc(slices.Sorted(maps.Keys(forked)), func(name string) bool { return mine[name] != "" })
 	if _, filed := t.Filed(); filed && t.Checkout.Head() != fork || !maps.Equal(own, forked) {
 		t.mayGiveWay(own)
 		return nil

@@ -53,7 +53,8 @@ func (g Grove) EditedCopy(t Tree) ([]string, error) {
 		return nil, nil
 	}
 	files, err := g.documents(t)
-	return t.apartFromSettings(t.edited(files, maps.Keys(t.Left))), err
+	had := slices.DeleteFunc(slices.Collect(maps.Keys(t.Left)), func(name string) bool { return slices.Contains(t.Lacked, name) })
+	return t.apartFromSettings(t.edited(files, slices.Values(had))), err
 }
 
 // EditedIn is EditedCopy for the copy in a commit of the base. What the branch has merged already does not count.

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
+	"unicode"
 
 	"specdeck/core/harness"
 	"specdeck/core/openspec"
@@ -39,8 +41,20 @@ type Tree struct {
 // Exists reports whether there is a folder to work in.
 func (t Tree) Exists() bool { return t.Head != "" && !t.Missing }
 
-// Folder is where new worktrees go.
-func (g Grove) Folder() string { return resolved(g.Config().WorktreesOf(g.Checkout.Top())) }
+// Folder is where new worktrees go. Each workspace of a repository has its own, or it would take up another's.
+func (g Grove) Folder() string {
+	return resolved(strings.Join(append([]string{g.Config().WorktreesOf(g.Checkout.Top())}, g.prefixWords()...), "-"))
+}
+
+// BranchOf is the default name of a change's branch, which two workspaces of a repository must not share.
+func (g Grove) BranchOf(change string) string {
+	return strings.Join(append(g.prefixWords(), change), "-")
+}
+
+// prefixWords are those of the workspace's path in its repository, with nothing that a branch's name cannot hold.
+func (g Grove) prefixWords() []string {
+	return strings.FieldsFunc(g.Checkout.Prefix, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) && r != '_' })
+}
 
 // resolved follows the links in as much of a path as exists, as git will.
 func resolved(path string) string {
@@ -82,7 +96,7 @@ func (g Grove) List() ([]Tree, error) {
 
 func (g Grove) recognise(w repo.Worktree, all []repo.Worktree, records []store.Worktree) (Tree, bool) {
 	i := slices.IndexFunc(records, func(r store.Worktree) bool {
-		moved := r.Branch != "" && r.Branch == w.Branch && !slices.ContainsFunc(all, func(other repo.Worktree) bool { return other.Path == r.Path })
+		moved := r.Start != "" && r.Branch != "" && r.Branch == w.Branch && !slices.ContainsFunc(all, func(other repo.Worktree) bool { return other.Path == r.Path })
 		return r.Path == w.Path || moved && filepath.Base(w.Path) == r.Name
 	})
 	switch {

@@ -252,8 +252,7 @@ func TestALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	p.when("apply", "await go; honest")
 	p.detach()
 	p.awaiting("go")
-	landing := decodeAll[event](t, p.expect(0, "land", "wave", "--detach", "--json"))[0].RunID
-	p.until("the landing to wait", func(r report) bool { return strings.Contains(r.Waiting.Summary, "to end or pause") })
+	landing := p.landingWaitsFor("wave", "to end or pause")
 	equal(t, "the work, under the agent", p.exists("notes/wave"), false)
 	p.release("go")
 	contains(t, p.expect(0, "logs", landing, "--follow"), "Completed")

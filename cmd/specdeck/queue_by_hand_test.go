@@ -140,7 +140,7 @@ func TestTheQueueTakesNoDocumentsFromABranchThatItWasNotGiven(t *testing.T) {
 	p.entry("wave", "done", "")
 
 	p.git("switch", "--quiet", "main")
-	p.entry("greet", "done", "")
+	p.expect(0, "queue", "resume", "--wait")
 	lacks(t, p.git("log", "--patch", "greet"), "Insult")
 }
 

@@ -79,6 +79,7 @@ func open(root openspec.Root, access Access) (*Deck, error) {
 	if err != nil {
 		return nil, err
 	}
+	state.ShareLocks(checkout.SharedDir())
 	d := &Deck{Demo: demo.Is(checkout), EnvFile: filepath.Join(checkout.Dir, model.EnvFile)}
 	author := sync.OnceValue(checkout.Author)
 	d.Site = run.Site{

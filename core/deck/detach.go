@@ -33,11 +33,11 @@ func (d *Deck) StartDetached(choice run.Choice, fingerprint string, origin store
 	if err != nil {
 		return "", fmt.Errorf("start the run: %w", err)
 	}
-	return d.spawn("run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+fingerprint, "--"+ChoiceFlag+"="+string(encoded),
+	return d.spawn(d.Checkout.Dir, "run", "--"+DetachedFlag+"="+string(origin), "--"+ExpectFlag+"="+fingerprint, "--"+ChoiceFlag+"="+string(encoded),
 		"--"+EnvFileFlag+"="+d.EnvFile, "--", choice.Change)
 }
 
-func (d *Deck) spawn(command string, args ...string) (runID string, err error) {
+func (d *Deck) spawn(dir, command string, args ...string) (runID string, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("find the specdeck binary: %w", err)
@@ -49,7 +49,7 @@ func (d *Deck) spawn(command string, args ...string) (runID string, err error) {
 	defer crashes.Close()
 
 	cmd := exec.Command(self, append([]string{command}, args...)...)
-	cmd.Dir, cmd.Stderr = d.Checkout.Dir, crashes
+	cmd.Dir, cmd.Stderr = dir, crashes
 	proc.Detach(cmd)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -144,7 +144,7 @@ func (d *Deck) ReviveQueue() error {
 	if err != nil || !queue.HasWork(q) || refuseInsideRun("") != nil {
 		return err
 	}
-	_, err = d.spawn("queue", "--"+WorkFlag)
+	_, err = d.spawn(queue.Workdir(d.Site, q), "queue", "--"+WorkFlag)
 	return err
 }
 
@@ -153,7 +153,7 @@ func (d *Deck) WorkQueue(ctx context.Context, settledIn func()) error {
 	if err := refuseInsideRun("work the queue"); err != nil {
 		return err
 	}
-	worker := queue.Worker{Site: d.Site, Launch: func(choice run.Choice, fingerprint string) (string, error) {
+	worker := queue.Worker{Site: d.Site, HandOver: d.ReviveQueue, Launch: func(choice run.Choice, fingerprint string) (string, error) {
 		return d.StartDetached(choice, fingerprint, store.FromQueue)
 	}}
 	return worker.Work(ctx, settledIn)

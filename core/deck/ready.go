@@ -109,7 +109,7 @@ func (c *Cockpit) BoardOn(base string) (Board, error) {
 	lookout, hasBase := c.Grove().Lookout(), c.Checkout.Tip(base) != ""
 	return c.board("", func(card *Card) (err error) {
 		if card.Tree == nil && hasBase {
-			card.Obstacle = cmp.Or(card.Obstacle, lookout.FiledOn(base, card.Change.Name))
+			card.Obstacle = cmp.Or(card.Obstacle, lookout.GoneFrom(base, card.Change.Name))
 		}
 		if card.Tree != nil && !card.Tree.Missing {
 			card.Waits, err = lookout.Waits(card.Change.Meta.BlockedBy, card.Tree.Base)

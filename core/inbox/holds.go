@@ -74,7 +74,7 @@ func (d Desk) whileQuiet(r store.Run, act func(run.Site) error) error {
 		return err
 	}
 	if atRest := r.Live() && r.Progress.Checkpoint != nil && r.Progress.Checkpoint.BackTo != ""; !atRest {
-		lease, err := site.Store.TakeCheckout(r.Change, site.Checkout.Dir)
+		lease, err := site.Store.TakeCheckout(r.Change, site.Checkout.Top())
 		if errors.Is(err, store.ErrTaken) {
 			return fault.New(fault.Refused, "nothing was restored, as a run is at work in this checkout: wait for it, or stop it")
 		}

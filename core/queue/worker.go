@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
+	"specdeck/core/repo"
 	"specdeck/core/run"
 	"specdeck/core/store"
 )
@@ -25,20 +27,29 @@ type Worker struct {
 	Site run.Site
 	// Launch starts a detached run, if its preflight still has that fingerprint.
 	Launch func(choice run.Choice, fingerprint string) (string, error)
+	// HandOver starts a process for the entries that another checkout added while this one still had the queue.
+	HandOver func() error
 
 	seen   string
 	looked time.Time
 }
 
-// Work returns once the queue has nothing left to do, or at once if another process has it.
+// Work returns once the queue has nothing left to do in this checkout, or at once if another process has it.
 // It calls settledIn once, when others can tell whether a process works the queue.
 func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 	settledIn = sync.OnceFunc(settledIn)
 	defer settledIn()
-	for {
+	for hadQueue := false; ; hadQueue = true {
 		// Read without the lock: whoever added an entry just before its release has left that to this process.
-		if q, err := w.Site.Store.Queue(); err != nil || !HasWork(q) {
+		q, err := w.Site.Store.Queue()
+		switch {
+		case err != nil:
 			return err
+		case w.hasWork(q):
+		case hadQueue: // only then, or processes could start one another for ever
+			return w.HandOver()
+		default:
+			return nil
 		}
 		claim, err := w.Site.Store.ClaimQueue()
 		if errors.Is(err, store.ErrTaken) {
@@ -61,7 +72,7 @@ func (w *Worker) loop(ctx context.Context) error {
 			return fmt.Errorf("the queue's repository is gone: %w", err)
 		}
 		q, err := w.Site.Store.Queue()
-		if err != nil || !HasWork(q) {
+		if err != nil || !w.hasWork(q) {
 			return err
 		}
 		if err := w.pass(q); err != nil {
@@ -93,4 +104,22 @@ func (w *Worker) pass(q store.Queue) error {
 	}
 	w.seen, w.looked = string(news), time.Now()
 	return r.play()
+}
+
+// workplace returns the checkout of the entries that have not ended, unless there are none or it is gone.
+func workplace(site run.Site, q store.Queue) (repo.Checkout, bool) {
+	if i := slices.IndexFunc(q.Entries, func(e store.QueueEntry) bool { return !e.State.Ended() }); i >= 0 {
+		return site.Checkout.Named(q.Entries[i].Checkout)
+	}
+	return site.Checkout, false
+}
+
+// Workdir is where the queue's process must work, as it takes documents and settings from there.
+func Workdir(site run.Site, q store.Queue) string {
+	checkout, _ := workplace(site, q)
+	return checkout.Dir
+}
+
+func (w *Worker) hasWork(q store.Queue) bool {
+	return HasWork(q) && Workdir(w.Site, q) == w.Site.Checkout.Dir
 }

@@ -78,14 +78,18 @@ func (c Checkout) gitName() string {
 
 // StateDir is where specdeck keeps this workspace's runs and audit log: shared by all worktrees, unseen by git status.
 func (c Checkout) StateDir() string {
-	switch {
-	case !c.InGit():
-		return filepath.Join(c.Dir, localState)
-	case c.Prefix == "":
-		return filepath.Join(c.CommonDir, "specdeck")
-	default:
-		return filepath.Join(c.CommonDir, "specdeck", "workspaces", url.PathEscape(c.Prefix))
+	if c.Prefix == "" {
+		return c.SharedDir()
 	}
+	return filepath.Join(c.SharedDir(), "workspaces", url.PathEscape(c.Prefix))
+}
+
+// SharedDir is where specdeck keeps what all the workspaces of a repository share.
+func (c Checkout) SharedDir() string {
+	if !c.InGit() {
+		return filepath.Join(c.Dir, localState)
+	}
+	return filepath.Join(c.CommonDir, "specdeck")
 }
 
 const localState = ".specdeck"

@@ -42,7 +42,39 @@ func (c Checkout) Worktrees() (all []Worktree, err error) {
 			all[len(all)-1].Branch = strings.TrimPrefix(value, branchPrefix)
 		}
 	}
+	if len(all) > 0 && c.GitDir == c.CommonDir { // for a submodule, git lists the repository in place of its files
+		all[0].Path = c.Top()
+	}
 	return all, err
+}
+
+// Name tells a repository's checkouts apart, also after a move. It is empty for the main one.
+func (c Checkout) Name() string {
+	if c.GitDir == c.CommonDir {
+		return ""
+	}
+	return filepath.Base(c.GitDir)
+}
+
+// Named returns the checkout with a Name, and whether it is there.
+func (c Checkout) Named(name string) (Checkout, bool) {
+	if name == c.Name() {
+		return c, true
+	}
+	all, _ := c.Worktrees() // what cannot be listed is not there
+	for _, w := range all {
+		if other, there := c.In(w.Path); there && other.Name() == name {
+			return other, true
+		}
+	}
+	return c, false
+}
+
+// Foreign reports whether a linked worktree answers to another repository, of which this one is a copy.
+func (c Checkout) Foreign() bool {
+	theirs, err := os.Stat(filepath.Dir(c.GitDir))
+	ours, ourErr := os.Stat(filepath.Join(c.CommonDir, "worktrees"))
+	return err == nil && ourErr == nil && !os.SameFile(theirs, ours)
 }
 
 // In returns the same folder of the project in another worktree, and whether that is there.

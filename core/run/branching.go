@@ -53,8 +53,8 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	if err != nil {
 		return nil, err
 	}
-	if filed := s.look().lookout.FiledOn(t.Base, change.Name); filed != "" {
-		return nil, fault.New(fault.Declined, "%s", filed)
+	if gone := s.look().lookout.GoneFrom(t.Base, change.Name); gone != "" {
+		return nil, fault.New(fault.Declined, "%s", gone)
 	}
 	if here, err := s.appliedHere(change.Name); err != nil || !here {
 		return t, err

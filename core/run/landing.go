@@ -71,6 +71,8 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("%s moved during each of %d tries: land again when it is quiet", t.Base, tries)
 		case err != nil:
 			return "", err
+		case tries > mostCatchUps:
+			return "", fmt.Errorf("%s was moved to its work, and does not stay there: look at `git reflog %[1]s`", t.Base)
 		}
 	}
 }
@@ -152,6 +154,32 @@ func (a *attempt) unlessStopped(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
+// awaitQuiet waits until no agent is at work in a checkout. Whether another workspace's run has paused cannot be seen.
+func (a *attempt) awaitQuiet(ctx context.Context, checkout repo.Checkout) (*store.Lease, error) {
+	occupant := func() (*store.Run, error) {
+		live, err := a.site.LiveRuns()
+		if i := slices.IndexFunc(live, func(r store.Run) bool { return r.Occupies(checkout.Dir) }); i >= 0 {
+			return &live[i], err
+		}
+		return nil, err
+	}
+	what := "another workspace's run in " + checkout.Top() + " to end"
+	if ours, _ := occupant(); ours != nil { // the wait meets any error again
+		what = "the run in " + checkout.Top() + " to end or pause"
+	}
+	return a.awaitLock(ctx, what, func() (*store.Lease, error) {
+		switch ours, err := occupant(); {
+		case err != nil:
+			return nil, err
+		case ours == nil:
+			return a.site.Store.TakeDirectory(checkout.Top())
+		case ours.Progress.AtRest():
+			return &store.Lease{}, nil
+		}
+		return nil, store.ErrTaken
+	})
+}
+
 // advance moves the base, while no agent is at work where that is checked out.
 func (a *attempt) advance(ctx context.Context, commit string) error {
 	l, t := a.lander(), a.site.Tree
@@ -160,18 +188,7 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 		return err
 	}
 	if checkedOut {
-		lease, err := a.awaitLock(ctx, "the run in "+checkout.Dir+" to end or pause", func() (*store.Lease, error) {
-			live, err := a.site.LiveRuns()
-			switch i := slices.IndexFunc(live, func(r store.Run) bool { return r.Occupies(checkout.Dir) }); {
-			case err != nil:
-				return nil, err
-			case i < 0:
-				return a.site.Store.TakeDirectory(checkout.Dir)
-			case live[i].Progress.AtRest():
-				return &store.Lease{}, nil
-			}
-			return nil, store.ErrTaken
-		})
+		lease, err := a.awaitQuiet(ctx, checkout)
 		if err != nil {
 			return err
 		}

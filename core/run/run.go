@@ -146,7 +146,7 @@ func (s Site) takeLease(record store.Run) (*store.Lease, error) {
 		return s.Store.TakeName(record.ID, record.Change)
 	}
 	for deadline := time.Now().Add(leasePatience); ; time.Sleep(replyInterval) {
-		lease, err := s.Store.TakeLease(record.ID, record.Change, record.Workdir)
+		lease, err := s.Store.TakeLease(record.ID, record.Change, s.Checkout.Top())
 		if !errors.Is(err, store.ErrTaken) {
 			return lease, err
 		}
@@ -158,7 +158,7 @@ func (s Site) takeLease(record store.Run) (*store.Lease, error) {
 			return nil, fault.New(fault.Declined, "%s cannot start: %w", record.Change, describeHolder(holder, record.Change))
 		}
 		if time.Now().After(deadline) {
-			return nil, fault.New(fault.Declined, "%s cannot start: another specdeck process holds it or this checkout. Try again", record.Change)
+			return nil, fault.New(fault.Declined, "%s cannot start: another specdeck process holds it or this checkout, perhaps a run of another workspace in this repository. Try again, or give it a worktree", record.Change)
 		}
 	}
 }

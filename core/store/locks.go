@@ -31,10 +31,19 @@ func (l *Lease) Release() {
 	}
 }
 
-// TakeLease locks a run's own name, its change and its working directory, or fails with ErrTaken.
-// The change's and the directory's are never probed, as a probe would make a real taker fail now and then.
-func (s *Store) TakeLease(runID, change, workdir string) (*Lease, error) {
-	return take(change, s.lockPath("change", change), s.lockPath("dir", workdir), s.lockPath("run", runID))
+// ShareLocks keeps those on checkouts, landings and worktrees in dir, where the repository's other workspaces meet them.
+func (s *Store) ShareLocks(dir string) { s.shared = dir }
+
+// sharedLocks makes their folder only once one is taken, as looking creates nothing.
+func (s *Store) sharedLocks() *Store {
+	_ = os.MkdirAll(filepath.Join(s.shared, locksDir), 0o700) // taking the lock meets any error again
+	return &Store{dir: s.shared}
+}
+
+// TakeLease locks a run's own name, its change and the top of its checkout, or fails with ErrTaken.
+// The change's and the checkout's are never probed, as a probe would make a real taker fail now and then.
+func (s *Store) TakeLease(runID, change, top string) (*Lease, error) {
+	return take(change, s.lockPath("change", change), s.sharedLocks().lockPath("dir", top), s.lockPath("run", runID))
 }
 
 // TakeName is TakeLease for a run that needs no working directory to itself.
@@ -76,21 +85,23 @@ func (s *Store) AwaitSurvey() (*Lease, error) { return s.await("survey") }
 // AwaitInspection keeps two from inspecting what one run left: the second would not see what the first had put right.
 func (s *Store) AwaitInspection() (*Lease, error) { return s.await("inspection") }
 
-// TakeCheckout keeps runs away from a change and a working directory, or fails with ErrTaken.
-func (s *Store) TakeCheckout(change, workdir string) (*Lease, error) {
-	return take(change, s.lockPath("change", change), s.lockPath("dir", workdir))
+// TakeCheckout keeps runs away from a change and the checkout with this top, or fails with ErrTaken.
+func (s *Store) TakeCheckout(change, top string) (*Lease, error) {
+	return take(change, s.lockPath("change", change), s.sharedLocks().lockPath("dir", top))
 }
 
-// TakeDirectory keeps runs away from a working directory, or fails with ErrTaken.
-func (s *Store) TakeDirectory(workdir string) (*Lease, error) {
-	return take(workdir, s.lockPath("dir", workdir))
+// TakeDirectory keeps runs away from the checkout with this top, or fails with ErrTaken.
+func (s *Store) TakeDirectory(top string) (*Lease, error) {
+	return take(top, s.sharedLocks().lockPath("dir", top))
 }
 
 // TakeLanding makes this the one landing, or fails with ErrTaken.
-func (s *Store) TakeLanding() (*Lease, error) { return take("the landing", s.lockPath("landing", "")) }
+func (s *Store) TakeLanding() (*Lease, error) {
+	return take("the landing", s.sharedLocks().lockPath("landing", ""))
+}
 
 // AwaitWorktrees waits until no other process adds or removes one, which git cannot do side by side.
-func (s *Store) AwaitWorktrees() (*Lease, error) { return s.await("worktrees") }
+func (s *Store) AwaitWorktrees() (*Lease, error) { return s.sharedLocks().await("worktrees") }
 
 // ClaimQueue makes this process the one that works the queue, or fails with ErrTaken.
 func (s *Store) ClaimQueue() (*Lease, error) {

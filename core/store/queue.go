@@ -65,6 +65,7 @@ type QueueEntry struct {
 	Starts int        `json:"-"`
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
+	Checkout   string `json:"-"` // git's name for the one that it was queued in
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
 
@@ -78,8 +79,9 @@ func (e *QueueEntry) terms() asJSON {
 	return asJSON{&struct {
 		*Wish
 		BaseNamed  *bool   `json:"baseNamed"`
+		Checkout   *string `json:"checkout"`
 		Safeguards *string `json:"safeguards"`
-	}{&e.Wish, &e.BaseNamed, &e.Safeguards}}
+	}{&e.Wish, &e.BaseNamed, &e.Checkout, &e.Safeguards}}
 }
 
 // Refused reports whether the queue gave up before a run had started.
@@ -183,13 +185,13 @@ func (s *Store) PauseQueue(signer Signer, audit Entry, paused bool) error {
 		if paused {
 			return mustChange(tx.Exec(`INSERT OR IGNORE INTO queue_pause (id, by) VALUES (1, ?)`, audit.Actor))
 		}
-		if _, err := tx.Exec(`UPDATE queue SET state = ? WHERE state = ?`, Queued, Blocked); err != nil { // nobody has looked meanwhile
-			return err
-		}
 		return mustChange(tx.Exec(`DELETE FROM queue_pause`))
 	})
 	if errors.Is(err, errNoChange) {
-		return nil
+		err = nil
+	}
+	if err == nil && !paused { // each is due another look, which --wait must wait for
+		err = s.exec(`UPDATE queue SET state = ? WHERE state = ?`, Queued, Blocked)
 	}
 	return err
 }

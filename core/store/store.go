@@ -30,6 +30,7 @@ const (
 // Store is one workspace's state folder. Many processes have it open at once.
 type Store struct {
 	dir         string
+	shared      string // has the locks on what is the whole repository's
 	read, write *sql.DB
 	newer       bool        // it has migrations that this binary does not know
 	opened      fs.FileInfo // of the database, unless that is in memory
@@ -94,7 +95,7 @@ func connect(dir, readSource, writeSource string) (*Store, error) {
 		return nil, err
 	}
 	write.SetMaxOpenConns(1)
-	s := &Store{dir: dir, read: write, write: write}
+	s := &Store{dir: dir, shared: dir, read: write, write: write}
 	if s.newer, err = migrate(write); err == nil && readSource != "" {
 		if s.read, err = sql.Open("sqlite", readSource); err == nil {
 			s.read.SetMaxIdleConns(6) // with the default of two, pages that are drawn together keep opening the database

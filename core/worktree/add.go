@@ -117,6 +117,8 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 		return err
 	}
 	switch {
+	case t.MovedTo != "":
+		return t.Fault()
 	case t.Adopted:
 		return g.adopt(t)
 	case t.Exists() && t.Start != "":

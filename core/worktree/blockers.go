@@ -12,7 +12,10 @@ import (
 )
 
 // holdings is the folders of changes that a commit has.
-type holdings struct{ active, archived []string }
+type holdings struct {
+	active, archived []string
+	atFork           func() []string // those that were active where the user's checkout parted from it
+}
 
 func holdingsOf(checkout repo.Checkout, commit string) (h holdings, err error) {
 	if h.active, err = checkout.FoldersAt(commit, openspec.ChangesDir); err == nil {
@@ -69,6 +72,11 @@ func (l *Lookout) base(branch string) (*holdings, error) {
 			if err != nil {
 				return nil, err
 			}
+			h.atFork = sync.OnceValue(func() []string {
+				fork, _ := l.grove.Checkout.Fork("HEAD", tip) // unrelated branches have no change in common
+				active, _ := l.grove.Checkout.FoldersAt(fork, openspec.ChangesDir)
+				return active
+			})
 			held = &h
 		}
 		l.bases[branch] = held
@@ -76,20 +84,24 @@ func (l *Lookout) base(branch string) (*holdings, error) {
 	return l.bases[branch], nil
 }
 
-// FiledOn says why a change must not be done again, if a base has archived it and the user's checkout is behind on that.
-func (l *Lookout) FiledOn(base, name string) string {
+// GoneFrom says why a change must not be done, if a base has filed or deleted it and the user's checkout is behind on that.
+func (l *Lookout) GoneFrom(base, name string) string {
 	if l.branch() == base {
 		return ""
 	}
 	onBase, _ := l.base(base) // a base that cannot be read is the worktree's own fault
-	if onBase == nil || !onBase.filed(name) {
+	if onBase == nil || slices.Contains(onBase.active, name) {
 		return ""
 	}
 	here, _ := l.archived()
+	behind := ", and your checkout is behind on that: switch to " + base + ", or merge it"
 	for _, folder := range onBase.archived {
 		if isFolderOf(folder, name) && !slices.ContainsFunc(here, func(a openspec.Archived) bool { return a.Folder == folder }) {
-			return "it is archived on " + base + " already, as " + folder + ", which your checkout lacks: switch to " + base + ", or merge it"
+			return "it is in the archive of " + base + " already, as " + folder + behind
 		}
+	}
+	if slices.Contains(onBase.atFork(), name) {
+		return "it has been deleted on " + base + behind
 	}
 	return ""
 }

@@ -2,7 +2,9 @@
 package worktree
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -33,6 +35,7 @@ type Tree struct {
 	Head     string // empty for one that is only planned
 	Strayed  bool   // it has been switched away from its branch
 	Missing  bool   // git lists it, but its folder is gone
+	MovedTo  string // where such a folder seems to be now
 	Adopted  bool   // specdeck has no record of it yet
 	Root     openspec.Root
 	Checkout repo.Checkout
@@ -43,7 +46,11 @@ func (t Tree) Exists() bool { return t.Head != "" && !t.Missing }
 
 // Folder is where new worktrees go. Each workspace of a repository has its own, or it would take up another's.
 func (g Grove) Folder() string {
-	return resolved(strings.Join(append([]string{g.Config().WorktreesOf(g.Checkout.Top())}, g.prefixWords()...), "-"))
+	words := g.prefixWords()
+	if strings.Join(words, "/") != g.Checkout.Prefix { // apps-shop has the words of apps/shop
+		words = append(words, fmt.Sprintf("%.3x", sha256.Sum256([]byte(g.Checkout.Prefix))))
+	}
+	return resolved(strings.Join(slices.Insert(words, 0, g.Config().WorktreesOf(g.Checkout.Top())), "-"))
 }
 
 // BranchOf is the default name of a change's branch, which two workspaces of a repository must not share.
@@ -108,7 +115,9 @@ func (g Grove) recognise(w repo.Worktree, all []repo.Worktree, records []store.W
 			record.Branch = w.Branch // it was renamed
 		}
 		t := g.tree(record)
-		t.Strayed = t.Branch != w.Branch
+		if t.Strayed = t.Branch != w.Branch; t.Missing {
+			t.MovedTo = g.movedTo(record)
+		}
 		return t, true
 	case filepath.Dir(w.Path) != g.Folder():
 		return Tree{}, false
@@ -120,6 +129,14 @@ func (g Grove) recognise(w repo.Worktree, all []repo.Worktree, records []store.W
 	_, err := plan.Find(t.Root, t.Name)
 	_, homeErr := g.Root.Change(t.Name)
 	return t, err == nil || errors.Is(err, plan.ErrFiled) || homeErr == nil
+}
+
+// movedTo finds a worktree that was moved together with its repository, so that neither knows of the other.
+func (g Grove) movedTo(record store.Worktree) string {
+	if record.Path = filepath.Join(g.Folder(), record.Name); g.tree(record).adrift() {
+		return record.Path
+	}
+	return ""
 }
 
 // Find returns the worktree with this name, or nil.

@@ -37,6 +37,8 @@ func (s *Server) showHold(c echo.Context) error {
 	return s.show(c, http.StatusOK, views.Hold(hold, patch))
 }
 
+func (s *Server) dismiss(c echo.Context) error { return acted(c)(s.cockpit.Dismiss(idOf(c))) }
+
 func (s *Server) decide(c echo.Context) error {
 	return acted(c)(s.cockpit.Decide(idOf(c), run.Decision(c.FormValue("decision")), c.FormValue("note"), c.FormValue("overwrite") != ""))
 }

@@ -123,6 +123,7 @@ func (s *Server) routes() *echo.Echo {
 	e.POST("/changes/:id/budget", s.raiseBudget)
 	e.POST("/runs/:id/stop", s.stopRun)
 	e.POST("/runs/:id/answer", s.answerRun)
+	e.POST("/runs/:id/dismiss", s.dismiss)
 	e.POST("/runs/:id/comments", s.comment)
 	e.GET("/runs/:id/rollback", s.showRollback)
 	e.POST("/runs/:id/rollback", s.rollBack)

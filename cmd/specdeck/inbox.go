@@ -72,14 +72,14 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		case u.Way == deck.Unblock:
 			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
 		default:
-			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`")
+			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`, or `specdeck dismiss "+u.Run.ID+"`")
 		}
 	}
 	for _, e := range s.Lost {
 		add(e.Change, "refusal", "", "refused by the queue: "+e.Reason, "dismiss it with `specdeck queue remove "+e.Change+"`")
 	}
 	for _, r := range s.Reviews {
-		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`")
+		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`, then `specdeck dismiss "+r.ID+"`")
 	}
 	return items
 }

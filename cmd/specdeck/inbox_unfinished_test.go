@@ -35,7 +35,7 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	s.inboxComesToShow("Did not get through greet Interrupted")
 	lacks(t, s.wordsAt("/inbox"), "Nothing needs you")
 	s.inboxCounts("")
-	contains(t, p.expect(0, "inbox"), "greet: Interrupted", "specdeck logs "+id, "specdeck run greet")
+	contains(t, p.expect(0, "inbox"), "greet: Interrupted", "specdeck logs "+id, "specdeck run greet", "specdeck dismiss "+id)
 
 	id = p.detach("--pause", "never")
 	p.awaiting("never")
@@ -53,6 +53,42 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	p.write(globalSet, `{"timeout": {"maxRunSeconds": 1}}`)
 	p.run(1)
 	s.inboxComesToShow("Did not get through greet Cancelled by a ceiling")
+}
+
+func TestADismissedRunLeavesTheInboxAndTheNextFailureComesBack(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "echo half > half.txt; exit 3")
+	p.run(1)
+	s := p.serve()
+	s.inboxComesToShow("Did not get through greet Failed")
+	id := p.ended("failed").InstanceID
+	s.submit(http.StatusOK, "dismiss-"+id)
+	s.inboxComesToShow("Nothing needs you")
+	contains(t, s.wordsAt("/"), "greet Failed")
+	equal(t, "its work", p.read("half.txt"), "half\n")
+	contains(t, p.expect(1, "dismiss", id), "is not among those")
+	equal(t, "dismissals on the record", len(p.audit("run-dismissed")), 1)
+
+	p.when("apply", binary+` dismiss greet 2> "$CTL/refusal"; exit 3`)
+	p.run(1)
+	contains(t, readFile(t, filepath.Join(p.ctl, "refusal")), "only a person may dismiss")
+	equal(t, "unfinished, after another failure", p.unfinished(), "greet run")
+	p.expect(1, "dismiss", id)
+	p.expect(0, "dismiss", "greet")
+	equal(t, "unfinished, once that is dismissed too", p.unfinished(), "")
+}
+
+func TestDismissingARunHidesNothingThatTheQueueWaitsFor(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "exit 3")
+	p.run(1, "--worktree")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	contains(t, p.expect(0, "dismiss", "greet"), "The queue will still start greet")
+	p.write(changesFolder+"greet/harness.json", "{ not JSON")
+	p.tree("greet").write(changesFolder+"greet/harness.json", "{ not JSON")
+	p.expect(1, "queue", "resume", "--wait")
+	equal(t, "unfinished", p.unfinished(), "greet refusal")
 }
 
 // haveTheQueueRefuse spoils greet's settings between its queueing and its start, and then mends them.
@@ -165,7 +201,9 @@ func TestTheInboxListsAReviewThatDidNotPass(t *testing.T) {
 	plantFault(p)
 	r := p.review(1, "--base", "main")
 	equal(t, "unfinished", p.unfinished(), r.Name+" review")
-	followOneAnother(t, p.serve().wordsAt("/inbox"), "Did not get through", r.Name, "It subtracts", "Read findings")
+	followOneAnother(t, p.serve().wordsAt("/inbox"), "Did not get through", r.Name, "It subtracts", "Read findings", "Dismiss")
+	p.expect(0, "dismiss", r.Name)
+	equal(t, "unfinished, once dismissed", p.unfinished(), "")
 }
 
 func TestTheInboxLetsGoOfARepairThatWasDiscarded(t *testing.T) {

@@ -68,7 +68,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 	group("Get started", c.demoCommand(), c.initCommand(), c.serveCommand(), c.openCommand(), c.doctorCommand())
 	group("Changes and specs", c.listCommand(), c.showCommand(), c.newCommand(), c.templatesCommand(), c.validateCommand(), c.archiveCommand(), c.rejectCommand())
 	group("Run agents", c.askCommand(), c.runCommand(), c.reviewCommand(), c.statusCommand(), c.logsCommand(), c.stopCommand())
-	group("What needs you", c.inboxCommand(), c.answerCommand(), c.decideCommand(), c.closeCommand(), c.rollbackCommand())
+	group("What needs you", c.inboxCommand(), c.answerCommand(), c.decideCommand(), c.closeCommand(), c.dismissCommand(), c.rollbackCommand())
 	group("Side by side", c.readyCommand(), c.queueCommand(), c.worktreeCommand(), c.landCommand())
 	group("Records", c.spendingCommand(), c.auditCommand(), c.leaseCommand(), c.enrolCommand())
 	const itself = "About specdeck"

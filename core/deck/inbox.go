@@ -61,13 +61,17 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 	if err != nil {
 		return in, err
 	}
+	dismissed, err := c.Store.DismissedRuns()
+	if err != nil {
+		return in, err
+	}
 	cards, entries := h.cards, queue.byChange()
 	in.changes = len(cards)
-	if in.Shortfall, err = c.shortfallBesideCards(queue, h); err != nil {
+	if in.Shortfall, err = c.shortfallBesideCards(queue, h, dismissed); err != nil {
 		return in, err
 	}
 	for _, card := range cards {
-		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue); {
+		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue, dismissed); {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
 		case len(card.stalledOn) > 0:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/queue"
 	"specdeck/core/store"
@@ -28,6 +29,8 @@ type Unfinished struct {
 	Card
 	Entry store.QueueEntry // zero if it has none
 	Way   Way
+
+	dismissed bool // its last run is
 }
 
 // Way is how a change that stopped short is taken up again.
@@ -42,8 +45,8 @@ const (
 	Unblock         // the queue goes on with it once a person has seen to its entry's reason
 )
 
-func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus) Unfinished {
-	u := Unfinished{Card: card, Entry: e}
+func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[string]bool) Unfinished {
+	u := Unfinished{Card: card, Entry: e, dismissed: card.Run != nil && dismissed[card.Run.ID]}
 	switch {
 	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
 		u.Way = QueueAgain
@@ -71,19 +74,19 @@ func (u Unfinished) Command() string {
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {
-	return !u.Entry.Refused() && u.Run != nil && u.Run.Ending.Unasked()
+	return !u.Entry.Refused() && u.Run != nil && u.Run.Ending.Unasked() && !u.dismissed
 }
 
 func (u Unfinished) stoppedShort(q QueueStatus) bool {
 	return !u.Live() && (u.Entry.Refused() || u.Way == Unblock && queue.Stuck(u.Entry) || u.ByItsRun() && !q.willGoOnWith(u.Entry))
 }
 
-func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand) (s Shortfall, err error) {
+func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[string]bool) (s Shortfall, err error) {
 	if q.Stalled() && q.PausedBy == "" {
 		s.QueueLeft = q.Left()
 	}
 	for _, r := range h.others {
-		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() { // one that repairs has a card until it is discarded
+		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() && !dismissed[r.ID] { // one that repairs has a card until it is discarded
 			s.Reviews = append(s.Reviews, r)
 		}
 	}
@@ -95,4 +98,33 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand) (s Shortfall, err 
 		}
 	}
 	return s, err
+}
+
+func (s Shortfall) hasRun(id string) bool {
+	return slices.ContainsFunc(s.Changes, func(u Unfinished) bool { return u.ByItsRun() && u.Run.ID == id }) ||
+		slices.ContainsFunc(s.Reviews, func(r RunInfo) bool { return r.ID == id })
+}
+
+// Dismiss takes a run that did not get through out of the Inbox. Its work, and any entry in the queue, stay.
+func (c *Cockpit) Dismiss(ref string) (string, error) {
+	desk, err := c.desk("dismiss a run")
+	if err != nil {
+		return "", err
+	}
+	r, err := c.Find(ref)
+	if err != nil {
+		return "", err
+	}
+	in, err := c.Inbox()
+	if err != nil {
+		return "", err
+	}
+	if !in.Shortfall.hasRun(r.ID) {
+		return "", fault.New(fault.Refused, "run %s is not among those that did not get through: `specdeck inbox` says how to settle what it lists", r.ID)
+	}
+	said := "Run " + r.ID + " of " + r.Change + " is dismissed. Its work and its log are kept."
+	if q, _ := c.Queue(); q.Holds(r.Change) {
+		said += " The queue will still start " + r.Change + "."
+	}
+	return said, desk.Dismiss(r)
 }

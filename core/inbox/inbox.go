@@ -37,6 +37,11 @@ func (d Desk) takeOver(change, why string) (bool, error) {
 	return q.Holds(change), d.Site.Store.Dequeue(d.Person.Key, d.entry(store.ChangeDequeued, change, "", "taken out of the queue, as "+why))
 }
 
+// Dismiss records that the person has seen a run that did not get through.
+func (d Desk) Dismiss(r store.Run) error {
+	return d.Site.Store.Record(d.Person.Key, d.entry(store.RunDismissed, r.Change, r.ID, "taken out of the Inbox"))
+}
+
 // oneLine makes a note fit under a task or a question, where a further line could read as another.
 func oneLine(note, needed string) (string, error) {
 	if utf8.RuneCountInString(note) > run.MaxNote {

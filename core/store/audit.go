@@ -56,6 +56,7 @@ const (
 	RunFailed         Action = "run-failed"
 	RunCancelled      Action = "run-cancelled"
 	RunInterrupted    Action = "run-interrupted"
+	RunDismissed      Action = "run-dismissed"
 	WorktreeAdded     Action = "worktree-added"
 	WorktreeRemoved   Action = "worktree-removed"
 	SetupRan          Action = "setup-ran"
@@ -89,7 +90,7 @@ func Actions() []Action {
 		CheckRan, CheckAlreadyRed, FindingsRecorded, ExemptionAsked, ExemptionGranted, ExemptionRefused,
 		GuardCaught, HoldDecided, QuestionAsked, QuestionAnswered, TaskClosed, RolledBack,
 		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer, CeilingBlind,
-		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, KeyEnrolled,
+		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, RunDismissed, KeyEnrolled,
 		WorktreeAdded, WorktreeRemoved, SetupRan, ChangeReopened, LandingStarted, ChangeLanded, GitBlocked, GitPush, PullOpened, PullMerge,
 		ChangeQueued, ChangeDequeued, QueuePaused, QueueResumed, DocumentEdited, TaskTicked, RelationEdited, TemplateSaved, LeftoverCleared,
 		SettingsChanged, SettingsUnsaved, WorkbenchEntry,
@@ -238,6 +239,16 @@ func (s *Store) Audit(f AuditFilter) ([]Entry, error) {
 		return nil, fmt.Errorf("read the audit log: %w", err)
 	}
 	return entries, nil
+}
+
+// DismissedRuns returns the ids of those that a person has taken out of the Inbox.
+func (s *Store) DismissedRuns() (map[string]bool, error) {
+	entries, err := s.Audit(AuditFilter{Action: RunDismissed})
+	ids := map[string]bool{}
+	for _, e := range entries {
+		ids[e.RunID] = true
+	}
+	return ids, err
 }
 
 // Filing is the facts of an archive's or a rejection's entries.

@@ -245,6 +245,24 @@ func TestAnAgentMayNotLand(t *testing.T) {
 	equal(t, "refusals", strings.Count(readFile(t, filepath.Join(p.ctl, "said")), "only a person may"), 6)
 }
 
+func TestALandingIsHeldWhileTheBaseIsInARebaseOrABisect(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	for _, name := range []string{"one", "two"} {
+		p.write(name, name)
+		p.commit("Add " + name)
+	}
+	before := p.head("main")
+	p.git("-c", "sequence.editor=echo break >", "rebase", "--quiet", "--interactive", "HEAD~1")
+	contains(t, p.expect(1, "land", "greet"), "main is in the middle of a rebase in "+p.dir)
+	p.git("rebase", "--abort")
+	p.git("bisect", "start", "HEAD", "HEAD~2")
+	contains(t, p.expect(1, "land", "greet"), "main is in the middle of a bisect")
+	equal(t, "the base", p.head("main"), before)
+	p.git("bisect", "reset")
+	p.expect(0, "land", "greet")
+}
+
 func TestALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	p := newProject(t)
 	p.addChange("wave", "")

@@ -29,6 +29,7 @@ func TestInASubmoduleALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	lib := p.at(filepath.Join(top.dir, "lib"))
 	lib.addChange("wave", "")
 	lib.finish("wave")
+	equal(t, "what the superproject sees beside it", top.git("ls-files", "--others", "--exclude-standard"), "")
 	p.when("apply", "await go; honest")
 	lib.detach()
 	lib.awaiting("go")
@@ -127,6 +128,7 @@ func TestAQueueFromADetachedHeadNoticesASwitch(t *testing.T) {
 func TestACheckoutThatIsBehindDoesNotRedoWhatHasLanded(t *testing.T) {
 	p := newProject(t)
 	p.git("switch", "--quiet", "--detach")
+	contains(t, p.expect(2, "queue", "greet", "--dry-run"), "needs a local branch")
 	p.expect(0, "queue", "--base", "main", "--pause", "never", "--land", "--wait")
 	contains(t, p.expect(1, "queue", "--base", "main", "--pause", "never", "--land"), "no change is ready")
 	contains(t, p.expect(0, "ready", "--base", "main"), "in the archive of main already")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -110,7 +111,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 	}
 	if o.dryRun {
 		preflights, err := queue.Preview(d.Site, changes, o.wish)
-		if err != nil {
+		if err := cmp.Or(err, queue.CheckBase(d.Site, o.wish)); err != nil {
 			return err
 		}
 		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, before) })

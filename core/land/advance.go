@@ -41,7 +41,7 @@ func (l Lander) CheckWay(commit string) (yielding []repo.Edit, err error) {
 	}
 	checkout, checkedOut, err := l.BaseCheckout()
 	if !checkedOut {
-		return nil, err
+		return nil, cmp.Or(err, l.holdIfReworked())
 	}
 	edits, statusErr := checkout.Edits()
 	fork, forkErr := checkout.Fork("HEAD", commit)
@@ -64,6 +64,18 @@ func (l Lander) CheckWay(commit string) (yielding []repo.Edit, err error) {
 		return nil, l.Hold(store.InTheWay, "", fmt.Sprintf("it changes %s, where %s has uncommitted edits: commit those or set them aside", named(clashes), checkout.Top()), clashes...)
 	}
 	return yielding, nil
+}
+
+// holdIfReworked keeps the base still under a rebase, whose end or abort would drop what has landed, or a bisect.
+func (l Lander) holdIfReworked() error {
+	all, err := l.Grove.Checkout.Worktrees()
+	for _, w := range all {
+		checkout, _ := l.Grove.Checkout.In(w.Path)
+		if act := checkout.Reworks(l.Tree.Base); act != "" {
+			return l.Hold(store.InTheWay, "", fmt.Sprintf("%s is in the middle of a %s in %s: end that first", l.Tree.Base, act, w.Path))
+		}
+	}
+	return err
 }
 
 // Advance fast-forwards the base to commit. announce comes last before the act.

@@ -46,6 +46,14 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 	}), nil
 }
 
+// CheckBase refuses a wish that comes to no local branch.
+func CheckBase(site run.Site, wish store.Wish) error {
+	if site.Checkout.Tip(cmp.Or(wish.Base, wish.From, site.Checkout.BranchOrCommit())) == "" {
+		return fault.New(fault.Declined, "the queue needs a local branch to start from and land on: check one out, or name one with --base")
+	}
+	return nil
+}
+
 // Add puts changes at the end of the queue, all or none. Unless the wish names a base, it is that of a
 // change's worktree, or else the branch that is checked out now.
 // It refuses unless each has one of the preflights that the person was shown.
@@ -57,8 +65,8 @@ func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Prefl
 	if err != nil {
 		return nil, err
 	}
-	if c.Site.Checkout.Tip(cmp.Or(wish.Base, wish.From)) == "" {
-		return nil, fault.New(fault.Declined, "the queue needs a local branch to start from and land on: check one out, or name one with --base")
+	if err := CheckBase(c.Site, wish); err != nil {
+		return nil, err
 	}
 	var entries []store.QueueEntry
 	for _, p := range preflights {

@@ -70,6 +70,16 @@ func (c Checkout) Named(name string) (Checkout, bool) {
 	return c, false
 }
 
+// Reworks says how a checkout holds a branch while it is on none, as "rebase" or "bisect", or is empty.
+func (c Checkout) Reworks(branch string) string {
+	for file, act := range map[string]string{"rebase-merge/head-name": "rebase", "rebase-apply/head-name": "rebase", "BISECT_START": "bisect"} {
+		if name, _ := os.ReadFile(filepath.Join(c.GitDir, file)); strings.TrimPrefix(strings.TrimSpace(string(name)), branchPrefix) == branch {
+			return act
+		}
+	}
+	return ""
+}
+
 // Foreign reports whether a linked worktree answers to another repository, of which this one is a copy.
 func (c Checkout) Foreign() bool {
 	theirs, err := os.Stat(filepath.Dir(c.GitDir))

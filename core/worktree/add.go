@@ -11,6 +11,7 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
+	"specdeck/core/repo"
 	"specdeck/core/store"
 )
 
@@ -194,7 +195,19 @@ func (g Grove) checkOut(t *Tree, start string) error {
 		return err
 	}
 	*t = g.tree(t.Worktree)
+	g.hideFromOuterRepository(t)
 	return os.MkdirAll(t.Checkout.Dir, 0o755) // the base may lack the project's folder
+}
+
+// hideFromOuterRepository keeps a submodule's worktrees, which lie beside it, out of its superproject's commits.
+func (g Grove) hideFromOuterRepository(t *Tree) {
+	rules := filepath.Join(g.Folder(), ".gitignore")
+	if _, err := os.Lstat(rules); err == nil || filepath.Dir(t.Path) != g.Folder() {
+		return
+	}
+	if outer, _ := repo.Open(g.Folder()); outer.InGit() && outer.CommonDir != g.Checkout.CommonDir {
+		_ = os.WriteFile(rules, []byte("*\n"), 0o644) // the worktree is as good without it
+	}
 }
 
 // Describe says where a worktree is, and on which branch.

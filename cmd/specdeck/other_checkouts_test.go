@@ -1,7 +1,7 @@
 package main_test
 
 import (
-	"os"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,6 +15,17 @@ func (p *project) at(dir string) *project {
 	return &there
 }
 
+func (p *project) beside(folder string) *project {
+	return p.at(filepath.Join(filepath.Dir(p.dir), folder))
+}
+
+// addCheckout makes a worktree of the user's own, on a new branch.
+func (p *project) addCheckout(branch string) *project {
+	other := p.beside(branch)
+	p.git("worktree", "add", "--quiet", "-b", branch, other.dir)
+	return other
+}
+
 func (p *project) landingWaitsFor(change, what string) (runID string) {
 	runID = decodeAll[event](p.t, p.expect(0, "land", change, "--detach", "--json"))[0].RunID
 	p.until("the landing to wait", func(r report) bool { return strings.Contains(r.Waiting.Summary, what) })
@@ -23,7 +34,7 @@ func (p *project) landingWaitsFor(change, what string) (runID string) {
 
 func TestInASubmoduleALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	p := newProject(t)
-	top := p.at(filepath.Join(filepath.Dir(p.dir), "top"))
+	top := p.beside("top")
 	p.git("init", "--quiet", top.dir)
 	top.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", p.dir, "lib")
 	lib := p.at(filepath.Join(top.dir, "lib"))
@@ -40,8 +51,7 @@ func TestInASubmoduleALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 
 func TestTheQueueWorksInTheCheckoutThatItWasGiven(t *testing.T) {
 	p := newProject(t)
-	dev := p.at(filepath.Join(filepath.Dir(p.dir), "dev"))
-	p.git("worktree", "add", "--quiet", "-b", "dev", dev.dir)
+	dev := p.addCheckout("dev")
 	p.addChange("wave", "")
 	p.rewrite("wave/proposal.md", "Greet them.", "Do not ship this.")
 	dev.addChange("wave", "")
@@ -55,41 +65,47 @@ func TestTheQueueWorksInTheCheckoutThatItWasGiven(t *testing.T) {
 
 	p.expect(0, "queue", "pause")
 	dev.addChange("bow", "")
-	dev.expect(0, "queue", "bow")
+	dev.expect(0, "queue", "bow", "--pause", "never")
 	p.git("worktree", "remove", "--force", dev.dir)
 	contains(t, p.expect(1, "queue", "resume", "--wait"), "that it was queued in is gone")
+	p.addChange("bow", "")
+	p.commit("Propose more")
+	p.git("branch", "--force", "dev")
+	p.serve().post(http.StatusOK, "/queue/bow/again")
+	p.entry("bow", "done", "")
 }
 
-func TestACopyOfARepositoryLeavesTheOriginalsWorktreesAlone(t *testing.T) {
+func TestTheProcessOfARemovedCheckoutHandsTheQueueOver(t *testing.T) {
 	p := newProject(t)
-	p.finish("greet")
-	twin := p.at(filepath.Join(filepath.Dir(p.dir), "twin"))
-	must(t, os.CopyFS(twin.dir, os.DirFS(p.dir)))
-	record := filepath.Join(twin.dir, ".git", "worktrees", "greet")
-	contains(t, twin.expect(2, "land", "greet"), "is a copy of", record)
-	contains(t, twin.expect(2, "worktree", "remove", "greet", "--discard"), "is a copy of")
-	must(t, os.RemoveAll(record))
-	twin.expect(0, "worktree", "add", "greet")
-	twin.expect(0, "land", "greet")
-	p.expect(0, "land", "greet")
+	dev := p.addCheckout("dev")
+	p.when("apply.1", "await go; honest")
+	dev.expect(0, "queue", "greet", "--pause", "never")
+	p.awaiting("go")
+	p.git("worktree", "remove", dev.dir)
+	p.addChange("wave", "")
+	p.expect(0, "queue", "wave", "--pause", "never")
+	p.entry("wave", "done", "")
 }
 
-func TestAWorktreeThatMovedWithItsRepositoryIsFoundAgain(t *testing.T) {
+func TestTheQueueGivesUpOnACheckoutThatHasLostItsWorkspace(t *testing.T) {
 	p := newProject(t)
-	p.expect(0, "worktree", "add", "greet")
-	p.tree("greet").write("partial.txt", "Half done\n")
-	from, to := filepath.Dir(p.dir), filepath.Join(filepath.Dir(p.dir), "moved")
-	must(t, os.Mkdir(to, 0o755))
-	for _, folder := range []string{filepath.Base(p.dir), ".worktrees"} {
-		must(t, os.Rename(filepath.Join(from, folder), filepath.Join(to, folder)))
-	}
-	p.dir = filepath.Join(to, filepath.Base(p.dir))
-	remedy := "`git worktree repair '" + p.tree("greet").dir + "'`"
-	contains(t, p.expect(2, "run", "greet", "--pause", "never"), remedy)
-	contains(t, p.expect(2, "worktree", "add", "greet"), remedy)
-	p.git("worktree", "repair", p.tree("greet").dir)
-	p.run(0, "--land", "--pause", "never")
-	equal(t, "what was uncommitted", p.read("partial.txt"), "Half done\n")
+	p.git("branch", "old")
+	other := p.addWorkspace("other")
+	dev := p.addCheckout("dev")
+	other.expect(0, "queue", "pause")
+	p.beside("dev/other").expect(0, "queue", "greet", "--pause", "never")
+	dev.git("switch", "--quiet", "old")
+	dev.write("other/code.txt", "")
+	contains(t, other.expect(1, "queue", "resume", "--wait"), "has lost its workspace")
+}
+
+func TestTheQueueFindsAMainCheckoutThatGitDoesNotList(t *testing.T) {
+	p := newProject(t)
+	p.git("init", "--quiet", "--separate-git-dir", filepath.Join(filepath.Dir(p.dir), "shop.git"))
+	dev := p.addCheckout("dev")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	contains(t, dev.expect(0, "queue", "resume", "--wait"), "Landed on main")
 }
 
 func TestACheckoutThatIsBehindDoesNotBuildWhatItsBaseHasDeleted(t *testing.T) {

@@ -41,12 +41,13 @@ func TestAnAgentInTheCheckoutKeepsOtherWorkspacesOut(t *testing.T) {
 	other.addChange("wave", "")
 	other.finish("wave")
 	p.when("apply", "await go; honest")
-	p.detach("--pause", "never")
+	p.detach()
 	p.awaiting("go")
 	contains(t, other.expect(2, "run", "greet", "--pause", "never"), "another workspace")
-	landing := other.landingWaitsFor("wave", "another workspace's run")
+	landing := other.landingWaitsFor("wave", "to end or pause")
 	p.release("go")
 	contains(t, other.expect(0, "logs", landing, "--follow"), "Completed")
+	equal(t, "runs left at their checkpoint", len(p.status().Reports), 1)
 }
 
 func TestWorkspacesOfARepositoryLandOneAtATime(t *testing.T) {

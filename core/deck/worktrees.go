@@ -103,12 +103,19 @@ func (d *Deck) homeOf() string {
 		return ""
 	}
 	grove := d.Grove()
-	grove.Checkout, _ = d.Checkout.In(all[0].Path)
+	main, hasMain := d.Checkout.In(all[0].Path)
+	grove.Checkout = main
 	grove.Root = openspec.Root{Path: grove.Checkout.Dir}
 	trees, _ := grove.List()
 	for _, t := range trees {
-		if home, err := repo.Open(t.Home); t.Path == d.Checkout.Top() && err == nil && home.CommonDir == d.Checkout.CommonDir {
+		if t.Path != d.Checkout.Top() {
+			continue
+		}
+		if home, err := repo.Open(t.Home); err == nil && home.CommonDir == d.Checkout.CommonDir {
 			return t.Home
+		}
+		if _, there := d.Sibling(main.Dir); hasMain && there { // the one that made it has been moved or removed
+			return main.Dir
 		}
 	}
 	return ""

@@ -73,7 +73,7 @@ func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Prefl
 		if !shown(p) {
 			return nil, fault.New(fault.Declined, "what the queue would do with %s has changed since it was shown: look again, then start", p.Change)
 		}
-		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: c.Site.Checkout.Name(), Safeguards: string(p.Safeguards())}
+		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: queuerAt(c.Site), Safeguards: string(p.Safeguards())}
 		if !e.BaseNamed && p.Worktree != nil {
 			e.Base = p.Worktree.Base
 		}
@@ -97,6 +97,9 @@ func (c Clerk) AddAgain(change string) error {
 	if err != nil {
 		return err
 	}
+	if locate(c.Site, e.Checkout) == "" {
+		e.Checkout = queuerAt(c.Site)
+	}
 	if e.Cause == store.SafeguardsLost { // the person has been told what is lost
 		e.Safeguards = string(preflights[0].Safeguards())
 	}
@@ -110,12 +113,13 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 		return err
 	}
 	var audit []store.Entry
+	busyAt := workplace(c.Site, q)
 	for i, e := range entries {
 		if there, _ := q.Find(e.Change); there.State.HasRun() {
 			return fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", e.Change)
 		}
-		if other, there := workplace(c.Site, q); there && other.Name() != e.Checkout {
-			return fault.New(fault.Refused, "nothing was queued, as the queue works for one checkout at a time, and has entries from %s: wait for those, or remove them", other.Dir)
+		if busyAt != "" && busyAt != locate(c.Site, e.Checkout) {
+			return fault.New(fault.Refused, "nothing was queued, as the queue works for one checkout at a time, and has entries from %s: wait for those, or remove them", busyAt)
 		}
 		detail := fmt.Sprintf("from %s, to %s", e.Base, preflights[i].Pause.Describe())
 		if e.Land {

@@ -96,8 +96,13 @@ func (r *round) consider(e *store.QueueEntry) error {
 	if r.PausedBy != "" {
 		return nil
 	}
-	if e.Checkout != r.Site.Checkout.Name() {
-		return fmt.Errorf("the checkout that it was queued in is gone, or is not the queue's: run `specdeck queue %s` in the one that you mean", e.Change)
+	switch dir := locate(r.Site, e.Checkout); dir {
+	case "":
+		return fmt.Errorf("the checkout that it was queued in is gone, or has lost its workspace: run `specdeck queue %s` in the one that you mean", e.Change)
+	case r.Site.Checkout.Dir:
+	default:
+		e.Become(store.Queued, "it waits for the entries from "+r.Site.Checkout.Dir)
+		return nil
 	}
 	if r.leftItsBranch(*e) {
 		e.Become(store.Blocked, "it was queued on "+e.From+", and what is checked out now has other documents for it: switch back, or queue it again")

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
-	"specdeck/core/repo"
 	"specdeck/core/run"
 	"specdeck/core/store"
 )
@@ -104,20 +102,6 @@ func (w *Worker) pass(q store.Queue) error {
 	}
 	w.seen, w.looked = string(news), time.Now()
 	return r.play()
-}
-
-// workplace returns the checkout of the entries that have not ended, unless there are none or it is gone.
-func workplace(site run.Site, q store.Queue) (repo.Checkout, bool) {
-	if i := slices.IndexFunc(q.Entries, func(e store.QueueEntry) bool { return !e.State.Ended() }); i >= 0 {
-		return site.Checkout.Named(q.Entries[i].Checkout)
-	}
-	return site.Checkout, false
-}
-
-// Workdir is where the queue's process must work, as it takes documents and settings from there.
-func Workdir(site run.Site, q store.Queue) string {
-	checkout, _ := workplace(site, q)
-	return checkout.Dir
 }
 
 func (w *Worker) hasWork(q store.Queue) bool {

@@ -56,20 +56,6 @@ func (c Checkout) Name() string {
 	return filepath.Base(c.GitDir)
 }
 
-// Named returns the checkout with a Name, and whether it is there.
-func (c Checkout) Named(name string) (Checkout, bool) {
-	if name == c.Name() {
-		return c, true
-	}
-	all, _ := c.Worktrees() // what cannot be listed is not there
-	for _, w := range all {
-		if other, there := c.In(w.Path); there && other.Name() == name {
-			return other, true
-		}
-	}
-	return c, false
-}
-
 // Reworks says how a checkout holds a branch while it is on none, as "rebase" or "bisect", or is empty.
 func (c Checkout) Reworks(branch string) string {
 	for file, act := range map[string]string{"rebase-merge/head-name": "rebase", "rebase-apply/head-name": "rebase", "BISECT_START": "bisect"} {
@@ -82,8 +68,8 @@ func (c Checkout) Reworks(branch string) string {
 
 // Foreign reports whether a linked worktree answers to another repository, of which this one is a copy.
 func (c Checkout) Foreign() bool {
-	theirs, err := os.Stat(filepath.Dir(c.GitDir))
-	ours, ourErr := os.Stat(filepath.Join(c.CommonDir, "worktrees"))
+	theirs, err := os.Stat(c.GitDir)
+	ours, ourErr := os.Stat(filepath.Join(c.CommonDir, "worktrees", c.Name()))
 	return err == nil && ourErr == nil && !os.SameFile(theirs, ours)
 }
 

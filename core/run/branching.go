@@ -103,15 +103,13 @@ func (s Site) leftBehind() (paths []string, err error) {
 // chooseWorktree returns the site that the run will work in.
 func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error) {
 	t, choice := s.Tree, p.choice
-	var dormant string
+	var dormant error
 	if t == nil {
-		if branch := s.Grove().Dormant(change.Name); branch != "" {
-			dormant = fmt.Sprintf("its worktree was removed, and the branch %s still holds its work: `specdeck worktree add %s` checks that out again", branch, change.Name)
-		}
+		dormant = s.Grove().Dormant(change.Name)
 	}
 	switch {
-	case dormant != "" && !choice.Worktree:
-		p.refuseAs(dormant)
+	case dormant != nil && !choice.Worktree:
+		p.refuseAs(dormant.Error())
 		return s, nil
 	case t == nil && choice.Stage.Delivers():
 		p.refuse(errors.New("it has no worktree, so there is no branch to land: in your own checkout, you commit the work yourself"))

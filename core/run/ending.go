@@ -25,8 +25,12 @@ func (s Site) recordInterruption(r store.Run) error {
 		Outcome: store.Interrupted, At: time.Now(),
 		Reason: fmt.Sprintf("its process vanished during %s, as after a kill or a restart. %s", r.Progress.Stage, s.whatIsLeft(r)),
 	}
+	copied := s.copiedFrom(r.Workdir) // it may well be alive, and its processes are not ours to end
+	if copied {
+		ending.Reason = "this project was copied while it ran in " + r.Workdir + ": look there for how it went on"
+	}
 	recorded, err := s.end(person, r, ending)
-	if !recorded {
+	if !recorded || copied {
 		return err
 	}
 	_, err = s.Clerk(person, store.Entry{Actor: specdeck, RunID: r.ID}).Recover()

@@ -154,29 +154,16 @@ func (a *attempt) unlessStopped(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// awaitQuiet waits until no agent is at work in a checkout. Whether another workspace's run has paused cannot be seen.
-func (a *attempt) awaitQuiet(ctx context.Context, checkout repo.Checkout) (*store.Lease, error) {
-	occupant := func() (*store.Run, error) {
-		live, err := a.site.LiveRuns()
-		if i := slices.IndexFunc(live, func(r store.Run) bool { return r.Occupies(checkout.Dir) }); i >= 0 {
-			return &live[i], err
-		}
-		return nil, err
-	}
-	what := "another workspace's run in " + checkout.Top() + " to end"
-	if ours, _ := occupant(); ours != nil { // the wait meets any error again
-		what = "the run in " + checkout.Top() + " to end or pause"
-	}
-	return a.awaitLock(ctx, what, func() (*store.Lease, error) {
-		switch ours, err := occupant(); {
-		case err != nil:
+// awaitQuiet waits until no agent of any workspace is at work in the checkout with this top.
+func (a *attempt) awaitQuiet(ctx context.Context, top string) (*store.Lease, error) {
+	return a.awaitLock(ctx, "the run in "+top+" to end or pause", func() (*store.Lease, error) {
+		if _, err := a.site.LiveRuns(); err != nil { // what a killed one left is inspected before the files move
 			return nil, err
-		case ours == nil:
-			return a.site.Store.TakeDirectory(checkout.Top())
-		case ours.Progress.AtRest():
-			return &store.Lease{}, nil
 		}
-		return nil, store.ErrTaken
+		if rests, err := a.site.Store.Rests(top); rests || err != nil {
+			return &store.Lease{}, err
+		}
+		return a.site.Store.TakeDirectory(top)
 	})
 }
 
@@ -188,7 +175,7 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 		return err
 	}
 	if checkedOut {
-		lease, err := a.awaitQuiet(ctx, checkout)
+		lease, err := a.awaitQuiet(ctx, checkout.Top())
 		if err != nil {
 			return err
 		}

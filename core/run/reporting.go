@@ -54,6 +54,7 @@ func (r *Run) update(change func(*store.Progress)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.progress)
+	r.lease.Rest(r.progress.AtRest())
 	r.markUnsaved()
 }
 

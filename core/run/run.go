@@ -158,7 +158,7 @@ func (s Site) takeLease(record store.Run) (*store.Lease, error) {
 			return nil, fault.New(fault.Declined, "%s cannot start: %w", record.Change, describeHolder(holder, record.Change))
 		}
 		if time.Now().After(deadline) {
-			return nil, fault.New(fault.Declined, "%s cannot start: another specdeck process holds it or this checkout, perhaps a run of another workspace in this repository. Try again, or give it a worktree", record.Change)
+			return nil, fault.New(fault.Declined, "%s cannot start: another specdeck process holds it or this checkout, perhaps a run of another workspace in this repository. Try again once that has ended", record.Change)
 		}
 	}
 }

@@ -22,14 +22,30 @@ var ErrTaken = errors.New("held by another process")
 // Lease is the locks that a process holds. The kernel frees them when it dies, so there is no expiry to guess.
 type Lease struct {
 	locks []*flock.Flock
+	rest  *flock.Flock // set for a run that has a checkout
 }
 
 // Release frees the locks, last taken first. Their files stay: unlinking one would let two processes hold it.
 func (l *Lease) Release() {
+	l.Rest(false)
 	for _, lock := range slices.Backward(l.locks) {
 		_ = lock.Close()
 	}
 }
+
+// Rest shows to every workspace of the repository whether the run is leaving its checkout's files alone.
+func (l *Lease) Rest(resting bool) {
+	switch {
+	case l.rest == nil:
+	case resting:
+		_ = l.rest.Lock() // without it a landing only waits longer
+	default:
+		_ = l.rest.Unlock()
+	}
+}
+
+// Rests reports whether the run that has the checkout with this top is at rest.
+func (s *Store) Rests(top string) (bool, error) { return held(s.sharedLocks().lockPath("rest", top)) }
 
 // ShareLocks keeps those on checkouts, landings and worktrees in dir, where the repository's other workspaces meet them.
 func (s *Store) ShareLocks(dir string) { s.shared = dir }
@@ -43,7 +59,12 @@ func (s *Store) sharedLocks() *Store {
 // TakeLease locks a run's own name, its change and the top of its checkout, or fails with ErrTaken.
 // The change's and the checkout's are never probed, as a probe would make a real taker fail now and then.
 func (s *Store) TakeLease(runID, change, top string) (*Lease, error) {
-	return take(change, s.lockPath("change", change), s.sharedLocks().lockPath("dir", top), s.lockPath("run", runID))
+	shared := s.sharedLocks()
+	lease, err := take(change, s.lockPath("change", change), shared.lockPath("dir", top), s.lockPath("run", runID))
+	if err == nil {
+		lease.rest = flock.New(shared.lockPath("rest", top))
+	}
+	return lease, err
 }
 
 // TakeName is TakeLease for a run that needs no working directory to itself.

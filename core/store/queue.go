@@ -65,7 +65,7 @@ type QueueEntry struct {
 	Starts int        `json:"-"`
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
-	Checkout   string `json:"-"` // git's name for the one that it was queued in
+	Checkout   Queuer `json:"-"`
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
 
@@ -79,9 +79,15 @@ func (e *QueueEntry) terms() asJSON {
 	return asJSON{&struct {
 		*Wish
 		BaseNamed  *bool   `json:"baseNamed"`
-		Checkout   *string `json:"checkout"`
+		Checkout   *Queuer `json:"checkout"`
 		Safeguards *string `json:"safeguards"`
 	}{&e.Wish, &e.BaseNamed, &e.Checkout, &e.Safeguards}}
+}
+
+// Queuer is the checkout that an entry was queued in.
+type Queuer struct {
+	Name string `json:"name"` // git's, which outlasts a move
+	Dir  string `json:"dir"`
 }
 
 // Refused reports whether the queue gave up before a run had started.

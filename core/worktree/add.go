@@ -52,6 +52,9 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 	if i >= 0 && wish.Branch == "" {
 		record = records[i]
 		record.Base = cmp.Or(wish.Base, record.Base)
+		if err := g.tree(record).foreign(); err != nil {
+			return nil, err
+		}
 	} else if record.Borrowed = g.Checkout.Tip(record.Branch) != ""; record.Borrowed && wish.Branch == "" {
 		return nil, fault.New(fault.Declined, "there is already a branch %s: to go on with it, or to name another, run `specdeck worktree add %s --branch NAME`", record.Branch, name)
 	}
@@ -70,13 +73,22 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 	return t, g.checkPlace(t)
 }
 
-// Dormant names the branch that still holds a change's work after its worktree was removed by hand, if there is one.
-func (g Grove) Dormant(name string) string {
+// Dormant says what to do where a branch still holds the work of a change that has no worktree here. Otherwise it is nil.
+func (g Grove) Dormant(name string) error {
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	if i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && g.Checkout.Tip(r.Branch) != "" }); i >= 0 {
-		return records[i].Branch
+		return cmp.Or(g.tree(records[i]).foreign(), fault.New(fault.Declined,
+			"its worktree was removed, and the branch %s still holds its work: `specdeck worktree add %s` checks that out again", records[i].Branch, name))
 	}
-	return ""
+	return nil
+}
+
+func (t Tree) foreign() error {
+	if !t.Checkout.Foreign() {
+		return nil
+	}
+	return fault.New(fault.Declined, "its worktree, %s, belongs to the repository that this one is a copy of: go on with it there, or delete %s to part from it",
+		t.Path, filepath.Join(t.Checkout.CommonDir, "worktrees", t.Checkout.Name()))
 }
 
 // PlanReview works out the worktree of a review, which has a branch only if it repairs.

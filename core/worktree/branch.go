@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,12 +30,9 @@ func (t Tree) Fault() error {
 	case t.MovedTo != "":
 		return fault.New(fault.Declined, "its worktree has been moved along with the repository: run `git worktree repair %s` in your checkout", phrase.ShellWord(t.MovedTo))
 	case t.Missing:
-		return fault.New(fault.Declined, "the folder of its worktree, %s, is gone: `specdeck worktree add %s` checks its branch out again", t.Path, t.Name)
+		return fault.New(fault.Declined, "the folder of its worktree, %s, is gone: `specdeck worktree add %s` checks its branch out again. If you have moved it, run `git worktree repair` in its new place instead", t.Path, t.Name)
 	case t.adrift():
 		return fault.New(fault.Declined, "its worktree no longer finds the repository, as after a move: run `git worktree repair` in your checkout")
-	case t.Checkout.Foreign():
-		return fault.New(fault.Declined, "its worktree, %s, belongs to the repository that this one is a copy of: go on with it there, or delete %s to part from it",
-			t.Path, filepath.Join(t.Checkout.CommonDir, "worktrees", t.Checkout.Name()))
 	case t.Strayed:
 		return t.strayed()
 	case t.Branch == "" || t.Branch == t.Base:

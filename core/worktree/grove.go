@@ -81,7 +81,7 @@ func (g Grove) tree(record store.Worktree) Tree {
 }
 
 // List returns those that specdeck made, and those in Folder that are named after a change that they hold.
-// Any other worktree is the user's own.
+// Any other worktree is the user's own, or that of the repository which this one is a copy of.
 func (g Grove) List() ([]Tree, error) {
 	if !g.Checkout.HasLinked() || g.Root.Path != g.Checkout.Dir {
 		return nil, nil
@@ -93,7 +93,7 @@ func (g Grove) List() ([]Tree, error) {
 	records, err := g.Store.Worktrees()
 	var trees []Tree
 	for _, w := range linked {
-		if t, ours := g.recognise(w, linked, records); ours && w.Path != g.Checkout.Top() {
+		if t, ours := g.recognise(w, linked, records); ours && w.Path != g.Checkout.Top() && !t.Checkout.Foreign() {
 			t.Head = w.Head
 			trees = append(trees, t)
 		}

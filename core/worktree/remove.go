@@ -91,7 +91,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 	if t.Strayed && !t.Missing {
 		return "", fault.New(fault.Refused, "%w", t.strayed())
 	}
-	if t.adrift() || t.MovedTo != "" || t.Checkout.Foreign() {
+	if t.adrift() || t.MovedTo != "" {
 		return "", t.Fault()
 	}
 	work, err := g.WorkIn(t)

@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
 	"specdeck/core/phrase"
 	"specdeck/core/run"
+	"specdeck/core/store"
 )
 
 type inboxItem struct {
@@ -70,9 +72,9 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		case !u.ByItsRun():
 			add(name, "blocked", "", "blocked in the queue: "+u.Entry.Reason, "it starts once you have seen to that. To dismiss it: `specdeck queue remove "+name+"`")
 		case u.Way == deck.Unblock:
-			add(name, "run", u.Run.ID, u.Run.Ending.String(), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
+			add(name, "run", u.Run.ID, told(u.Run.Ending), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
 		default:
-			add(name, "run", u.Run.ID, u.Run.Ending.String(), "read `specdeck logs "+u.Run.ID+"`, and go on with `"+u.Command()+"`, or `specdeck dismiss "+u.Run.ID+"`")
+			add(name, "run", u.Run.ID, told(u.Run.Ending), "read `specdeck logs "+u.Run.ID+"`, then "+u.GoOn()+", or `specdeck dismiss "+u.Run.ID+"`")
 		}
 	}
 	for _, e := range s.Lost {
@@ -81,8 +83,13 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 	for _, r := range s.Reviews {
 		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`, then `specdeck dismiss "+r.ID+"`")
 	}
+	for _, g := range s.Gone {
+		add(g.Change, "gone", g.ID, g.Warning(), "rename it back, or `specdeck dismiss "+g.ID+"`")
+	}
 	return items
 }
+
+func told(e store.Ending) string { return strings.TrimSpace(e.String() + " " + e.Since) }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {
 	items := []inboxItem{}
@@ -116,7 +123,8 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 	}
 	for _, s := range inbox.Stalled {
 		for _, f := range s.Findings {
-			add(s.Change.Name, "finding", f.Ref(), "its run failed with "+f.Ref()+" open: "+f.Title, "run it again, or `specdeck decide %s exempt --note WHY`", f.Ref())
+			add(s.Change.Name, "finding", f.Ref(), "its run failed with "+f.Ref()+" open: "+phrase.Sentence(f.Title)+" "+told(s.Run.Ending),
+				"read `specdeck logs %s`, then %s, or `specdeck decide %s exempt --note WHY`", s.Run.ID, s.GoOn(), f.Ref())
 		}
 	}
 	for _, h := range inbox.Strays {

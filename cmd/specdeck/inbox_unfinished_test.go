@@ -66,14 +66,15 @@ func TestADismissedRunLeavesTheInboxAndTheNextFailureComesBack(t *testing.T) {
 	s.inboxComesToShow("Nothing needs you")
 	contains(t, s.wordsAt("/"), "greet Failed")
 	equal(t, "its work", p.read("half.txt"), "half\n")
-	contains(t, p.expect(1, "dismiss", id), "is not among those")
+	contains(t, p.expect(0, "dismiss", id), "dismissed already")
 	equal(t, "dismissals on the record", len(p.audit("run-dismissed")), 1)
 
 	p.when("apply", binary+` dismiss greet 2> "$CTL/refusal"; exit 3`)
 	p.run(1)
 	contains(t, readFile(t, filepath.Join(p.ctl, "refusal")), "only a person may dismiss")
 	equal(t, "unfinished, after another failure", p.unfinished(), "greet run")
-	p.expect(1, "dismiss", id)
+	p.expect(0, "dismiss", id)
+	equal(t, "unfinished, after dismissing the old one again", p.unfinished(), "greet run")
 	p.expect(0, "dismiss", "greet")
 	equal(t, "unfinished, once that is dismissed too", p.unfinished(), "")
 }

@@ -49,6 +49,7 @@ type runJSON struct {
 	deck.Owner
 	Outcome store.Outcome `json:"outcome,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
+	Since   string        `json:"sinceThen,omitempty"`
 	By      string        `json:"by,omitempty"`
 	Ceiling string        `json:"ceiling,omitempty"`
 	WaitsOn string        `json:"waitsOn,omitempty"`
@@ -125,7 +126,7 @@ func describeRun(r deck.RunInfo) runJSON {
 		InstanceID: r.ID, RunID: r.ID, ChangeName: r.Change, Stage: p.Stage, AgentID: p.Agent, Attempt: p.Attempt,
 		Activity: p.Activity, ActivityAt: p.ActivityAt, ActivitySinceMs: time.Since(p.ActivityAt).Milliseconds(),
 		WorkingDirectory: r.Workdir, Machine: r.Host, PID: r.PID, StartedAt: r.StartedAt, Owner: r.Owner, Warnings: p.Warnings, Ask: p.Ask,
-		Outcome: e.Outcome, Reason: e.Reason, By: e.By, Ceiling: e.Ceiling, WaitsOn: e.WaitsOn, EndedAt: e.At,
+		Outcome: e.Outcome, Reason: e.Reason, Since: e.Since, By: e.By, Ceiling: e.Ceiling, WaitsOn: e.WaitsOn, EndedAt: e.At,
 	}
 	if p.Task != "" {
 		report.Task = &taskJSON{Number: p.Task}
@@ -167,6 +168,9 @@ func (c *cli) printRun(r deck.RunInfo) {
 	switch {
 	case !r.Live():
 		c.printf("  %s, in %s. %s\n", ago(r.Ending.At), p.Stage, phrase.Line(r.Ending.String(), 2*maxCell))
+		if r.Ending.Since != "" {
+			c.printIn(urgent, "  %s\n", r.Ending.Since)
+		}
 	case p.Checkpoint != nil:
 		c.printIn(urgent, "  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)
 	case p.Permission != nil:

@@ -140,12 +140,19 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 	if err != nil {
 		return err
 	}
+	card.Run = &infos[0]
+	if !r.Live() && card.Tree == nil && r.Workdir != card.site.Checkout.Dir {
+		if card.discarded, err = c.Store.WorktreeRemovedSince(r); err != nil || card.discarded {
+			card.Run.Ending.Since = "Its worktree has since been removed."
+			return err
+		}
+	}
 	if r.Ending.Unasked() {
 		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {
 			return err
 		}
 	}
-	if card.Run = &infos[0]; !card.Landable() && r.Ending.Outcome == store.Failed && r.Ending.WaitsOn == "" {
+	if !card.Landable() && r.Ending.Outcome == store.Failed && r.Ending.WaitsOn == "" {
 		card.stalledOn, err = c.OpenFindings(card.Change.Name, stage.Verify)
 	}
 	return err

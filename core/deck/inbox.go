@@ -26,7 +26,7 @@ type Inbox struct {
 
 // Stall is a change whose last run failed with findings open, which only more work or an exemption closes.
 type Stall struct {
-	Card
+	Unfinished
 	Findings []store.Finding
 }
 
@@ -75,7 +75,7 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
 		case len(card.stalledOn) > 0:
-			in.Stalled = append(in.Stalled, Stall{card, card.stalledOn})
+			in.Stalled = append(in.Stalled, Stall{unfinished, card.stalledOn})
 		case unfinished.stoppedShort(queue):
 			in.Shortfall.Changes = append(in.Shortfall.Changes, unfinished)
 		case len(card.Standing.WaitsOn) > 0:

@@ -21,6 +21,8 @@ type RunInfo struct {
 	Usage    usage.Usage
 	Comments int          // not sent yet
 	Review   *store.Scope // set where it has no change
+
+	LastRollback *store.Rollback
 }
 
 // Runs lists runs as they truly stand, newest first.
@@ -63,7 +65,6 @@ type RunDetail struct {
 	RunInfo
 	Active, Landable bool
 	Tasks            plan.Tasks
-	LastRollback     *store.Rollback
 }
 
 // RunDetail finds a run by its id, the start of its id, or its change.
@@ -101,13 +102,6 @@ func (d *Deck) detail(r store.Run, read func(change string) (run.Site, *openspec
 		return RunDetail{}, err
 	}
 	detail := RunDetail{RunInfo: infos[0]}
-	rollbacks, err := d.Store.Rollbacks(r.ID)
-	if err != nil {
-		return detail, err
-	}
-	if len(rollbacks) > 0 {
-		detail.LastRollback = &rollbacks[len(rollbacks)-1]
-	}
 	site, change, err := read(r.Change)
 	if fault.KindOf(err) == fault.NotFound {
 		return detail, nil
@@ -147,12 +141,22 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 	}
 	attempts, attemptsErr := d.Store.AttemptsOf(ids)
 	reviews, err := d.Store.Reviews(names)
-	if err := cmp.Or(attemptsErr, err); err != nil {
+	rollbacks, rollbacksErr := d.Store.RollbacksOf(ids)
+	if err := cmp.Or(attemptsErr, err, rollbacksErr); err != nil {
 		return nil, err
+	}
+	lastRollbacks := map[string]*store.Rollback{}
+	for _, one := range rollbacks {
+		lastRollbacks[one.RunID] = &one
 	}
 	infos := make([]RunInfo, len(runs))
 	for i, r := range runs {
 		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts[r.ID], Usage: store.TotalUsage(attempts[r.ID]), Review: reviews[r.Change]}
+		if last := lastRollbacks[r.ID]; last != nil {
+			if infos[i].LastRollback = last; !r.Live() && last.At.After(r.Ending.At) {
+				infos[i].Ending.Since = "Since then: " + last.Detail + "."
+			}
+		}
 		if r.Progress.Checkpoint != nil {
 			comments, err := d.Store.Comments(r.ID)
 			if err != nil {

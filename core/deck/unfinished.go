@@ -1,12 +1,15 @@
 package deck
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"specdeck/core/fault"
+	"specdeck/core/harness"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/queue"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -16,13 +19,29 @@ type Shortfall struct {
 	Changes   []Unfinished
 	Lost      []store.QueueEntry // that the queue refused as their change is gone, and not into the archive
 	Reviews   []RunInfo          // recent ones that only report, and did not pass
+	Gone      []Gone
+}
+
+// Gone is a recent run that left findings open, and whose change's folder has since been renamed or deleted.
+type Gone struct {
+	RunInfo
+	Findings []store.Finding
+}
+
+// Warning says what the loss of the folder means for them.
+func (g Gone) Warning() string {
+	var open []string
+	for _, f := range g.Findings {
+		open = append(open, f.Ref()+" ("+f.Title+")")
+	}
+	return "its folder went with " + phrase.List(open, "and") + " still open. Findings go by a change's name: if you have renamed it, no later run is shown them until you rename it back"
 }
 
 // Any reports whether there is something to tell.
 func (s Shortfall) Any() bool { return s.QueueLeft+s.Rows() > 0 }
 
 // Rows counts all but the queue itself.
-func (s Shortfall) Rows() int { return len(s.Changes) + len(s.Lost) + len(s.Reviews) }
+func (s Shortfall) Rows() int { return len(s.Changes) + len(s.Lost) + len(s.Reviews) + len(s.Gone) }
 
 // Unfinished is a change that stopped short: as the queue refused it or cannot start it, or as its last run tells.
 type Unfinished struct {
@@ -46,8 +65,13 @@ const (
 )
 
 func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[string]bool) Unfinished {
-	u := Unfinished{Card: card, Entry: e, dismissed: card.Run != nil && dismissed[card.Run.ID]}
+	u := Unfinished{Card: card, Entry: e, dismissed: card.discarded || card.Run != nil && dismissed[card.Run.ID]}
+	if card.Tree != nil {
+		u.Entry.Base = card.Tree.Base // it can be queued with no other
+	}
 	switch {
+	case card.Landable() && e.State == store.GivenUp && !e.Land:
+		u.Way = LandAgain
 	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
 		u.Way = QueueAgain
 	case e.State == store.Blocked && q.goesOn():
@@ -72,6 +96,15 @@ func (u Unfinished) Command() string {
 	return "specdeck " + strings.Join(words, " ")
 }
 
+// GoOn says in words how it is taken up again.
+func (u Unfinished) GoOn() string {
+	said := "go on with `" + u.Command() + "`"
+	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
+		return "raise " + u.Run.Ending.Ceiling + " and " + said
+	}
+	return said
+}
+
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {
 	return !u.Entry.Refused() && u.Run != nil && u.Run.Ending.Unasked() && !u.dismissed
@@ -85,46 +118,26 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 	if q.Stalled() && q.PausedBy == "" {
 		s.QueueLeft = q.Left()
 	}
+	archived, err := c.archived()
+	isFiled := func(change string) bool {
+		return slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Name == change })
+	}
 	for _, r := range h.others {
-		if r.Review != nil && !r.Review.Fixes() && r.Ending.Unasked() && !dismissed[r.ID] { // one that repairs has a card until it is discarded
+		switch {
+		case !r.Ending.Unasked() || dismissed[r.ID]:
+		case r.Review == nil:
+			open, readErr := c.OpenFindings(r.Change, stage.Verify)
+			if err = cmp.Or(err, readErr); len(open) > 0 && !isFiled(r.Change) {
+				s.Gone = append(s.Gone, Gone{r, open})
+			}
+		case !r.Review.Fixes(): // one that repairs has a card until it is discarded
 			s.Reviews = append(s.Reviews, r)
 		}
 	}
-	archived, err := c.archived()
 	for _, e := range q.Entries {
-		if e.Refused() && !slices.ContainsFunc(h.cards, func(c Card) bool { return c.Change.Name == e.Change }) &&
-			!slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Name == e.Change }) {
+		if e.Refused() && !slices.ContainsFunc(h.cards, func(c Card) bool { return c.Change.Name == e.Change }) && !isFiled(e.Change) {
 			s.Lost = append(s.Lost, e)
 		}
 	}
 	return s, err
-}
-
-func (s Shortfall) hasRun(id string) bool {
-	return slices.ContainsFunc(s.Changes, func(u Unfinished) bool { return u.ByItsRun() && u.Run.ID == id }) ||
-		slices.ContainsFunc(s.Reviews, func(r RunInfo) bool { return r.ID == id })
-}
-
-// Dismiss takes a run that did not get through out of the Inbox. Its work, and any entry in the queue, stay.
-func (c *Cockpit) Dismiss(ref string) (string, error) {
-	desk, err := c.desk("dismiss a run")
-	if err != nil {
-		return "", err
-	}
-	r, err := c.Find(ref)
-	if err != nil {
-		return "", err
-	}
-	in, err := c.Inbox()
-	if err != nil {
-		return "", err
-	}
-	if !in.Shortfall.hasRun(r.ID) {
-		return "", fault.New(fault.Refused, "run %s is not among those that did not get through: `specdeck inbox` says how to settle what it lists", r.ID)
-	}
-	said := "Run " + r.ID + " of " + r.Change + " is dismissed. Its work and its log are kept."
-	if q, _ := c.Queue(); q.Holds(r.Change) {
-		said += " The queue will still start " + r.Change + "."
-	}
-	return said, desk.Dismiss(r)
 }

@@ -93,6 +93,9 @@ func (c Clerk) AddAgain(change string) error {
 	if e.State != store.GivenUp {
 		return fault.New(fault.Refused, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
 	}
+	if own, _ := c.Site.Of(change); own.Tree != nil { // the preflight meets any error again
+		e.Base = own.Tree.Base
+	}
 	preflights, err := Preview(c.Site, []string{change}, e.Wish)
 	if err != nil {
 		return err

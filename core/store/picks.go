@@ -21,9 +21,15 @@ func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 	if !picks.Land {
 		return picks, nil
 	}
-	removals, err := s.Audit(AuditFilter{Change: change, Action: WorktreeRemoved})
-	picks.Land = len(removals) == 0 || removals[0].At.Before(last[0].StartedAt)
+	removed, err := s.WorktreeRemovedSince(last[0])
+	picks.Land = !removed
 	return picks, err
+}
+
+// WorktreeRemovedSince reports whether a worktree of a run's change has been removed since that run began.
+func (s *Store) WorktreeRemovedSince(r Run) (bool, error) {
+	removals, err := s.Audit(AuditFilter{Change: r.Change, Action: WorktreeRemoved})
+	return len(removals) > 0 && !removals[0].At.Before(r.StartedAt), err
 }
 
 // Flags are the words that ask for the same in a shell.

@@ -33,10 +33,13 @@ func (s *Store) EndRollback(r Rollback) error {
 }
 
 // Rollbacks lists those of one run, oldest first.
-func (s *Store) Rollbacks(runID string) ([]Rollback, error) {
+func (s *Store) Rollbacks(runID string) ([]Rollback, error) { return s.RollbacksOf([]string{runID}) }
+
+// RollbacksOf lists those of several runs, oldest first.
+func (s *Store) RollbacksOf(runIDs []string) ([]Rollback, error) {
 	rollbacks, err := collect(s.read, func(r *Rollback) []any {
 		return []any{&r.ID, &r.RunID, millis{&r.At}, &r.Detail, &r.Before, &r.After, asJSON{&r.Files}}
-	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE run_id = ? ORDER BY id`, runID)
+	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE run_id IN (SELECT value FROM json_each(?)) ORDER BY id`, asJSON{runIDs})
 	if err != nil {
 		return nil, fmt.Errorf("read rollbacks: %w", err)
 	}

@@ -110,6 +110,8 @@ type Ending struct {
 	Ceiling string // or which ceiling did
 	WaitsOn string // what only a person can clear, if the run failed for no other reason
 	At      time.Time
+	// Since says what has become of the work, where the reason no longer tells. It is not stored.
+	Since string
 }
 
 // Unasked reports whether the run failed, was killed or reached a ceiling.

@@ -1,0 +1,92 @@
+package main_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// failWithAFinding has verify report F1, and the agent that should mend it fail.
+func (p *project) failWithAFinding() {
+	p.when("verify.1", `report '{"verdict":"changes-needed","verified_tasks":["1.1","1.2","1.3"],"findings":[{"severity":"high","rule":"slow","title":"It scans the table"}]}'`)
+	p.when("apply.2", "echo 'The model is away' >&2; exit 3")
+	p.when("apply.3", "echo index > index.txt")
+}
+
+func TestAFailureWithAnOpenFindingGivesItsCauseAndTheWayOn(t *testing.T) {
+	p := newProject(t)
+	p.failWithAFinding()
+	p.expect(1, "queue", "greet", "--pause", "never", "--land", "--wait")
+	contains(t, p.expect(0, "inbox"), "F1 open", "The model is away", "`specdeck queue greet --pause never --land --base main`")
+	contains(t, p.expect(1, "dismiss", "greet"), "does not list run")
+	s := p.serve()
+	s.inboxComesToShow("Queue again, to land on main")
+	s.post(http.StatusOK, "/queue/greet/again")
+	p.entry("greet", "done", "landed on main")
+}
+
+func TestTheInboxLetsGoOfARunWhoseWorktreeWasDiscarded(t *testing.T) {
+	p := newProject(t)
+	p.failWithAFinding()
+	p.run(1, "--worktree", "--pause", "never")
+	p.expect(0, "worktree", "remove", "greet", "--discard")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
+	contains(t, p.serve().wordsAt("/"), "Its worktree has since been removed")
+}
+
+func TestTheInboxTellsOfFindingsThatARenameLeftBehind(t *testing.T) {
+	p := newProject(t)
+	p.failWithAFinding()
+	p.run(1, "--pause", "never")
+	p.moveChange("greet", "hello")
+	equal(t, "unfinished", p.unfinished(), "greet gone")
+	p.serve().inboxComesToShow("Its folder went with F1 (It scans the table) still open")
+	p.moveChange("hello", "greet")
+	contains(t, p.expect(0, "inbox"), "run failed with F1 open")
+	must(t, os.RemoveAll(filepath.Join(p.dir, changesFolder, "greet")))
+	p.expect(0, "dismiss", "greet")
+	equal(t, "unfinished, once dismissed", p.unfinished(), "")
+}
+
+func TestAnEndedRunSaysThatItHasBeenRolledBack(t *testing.T) {
+	p := newProject(t)
+	p.when("verify", "exit 3")
+	p.run(1, "--pause", "never")
+	lacks(t, p.expect(0, "status"), "Since then")
+	s := p.serve()
+	s.inboxComesToShow("greet Failed")
+	p.expect(0, "rollback", "greet", "--to", "apply", "--yes")
+	const since = "Since then: 4 files restored to"
+	s.inboxComesToShow(since)
+	for _, said := range []string{p.expect(0, "status"), p.expect(0, "status", "--json"), p.expect(0, "inbox"), s.wordsAt("/"), s.wordsAt("/runs/" + p.ended("failed").InstanceID)} {
+		contains(t, said, since)
+	}
+}
+
+func TestQueueingAgainTakesTheBaseThatTheWorktreeHasNow(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	p.when("apply.1", "exit 3")
+	p.expect(1, "queue", "greet", "--pause", "never", "--land", "--wait")
+	p.expect(0, "worktree", "add", "greet", "--base", "release")
+	contains(t, p.expect(0, "inbox"), "--land --base release`")
+	s := p.serve()
+	s.inboxComesToShow("Queue again, to land on release")
+	s.post(http.StatusOK, "/queue/greet/again")
+	p.entry("greet", "done", "landed on release")
+}
+
+func TestTheInboxOffersTheLandingOfWhatWasArchivedByHand(t *testing.T) {
+	p := newProject(t)
+	p.when("verify", "exit 3")
+	p.expect(1, "queue", "greet", "--pause", "never", "--wait")
+	p.expect(0, "archive", "greet")
+	contains(t, p.expect(0, "inbox"), "go on with `specdeck land greet`")
+}
+
+func TestTheInboxSaysToRaiseABudgetThatIsUsedUp(t *testing.T) {
+	p := newProject(t)
+	p.overspend()
+	contains(t, p.expect(0, "inbox"), "raise budget.maxCostUsd and go on with")
+}

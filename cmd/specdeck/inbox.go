@@ -84,7 +84,7 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`, then `specdeck dismiss "+r.ID+"`")
 	}
 	for _, g := range s.Gone {
-		add(g.Change, "gone", g.ID, g.Warning(), "rename it back, or `specdeck dismiss "+g.ID+"`")
+		add(g.Change, "gone", g.ID, g.Warning(), "rename it back, switch back to its branch, or `specdeck dismiss "+g.ID+"`")
 	}
 	return items
 }

@@ -33,6 +33,11 @@ func TestTheInboxLetsGoOfARunWhoseWorktreeWasDiscarded(t *testing.T) {
 	p.expect(0, "worktree", "remove", "greet", "--discard")
 	contains(t, p.expect(0, "inbox"), "Nothing needs you")
 	contains(t, p.serve().wordsAt("/"), "Its worktree has since been removed")
+	p.expect(0, "worktree", "add", "greet")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
+	p.expect(0, "worktree", "remove", "greet", "--discard")
+	p.git("rm", "--quiet", "-r", changesFolder+"greet")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
 }
 
 func TestTheInboxTellsOfFindingsThatARenameLeftBehind(t *testing.T) {
@@ -41,7 +46,7 @@ func TestTheInboxTellsOfFindingsThatARenameLeftBehind(t *testing.T) {
 	p.run(1, "--pause", "never")
 	p.moveChange("greet", "hello")
 	equal(t, "unfinished", p.unfinished(), "greet gone")
-	p.serve().inboxComesToShow("Its folder went with F1 (It scans the table) still open")
+	p.serve().inboxComesToShow("any more, with F1 (It scans the table) still open")
 	p.moveChange("hello", "greet")
 	contains(t, p.expect(0, "inbox"), "run failed with F1 open")
 	must(t, os.RemoveAll(filepath.Join(p.dir, changesFolder, "greet")))
@@ -62,6 +67,27 @@ func TestAnEndedRunSaysThatItHasBeenRolledBack(t *testing.T) {
 	for _, said := range []string{p.expect(0, "status"), p.expect(0, "status", "--json"), p.expect(0, "inbox"), s.wordsAt("/"), s.wordsAt("/runs/" + p.ended("failed").InstanceID)} {
 		contains(t, said, since)
 	}
+}
+
+func TestARollbackThatFailedIsNotToldAsDone(t *testing.T) {
+	p := newProject(t)
+	p.when("verify", "exit 3")
+	p.run(1, "--pause", "never")
+	p.beforeGit("*rollback-*before*", "exit 1")
+	p.expect(2, "rollback", "greet", "--to", "apply", "--yes")
+	contains(t, p.expect(0, "status"), "has not finished")
+}
+
+func TestAnOpenFindingNeedsNobodyWhileTheQueueIsAboutToRunItsChange(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	p.write(projectSet, "maxParallel: 1\n")
+	p.failWithAFinding()
+	p.run(1, "--worktree", "--pause", "never")
+	p.when("review", "await never")
+	p.expect(0, "queue", "bow", "greet", "--pause", "never")
+	p.entry("greet", "queued", "waits for a place")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
 }
 
 func TestQueueingAgainTakesTheBaseThatTheWorktreeHasNow(t *testing.T) {
@@ -88,5 +114,5 @@ func TestTheInboxOffersTheLandingOfWhatWasArchivedByHand(t *testing.T) {
 func TestTheInboxSaysToRaiseABudgetThatIsUsedUp(t *testing.T) {
 	p := newProject(t)
 	p.overspend()
-	contains(t, p.expect(0, "inbox"), "raise budget.maxCostUsd and go on with")
+	contains(t, p.expect(0, "inbox"), "once budget.maxCostUsd has been raised")
 }

@@ -263,6 +263,20 @@ func TestALandingIsHeldWhileTheBaseIsInARebaseOrABisect(t *testing.T) {
 	p.expect(0, "land", "greet")
 }
 
+func TestALandingWaitsFromTheMomentThatACheckpointIsAnswered(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.finish("wave")
+	id := p.detach()
+	p.pausedBefore("archive")
+	p.beforeGit("*write-tree*", `[ -e "$CTL/pid.git" ] || { echo $$ > "$CTL/pid.git"; until [ -e "$CTL/go" ]; do sleep 0.02; done; }`)
+	p.expect(0, "answer", id, "continue")
+	p.pid("git")
+	landing := p.landingWaitsFor("wave", "to end or pause")
+	p.release("go")
+	contains(t, p.expect(0, "logs", landing, "--follow"), "Completed")
+}
+
 func TestALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	p := newProject(t)
 	p.addChange("wave", "")

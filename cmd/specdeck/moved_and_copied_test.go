@@ -75,7 +75,7 @@ func TestACopyLeavesTheOriginalsAgentAtWork(t *testing.T) {
 
 func TestACopyDoesNotWorkTheQueueOfTheOriginalsOtherCheckout(t *testing.T) {
 	p := newProject(t)
-	dev := p.addCheckout("dev")
+	dev := p.addCheckout()
 	p.expect(0, "queue", "pause")
 	dev.expect(0, "queue", "greet", "--pause", "never")
 	contains(t, p.copied().expect(1, "queue", "resume", "--wait"), "that it was queued in is gone")

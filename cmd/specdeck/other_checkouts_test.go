@@ -19,10 +19,10 @@ func (p *project) beside(folder string) *project {
 	return p.at(filepath.Join(filepath.Dir(p.dir), folder))
 }
 
-// addCheckout makes a worktree of the user's own, on a new branch.
-func (p *project) addCheckout(branch string) *project {
-	other := p.beside(branch)
-	p.git("worktree", "add", "--quiet", "-b", branch, other.dir)
+// addCheckout makes a worktree of the user's own, on the new branch dev.
+func (p *project) addCheckout() *project {
+	other := p.beside("dev")
+	p.git("worktree", "add", "--quiet", "-b", "dev", other.dir)
 	return other
 }
 
@@ -51,7 +51,7 @@ func TestInASubmoduleALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 
 func TestTheQueueWorksInTheCheckoutThatItWasGiven(t *testing.T) {
 	p := newProject(t)
-	dev := p.addCheckout("dev")
+	dev := p.addCheckout()
 	p.addChange("wave", "")
 	p.rewrite("wave/proposal.md", "Greet them.", "Do not ship this.")
 	dev.addChange("wave", "")
@@ -77,7 +77,7 @@ func TestTheQueueWorksInTheCheckoutThatItWasGiven(t *testing.T) {
 
 func TestTheProcessOfARemovedCheckoutHandsTheQueueOver(t *testing.T) {
 	p := newProject(t)
-	dev := p.addCheckout("dev")
+	dev := p.addCheckout()
 	p.when("apply.1", "await go; honest")
 	dev.expect(0, "queue", "greet", "--pause", "never")
 	p.awaiting("go")
@@ -91,7 +91,7 @@ func TestTheQueueGivesUpOnACheckoutThatHasLostItsWorkspace(t *testing.T) {
 	p := newProject(t)
 	p.git("branch", "old")
 	other := p.addWorkspace("other")
-	dev := p.addCheckout("dev")
+	dev := p.addCheckout()
 	other.expect(0, "queue", "pause")
 	p.beside("dev/other").expect(0, "queue", "greet", "--pause", "never")
 	dev.git("switch", "--quiet", "old")
@@ -102,7 +102,7 @@ func TestTheQueueGivesUpOnACheckoutThatHasLostItsWorkspace(t *testing.T) {
 func TestTheQueueFindsAMainCheckoutThatGitDoesNotList(t *testing.T) {
 	p := newProject(t)
 	p.git("init", "--quiet", "--separate-git-dir", filepath.Join(filepath.Dir(p.dir), "shop.git"))
-	dev := p.addCheckout("dev")
+	dev := p.addCheckout()
 	p.expect(0, "queue", "pause")
 	p.expect(0, "queue", "greet", "--pause", "never", "--land")
 	contains(t, dev.expect(0, "queue", "resume", "--wait"), "Landed on main")

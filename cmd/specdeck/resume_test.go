@@ -104,10 +104,15 @@ func TestViewingRunsNoHookOrFilter(t *testing.T) {
 
 // holdGit makes one of git's commands hang from now until the test releases "git".
 func (p *project) holdGit(command string) {
+	p.beforeGit("*"+command+"*", `echo $$ > "$CTL/pid.git"; while [ ! -e "$CTL/git" ]; do sleep 0.02; done`)
+}
+
+// beforeGit runs a script first, wherever git's arguments match a pattern.
+func (p *project) beforeGit(pattern, script string) {
 	git, err := os.Readlink(filepath.Join(p.path, "git"))
 	must(p.t, err)
-	wrapper := filepath.Join(p.ctl, "slow-git")
-	writeFile(p.t, wrapper, "#!/bin/sh\ncase \"$*\" in *"+command+"*) echo $$ > \"$CTL/pid.git\"; while [ ! -e \"$CTL/git\" ]; do sleep 0.02; done;; esac\nexec "+git+" \"$@\"\n")
+	wrapper := filepath.Join(p.ctl, "wrapped-git")
+	writeFile(p.t, wrapper, "#!/bin/sh\ncase \"$*\" in "+pattern+") "+script+";; esac\nexec "+git+" \"$@\"\n")
 	must(p.t, os.Chmod(wrapper, 0o755))
 	must(p.t, os.Rename(wrapper, filepath.Join(p.path, "git")))
 }

@@ -141,11 +141,12 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		return err
 	}
 	card.Run = &infos[0]
-	if !r.Live() && card.Tree == nil && r.Workdir != card.site.Checkout.Dir {
-		if card.discarded, err = c.Store.WorktreeRemovedSince(r); err != nil || card.discarded {
-			card.Run.Ending.Since = "Its worktree has since been removed."
-			return err
-		}
+	if card.discarded, err = c.discarded(r); err != nil {
+		return err
+	}
+	if card.discarded {
+		card.Run.Ending.Since = "Its worktree has since been removed."
+		return nil
 	}
 	if r.Ending.Unasked() {
 		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {
@@ -156,6 +157,14 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		card.stalledOn, err = c.OpenFindings(card.Change.Name, stage.Verify)
 	}
 	return err
+}
+
+// discarded reports whether a run has ended in a worktree that was removed afterwards.
+func (d *Deck) discarded(r store.Run) (bool, error) {
+	if r.Live() || r.Workdir == d.Checkout.Dir {
+		return false, nil
+	}
+	return d.Store.WorktreeRemovedSince(r.Change, r.Ending.At)
 }
 
 func (c *Cockpit) preview(card Card) openspec.Preview {

@@ -74,7 +74,7 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue, dismissed); {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
-		case len(card.stalledOn) > 0:
+		case len(card.stalledOn) > 0 && !queue.willGoOnWith(unfinished.Entry):
 			in.Stalled = append(in.Stalled, Stall{unfinished, card.stalledOn})
 		case unfinished.stoppedShort(queue):
 			in.Shortfall.Changes = append(in.Shortfall.Changes, unfinished)

@@ -154,7 +154,7 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts[r.ID], Usage: store.TotalUsage(attempts[r.ID]), Review: reviews[r.Change]}
 		if last := lastRollbacks[r.ID]; last != nil {
 			if infos[i].LastRollback = last; !r.Live() && last.At.After(r.Ending.At) {
-				infos[i].Ending.Since = "Since then: " + last.Detail + "."
+				infos[i].Ending.Since = describeRollback(*last)
 			}
 		}
 		if r.Progress.Checkpoint != nil {
@@ -166,4 +166,11 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 		}
 	}
 	return infos, nil
+}
+
+func describeRollback(r store.Rollback) string {
+	if r.After == "" {
+		return "A rollback has begun since, and has not finished."
+	}
+	return "Since then: " + r.Detail + "."
 }

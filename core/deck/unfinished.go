@@ -22,7 +22,7 @@ type Shortfall struct {
 	Gone      []Gone
 }
 
-// Gone is a recent run that left findings open, and whose change's folder has since been renamed or deleted.
+// Gone is a recent run that left findings open, and whose change's folder has since left the checkout.
 type Gone struct {
 	RunInfo
 	Findings []store.Finding
@@ -34,7 +34,7 @@ func (g Gone) Warning() string {
 	for _, f := range g.Findings {
 		open = append(open, f.Ref()+" ("+f.Title+")")
 	}
-	return "its folder went with " + phrase.List(open, "and") + " still open. Findings go by a change's name: if you have renamed it, no later run is shown them until you rename it back"
+	return "its folder is not in this checkout any more, with " + phrase.List(open, "and") + " still open. If it has been renamed, no later run is shown that, as findings go by a change's name"
 }
 
 // Any reports whether there is something to tell.
@@ -100,7 +100,7 @@ func (u Unfinished) Command() string {
 func (u Unfinished) GoOn() string {
 	said := "go on with `" + u.Command() + "`"
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
-		return "raise " + u.Run.Ending.Ceiling + " and " + said
+		return said + " once " + u.Run.Ending.Ceiling + " has been raised"
 	}
 	return said
 }
@@ -127,7 +127,8 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 		case !r.Ending.Unasked() || dismissed[r.ID]:
 		case r.Review == nil:
 			open, readErr := c.OpenFindings(r.Change, stage.Verify)
-			if err = cmp.Or(err, readErr); len(open) > 0 && !isFiled(r.Change) {
+			discarded, auditErr := c.discarded(r.Run)
+			if err = cmp.Or(err, readErr, auditErr); len(open) > 0 && !discarded && !isFiled(r.Change) {
 				s.Gone = append(s.Gone, Gone{r, open})
 			}
 		case !r.Review.Fixes(): // one that repairs has a card until it is discarded

@@ -75,6 +75,7 @@ func (r *Run) take(row store.Request) error {
 		return err
 	}
 	r.progress = next
+	r.lease.Rest(next.AtRest())
 	if d.allows != "" {
 		r.allowed[d.allows] = from.name
 	}

@@ -1,6 +1,10 @@
 package store
 
-import "specdeck/core/phrase"
+import (
+	"time"
+
+	"specdeck/core/phrase"
+)
 
 // Picks are what a person chose over the settings for a whole chain. An empty field follows the settings.
 type Picks struct {
@@ -21,15 +25,15 @@ func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 	if !picks.Land {
 		return picks, nil
 	}
-	removed, err := s.WorktreeRemovedSince(last[0])
+	removed, err := s.WorktreeRemovedSince(change, last[0].StartedAt)
 	picks.Land = !removed
 	return picks, err
 }
 
-// WorktreeRemovedSince reports whether a worktree of a run's change has been removed since that run began.
-func (s *Store) WorktreeRemovedSince(r Run) (bool, error) {
-	removals, err := s.Audit(AuditFilter{Change: r.Change, Action: WorktreeRemoved})
-	return len(removals) > 0 && !removals[0].At.Before(r.StartedAt), err
+// WorktreeRemovedSince reports whether a worktree of a change has been removed since a time.
+func (s *Store) WorktreeRemovedSince(change string, since time.Time) (bool, error) {
+	removals, err := s.Audit(AuditFilter{Change: change, Action: WorktreeRemoved})
+	return len(removals) > 0 && !removals[0].At.Before(since), err
 }
 
 // Flags are the words that ask for the same in a shell.

@@ -126,9 +126,8 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 		switch {
 		case !r.Ending.Unasked() || dismissed[r.ID]:
 		case r.Review == nil:
-			open, readErr := c.OpenFindings(r.Change, stage.Verify)
-			discarded, auditErr := c.discarded(r.Run)
-			if err = cmp.Or(err, readErr, auditErr); len(open) > 0 && !discarded && !isFiled(r.Change) {
+			open, readErr := c.leftOpenBy(r.Run)
+			if err = cmp.Or(err, readErr); len(open) > 0 && !isFiled(r.Change) {
 				s.Gone = append(s.Gone, Gone{r, open})
 			}
 		case !r.Review.Fixes(): // one that repairs has a card until it is discarded
@@ -141,4 +140,16 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 		}
 	}
 	return s, err
+}
+
+// leftOpenBy returns the findings that still stand after a run, unless its work has been discarded.
+func (d *Deck) leftOpenBy(r store.Run) ([]store.Finding, error) {
+	open, err := d.OpenFindings(r.Change, stage.Verify)
+	if len(open) == 0 || err != nil {
+		return nil, err
+	}
+	if discarded, err := d.discarded(r); discarded || err != nil {
+		return nil, err
+	}
+	return open, nil
 }

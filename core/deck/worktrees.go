@@ -103,8 +103,7 @@ func (d *Deck) homeOf() string {
 		return ""
 	}
 	grove := d.Grove()
-	main, hasMain := d.Checkout.In(all[0].Path)
-	grove.Checkout = main
+	grove.Checkout, _ = d.Checkout.In(all[0].Path)
 	grove.Root = openspec.Root{Path: grove.Checkout.Dir}
 	trees, _ := grove.List()
 	for _, t := range trees {
@@ -114,8 +113,8 @@ func (d *Deck) homeOf() string {
 		if home, err := repo.Open(t.Home); err == nil && home.CommonDir == d.Checkout.CommonDir {
 			return t.Home
 		}
-		if _, there := d.Sibling(main.Dir); hasMain && there { // the one that made it has been moved or removed
-			return main.Dir
+		if _, there := d.Sibling(grove.Checkout.Dir); there { // the one that made it has been moved or removed
+			return grove.Checkout.Dir
 		}
 	}
 	return ""

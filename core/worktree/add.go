@@ -47,10 +47,8 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 		return nil, err
 	}
 	record := store.Worktree{Name: name, Branch: cmp.Or(wish.Branch, wish.Named, name), Base: cmp.Or(wish.Base, g.Checkout.Branch())}
-	// Its folder was removed by hand, and its branch still holds the work.
-	i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && g.Checkout.Tip(r.Branch) != "" })
-	if i >= 0 && wish.Branch == "" {
-		record = records[i]
+	if dormant, found := g.dormantAmong(records, name); found && wish.Branch == "" {
+		record = dormant
 		record.Base = cmp.Or(wish.Base, record.Base)
 		if err := g.tree(record).foreign(); err != nil {
 			return nil, err
@@ -76,11 +74,19 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 // Dormant says what to do where a branch still holds the work of a change that has no worktree here. Otherwise it is nil.
 func (g Grove) Dormant(name string) error {
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
-	if i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && g.Checkout.Tip(r.Branch) != "" }); i >= 0 {
-		return cmp.Or(g.tree(records[i]).foreign(), fault.New(fault.Declined,
-			"its worktree was removed, and the branch %s still holds its work: `specdeck worktree add %s` checks that out again", records[i].Branch, name))
+	if record, found := g.dormantAmong(records, name); found {
+		return cmp.Or(g.tree(record).foreign(), fault.New(fault.Declined,
+			"its worktree was removed, and the branch %s still holds its work: `specdeck worktree add %s` checks that out again", record.Branch, name))
 	}
 	return nil
+}
+
+// dormantAmong finds the record of a change whose branch still holds its work, as after its folder was removed by hand.
+func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktree, bool) {
+	if i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && g.Checkout.Tip(r.Branch) != "" }); i >= 0 {
+		return records[i], true
+	}
+	return store.Worktree{}, false
 }
 
 func (t Tree) foreign() error {

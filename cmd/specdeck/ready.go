@@ -43,7 +43,7 @@ func (c *cli) readyCommand() *cobra.Command {
 				return err
 			}
 			changes := []readinessJSON{}
-			for _, card := range board.Cards() {
+			for card := range board.Cards {
 				if card.Review == nil {
 					changes = append(changes, describeReadiness(board, card))
 				}

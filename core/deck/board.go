@@ -32,8 +32,21 @@ type Board struct {
 	Holder                                 *store.Run // the run that is using this checkout
 }
 
-// Cards lists them all.
-func (b Board) Cards() []Card { return slices.Concat(b.InFlight, b.Landable, b.Startable, b.Waiting) }
+// Cards goes through them all.
+func (b Board) Cards(yield func(Card) bool) {
+	for _, group := range [][]Card{b.InFlight, b.Landable, b.Startable, b.Waiting} {
+		for _, card := range group {
+			if !yield(card) {
+				return
+			}
+		}
+	}
+}
+
+// Len counts the cards.
+func (b Board) Len() int {
+	return len(b.InFlight) + len(b.Landable) + len(b.Startable) + len(b.Waiting)
+}
 
 // Board lays out the changes whose name or summary holds every word of filter. Callers must not modify it.
 func (c *Cockpit) Board(filter string) (Board, error) {

@@ -153,14 +153,11 @@ func (c *Cockpit) Compare(names [2]string) (Comparison, error) {
 			continue
 		}
 		overlap := Overlap{Capability: collision.Capability, Requirement: collision.Requirement}
-		shared := plan.Touch{Capability: collision.Capability, Requirement: collision.Requirement}
 		for i, f := range prints {
-			overlap.Touches[i] = slices.DeleteFunc(slices.Clone(f.Touches), func(t plan.Touch) bool { return !t.Same(shared) })
+			overlap.Touches[i] = slices.DeleteFunc(slices.Clone(f.Touches), func(t plan.Touch) bool { return !collision.Over(t.Capability, t.Requirement) })
 		}
 		if spec, err := c.Root.Spec(collision.Capability); err == nil {
-			is := func(r openspec.Requirement) bool {
-				return shared.Same(plan.Touch{Capability: spec.ID, Requirement: r.Name})
-			}
+			is := func(r openspec.Requirement) bool { return collision.Over(spec.ID, r.Name) }
 			if i := slices.IndexFunc(spec.Requirements, is); i >= 0 {
 				overlap.Current = spec.Requirements[i].Text()
 			}

@@ -75,11 +75,16 @@ func judgedBy(change *openspec.Change) []Scope {
 	return scopes
 }
 
-// Changes returns the active changes, reading only those that have changed, and judging only those whose grounds have.
+// Changes returns the active changes. Callers must not modify the list.
 func Changes(w *Workspace, root openspec.Root) ([]*Change, error) {
 	if err := root.Present(); err != nil {
 		return nil, err
 	}
+	return KeepAt(w, Active, "changes", w.Edition(Specs, Archive), func() ([]*Change, error) { return readChanges(w, root) })
+}
+
+// readChanges reads only those that have changed, and judges only those whose grounds have.
+func readChanges(w *Workspace, root openspec.Root) ([]*Change, error) {
 	names, err := root.ChangeNames()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ type Scope string
 
 // The scopes, beside those of one change or spec.
 const (
+	Active  Scope = "active"  // which changes there are, and all that they hold
 	Specs   Scope = "specs"   // all of them
 	Archive Scope = "archive" // which folders it has, and all that they hold
 	// Files is dropped when any file is saved, and after a few seconds, as it may rest on an answer from git.
@@ -118,6 +119,8 @@ func (w *Workspace) forget(changed ...Scope) {
 		switch drop(scope); {
 		case scope == everything:
 			clear(w.kept)
+		case strings.HasPrefix(string(scope), changePrefix):
+			drop(Active)
 		case strings.HasPrefix(string(scope), specPrefix):
 			drop(Specs)
 		case strings.HasPrefix(string(scope), filedPrefix):

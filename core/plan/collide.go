@@ -14,35 +14,41 @@ type Touch struct {
 	Requirement string
 	Operation   openspec.Operation
 	Text        string // the new block, or the new name
+
+	key requirementKey
+}
+
+// requirementKey is the same however a requirement's name is spaced or capitalised.
+type requirementKey string
+
+func keyOf(capability, requirement string) requirementKey {
+	return requirementKey(strings.ToLower(capability + "\x00" + strings.Join(strings.Fields(requirement), " ")))
 }
 
 // TouchesOf lists what some deltas do. A rename touches both of its names.
 func TouchesOf(deltas []*openspec.Delta) (all []Touch) {
 	for _, d := range deltas {
+		add := func(name string, operation openspec.Operation, text string) {
+			all = append(all, Touch{d.ID, name, operation, text, keyOf(d.ID, name)})
+		}
 		for _, r := range d.Added {
-			all = append(all, Touch{d.ID, r.Name, openspec.Added, r.Text()})
+			add(r.Name, openspec.Added, r.Text())
 		}
 		for _, r := range d.Modified {
-			all = append(all, Touch{d.ID, r.Name, openspec.Modified, r.Text()})
+			add(r.Name, openspec.Modified, r.Text())
 		}
 		for _, r := range d.Removed {
-			all = append(all, Touch{d.ID, r.Name, openspec.Removed, ""})
+			add(r.Name, openspec.Removed, "")
 		}
 		for _, r := range d.Renamed {
-			all = append(all, Touch{d.ID, r.From, openspec.Renamed, "To: " + r.To}, Touch{d.ID, r.To, openspec.Renamed, "From: " + r.From})
+			add(r.From, openspec.Renamed, "To: "+r.To)
+			add(r.To, openspec.Renamed, "From: "+r.From)
 		}
 	}
 	return all
 }
 
-// Same reports whether two touch one requirement, however its name is spaced or capitalised.
-func (t Touch) Same(other Touch) bool {
-	return t.key() == other.key()
-}
-
-func (t Touch) key() string {
-	return strings.ToLower(t.Capability + "\x00" + strings.Join(strings.Fields(t.Requirement), " "))
-}
+func (t Touch) same(other Touch) bool { return t.key == other.key }
 
 // CollisionKind is why two changes do not go side by side.
 type CollisionKind string
@@ -63,6 +69,11 @@ type Collision struct {
 	Files       []string      `json:"files,omitempty"`
 }
 
+// Over reports whether the collision is about this requirement.
+func (c Collision) Over(capability, requirement string) bool {
+	return keyOf(c.Capability, c.Requirement) == keyOf(capability, requirement)
+}
+
 // Footprint is all of a change that another can collide with.
 type Footprint struct {
 	Name     string
@@ -79,7 +90,7 @@ func (f Footprint) Collisions(other Footprint) (all []Collision) {
 		}
 	}
 	for i, touch := range f.Touches {
-		if slices.ContainsFunc(other.Touches, touch.Same) && !slices.ContainsFunc(f.Touches[:i], touch.Same) {
+		if slices.ContainsFunc(other.Touches, touch.same) && !slices.ContainsFunc(f.Touches[:i], touch.same) {
 			all = append(all, Collision{Kind: SharedRequirement, Capability: touch.Capability, Requirement: touch.Requirement})
 		}
 	}
@@ -103,28 +114,25 @@ type Clash struct {
 
 // Clashes finds them for each change. It compares only those that have something in common.
 func Clashes(all []Footprint) map[string][]Clash {
-	keysOf := func(f Footprint) (keys []string) {
-		for _, touch := range f.Touches {
-			keys = append(keys, touch.key())
-		}
-		for _, id := range append([]string{f.Name}, f.Blockers...) {
-			keys = append(keys, "\x00"+id)
-		}
-		return append(keys, f.Files...)
-	}
-	sharers := map[string][]int{}
+	keys, sharers := make([][]string, len(all)), make(map[string][]int, len(all))
 	for i, f := range all {
-		for _, key := range keysOf(f) {
+		keys[i] = slices.Concat([]string{f.Name}, f.Blockers, f.Files) // a file with a change's name costs only a comparison
+		for _, touch := range f.Touches {
+			keys[i] = append(keys[i], string(touch.key))
+		}
+		for _, key := range keys[i] {
 			sharers[key] = append(sharers[key], i)
 		}
 	}
 	clashes := map[string][]Clash{}
+	var others []int
 	for i, f := range all {
-		var others []int
-		for _, key := range keysOf(f) {
+		others = others[:0]
+		for _, key := range keys[i] {
 			others = append(others, sharers[key]...)
 		}
-		for _, j := range slices.Compact(slices.Sorted(slices.Values(others))) {
+		slices.Sort(others)
+		for _, j := range slices.Compact(others) {
 			if j == i {
 				continue
 			}

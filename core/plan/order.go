@@ -37,7 +37,11 @@ func Order(changes []*openspec.Change, archived []openspec.Archived) []Place {
 		byName[change.Name] = &places[i]
 	}
 	active := slices.DeleteFunc(slices.Collect(maps.Keys(byName)), func(name string) bool { return LeftBehind(byName[name].Change, archived) })
-	known := newIndex(active, archived)
+	var awaited []string
+	for _, change := range changes {
+		awaited = append(awaited, change.Meta.BlockedBy...)
+	}
+	known := newIndex(awaited, active, archived)
 	for _, place := range byName {
 		place.Waits = known.waits(place.Change.Meta.BlockedBy)
 	}
@@ -88,13 +92,7 @@ func WaitsAmong(root openspec.Root, names []string, archived []openspec.Archived
 		change, err := root.Change(id)
 		return err == nil && LeftBehind(change, archived)
 	})
-	var filed []openspec.Archived
-	for _, a := range archived {
-		if slices.Contains(ids, a.Name) || slices.Contains(ids, a.Folder) {
-			filed = append(filed, a)
-		}
-	}
-	return newIndex(active, filed).waits(ids)
+	return newIndex(ids, active, archived).waits(ids)
 }
 
 // fate is what became of a name. Where changes share one, the higher fate counts.
@@ -109,17 +107,27 @@ const (
 
 type index map[string]fate
 
-func newIndex(activeNames []string, archived []openspec.Archived) index {
-	known := index{}
+// newIndex has only the ids that are asked about, which are few beside the archive.
+func newIndex(ids, activeNames []string, archived []openspec.Archived) index {
+	known := make(index, len(ids))
+	for _, id := range ids {
+		known[id] = unknown
+	}
+	note := func(id string, f fate) {
+		if was, asked := known[id]; asked {
+			known[id] = max(was, f)
+		}
+	}
 	for _, a := range archived {
 		f := landed
 		if a.Rejected {
 			f = rejected
 		}
-		known[a.Name], known[a.Folder] = max(known[a.Name], f), f
+		note(a.Name, f)
+		note(a.Folder, f)
 	}
 	for _, name := range activeNames {
-		known[name] = active
+		note(name, active)
 	}
 	return known
 }

@@ -21,6 +21,7 @@ const (
 	coldStarts    = 11
 	control       = "control"
 	archiveFilter = "/archive?q=done"
+	wholeSearch   = "/search?q=deposit"
 )
 
 // growth holds what has been timed on the small side and on the large one.
@@ -52,7 +53,8 @@ func BenchmarkGrowth(b *testing.B) {
 		s.stop()
 	}
 	g.measureTimelineWithNoMemo()
-	g.measureArchiveFilter()
+	g.measureAlone(archiveFilter)
+	g.measureAlone(wholeSearch)
 	for start := range coldStarts {
 		for side, r := range g.rigs {
 			g.measure(side, control, r.hashDatabase)
@@ -60,7 +62,7 @@ func BenchmarkGrowth(b *testing.B) {
 			g.command(side, "validate", "--all")
 			g.measure(side, "start-up", func() { servers[side] = r.serve() })
 			for _, page := range pages[side] {
-				if page[0] != archiveFilter {
+				if page[0] != archiveFilter && page[0] != wholeSearch {
 					g.measure(side, page[0]+" first", func() { servers[side].getWhole(page[1]) })
 				}
 			}
@@ -104,13 +106,13 @@ func (g *growth) measureTimelineWithNoMemo() {
 	}
 }
 
-// measureArchiveFilter has servers of its own. After /archive, a fifth of the small archive is read and a fiftieth of the large.
-func (g *growth) measureArchiveFilter() {
+// measureAlone is for a page that reads the whole archive. After /archive, a fifth of the small one is read and a fiftieth of the large.
+func (g *growth) measureAlone(page string) {
 	for range coldStarts {
 		for side, r := range g.rigs {
 			s := r.serve()
 			s.get("/", io.Discard)
-			g.measure(side, archiveFilter+" first", func() { s.get(archiveFilter, io.Discard) })
+			g.measure(side, page+" first", func() { s.get(page, io.Discard) })
 			s.stop()
 		}
 	}
@@ -196,7 +198,7 @@ func growthPages(s benchServer) (pages [][2]string) {
 	)
 	for _, page := range []string{
 		"/", "/inbox", "/runs", "/runs/RUN", "/worktrees", "/queue", "/changes", "/changes/CHANGE", "/changes/CHANGE/archive",
-		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", "/search?q=deposit", archiveFilter,
+		"/changes/CHANGE/start", "/specs", "/specs/SPEC", "/archive", "/archive/FILED", "/graph", wholeSearch, archiveFilter,
 		"/spending", "/timeline", "/timeline?days=all", "/timeline/FILED", "/audit", "/audit?q=nowhere", "/templates", "/settings",
 	} {
 		pages = append(pages, [2]string{page, ids.Replace(page)})

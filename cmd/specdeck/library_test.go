@@ -103,7 +103,9 @@ func TestOnlyTheWorkspacesFilesAreShown(t *testing.T) {
 	}
 	s := p.serve()
 	contains(t, s.wordsAt("/changes/greet"), "a shared design")
-	lacks(t, s.wordsAt("/changes/greet")+s.wordsAt("/search?q=key"), "a private key")
+	lacks(t, s.wordsAt("/changes/greet"), "a private key")
+	contains(t, s.wordsAt("/search?q=shared+design"), "Changes 1")
+	contains(t, s.wordsAt("/search?q=private+key"), "No change or spec")
 	for _, file := range []string{"notes.md", "more/new.md", "dangling.md"} {
 		contains(t, s.post(http.StatusConflict, "/edit", "file", changesFolder+"greet/"+file, "text", "gone", "save", "yes"), "behind a symlink")
 	}

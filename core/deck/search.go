@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 
 	"specdeck/core/live"
@@ -72,13 +73,12 @@ func (c *Cockpit) searchItems() ([]search.Item, error) {
 
 func (s searchable) documents() (all []search.Document, _ error) {
 	files := []string{openspec.SpecPath(s.id)}
+	dir := path.Dir(files[0])
 	if s.change != nil {
-		files = searchedFiles(s.change)
+		dir, files = s.change.Dir, searchedFiles(s.change)
 	}
-	for _, file := range files {
-		if text, err := s.root.ReadDocument(file); err == nil { // its own page says why one cannot be read
-			all = append(all, search.NewDocument(file, text))
-		}
+	for file, text := range s.root.Documents(dir, files) { // its own page says why one cannot be read
+		all = append(all, search.NewDocument(file, text))
 	}
 	return all, nil
 }

@@ -3,9 +3,7 @@ package openspec
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -29,32 +27,6 @@ func (r Root) WithDraft(name, text string) Root {
 type Editable struct {
 	Text    string // with LF for every line end
 	Version string // empty where there is no such file yet
-}
-
-// ReadDocument is ReadText for a page, which must not pass off a secret or a program as a document.
-func (r Root) ReadDocument(name string) (string, error) {
-	if err := r.checkTarget(name); err != nil {
-		return "", err
-	}
-	return r.ReadText(name)
-}
-
-// checkTarget lets a symlink lead out of openspec/ only to Markdown that is there already, and not hidden.
-func (r Root) checkTarget(name string) error {
-	top, err := filepath.EvalSymlinks(filepath.Join(r.Path, baseDir))
-	for there := filepath.Join(r.Path, name); err == nil && there != r.Path; there = filepath.Dir(there) {
-		target, unresolved := filepath.EvalSymlinks(there)
-		if _, missing := os.Lstat(there); missing != nil {
-			continue
-		}
-		inProject, _ := filepath.Rel(r.Path, target)
-		isDocument := there == filepath.Join(r.Path, name) && strings.EqualFold(path.Ext(target), ".md") && !hidden(filepath.ToSlash(inProject))
-		if inside, _ := filepath.Rel(top, target); unresolved == nil && (filepath.IsLocal(inside) || isDocument) {
-			return nil
-		}
-		return fault.New(fault.Refused, "%s is behind a symlink that leads to no document of the workspace", name)
-	}
-	return nil // reading it will say what is missing
 }
 
 // OpenToEdit reads a document. It refuses one that an editor could not give back byte for byte.

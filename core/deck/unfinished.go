@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"specdeck/core/harness"
-	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/queue"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -120,7 +120,8 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 	}
 	archived, err := c.archived()
 	isFiled := func(change string) bool {
-		return slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Name == change })
+		_, found := plan.Filed(archived, change)
+		return found
 	}
 	for _, r := range h.others {
 		switch {

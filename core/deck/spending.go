@@ -9,7 +9,7 @@ import (
 )
 
 // Spends lists every attempt by an agent in the last days, oldest first. 0 days means all.
-func (c *Cockpit) Spends(days int) ([]store.Spend, error) { return c.ledger.Load(c.Store, days) }
+func (c *Cockpit) Spends(days int) ([]*store.Spend, error) { return c.ledger.Load(c.Store, days) }
 
 // Spending adds them up.
 func (c *Cockpit) Spending(days int) (spending.Report, error) {

@@ -101,7 +101,7 @@ func (c *Cockpit) readLives(chronicle *history.Chronicle, sources map[string]sou
 	}
 	all := &lives{byID: map[string]Subject{}, stamps: []stamp{{checkout, checkout.Stamp()}}}
 	var filings []store.Entry
-	var spends []store.Spend
+	var spends []*store.Spend
 	err = parallel.All(
 		func() error {
 			all.home = chronicle.ReadSoon(checkout, c.workspace.Announce)

@@ -33,7 +33,7 @@ func (l *Life) Owns(name string, at time.Time) bool {
 }
 
 // Attribute shares out names and spending among changes. filings are the audit entries of archives, rejections and landings.
-func Attribute(lives []*Life, filings []store.Entry, spends []store.Spend) {
+func Attribute(lives []*Life, filings []store.Entry, spends []*store.Spend) {
 	freed := freedAt(filings)
 	ends, open := map[string][]time.Time{}, map[string]bool{}
 	for _, l := range lives {

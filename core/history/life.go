@@ -43,7 +43,7 @@ type Life struct {
 
 	Proposed, Closed Date
 	Revisions        []Revision
-	Spends           []store.Spend
+	Spends           []*store.Spend
 
 	record *Record
 	claims []claim
@@ -187,9 +187,9 @@ func later(a, b time.Time) time.Time {
 
 // Usage adds up what agents have used on the change.
 func (l *Life) Usage() usage.Usage {
-	parts := make([]usage.Usage, len(l.Spends))
-	for i, spend := range l.Spends {
-		parts[i] = spend.Usage
+	var tally usage.Tally
+	for _, spend := range l.Spends {
+		tally.Add(spend.Usage)
 	}
-	return usage.Sum(parts...)
+	return tally.Sum()
 }

@@ -66,8 +66,8 @@ func (l *Life) Weave(steps []Step, runs []RunRecord, entries []store.Entry) []Mo
 
 func (l *Life) recorded(runs []RunRecord, entries []store.Entry) []Moment {
 	own, imported := map[string]bool{}, map[int64]*usage.Usage{}
-	for i, spend := range l.Spends {
-		imported[spend.At.UnixMilli()] = &l.Spends[i].Usage
+	for _, spend := range l.Spends {
+		imported[spend.At.UnixMilli()] = &spend.Usage
 	}
 	var stages, audited, endings []Moment
 	for i, r := range runs {

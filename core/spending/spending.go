@@ -34,8 +34,8 @@ type Report struct {
 }
 
 // Summarise groups spends that are in the order of time.
-func Summarise(spends []store.Spend) Report {
-	ranked := func(key func(store.Spend) string) []Group {
+func Summarise(spends []*store.Spend) Report {
+	ranked := func(key func(*store.Spend) string) []Group {
 		groups := groupBy(spends, key)
 		slices.SortStableFunc(groups, func(a, b Group) int {
 			return cmp.Or(cmp.Compare(b.Usage.Cost(), a.Usage.Cost()), cmp.Compare(b.Usage.CountedTokens(), a.Usage.CountedTokens()))
@@ -44,7 +44,7 @@ func Summarise(spends []store.Spend) Report {
 	}
 	var day string
 	var from, until time.Time
-	dayOf := func(s store.Spend) string {
+	dayOf := func(s *store.Spend) string {
 		if s.At.Before(from) || !s.At.Before(until) {
 			day, from, until = s.At.Local().Format(time.DateOnly), calendar.Midnight(s.At, 0), calendar.Midnight(s.At, 1)
 		}
@@ -53,17 +53,17 @@ func Summarise(spends []store.Spend) Report {
 	report := Report{
 		Total:    Group{Key: "total"},
 		ByDay:    groupBy(spends, dayOf),
-		ByChange: ranked(func(s store.Spend) string { return s.Change }),
-		ByStage:  ranked(func(s store.Spend) string { return string(s.Stage) }),
-		ByAgent:  ranked(func(s store.Spend) string { return s.Agent }),
+		ByChange: ranked(func(s *store.Spend) string { return s.Change }),
+		ByStage:  ranked(func(s *store.Spend) string { return string(s.Stage) }),
+		ByAgent:  ranked(func(s *store.Spend) string { return s.Agent }),
 	}
 	if len(spends) > 0 {
-		report.Total = groupBy(spends, func(store.Spend) string { return "total" })[0]
+		report.Total = groupBy(spends, func(*store.Spend) string { return "total" })[0]
 	}
 	return report
 }
 
-func groupBy(spends []store.Spend, keyOf func(store.Spend) string) []Group {
+func groupBy(spends []*store.Spend, keyOf func(*store.Spend) string) []Group {
 	groups, index := []Group{}, map[string]int{}
 	var tallies []usage.Tally
 	for _, spend := range spends {
@@ -85,7 +85,7 @@ func groupBy(spends []store.Spend, keyOf func(store.Spend) string) []Group {
 }
 
 // WriteCSV writes one row an attempt. A figure that was not reported is an empty cell.
-func WriteCSV(w io.Writer, spends []store.Spend) error {
+func WriteCSV(w io.Writer, spends []*store.Spend) error {
 	rows := [][]string{{
 		"time", "run", "change", "stage", "agent", "input_tokens", "output_tokens", "cache_write_tokens", "cache_read_tokens", "cost_usd", "priced", "partial",
 	}}

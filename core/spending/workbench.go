@@ -189,11 +189,11 @@ func (l workbenchLine) entry() store.Entry {
 	}
 }
 
-func importedSpends(state *store.Store) ([]store.Spend, error) {
-	var spends []store.Spend
+func importedSpends(state *store.Store) ([]*store.Spend, error) {
+	var spends []*store.Spend
 	err := eachImported(state, func(e store.Entry, facts importedFacts) {
 		if facts.Spends {
-			spends = append(spends, store.Spend{At: e.At, RunID: facts.RunID, Change: e.Change, Stage: e.Stage, Agent: e.Actor, Usage: facts.Usage})
+			spends = append(spends, &store.Spend{At: e.At, RunID: facts.RunID, Change: e.Change, Stage: e.Stage, Agent: e.Actor, Usage: facts.Usage})
 		}
 	})
 	return spends, err

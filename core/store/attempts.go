@@ -124,7 +124,7 @@ func TotalUsage(attempts []Attempt) usage.Usage {
 	return usage.Sum(parts...)
 }
 
-// Spend is one attempt by an agent, as far as spending goes.
+// Spend is one attempt by an agent, as far as spending goes. There are many, so lists share them, and none may modify one.
 type Spend struct {
 	ID      int64 // of the attempt; 0 for an imported one
 	Running bool
@@ -137,10 +137,10 @@ type Spend struct {
 }
 
 // Spends lists the attempts that came after the one with an ID, oldest first: those by agents, and any that still runs.
-func (s *Store) Spends(after int64) ([]Spend, error) {
-	spends, err := collect(s.read, func(p *Spend) []any {
+func (s *Store) Spends(after int64) (spends []*Spend, _ error) {
+	err := each(s.read, func(p *Spend) []any {
 		return []any{&p.ID, &p.Running, millis{&p.At}, &p.RunID, &p.Change, &p.Stage, &p.Agent, asJSON{&p.Usage}}
-	}, `SELECT attempts.id, result = '', attempts.started_at, run_id, change, stage, agent, usage FROM attempts JOIN runs ON runs.id = run_id
+	}, func(p Spend) { spends = append(spends, &p) }, `SELECT attempts.id, result = '', attempts.started_at, run_id, change, stage, agent, usage FROM attempts JOIN runs ON runs.id = run_id
 		WHERE attempts.id > ? AND (agent != '' OR result = '') ORDER BY attempts.id`, after)
 	if err != nil {
 		return nil, fmt.Errorf("read spending: %w", err)

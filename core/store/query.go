@@ -28,21 +28,25 @@ func mustChange(result sql.Result, err error) error {
 }
 
 // collect reads every row of a query into the fields that columns points at.
-func collect[T any](db *sql.DB, columns func(*T) []any, query string, args ...any) ([]T, error) {
+func collect[T any](db *sql.DB, columns func(*T) []any, query string, args ...any) (all []T, err error) {
+	err = each(db, columns, func(item T) { all = append(all, item) }, query, args...)
+	return all, err
+}
+
+func each[T any](db *sql.DB, columns func(*T) []any, visit func(T), query string, args ...any) error {
 	rows, err := db.Query(query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer rows.Close()
-	var all []T
 	var item, blank T
 	for fields := columns(&item); rows.Next(); item = blank {
 		if err := rows.Scan(fields...); err != nil {
-			return nil, err
+			return err
 		}
-		all = append(all, item)
+		visit(item)
 	}
-	return all, rows.Err()
+	return rows.Err()
 }
 
 // Page selects part of a list that runs from newest to oldest.

@@ -50,6 +50,15 @@ document.addEventListener("htmx:sse:before:message", ({ detail: { message } }) =
   }
 });
 
+// The offer to raise a budget has the start form's choices as of the last preflight, which may lag behind a click.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.id !== "raise") return;
+  const now = new FormData(document.forms.start);
+  for (const { name } of document.querySelectorAll("#start .fields [name]")) {
+    now.has(name) ? formData.set(name, now.get(name)) : formData.delete(name);
+  }
+});
+
 // A form leaves the page with its checkpoint. What was typed in it comes back with the next one.
 const drafts = new Map();
 document.addEventListener("input", ({ target }) => target.matches(".fold textarea") && drafts.set(target.id, target.value));

@@ -9,6 +9,18 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+func TestARaiseKeepsAChoiceThatThePreflightHasNotCaughtUpWith(t *testing.T) {
+	p := newProject(t)
+	p.overspend()
+	b := p.start("serve", "--port", "0").browse()
+	b.click(`#card-greet a[href$="/start"]`)
+	b.click("#start .fields [name=land]")
+	b.until("the offer to have it", `!!document.querySelector("#raise-offer [name=land]")`)
+	b.value(`document.querySelector("#start .fields [name=land]").click(), document.querySelector("#raise-offer button").click(), ""`)
+	b.until("the preflight to allow a start", `location.search != "" && !document.querySelector("#raise-offer") && !!document.querySelector("#preflight")`)
+	equal(t, "Land", b.value(`String(document.querySelector("#start .fields [name=land]").checked)`), "false")
+}
+
 func TestTheSettingsFollowTheChosenAgentAndABudgetIsRaised(t *testing.T) {
 	field := func(key string) string { return "[name='" + key + "']" }
 	p := newProject(t)

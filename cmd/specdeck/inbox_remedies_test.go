@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -66,6 +67,26 @@ func TestAnEndedRunSaysThatItHasBeenRolledBack(t *testing.T) {
 	s.inboxComesToShow(since)
 	for _, said := range []string{p.expect(0, "status"), p.expect(0, "status", "--json"), p.expect(0, "inbox"), s.wordsAt("/"), s.wordsAt("/runs/" + p.ended("failed").InstanceID)} {
 		contains(t, said, since)
+	}
+}
+
+func TestWhatWasReadyToLandSaysWhatBecameOfIt(t *testing.T) {
+	for want, command := range map[string][]string{
+		"Its branch has since landed":         {"land", "greet"},
+		"Its worktree has since been removed": {"worktree", "remove", "greet", "--discard"},
+	} {
+		t.Run(command[0], func(t *testing.T) {
+			p := newProject(t)
+			p.expect(0, "queue", "greet", "--pause", "never", "--wait")
+			p.entry("greet", "done", "ready to land")
+			first := p.queue().Entries[0].RunID
+			s := p.serve()
+			lacks(t, s.wordsAt("/runs/"+first), "has since")
+			p.expect(0, command...)
+			contains(t, s.wordsAt("/runs/"+first), want)
+			lacks(t, p.expect(0, "queue", "list"), "ready to land")
+			equal(t, "runs that say so", strings.Count(p.expect(0, "status", "--all"), "has since"), 1)
+		})
 	}
 }
 

@@ -169,7 +169,7 @@ func (c *cli) printRun(r deck.RunInfo) {
 	case !r.Live():
 		c.printf("  %s, in %s. %s\n", ago(r.Ending.At), p.Stage, phrase.Line(r.Ending.String(), 2*maxCell))
 		if r.Ending.Since != "" {
-			c.printIn(urgent, "  %s\n", r.Ending.Since)
+			c.printIn(strong, "  %s\n", r.Ending.Since)
 		}
 	case p.Checkpoint != nil:
 		c.printIn(urgent, "  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)

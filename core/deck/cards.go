@@ -141,12 +141,8 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		return err
 	}
 	card.Run = &infos[0]
-	if card.discarded, err = c.discarded(r); err != nil {
+	if card.discarded, err = c.discarded(r); card.discarded || err != nil {
 		return err
-	}
-	if card.discarded {
-		card.Run.Ending.Since = "Its worktree has since been removed."
-		return nil
 	}
 	if r.Ending.Unasked() {
 		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {

@@ -142,7 +142,8 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 	attempts, attemptsErr := d.Store.AttemptsOf(ids)
 	reviews, err := d.Store.Reviews(names)
 	rollbacks, rollbacksErr := d.Store.RollbacksOf(ids)
-	if err := cmp.Or(attemptsErr, err, rollbacksErr); err != nil {
+	partings, partingsErr := d.Store.Partings(ids, d.Checkout.Dir)
+	if err := cmp.Or(attemptsErr, err, rollbacksErr, partingsErr); err != nil {
 		return nil, err
 	}
 	lastRollbacks := map[string]*store.Rollback{}
@@ -152,11 +153,7 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 	infos := make([]RunInfo, len(runs))
 	for i, r := range runs {
 		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts[r.ID], Usage: store.TotalUsage(attempts[r.ID]), Review: reviews[r.Change]}
-		if last := lastRollbacks[r.ID]; last != nil {
-			if infos[i].LastRollback = last; !r.Live() && last.At.After(r.Ending.At) {
-				infos[i].Ending.Since = describeRollback(*last)
-			}
-		}
+		infos[i].LastRollback, infos[i].Ending.Since = lastRollbacks[r.ID], since(r, partings[r.ID], lastRollbacks[r.ID])
 		if r.Progress.Checkpoint != nil {
 			comments, err := d.Store.Comments(r.ID)
 			if err != nil {
@@ -166,11 +163,4 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 		}
 	}
 	return infos, nil
-}
-
-func describeRollback(r store.Rollback) string {
-	if r.After == "" {
-		return "A rollback has begun since, and has not finished."
-	}
-	return "Since then: " + r.Detail + "."
 }

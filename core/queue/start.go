@@ -31,7 +31,7 @@ func (r *round) start(e *store.QueueEntry) error {
 	case err != nil:
 		return err
 	case p.Entry == stage.Land && !e.Land:
-		e.Become(store.Done, "it is ready to land")
+		e.Become(store.Done, "its chain was already done on its branch")
 		return nil
 	case p.InInbox:
 		handOver(e)

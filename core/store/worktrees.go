@@ -87,6 +87,27 @@ func (s *Store) Worktrees() ([]Worktree, error) {
 	return all, nil
 }
 
+// Partings tells, by run, whether its worktree has landed or been removed after it. It leaves out those that worked in home.
+func (s *Store) Partings(runIDs []string, home string) (map[string]Action, error) {
+	if len(runIDs) == 0 {
+		return nil, nil
+	}
+	type parting struct {
+		run    string
+		action Action
+	}
+	byRun := map[string]Action{}
+	// The list of actions is that of the index audit_partings, letter for letter.
+	err := each(s.read, func(p *parting) []any { return []any{&p.run, &p.action} }, func(p parting) { byRun[p.run] = p.action },
+		`SELECT runs.id, action FROM runs JOIN audit ON audit.seq = (SELECT seq FROM audit INDEXED BY audit_partings
+			WHERE change = runs.change AND at >= runs.started_at AND action IN ('change-landed', 'worktree-removed') ORDER BY at, seq LIMIT 1)
+		WHERE runs.id IN (SELECT value FROM json_each(?)) AND workdir != ? AND run_id != runs.id`, asJSON{runIDs}, home)
+	if err != nil {
+		return nil, fmt.Errorf("read the audit log: %w", err)
+	}
+	return byRun, nil
+}
+
 // SaveSetupLog keeps what a worktree's setup last printed, and returns where.
 func (s *Store) SaveSetupLog(name, output string) (string, error) {
 	path := filepath.Join(s.dir, evidenceDir, "setup", url.PathEscape(name)+".log")

@@ -1,7 +1,6 @@
 package deck
 
 import (
-	"cmp"
 	"slices"
 
 	"specdeck/core/fault"
@@ -23,12 +22,11 @@ func (c *Cockpit) Dismiss(ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	in, inboxErr := c.Inbox()
-	dismissed, err := c.Store.DismissedRuns()
-	if err := cmp.Or(inboxErr, err); err != nil {
+	in, err := c.Inbox()
+	if err != nil {
 		return "", err
 	}
-	if dismissed[r.ID] {
+	if in.dismissed[r.ID] {
 		return "Run " + r.ID + " has been dismissed already.", nil
 	}
 	if !in.Shortfall.hasRun(r.ID) {

@@ -21,7 +21,8 @@ type Inbox struct {
 	Later     []Card // changes with tasks for a person, and other work left
 	OwnKey    *store.Key
 
-	changes int // that were looked at
+	changes   int             // that were looked at
+	dismissed map[string]bool // by run
 }
 
 // Stall is a change whose last run failed with findings open, which only more work or an exemption closes.
@@ -61,17 +62,16 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 	if err != nil {
 		return in, err
 	}
-	dismissed, err := c.Store.DismissedRuns()
-	if err != nil {
+	if in.dismissed, err = c.Store.DismissedRuns(); err != nil {
 		return in, err
 	}
 	cards, entries := h.cards, queue.byChange()
 	in.changes = len(cards)
-	if in.Shortfall, err = c.shortfallBesideCards(queue, h, dismissed); err != nil {
+	if in.Shortfall, err = c.shortfallBesideCards(queue, h, in.dismissed); err != nil {
 		return in, err
 	}
 	for _, card := range cards {
-		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue, dismissed); {
+		switch unfinished := unfinishedOf(card, entries[card.Change.Name], queue, in.dismissed); {
 		case card.NeedsPerson():
 			in.Cards = append(in.Cards, card)
 		case len(card.stalledOn) > 0 && !queue.willGoOnWith(unfinished.Entry):

@@ -84,10 +84,60 @@ func TestWhatWasReadyToLandSaysWhatBecameOfIt(t *testing.T) {
 			lacks(t, s.wordsAt("/runs/"+first), "has since")
 			p.expect(0, command...)
 			contains(t, s.wordsAt("/runs/"+first), want)
+			contains(t, s.wordsAt("/runs"), want)
 			lacks(t, p.expect(0, "queue", "list"), "ready to land")
 			equal(t, "runs that say so", strings.Count(p.expect(0, "status", "--all"), "has since"), 1)
 		})
 	}
+}
+
+func TestARemovalThatFailedIsNotToldAsDone(t *testing.T) {
+	p := newProject(t)
+	p.failWithAFinding()
+	p.run(1, "--worktree", "--pause", "never")
+	p.git("worktree", "lock", p.tree("greet").dir)
+	p.expect(2, "worktree", "remove", "greet", "--discard")
+	lacks(t, p.expect(0, "status"), "has since")
+	contains(t, p.expect(0, "inbox"), "run failed with F1 open")
+}
+
+func TestALandingIsCreditedOnlyToTheRunsOfItsBranch(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", "exit 3")
+	p.when("apply.2", "exit 3")
+	p.addCheckout().run(1, "--pause", "never")
+	p.run(1, "--worktree", "--pause", "never")
+	p.git("worktree", "remove", "--force", p.tree("greet").dir)
+	p.git("branch", "-D", "greet")
+	p.run(0, "--pause", "never", "--land")
+	said := p.expect(0, "status", "--all")
+	equal(t, "runs that say what came after", strings.Count(said, "has since"), 1)
+	contains(t, said, "Its worktree has since been removed")
+}
+
+func TestAChangeOfAnotherCheckoutIsNotMissedInThisOne(t *testing.T) {
+	p := newProject(t)
+	dev := p.addCheckout()
+	dev.addChange("wave", "")
+	p.failWithAFinding()
+	dev.expect(1, "run", "wave", "--pause", "never")
+	contains(t, dev.expect(0, "inbox"), "run failed with F1 open")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
+}
+
+func TestAStalledChangeSaysWhatBlocksItInTheQueue(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	p.addChange("wave", "")
+	p.failWithAFinding()
+	p.run(1, "--worktree", "--pause", "never")
+	p.tree("greet").write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\nblocked_by: [wave]\n")
+	p.when("review", "await never")
+	p.expect(0, "queue", "bow", "greet", "--pause", "never")
+	const why = "wave is not in the queue"
+	p.entry("greet", "blocked", why)
+	contains(t, p.expect(0, "inbox"), "run failed with F1 open", why)
+	p.serve().inboxComesToShow(why)
 }
 
 func TestARollbackThatFailedIsNotToldAsDone(t *testing.T) {

@@ -116,6 +116,16 @@ func TestOnlyTheWorkspacesFilesAreShown(t *testing.T) {
 	equal(t, "the note", p.read("private.md"), "a private note")
 }
 
+func TestANewChangeShowsAtOnceInAWorkspaceBehindALink(t *testing.T) {
+	p := newProject(t)
+	must(t, os.Rename(filepath.Join(p.dir, "openspec"), filepath.Join(p.dir, "plans")))
+	must(t, os.Symlink("plans", filepath.Join(p.dir, "openspec")))
+	s := p.serve()
+	lacks(t, s.wordsAt("/"), "wave")
+	p.expect(0, "new", "wave")
+	contains(t, s.wordsAt("/"), "wave")
+}
+
 func TestOnlyALeftoverOfOwnFilesIsCleared(t *testing.T) {
 	p := newProject(t).withLoans()
 	p.write(changesFolder+"lend/harness.json", "{}\n")

@@ -30,7 +30,6 @@ type Card struct {
 	Clashes   []plan.Clash
 
 	stalledOn []store.Finding // left open by its failed run
-	discarded bool            // the worktree of its last run has been removed
 	picks     store.Picks     // of a chain that stopped short
 	passing   bool            // it rests on something that no event announces
 	site      run.Site

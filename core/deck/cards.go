@@ -141,8 +141,11 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		return err
 	}
 	card.Run = &infos[0]
-	if card.discarded, err = c.discarded(r); card.discarded || err != nil {
-		return err
+	if r.Worktree == store.TreeDiscarded {
+		return nil
+	}
+	if r.Worktree == store.TreeOpen && card.Tree == nil { // a removal is audited before it is done
+		card.passing = true
 	}
 	if r.Ending.Unasked() {
 		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {
@@ -153,14 +156,6 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		card.stalledOn, err = c.OpenFindings(card.Change.Name, stage.Verify)
 	}
 	return err
-}
-
-// discarded reports whether a run has ended in a worktree that was removed afterwards.
-func (d *Deck) discarded(r store.Run) (bool, error) {
-	if r.Live() || r.Workdir == d.Checkout.Dir {
-		return false, nil
-	}
-	return d.Store.WorktreeRemovedSince(r.Change, r.Ending.At)
 }
 
 func (c *Cockpit) preview(card Card) openspec.Preview {

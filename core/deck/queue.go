@@ -62,12 +62,12 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 	if err == nil && !q.Worked {
 		_, err = queue.FollowRuns(d.Site, q.Entries)
 	}
-	if err == nil {
-		err = d.restateParted(q.Entries)
-	}
 	for i, e := range q.Entries {
 		if !q.goesOn() && !e.State.Ended() && !e.State.HasRun() {
 			q.Entries[i].Reason = q.whileHalted(e)
+		}
+		if e.State == store.Done && e.Worktree == store.TreeLanded {
+			q.Entries[i].Reason = sinceLanded
 		}
 	}
 	return q, err

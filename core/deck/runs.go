@@ -142,8 +142,7 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 	attempts, attemptsErr := d.Store.AttemptsOf(ids)
 	reviews, err := d.Store.Reviews(names)
 	rollbacks, rollbacksErr := d.Store.RollbacksOf(ids)
-	partings, partingsErr := d.Store.Partings(ids, d.Checkout.Dir)
-	if err := cmp.Or(attemptsErr, err, rollbacksErr, partingsErr); err != nil {
+	if err := cmp.Or(attemptsErr, err, rollbacksErr); err != nil {
 		return nil, err
 	}
 	lastRollbacks := map[string]*store.Rollback{}
@@ -153,7 +152,7 @@ func (d *Deck) describe(runs ...store.Run) ([]RunInfo, error) {
 	infos := make([]RunInfo, len(runs))
 	for i, r := range runs {
 		infos[i] = RunInfo{Run: r, Owner: ownerOf(r), Attempts: attempts[r.ID], Usage: store.TotalUsage(attempts[r.ID]), Review: reviews[r.Change]}
-		infos[i].LastRollback, infos[i].Ending.Since = lastRollbacks[r.ID], since(r, partings[r.ID], lastRollbacks[r.ID])
+		infos[i].LastRollback, infos[i].Ending.Since = lastRollbacks[r.ID], since(r, lastRollbacks[r.ID])
 		if r.Progress.Checkpoint != nil {
 			comments, err := d.Store.Comments(r.ID)
 			if err != nil {

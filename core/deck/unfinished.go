@@ -2,10 +2,13 @@ package deck
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"specdeck/core/harness"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/queue"
@@ -65,7 +68,7 @@ const (
 )
 
 func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[string]bool) Unfinished {
-	u := Unfinished{Card: card, Entry: e, dismissed: card.discarded || card.Run != nil && dismissed[card.Run.ID]}
+	u := Unfinished{Card: card, Entry: e, dismissed: card.Run != nil && (dismissed[card.Run.ID] || card.Run.Worktree == store.TreeDiscarded)}
 	if card.Tree != nil {
 		u.Entry.Base = card.Tree.Base // it can be queued with no other
 	}
@@ -98,6 +101,9 @@ func (u Unfinished) Command() string {
 
 // GoOn says in words how it is taken up again.
 func (u Unfinished) GoOn() string {
+	if u.Way == Unblock {
+		return "see to why it is blocked in the queue (" + u.Entry.Reason + ")"
+	}
 	said := "go on with `" + u.Command() + "`"
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
 		return said + " once " + u.Run.Ending.Ceiling + " has been raised"
@@ -143,14 +149,10 @@ func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[stri
 	return s, err
 }
 
-// leftOpenBy returns the findings that still stand after a run, unless its work has been discarded.
+// leftOpenBy returns the findings that still stand after a run, unless its work has been discarded, or goes on in another checkout.
 func (d *Deck) leftOpenBy(r store.Run) ([]store.Finding, error) {
-	open, err := d.OpenFindings(r.Change, stage.Verify)
-	if len(open) == 0 || err != nil {
-		return nil, err
+	if _, gone := os.Stat(filepath.Join(r.Workdir, openspec.ChangeDir(r.Change))); gone == nil || r.Worktree == store.TreeDiscarded {
+		return nil, nil
 	}
-	if discarded, err := d.discarded(r); discarded || err != nil {
-		return nil, err
-	}
-	return open, nil
+	return d.OpenFindings(r.Change, stage.Verify)
 }

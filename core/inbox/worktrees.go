@@ -78,7 +78,7 @@ func (d Desk) RemoveWorktree(name string, discard bool) (string, error) {
 		return "", cmp.Or(err, fault.New(fault.NotFound, "%s has no worktree: `specdeck worktree list` shows those that there are", name))
 	}
 	if _, filed := t.Filed(); filed && grove.Checkout.Contains(grove.Checkout.Tip(t.Base), t.Head) { // it was merged by hand
-		if err := d.Site.Store.Record(d.Person.Key, d.entry(store.ChangeLanded, name, "", "found on "+t.Base)); err != nil {
+		if err := d.Site.Store.RecordLanding(d.Person.Key, d.entry(store.ChangeLanded, name, "", "found on "+t.Base)); err != nil {
 			return "", err
 		}
 		if err := grove.ClearCopy(*t); err != nil {

@@ -3,7 +3,9 @@ package live
 import (
 	"errors"
 	"hash/maphash"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -80,7 +82,15 @@ func Changes(w *Workspace, root openspec.Root) ([]*Change, error) {
 	if err := root.Present(); err != nil {
 		return nil, err
 	}
-	return KeepAt(w, Active, "changes", w.Edition(Specs, Archive), func() ([]*Change, error) { return readChanges(w, root) })
+	type version struct {
+		edition uint64
+		listed  int64 // so that a new change shows at once where no file event comes
+	}
+	now := version{edition: w.Edition(Specs, Archive)}
+	if folder, err := os.Stat(filepath.Join(root.Path, openspec.ChangesDir)); err == nil {
+		now.listed = folder.ModTime().UnixNano()
+	}
+	return KeepAt(w, Active, "changes", now, func() ([]*Change, error) { return readChanges(w, root) })
 }
 
 // readChanges reads only those that have changed, and judges only those whose grounds have.

@@ -194,7 +194,7 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 func (a *attempt) landed(commit string) (string, error) {
 	t := a.site.Tree
 	said := fmt.Sprintf("landed on %s as %.8s", t.Base, commit)
-	if err := a.site.Store.Record(a.person.Key, a.entry(store.ChangeLanded, a.turn.stage, said)); err != nil {
+	if err := a.site.Store.RecordLanding(a.person.Key, a.entry(store.ChangeLanded, a.turn.stage, said)); err != nil {
 		return "", err
 	}
 	if err := a.site.Grove().ClearCopy(*t); err != nil {

@@ -83,6 +83,9 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
 		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.picks()},
 	}
+	if s.Tree != nil {
+		record.Worktree = store.TreeOpen
+	}
 	var subject *openspec.Change
 	if p.Ask != nil {
 		record.Progress.Ask, subject = &store.Ask{Request: p.Ask.Request}, standIn(p.Change, "")

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"time"
-
-	"specdeck/core/phrase"
-)
+import "specdeck/core/phrase"
 
 // Picks are what a person chose over the settings for a whole chain. An empty field follows the settings.
 type Picks struct {
@@ -22,18 +18,8 @@ func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 		return Picks{}, err
 	}
 	picks := *last[0].Progress.Picks
-	if !picks.Land {
-		return picks, nil
-	}
-	removed, err := s.WorktreeRemovedSince(change, last[0].StartedAt)
-	picks.Land = !removed
-	return picks, err
-}
-
-// WorktreeRemovedSince reports whether a worktree of a change has been removed since a time.
-func (s *Store) WorktreeRemovedSince(change string, since time.Time) (bool, error) {
-	removals, err := s.Audit(AuditFilter{Change: change, Action: WorktreeRemoved})
-	return len(removals) > 0 && !removals[0].At.Before(since), err
+	picks.Land = picks.Land && last[0].Worktree == TreeOpen
+	return picks, nil
 }
 
 // Flags are the words that ask for the same in a shell.

@@ -58,11 +58,12 @@ type QueueEntry struct {
 	Seq    int64  `json:"-"`
 	Change string `json:"changeName"`
 	Wish
-	State  QueueState `json:"state"`
-	Reason string     `json:"reason"`
-	Cause  QueueCause `json:"-"`
-	RunID  string     `json:"runId,omitempty"`
-	Starts int        `json:"-"`
+	State    QueueState `json:"state"`
+	Reason   string     `json:"reason"`
+	Cause    QueueCause `json:"-"`
+	RunID    string     `json:"runId,omitempty"`
+	Starts   int        `json:"-"`
+	Worktree TreeFate   `json:"-"` // of its run
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
 	Checkout   Queuer `json:"-"`
@@ -116,8 +117,9 @@ func (q Queue) Holds(change string) bool {
 // Queue reads it.
 func (s *Store) Queue() (q Queue, err error) {
 	entries, err := collect(s.read, func(e *QueueEntry) []any {
-		return []any{&e.Seq, &e.Change, e.terms(), &e.State, &e.Reason, &e.Cause, &e.RunID, &e.Starts}
-	}, `SELECT seq, change, wish, state, reason, cause, run_id, starts FROM queue ORDER BY seq`)
+		return []any{&e.Seq, &e.Change, e.terms(), &e.State, &e.Reason, &e.Cause, &e.RunID, &e.Starts, &e.Worktree}
+	}, `SELECT seq, change, wish, state, reason, cause, run_id, starts, coalesce((SELECT worktree FROM runs WHERE id = run_id), '')
+		FROM queue ORDER BY seq`)
 	q.Entries = append([]QueueEntry{}, entries...)
 	if err == nil {
 		err = s.read.QueryRow(`SELECT coalesce(max(by), '') FROM queue_pause`).Scan(&q.PausedBy)

@@ -44,6 +44,7 @@ type Run struct {
 	ID        string
 	Change    string
 	Workdir   string
+	Worktree  TreeFate
 	Origin    Origin
 	Host      string
 	PID       int
@@ -155,12 +156,12 @@ func (r Run) Signed() []byte {
 		r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, r.StartedAt.UnixMilli())
 }
 
-const selectRuns = `SELECT seq, id, change, workdir, origin, host, pid, author, pause, started_at,
+const selectRuns = `SELECT seq, id, change, workdir, worktree, origin, host, pid, author, pause, started_at,
 	public_key, signature, progress, outcome, reason, ended_by, ceiling, waits_on, ended_at FROM runs`
 
 func runColumns(r *Run) []any {
 	return []any{
-		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
+		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.Worktree, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
 		&r.Seal.PublicKey, &r.Seal.Signature, asJSON{&r.Progress},
 		&r.Ending.Outcome, &r.Ending.Reason, &r.Ending.By, &r.Ending.Ceiling, &r.Ending.WaitsOn, millis{&r.Ending.At},
 	}
@@ -169,9 +170,9 @@ func runColumns(r *Run) []any {
 // CreateRun records a run's start. The caller already holds its Lease.
 func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT INTO runs (id, change, workdir, origin, host, pid, author, pause, started_at, public_key, signature, progress)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
+		_, err := tx.Exec(`INSERT INTO runs (id, change, workdir, worktree, origin, host, pid, author, pause, started_at, public_key, signature, progress)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			r.ID, r.Change, r.Workdir, r.Worktree, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
 			r.Seal.PublicKey, r.Seal.Signature, asJSON{r.Progress})
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -70,9 +71,43 @@ func (s *Store) SaveWorktree(w Worktree) error {
 	return nil
 }
 
+// TreeFate is what has become of the worktree that a run worked in. It is empty for a run that had none.
+type TreeFate string
+
+// The fates.
+const (
+	TreeOpen      TreeFate = "open"
+	TreeLanded    TreeFate = "landed"
+	TreeDiscarded TreeFate = "discarded"
+	TreeClosed    TreeFate = "closed" // by the run itself, whose ending says how
+)
+
+// settleRuns takes a change's name and a fate. The caller holds the change's lock, so a run that is live is the caller's own.
+const settleRuns = `UPDATE runs SET worktree = iif(outcome = '', 'closed', ?2) WHERE change = ?1 AND worktree = 'open'`
+
+// RecordLanding audits that a change's branch has landed, and marks the runs that worked on it.
+func (s *Store) RecordLanding(signer Signer, entry Entry) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error {
+		_, err := tx.Exec(settleRuns, entry.Change, TreeLanded)
+		return err
+	})
+}
+
+// AbandonBranch marks the ended runs of a worktree that still has a record, and whose branch is gone.
+func (s *Store) AbandonBranch(name string) error {
+	if err := s.exec(settleRuns+` AND outcome != '' AND EXISTS (SELECT 1 FROM worktrees WHERE name = ?1)`, name, TreeDiscarded); err != nil {
+		return fmt.Errorf("record that the branch of %s is gone: %w", name, err)
+	}
+	return nil
+}
+
 // ForgetWorktree drops the record of one that is gone.
 func (s *Store) ForgetWorktree(name string) error {
-	if err := s.exec(`DELETE FROM worktrees WHERE name = ?`, name); err != nil {
+	err := s.exec(settleRuns, name, TreeDiscarded)
+	if err == nil {
+		err = s.exec(`DELETE FROM worktrees WHERE name = ?`, name)
+	}
+	if err != nil {
 		return fmt.Errorf("forget the worktree of %s: %w", name, err)
 	}
 	return nil
@@ -85,27 +120,6 @@ func (s *Store) Worktrees() ([]Worktree, error) {
 		return nil, fmt.Errorf("read worktrees: %w", err)
 	}
 	return all, nil
-}
-
-// Partings tells, by run, whether its worktree has landed or been removed after it. It leaves out those that worked in home.
-func (s *Store) Partings(runIDs []string, home string) (map[string]Action, error) {
-	if len(runIDs) == 0 {
-		return nil, nil
-	}
-	type parting struct {
-		run    string
-		action Action
-	}
-	byRun := map[string]Action{}
-	// The list of actions is that of the index audit_partings, letter for letter.
-	err := each(s.read, func(p *parting) []any { return []any{&p.run, &p.action} }, func(p parting) { byRun[p.run] = p.action },
-		`SELECT runs.id, action FROM runs JOIN audit ON audit.seq = (SELECT seq FROM audit INDEXED BY audit_partings
-			WHERE change = runs.change AND at >= runs.started_at AND action IN ('change-landed', 'worktree-removed') ORDER BY at, seq LIMIT 1)
-		WHERE runs.id IN (SELECT value FROM json_each(?)) AND workdir != ? AND run_id != runs.id`, asJSON{runIDs}, home)
-	if err != nil {
-		return nil, fmt.Errorf("read the audit log: %w", err)
-	}
-	return byRun, nil
 }
 
 // SaveSetupLog keeps what a worktree's setup last printed, and returns where.

@@ -144,6 +144,11 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 		return nil
 	case !t.Exists():
 		t.Start, t.Setup, t.Copied, t.Merging, t.Removing = "", "", nil, "", ""
+		if g.Checkout.Tip(t.Branch) == "" {
+			if err := g.Store.AbandonBranch(t.Name); err != nil {
+				return err
+			}
+		}
 		as.Action, as.Change, as.Detail = store.WorktreeAdded, t.Name, t.Describe()
 		if err := g.Store.Record(signer, as); err != nil {
 			return err

@@ -25,7 +25,7 @@ const (
 	FindingMaybeStale         FindingCode = "maybe-stale"         // the same, where the order of events is unknown
 	FindingElidedText         FindingCode = "elided-text"         // a MODIFIED block with a placeholder for text that it replaces
 	FindingPartialRemoval     FindingCode = "partial-removal"     // a removal that names only some scenarios
-	FindingDebris             FindingCode = "debris"              // conflict marks and stray markup that would be merged
+	FindingDebris             FindingCode = "debris"              // conflict marks, and stray markup that would be merged
 	FindingResultDiffers      FindingCode = "result-differs"      // the merged spec does not read back as intended
 )
 

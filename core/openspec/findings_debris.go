@@ -20,12 +20,45 @@ func (a mergeAudit) checkDebris() {
 	}
 }
 
+func (l line) marksConflict() bool {
+	return !l.fenced && (strings.HasPrefix(l.text, "<<<<<<< ") || strings.HasPrefix(l.text, ">>>>>>> "))
+}
+
+// conflictLine is the number of the first line that git has left to mark a conflict, or 0.
+func (all lines) conflictLine() int {
+	if i := slices.IndexFunc(all, line.marksConflict); i >= 0 {
+		return all[i].number
+	}
+	return 0
+}
+
+// ConflictLine is the first line that marks an unresolved merge conflict, or 0.
+func (s *Spec) ConflictLine() int { return s.lines.conflictLine() }
+
+func (f finder) holdConflict(number int) {
+	if number > 0 {
+		f.hold(FindingDebris, number, "has the marks of an unresolved merge conflict, so both sides count as its text; resolve it first")
+	}
+}
+
+// auditConflicts leaves the deltas to checkDebris and to the finding of unmerged text.
+func (w *workspace) auditConflicts(findings *Findings, c *Change) {
+	for _, file := range c.Files {
+		if !isMarkdown(file) || c.inSpecsFolder(file) {
+			continue
+		}
+		if text, _ := w.readText(file); strings.Contains(text, "<<<<<<< ") || strings.Contains(text, ">>>>>>> ") {
+			finder{findings, file}.holdConflict(splitLines(text).conflictLine())
+		}
+	}
+}
+
 func (r Requirement) debris() (line, string) {
 	var opened line
 	for _, l := range r.lines {
 		switch {
 		case l.fenced:
-		case strings.HasPrefix(l.text, "<<<<<<< ") || strings.HasPrefix(l.text, ">>>>>>> "):
+		case l.marksConflict():
 			return l, "the mark of an unresolved merge conflict"
 		case l.level == 1:
 			return l, "a title"

@@ -122,6 +122,7 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 	}
 	p.findings = w.taskFindings(c)
 	w.auditChange(&p.findings, c)
+	w.auditConflicts(&p.findings, c)
 	p.planOverruling()
 	if !o.SkipSpecs {
 		check.auditFiles(&p.findings)
@@ -197,6 +198,8 @@ func (p *planner) planSpec(d *Delta, invalid bool) {
 	p.auditStaleness(m)
 	if main == nil {
 		p.w.auditNewCapability(audit.finder, d.ID)
+	} else {
+		finder{&p.findings, main.File}.holdConflict(main.ConflictLine())
 	}
 	if m.refusals != nil {
 		p.refuseAll(CodeSpecUpdateFailed, m.refusals)

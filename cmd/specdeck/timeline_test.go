@@ -127,6 +127,20 @@ func TestTimelineKeepsApartChangesThatShareANameOrTheirText(t *testing.T) {
 	contains(t, s.wordsAt("/timeline/bow"), "Proposed and archived at once Bow, squashed")
 }
 
+func TestTimelineKeepsApartANamesakeThatHasNoProposalYet(t *testing.T) {
+	p := datedProject(t)
+	p.addChange("greet", "created: 2024-03-01\n")
+	p.commitOn("03-01", "proposer", "First greeting")
+	p.moveChange("greet", "archive/2024-03-10-greet")
+	p.expect(0, "new", "greet", "--goal", "Greet anew")
+	s := p.serve()
+	lacks(t, s.wordsAt("/timeline/greet"), "First greeting")
+	p.commitOn("03-10", "proposer", "Archive it and start over")
+	contains(t, s.wordsAt("/timeline/greet"), "Archive it and start over")
+	lacks(t, s.wordsAt("/timeline/greet"), "First greeting")
+	contains(t, s.wordsAt("/timeline/2024-03-10-greet"), "First greeting")
+}
+
 func TestTimelinePlacesAnEditFromABranchThatMissedTheArchive(t *testing.T) {
 	p := datedProject(t)
 	p.addChange("greet", "")

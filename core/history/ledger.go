@@ -248,7 +248,8 @@ func (l *ledger) edit(r Revision, justLeft bool) {
 		if known == file.New { // two branches did the same
 			continue
 		}
-		reused = reused || s.next != "" && file.Path == proposalFile && file.New != "" && (justLeft || known == "" || r.Committed() && file.Old == "")
+		begins := file.Path == proposalFile || file.Path == openspec.MetadataFile
+		reused = reused || s.next != "" && begins && file.New != "" && (justLeft || known == "" || r.Committed() && file.Old == "")
 		files = append(files, repo.Touch{Path: file.Path, Old: cmp.Or(file.Old, known), New: file.New})
 		if s.files[file.Path] = file.New; file.New == "" {
 			delete(s.files, file.Path)

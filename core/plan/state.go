@@ -45,10 +45,10 @@ func LeftoverOf(change *openspec.Change, archived []openspec.Archived) (Leftover
 	if hasDocument || len(change.TaskFiles)+len(change.Nested) > 0 || change.Meta.Goal != "" {
 		return l, false
 	}
-	if filed, found := Filed(archived, change.Name); found {
+	// `new` writes the metadata, may be given no goal, and may take a name again.
+	if filed, found := Filed(archived, change.Name); found && (filed.Date == "" || change.Meta.Created < filed.Date) {
 		l.Filed = &filed
 	}
-	// `new` writes the metadata, and may be given no goal.
 	return l, l.Filed != nil || !slices.Contains(change.Files, path.Join(change.Dir, openspec.MetadataFile))
 }
 

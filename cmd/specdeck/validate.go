@@ -96,7 +96,11 @@ func (c *cli) printMergeResult(result gate.MergeResult) {
 		}
 	}
 	for _, r := range result.Results {
-		c.printIn(unless(r.Valid, bad), "%s: %s\n", r.ID, verdicts(r.Valid, r.Refusals, r.Findings, r.OpenTasks))
+		verdict := verdicts(r.WellWritten, r.Refusals, r.Findings, r.OpenTasks)
+		if r.WellWritten && !r.Valid {
+			verdict = "UNFINISHED"
+		}
+		c.printIn(unless(r.Valid, bad), "%s: %s\n", r.ID, verdict)
 		c.warnOf(r.Problems)
 		unfinished(r.Unfinished)
 		c.printFaults(r.Issues, r.Refusals)

@@ -29,6 +29,7 @@ type MergeResult struct {
 type ChangeResult struct {
 	ID          string          `json:"id"`
 	Valid       bool            `json:"valid"`
+	WellWritten bool            `json:"-"` // it is valid, or would be but for its work
 	FailedItems int             `json:"failedItems"`
 	TotalItems  int             `json:"totalItems"`
 	Issues      openspec.Issues `json:"issues,omitempty"`
@@ -82,7 +83,7 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 			continue
 		}
 		r := ChangeResult{
-			ID: item.ID, Valid: item.Valid, TotalItems: 1, Issues: item.Issues, Problems: item.Problems,
+			ID: item.ID, Valid: item.Valid, WellWritten: item.Valid, TotalItems: 1, Issues: item.Issues, Problems: item.Problems,
 			Archivable: *item.Archivable, Findings: item.Findings, Refusals: item.Refusals, OpenTasks: item.OpenTasks,
 		}
 		if item.ID == o.Change {

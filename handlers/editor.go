@@ -14,14 +14,6 @@ import (
 	"specdeck/views"
 )
 
-func (s *Server) showSource(c echo.Context) error {
-	source, err := s.cockpit.Source(c.QueryParam("file"))
-	if err != nil {
-		return err
-	}
-	return s.show(c, http.StatusOK, views.Source(source))
-}
-
 func (s *Server) showEditor(c echo.Context) error {
 	file := cmp.Or(c.QueryParam("file"), c.QueryParam("in")+"/specs/"+strings.TrimSpace(c.QueryParam("capability"))+"/spec.md")
 	source, err := s.cockpit.OpenToEdit(file, nil)

@@ -10,7 +10,6 @@ import (
 	"specdeck/core/deck"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
-	"specdeck/core/search"
 	"specdeck/views"
 )
 
@@ -59,15 +58,6 @@ func (s *Server) showChange(c echo.Context) error {
 		return c.Redirect(http.StatusSeeOther, views.FiledURL(idOf(c)))
 	}
 	return err
-}
-
-func (s *Server) search(c echo.Context) error {
-	query := c.QueryParams()
-	found, err := s.cockpit.Search(query.Get("q"), search.Kind(query.Get("in")), views.PageAsked(query, views.HitsPerPage))
-	if err != nil {
-		return err
-	}
-	return s.show(c, http.StatusOK, views.Search(found, query))
 }
 
 func (s *Server) quickSearch(c echo.Context) error {

@@ -50,11 +50,3 @@ func (s *Server) resumeQueue(c echo.Context) error { return acted(c)(s.cockpit.P
 func (s *Server) clearQueue(c echo.Context) error  { return acted(c)(s.cockpit.ClearQueue()) }
 func (s *Server) dequeue(c echo.Context) error     { return acted(c)(s.cockpit.Dequeue(idOf(c))) }
 func (s *Server) requeue(c echo.Context) error     { return acted(c)(s.cockpit.Requeue(idOf(c))) }
-
-func (s *Server) compare(c echo.Context) error {
-	comparison, err := s.cockpit.Compare([2]string{idOf(c), c.QueryParam("with")})
-	if err != nil {
-		return err
-	}
-	return s.show(c, http.StatusOK, views.Compare(comparison))
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"specdeck/core/fault"
+	"specdeck/core/search"
 	"specdeck/core/store"
 	"specdeck/views"
 )
@@ -17,20 +18,26 @@ import (
 type view string
 
 const (
-	pipelineView view = "pipeline"
-	inboxView    view = "inbox"
-	changeView   view = "change"
-	changesView  view = "changes"
-	specsView    view = "specs"
-	specView     view = "spec"
-	archiveView  view = "archive"
-	filedView    view = "filed"
-	graphView    view = "graph"
-	runsView     view = "runs"
-	runView      view = "run"
-	auditView    view = "audit"
-	spendingView view = "spending"
-	frameView    view = "frame"
+	pipelineView  view = "pipeline"
+	inboxView     view = "inbox"
+	changeView    view = "change"
+	changesView   view = "changes"
+	specsView     view = "specs"
+	specView      view = "spec"
+	archiveView   view = "archive"
+	filedView     view = "filed"
+	graphView     view = "graph"
+	searchView    view = "search"
+	sourceView    view = "source"
+	templatesView view = "templates"
+	compareView   view = "compare"
+	timelineView  view = "timeline"
+	versionsView  view = "versions"
+	runsView      view = "runs"
+	runView       view = "run"
+	auditView     view = "audit"
+	spendingView  view = "spending"
+	frameView     view = "frame"
 
 	viewParam    = "view"
 	idParam      = "id"
@@ -60,6 +67,18 @@ func (s *Server) load(v view, id string, query url.Values) (views.Screen, error)
 		return views.Pipeline(board, query), err
 	case changesView, changeView, specsView, specView, archiveView, filedView, graphView:
 		return s.loadLibrary(v, id, query)
+	case searchView:
+		found, err := s.cockpit.Search(query.Get("q"), search.Kind(query.Get("in")), views.PageAsked(query, views.HitsPerPage))
+		return views.Search(found, query), err
+	case sourceView:
+		source, err := s.cockpit.Source(query.Get("file"))
+		return views.Source(source), err
+	case templatesView:
+		all, err := s.cockpit.Templates()
+		return views.Templates(all, query), err
+	case compareView:
+		comparison, err := s.cockpit.Compare([2]string{id, query.Get("with")})
+		return views.Compare(comparison), err
 	case inboxView:
 		inbox, err := s.cockpit.Inbox()
 		return views.Inbox(inbox, query), err
@@ -73,6 +92,8 @@ func (s *Server) load(v view, id string, query url.Values) (views.Screen, error)
 		return s.loadSpending(query)
 	case timelineView:
 		return s.loadTimeline(id, query)
+	case versionsView:
+		return s.loadVersions(id, query)
 	case frameView:
 		return views.Screen{Section: views.Section(query.Get(sectionParam))}, nil
 	}

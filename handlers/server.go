@@ -96,9 +96,9 @@ func (s *Server) routes() *echo.Echo {
 	e.GET("/archive", s.page(archiveView))
 	e.GET("/archive/:id", s.page(filedView))
 	e.GET("/graph", s.page(graphView))
-	e.GET("/search", s.search)
+	e.GET("/search", s.page(searchView))
 	e.GET("/search/quick", s.quickSearch)
-	e.GET("/source", s.showSource)
+	e.GET("/source", s.page(sourceView))
 	e.GET(editPath, s.showEditor)
 	e.POST(editPath, s.saveDocument)
 	e.POST(editPath+"/preview", s.preview)
@@ -107,7 +107,7 @@ func (s *Server) routes() *echo.Echo {
 	e.GET("/changes/:id/archive", s.showArchiveForm)
 	e.GET("/changes/:id/reject", s.showRejectForm)
 	e.POST("/changes/:id/reject", s.reject)
-	e.GET("/templates", s.showTemplates)
+	e.GET("/templates", s.page(templatesView))
 	e.GET("/templates/:id", s.showTemplate)
 	e.POST("/templates/:id", s.useTemplate)
 	e.GET("/save-template", s.showSaveTemplate)
@@ -128,7 +128,7 @@ func (s *Server) routes() *echo.Echo {
 	e.GET("/runs/:id/rollback", s.showRollback)
 	e.POST("/runs/:id/rollback", s.rollBack)
 
-	e.GET("/changes/:id/compare", s.compare)
+	e.GET("/changes/:id/compare", s.page(compareView))
 	e.GET("/queue", s.showQueueForm)
 	e.POST("/queue", s.enqueue)
 	e.POST("/queue/pause", s.pauseQueue)
@@ -143,7 +143,7 @@ func (s *Server) routes() *echo.Echo {
 
 	e.GET("/timeline", s.page(timelineView))
 	e.GET("/timeline/:id", s.page(timelineView))
-	e.GET("/timeline/:id/versions", s.showVersions)
+	e.GET("/timeline/:id/versions", s.page(versionsView))
 
 	e.GET("/news", s.news)
 	e.GET("/decisions/:id", s.showHold)

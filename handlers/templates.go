@@ -13,14 +13,6 @@ import (
 	"specdeck/views"
 )
 
-func (s *Server) showTemplates(c echo.Context) error {
-	all, err := templates.List(s.cockpit.Root)
-	if err != nil {
-		return err
-	}
-	return s.show(c, http.StatusOK, views.Templates(all, c.QueryParams()))
-}
-
 // variablesOf takes a field's last value, as a checkbox follows the hidden field that stands for it unticked.
 func variablesOf(c echo.Context) map[string]string {
 	values := map[string]string{}

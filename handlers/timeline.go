@@ -1,16 +1,10 @@
 package handlers
 
 import (
-	"net/http"
 	"net/url"
 
-	"github.com/labstack/echo/v4"
-
-	"specdeck/core/history"
 	"specdeck/views"
 )
-
-const timelineView view = "timeline"
 
 func (s *Server) loadTimeline(id string, query url.Values) (views.Screen, error) {
 	if id == "" {
@@ -27,14 +21,10 @@ func (s *Server) loadTimeline(id string, query url.Values) (views.Screen, error)
 	return views.ChangeTimeline(timeline, query), nil
 }
 
-func (s *Server) showVersions(c echo.Context) error {
-	versions, err := s.cockpit.Versions(idOf(c), c.QueryParam("from"), c.QueryParam("to"))
+func (s *Server) loadVersions(id string, query url.Values) (views.Screen, error) {
+	versions, err := s.cockpit.Versions(id, query.Get("from"), query.Get("to"))
 	if err != nil {
-		return err
+		return views.Screen{Section: views.InTimeline}, err
 	}
-	if versions.Record.Gap == history.Reading {
-		c.Response().Header().Set("Refresh", "1") // this page has no stream of its own
-		return s.show(c, http.StatusOK, views.VersionsToCome(versions.Subject))
-	}
-	return s.show(c, http.StatusOK, views.Versions(versions, c.QueryParams()))
+	return views.Versions(versions, query), nil
 }

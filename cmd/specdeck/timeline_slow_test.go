@@ -6,14 +6,6 @@ import (
 	"testing"
 )
 
-func (s *server) refreshOf(path string) string {
-	s.t.Helper()
-	response, err := s.client.Do(s.request(http.MethodGet, path, nil))
-	must(s.t, err)
-	must(s.t, response.Body.Close())
-	return response.Header.Get("Refresh")
-}
-
 func TestTheTimelineShowsWhatTheFilesSayWhileGitIsSlow(t *testing.T) {
 	p := newProject(t)
 	p.extraEnv = append(p.extraEnv, "TZ=UTC")
@@ -38,11 +30,12 @@ func TestTheTimelineShowsWhatTheFilesSayWhileGitIsSlow(t *testing.T) {
 	next(stillReading)
 	versions := "/timeline/greet/versions?to=" + proposed
 	contains(t, atOnce(versions), stillReading)
-	equal(t, "when it asks again", s.refreshOf(versions), "1")
+	nextVersions := s.listenTo("?view=versions&id=greet&to=" + proposed)
+	nextVersions(stillReading)
 	contains(t, atOnce("/"), "greet")
 	p.release("git")
 	lacks(t, next("Propose the old one"), stillReading)
 	contains(t, atOnce(versions), "Visitors get no welcome.")
-	equal(t, "when the whole page asks again", s.refreshOf(versions), "")
+	nextVersions("Visitors get no welcome.")
 	followOneAnother(t, atOnce("/timeline?days=all&as=table"), "old Archived 3 Feb 2024 proposer 9 Feb 2024", "6 days")
 }

@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -16,6 +17,15 @@ import (
 
 func (c *Cockpit) archived() ([]openspec.Archived, error) {
 	return live.Keep(c.workspace, live.Archive, "", c.Root.Archived)
+}
+
+// hasFiled reports whether a change that is archived on its branch is in this checkout's archive too, as after a merge by hand.
+func (c *Cockpit) hasFiled(change *openspec.Change) bool {
+	if path.Dir(change.Dir) == openspec.ChangesDir {
+		return false
+	}
+	archived, _ := c.archived() // its own page says why it cannot be listed
+	return slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Folder == path.Base(change.Dir) })
 }
 
 // Filed is one folder of the archive.

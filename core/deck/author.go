@@ -38,10 +38,15 @@ func (c *Cockpit) withPlace(file string, edit func(author.Pen, author.Place) err
 	if err != nil {
 		return err
 	}
+	c.notice(place)
+	return edit(author.Pen(desk), place)
+}
+
+// notice watches a file in the archive, whose folders are not watched otherwise.
+func (c *Cockpit) notice(place author.Place) {
 	if place.Folder != "" {
 		c.workspace.Notice(filepath.Join(c.Root.Path, openspec.Filed(place.Folder).Dir()), live.OfFiled(place.Folder))
 	}
-	return edit(author.Pen(desk), place)
 }
 
 // Source is a file, what validation says of it, and why it cannot be edited.
@@ -53,10 +58,15 @@ type Source struct {
 }
 
 // Source reads a file to be shown line by line.
-func (c *Cockpit) Source(file string) (s Source, err error) {
+func (c *Cockpit) Source(file string) (Source, error) {
+	return settledForPage(c, "source "+file, func() (Source, error) { return c.readSource(file) })
+}
+
+func (c *Cockpit) readSource(file string) (s Source, err error) {
 	if s.Place, err = author.Locate(c.Site, file); err != nil {
 		return s, err
 	}
+	c.notice(s.Place)
 	text, err := s.Site.Root.ReadDocument(file)
 	if s.Text, s.Refusal = openspec.WithLF(text), s.Place.Refusal(); err == nil {
 		s.Check = s.Place.Check(text)
@@ -99,6 +109,11 @@ func (c *Cockpit) Relate(name string, relation plan.Relation, id string, add boo
 func (c *Cockpit) currentGraph() (plan.Graph, error) {
 	c.workspace.Sync()
 	return c.Graph(false)
+}
+
+// Templates lists the project's own and those that are built in.
+func (c *Cockpit) Templates() ([]templates.Template, error) {
+	return forPage(c, live.Files, "templates", func() ([]templates.Template, error) { return templates.List(c.Root) })
 }
 
 // SaveTemplate makes a project template of the change in a folder.

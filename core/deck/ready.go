@@ -2,6 +2,7 @@ package deck
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"specdeck/core/fault"
@@ -44,6 +45,9 @@ const (
 	IsLandable Readiness = "ready-to-land"
 )
 
+// MergedByHand is what is left to do for a card that is Merged.
+const MergedByHand = "your checkout has its archive already, as after a merge by hand. A landing tidies up; after a squash, discard its worktree"
+
 // Readiness also says why a change is not ready.
 func (c Card) Readiness() (Readiness, string) {
 	switch hitch := c.Hitch(); {
@@ -53,6 +57,8 @@ func (c Card) Readiness() (Readiness, string) {
 		return IsBlocked, c.Obstacle
 	case hitch != nil:
 		return IsBlocked, run.HitchMatter(c.Change.Name, *hitch).String()
+	case c.Merged:
+		return IsLandable, MergedByHand
 	case c.Landable():
 		return IsLandable, ""
 	case len(c.Rejected) > 0:
@@ -139,6 +145,10 @@ type Comparison struct {
 
 // Compare sets two changes side by side.
 func (c *Cockpit) Compare(names [2]string) (Comparison, error) {
+	return settledForPage(c, fmt.Sprintf("compare %q", names), func() (Comparison, error) { return c.readComparison(names) })
+}
+
+func (c *Cockpit) readComparison(names [2]string) (Comparison, error) {
 	comparison := Comparison{Names: names}
 	var prints [2]plan.Footprint
 	for i, name := range names {

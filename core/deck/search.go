@@ -2,6 +2,7 @@ package deck
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -21,7 +22,11 @@ type Search struct {
 }
 
 // Search looks through changes, specs and the archive, or one kind of them, and quotes the hits on one page.
-func (c *Cockpit) Search(typed string, kind search.Kind, page Paging) (s Search, err error) {
+func (c *Cockpit) Search(typed string, kind search.Kind, page Paging) (Search, error) {
+	return settledForPage(c, fmt.Sprintf("search %v %q %s", page, kind, typed), func() (Search, error) { return c.search(typed, kind, page) })
+}
+
+func (c *Cockpit) search(typed string, kind search.Kind, page Paging) (s Search, err error) {
 	if s.Query, s.Counts = search.Parse(typed), map[search.Kind]int{}; len(s.Query) == 0 {
 		return s, nil
 	}
@@ -30,7 +35,7 @@ func (c *Cockpit) Search(typed string, kind search.Kind, page Paging) (s Search,
 		s.Counts[hit.Kind]++
 		return kind != "" && hit.Kind != kind
 	})
-	s.Total, s.Hits = len(hits), OnPage(hits, page)
+	s.Total, s.Hits = len(hits), slices.Clone(OnPage(hits, page)) // or the page would keep them all
 	for i := range s.Hits {
 		s.Query.Quote(&s.Hits[i])
 	}
@@ -50,7 +55,7 @@ func (c *Cockpit) searchItems() ([]search.Item, error) {
 	var all []searchable
 	sources, sourcesErr := c.sources()
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if s := sources[name]; s.site.Review == nil {
+		if s := sources[name]; s.site.Review == nil && !c.hasFiled(s.Change.Change) {
 			all = append(all, searchable{search.Change, name, live.OfChange(name), &s.site.Root, s.Change.Change})
 		}
 	}
@@ -66,18 +71,24 @@ func (c *Cockpit) searchItems() ([]search.Item, error) {
 	parallel.EachLight(len(all), func(i int) {
 		s := all[i]
 		documents, _ := live.KeepAt(c.workspace, s.scope, "search "+s.id, s.change, s.documents)
-		items[i] = search.Item{Kind: s.kind, ID: s.id, Documents: documents, Read: s.root.ReadDocument}
+		items[i] = search.Item{Kind: s.kind, ID: s.id, Dir: s.dir(), Documents: documents, Read: s.root.ReadDocument}
 	})
 	return items, cmp.Or(sourcesErr, specsErr, err)
 }
 
+func (s searchable) dir() string {
+	if s.change != nil {
+		return s.change.Dir
+	}
+	return path.Dir(openspec.SpecPath(s.id))
+}
+
 func (s searchable) documents() (all []search.Document, _ error) {
 	files := []string{openspec.SpecPath(s.id)}
-	dir := path.Dir(files[0])
 	if s.change != nil {
-		dir, files = s.change.Dir, searchedFiles(s.change)
+		files = searchedFiles(s.change)
 	}
-	for file, text := range s.root.Documents(dir, files) { // its own page says why one cannot be read
+	for file, text := range s.root.Documents(s.dir(), files) { // its own page says why one cannot be read
 		all = append(all, search.NewDocument(file, text))
 	}
 	return all, nil

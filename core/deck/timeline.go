@@ -1,11 +1,13 @@
 package deck
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"specdeck/core/fault"
 	"specdeck/core/history"
+	"specdeck/core/live"
 	"specdeck/core/openspec"
 	"specdeck/core/store"
 )
@@ -120,7 +122,9 @@ type Versions struct {
 // It compares nothing while the history is still being read.
 func (c *Cockpit) Versions(id, from, to string) (v Versions, err error) {
 	if v.Subject, err = c.subject(id); err == nil && v.Record.Gap != history.Reading {
-		v.Comparison, err = v.Compare(v.Change, from, to)
+		v.Comparison, err = live.KeepForPage(c.workspace, live.Files, fmt.Sprintf("versions %q", []string{id, from, to}), v.Life, func() (history.Comparison, error) {
+			return v.Compare(v.Change, from, to)
+		})
 	}
 	return v, err
 }

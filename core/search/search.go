@@ -38,6 +38,7 @@ func NewDocument(file, text string) Document { return Document{file, Fold(text)}
 type Item struct {
 	Kind      Kind
 	ID        string // a name, a spec's id, or a folder of the archive
+	Dir       string
 	Documents []Document
 	Read      func(file string) (string, error)
 }

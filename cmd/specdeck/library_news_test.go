@@ -46,6 +46,8 @@ func TestABranchThatWasMergedByHandIsToldApart(t *testing.T) {
 			contains(t, s.wordsAt("/"), "Merged by hand", "after a squash, discard its worktree")
 			contains(t, p.expect(0, "ready"), "has its archive already")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 0", "Archive 1")
+			p.git("switch", "--quiet", "-c", "trial")
+			lacks(t, p.expect(0, "ready"), "has its archive already")
 		})
 	}
 }

@@ -100,7 +100,7 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	entries := b.Queue.byChange()
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
-		card.Merged = card.Landable() && c.hasFiled(card.Change)
+		card.Merged = card.Landable() && c.hasFiled(card.Change) && c.Checkout.BranchOnFile() == card.Tree.Base
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():

@@ -28,7 +28,7 @@ type Card struct {
 	Queued    *store.QueueEntry
 	Footprint plan.Footprint
 	Clashes   []plan.Clash
-	Merged    bool // this checkout has its archive already
+	Merged    bool // this checkout is on its base, and has its archive already
 
 	stalledOn []store.Finding // left open by its failed run
 	picks     store.Picks     // of a chain that stopped short

@@ -129,7 +129,9 @@ func (l Lander) judge(commit string, specs []openspec.SpecUpdate, again *openspe
 	} else {
 		// A Purpose that goes unused is lost only as the second of two for one new capability, and stays in the archive.
 		holding := slices.DeleteFunc(again.Findings.Holding(), func(f openspec.Finding) bool {
-			return f.Code == openspec.FindingUnusedPurpose || !slices.ContainsFunc(specs, func(spec openspec.SpecUpdate) bool { return spec.Delta.File == f.File })
+			return f.Code == openspec.FindingUnusedPurpose || !slices.ContainsFunc(specs, func(spec openspec.SpecUpdate) bool {
+				return f.File == spec.Delta.File || f.File == openspec.SpecPath(spec.ID)
+			})
 		})
 		if holding = append(holding, l.staleRemovals(specs, again.Specs)...); len(holding) > 0 {
 			if holding, failure = l.Accept(holding); failure != nil {

@@ -39,7 +39,11 @@ func ArchiveHoldups(preview openspec.Preview) []string {
 
 // archiveRemedy says how to get a held archive going.
 func archiveRemedy(preview openspec.Preview) string {
-	remedy := fmt.Sprintf("Mend what follows, or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
+	remedy := "Mend what follows"
+	inMainSpec := func(f openspec.Finding) bool { return !strings.HasPrefix(f.File, openspec.ChangesDir+"/") }
+	if !slices.ContainsFunc(preview.Findings.Holding(), inMainSpec) { // which the guard lets no agent edit
+		remedy += fmt.Sprintf(", or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
+	}
 	if len(preview.Refusals) == 0 {
 		remedy += fmt.Sprintf("; or accept the loss with `specdeck archive %s --accept-findings`", preview.Change)
 	}

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -43,7 +44,7 @@ func TestABranchThatWasMergedByHandIsToldApart(t *testing.T) {
 			contains(t, s.wordsAt("/"), "Ready to land")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 1", "Archive 0", "proposal.md:")
 			p.git("merge", "--quiet", how, "greet")
-			contains(t, s.wordsAt("/"), "Merged by hand", "after a squash, discard its worktree")
+			contains(t, s.wordsAt("/"), "Merged by hand", "discard its worktree")
 			contains(t, p.expect(0, "ready"), "has its archive already")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 0", "Archive 1")
 			p.git("switch", "--quiet", "-c", "trial")
@@ -78,6 +79,32 @@ func TestAnUnresolvedConflictHoldsTheArchive(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestConflictMarksInAMainSpecAreLeftToAPerson(t *testing.T) {
+	coupons := func(t *testing.T) (p *project, spoil func()) {
+		p = newProject(t).withCart()
+		p.cartChange("greet", "ADDED", requirement("Coupon", "take a coupon"))
+		p.commit("Propose coupons")
+		return p, func() {
+			p.write(cartSpec, strings.Replace(p.read(cartSpec), "Hold what", "<<<<<<< HEAD\nA.\n=======\nB.\n>>>>>>> other\nHold what", 1))
+			p.commit("Merge badly")
+		}
+	}
+	t.Run("by a chain", func(t *testing.T) {
+		p, spoil := coupons(t)
+		spoil()
+		said := p.expect(1, "run", "greet", "--pause", "never")
+		contains(t, said, "unresolved merge conflict")
+		lacks(t, said, "--stage propose")
+	})
+	t.Run("by a landing", func(t *testing.T) {
+		p, spoil := coupons(t)
+		p.finish("greet")
+		spoil()
+		contains(t, p.expect(1, "land", "greet"), "unresolved merge conflict")
+		lacks(t, p.read(cartSpec), "Coupon")
+	})
 }
 
 func TestTheGateCallsAValidChangeWithOpenTasksUnfinished(t *testing.T) {

@@ -141,6 +141,19 @@ func TestTimelineKeepsApartANamesakeThatHasNoProposalYet(t *testing.T) {
 	contains(t, s.wordsAt("/timeline/2024-03-10-greet"), "First greeting")
 }
 
+func TestTimelineTakesLateMetadataForNoNewChange(t *testing.T) {
+	p := datedProject(t)
+	p.addChange("greet", "")
+	must(t, os.RemoveAll(filepath.Join(p.dir, changesFolder, "greet/.openspec.yaml")))
+	p.commitOn("03-01", "proposer", "First greeting")
+	must(t, os.CopyFS(filepath.Join(p.dir, changesFolder, "archive/2024-03-02-greet"), os.DirFS(filepath.Join(p.dir, changesFolder, "greet"))))
+	p.commitOn("03-02", "proposer", "Copy it to the archive")
+	p.git("revert", "--no-edit", "HEAD")
+	p.write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\n")
+	p.commitOn("03-04", "proposer", "Add metadata")
+	contains(t, p.serve().wordsAt("/timeline/greet"), "Proposed First greeting")
+}
+
 func TestTimelinePlacesAnEditFromABranchThatMissedTheArchive(t *testing.T) {
 	p := datedProject(t)
 	p.addChange("greet", "")

@@ -64,6 +64,11 @@ func (b *Board) addAsk(r RunInfo, wanted search.Query) {
 	}
 }
 
+// mergedByHand leaves a landing that was cut short to tell its own story.
+func (c *Cockpit) mergedByHand(card Card) bool {
+	return card.Landable() && (card.Run == nil || !card.Run.Ending.Unasked()) && c.hasFiled(card.Change) && c.Checkout.BranchOnFile() == card.Tree.Base
+}
+
 func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	var b Board
 	wanted := search.Parse(filter)
@@ -100,7 +105,7 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	entries := b.Queue.byChange()
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
-		card.Merged = card.Landable() && c.hasFiled(card.Change) && c.Checkout.BranchOnFile() == card.Tree.Base
+		card.Merged = c.mergedByHand(card)
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():

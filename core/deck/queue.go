@@ -1,6 +1,7 @@
 package deck
 
 import (
+	"cmp"
 	"context"
 
 	"specdeck/core/queue"
@@ -66,8 +67,8 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 		if !q.goesOn() && !e.State.Ended() && !e.State.HasRun() {
 			q.Entries[i].Reason = q.whileHalted(e)
 		}
-		if e.State == store.Done && e.Worktree == store.TreeLanded {
-			q.Entries[i].Reason = sinceLanded
+		if e.State == store.Done {
+			q.Entries[i].Reason = cmp.Or(sinceSettled[e.Worktree], e.Reason)
 		}
 	}
 	return q, err

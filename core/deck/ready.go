@@ -46,7 +46,7 @@ const (
 )
 
 // MergedByHand is what is left to do for a card that is Merged.
-const MergedByHand = "your checkout has its archive already, as after a merge by hand. A landing tidies up; after a squash, discard its worktree"
+const MergedByHand = "your checkout has its archive already, as after a merge by hand. A landing tidies up; after a squash, see that its work is there and discard its worktree"
 
 // Readiness also says why a change is not ready.
 func (c Card) Readiness() (Readiness, string) {

@@ -2,17 +2,19 @@ package deck
 
 import "specdeck/core/store"
 
-const sinceLanded = "Its branch has since landed."
+// sinceSettled is what a run that left its work in a worktree can no longer say.
+var sinceSettled = map[store.TreeFate]string{
+	store.TreeLanded:    "Its branch has since landed.",
+	store.TreeDiscarded: "Its worktree has since been removed.",
+}
 
 // since says what has become of an ended run's work, where its reason no longer tells.
 func since(r store.Run, last *store.Rollback) string {
 	switch {
 	case r.Live():
 		return ""
-	case r.Worktree == store.TreeLanded:
-		return sinceLanded
-	case r.Worktree == store.TreeDiscarded:
-		return "Its worktree has since been removed."
+	case sinceSettled[r.Worktree] != "":
+		return sinceSettled[r.Worktree]
 	case last == nil || !last.At.After(r.Ending.At):
 		return ""
 	case last.After == "":

@@ -248,7 +248,7 @@ func (l *ledger) edit(r Revision, justLeft bool) {
 		if known == file.New { // two branches did the same
 			continue
 		}
-		begins := file.Path == proposalFile || file.Path == openspec.MetadataFile
+		begins := file.Path == proposalFile || file.Path == openspec.MetadataFile && (justLeft || s.files[proposalFile] == "")
 		reused = reused || s.next != "" && begins && file.New != "" && (justLeft || known == "" || r.Committed() && file.Old == "")
 		files = append(files, repo.Touch{Path: file.Path, Old: cmp.Or(file.Old, known), New: file.New})
 		if s.files[file.Path] = file.New; file.New == "" {

@@ -83,6 +83,7 @@ func TestAnUnresolvedConflictHoldsTheArchive(t *testing.T) {
 
 func TestConflictMarksInAMainSpecAreLeftToAPerson(t *testing.T) {
 	coupons := func(t *testing.T) (p *project, spoil func()) {
+		t.Helper()
 		p = newProject(t).withCart()
 		p.cartChange("greet", "ADDED", requirement("Coupon", "take a coupon"))
 		p.commit("Propose coupons")

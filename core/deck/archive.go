@@ -19,6 +19,13 @@ func (c *Cockpit) archived() ([]openspec.Archived, error) {
 	return live.Keep(c.workspace, live.Archive, "", c.Root.Archived)
 }
 
+// noticeFiled watches a folder of the archive, if one is named, as those are not watched otherwise.
+func (c *Cockpit) noticeFiled(folder string) {
+	if folder != "" {
+		c.workspace.Notice(filepath.Join(c.Root.Path, openspec.Filed(folder).Dir()), live.OfFiled(folder))
+	}
+}
+
 // hasFiled reports whether a change that is archived on its branch is in this checkout's archive too, as after a merge by hand.
 func (c *Cockpit) hasFiled(change *openspec.Change) bool {
 	if path.Dir(change.Dir) == openspec.ChangesDir {
@@ -128,7 +135,7 @@ func (c *Cockpit) FiledDetail(id string) (d FiledDetail, err error) {
 		_, missing := c.Root.ArchivedChange(id)
 		return d, cmp.Or(err, missing)
 	}
-	c.workspace.Notice(filepath.Join(c.Root.Path, a.Dir()), live.OfFiled(a.Folder))
+	c.noticeFiled(a.Folder)
 	if d.Filed, err = c.filed(a); err != nil {
 		return d, err
 	}

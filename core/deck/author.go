@@ -2,7 +2,6 @@ package deck
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"specdeck/core/author"
 	"specdeck/core/live"
@@ -38,15 +37,8 @@ func (c *Cockpit) withPlace(file string, edit func(author.Pen, author.Place) err
 	if err != nil {
 		return err
 	}
-	c.notice(place)
+	c.noticeFiled(place.Folder)
 	return edit(author.Pen(desk), place)
-}
-
-// notice watches a file in the archive, whose folders are not watched otherwise.
-func (c *Cockpit) notice(place author.Place) {
-	if place.Folder != "" {
-		c.workspace.Notice(filepath.Join(c.Root.Path, openspec.Filed(place.Folder).Dir()), live.OfFiled(place.Folder))
-	}
 }
 
 // Source is a file, what validation says of it, and why it cannot be edited.
@@ -66,7 +58,7 @@ func (c *Cockpit) readSource(file string) (s Source, err error) {
 	if s.Place, err = author.Locate(c.Site, file); err != nil {
 		return s, err
 	}
-	c.notice(s.Place)
+	c.noticeFiled(s.Folder)
 	text, err := s.Site.Root.ReadDocument(file)
 	if s.Text, s.Refusal = openspec.WithLF(text), s.Place.Refusal(); err == nil {
 		s.Check = s.Place.Check(text)

@@ -15,14 +15,12 @@ type Touch struct {
 	Operation   openspec.Operation
 	Text        string // the new block, or the new name
 
-	key requirementKey
+	key string
 }
 
-// requirementKey is the same however a requirement's name is spaced or capitalised.
-type requirementKey string
-
-func keyOf(capability, requirement string) requirementKey {
-	return requirementKey(strings.ToLower(capability + "\x00" + strings.Join(strings.Fields(requirement), " ")))
+// keyOf is the same however a requirement's name is spaced or capitalised.
+func keyOf(capability, requirement string) string {
+	return strings.ToLower(capability + "\x00" + strings.Join(strings.Fields(requirement), " "))
 }
 
 // TouchesOf lists what some deltas do. A rename touches both of its names.
@@ -118,7 +116,7 @@ func Clashes(all []Footprint) map[string][]Clash {
 	for i, f := range all {
 		keys[i] = slices.Concat([]string{f.Name}, f.Blockers, f.Files) // a file with a change's name costs only a comparison
 		for _, touch := range f.Touches {
-			keys[i] = append(keys[i], string(touch.key))
+			keys[i] = append(keys[i], touch.key)
 		}
 		for _, key := range keys[i] {
 			sharers[key] = append(sharers[key], i)

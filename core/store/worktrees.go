@@ -83,7 +83,8 @@ const (
 )
 
 // settleRuns takes a change's name and a fate. The caller holds the change's lock, so a run that is live is the caller's own.
-const settleRuns = `UPDATE runs SET worktree = iif(outcome = '', 'closed', ?2) WHERE change = ?1 AND worktree = 'open'`
+const settleRuns = `UPDATE runs SET worktree = iif(outcome = '', '` + string(TreeClosed) + `', ?2)
+	WHERE change = ?1 AND worktree = '` + string(TreeOpen) + `'`
 
 // RecordLanding audits that a change's branch has landed, and marks the runs that worked on it.
 func (s *Store) RecordLanding(signer Signer, entry Entry) error {

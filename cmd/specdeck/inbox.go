@@ -62,8 +62,12 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 	add := func(change, kind, id, summary, remedy string) {
 		items = append(items, inboxItem{change, run.Matter{Kind: kind, ID: id, Summary: summary, Remedy: remedy}})
 	}
-	if s.QueueLeft > 0 {
-		add("", "queue", "", "the queue's process has ended, with "+phrase.Count(s.QueueLeft, "change")+" left", "go on with `specdeck queue resume`")
+	if q := s.Queue; q.Left > 0 {
+		cause := "the queue's process has ended"
+		if q.PausedBy != "" {
+			cause = "the queue is paused by " + q.PausedBy
+		}
+		add("", "queue", "", cause+", with "+phrase.Count(q.Left, "change")+" left", "go on with `specdeck queue resume`")
 	}
 	for _, u := range s.Changes {
 		switch name := u.Change.Name; {

@@ -1,10 +1,12 @@
 package main_test
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -26,6 +28,11 @@ func (s *server) inboxComesToShow(words string) {
 	eventually(s.t, "the Inbox to show "+words, func() bool { return strings.Contains(s.wordsAt("/inbox"), words) })
 }
 
+func (s *server) countsUnfinished(n string) {
+	s.t.Helper()
+	equal(s.t, "the count in the navigation", find(s.t, `Inbox\s*(?:<span class="count unfinished">(\d+) unfinished</span>\s*)?</a>`, s.get(http.StatusOK, "/specs")), n)
+}
+
 func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	p := newProject(t)
 	s := p.serve()
@@ -35,6 +42,7 @@ func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {
 	s.inboxComesToShow("Did not get through greet Interrupted")
 	lacks(t, s.wordsAt("/inbox"), "Nothing needs you")
 	s.inboxCounts("")
+	s.countsUnfinished("1")
 	contains(t, p.expect(0, "inbox"), "greet: Interrupted", "specdeck logs "+id, "specdeck run greet", "specdeck dismiss "+id)
 
 	id = p.detach("--pause", "never")
@@ -64,6 +72,7 @@ func TestADismissedRunLeavesTheInboxAndTheNextFailureComesBack(t *testing.T) {
 	id := p.ended("failed").InstanceID
 	s.submit(http.StatusOK, "dismiss-"+id)
 	s.inboxComesToShow("Nothing needs you")
+	s.countsUnfinished("")
 	contains(t, s.wordsAt("/"), "greet Failed")
 	equal(t, "its work", p.read("half.txt"), "half\n")
 	contains(t, p.expect(0, "dismiss", id), "dismissed already")
@@ -75,8 +84,15 @@ func TestADismissedRunLeavesTheInboxAndTheNextFailureComesBack(t *testing.T) {
 	equal(t, "unfinished, after another failure", p.unfinished(), "greet run")
 	p.expect(0, "dismiss", id)
 	equal(t, "unfinished, after dismissing the old one again", p.unfinished(), "greet run")
-	p.expect(0, "dismiss", "greet")
+	var together sync.WaitGroup
+	failures := make([]error, 6)
+	for i := range failures {
+		together.Go(func() { failures[i] = p.command(binary, "dismiss", "greet").Run() })
+	}
+	together.Wait()
+	must(t, errors.Join(failures...))
 	equal(t, "unfinished, once that is dismissed too", p.unfinished(), "")
+	equal(t, "dismissals on the record, after six at once", len(p.audit("run-dismissed")), 2)
 }
 
 func TestDismissingARunHidesNothingThatTheQueueWaitsFor(t *testing.T) {
@@ -169,8 +185,8 @@ func TestTheInboxLeavesOutOnlyWhatTheQueueWillStartAgain(t *testing.T) {
 	equal(t, "unfinished, with no process at the queue", p.unfinished(), " queue, greet run")
 	contains(t, p.expect(0, "inbox"), "The queue's process has ended, with 2 changes left", "specdeck queue resume")
 	p.expect(0, "queue", "pause")
-	equal(t, "unfinished, in a paused queue", p.unfinished(), "greet run")
-	contains(t, p.expect(0, "inbox"), "go on with `specdeck queue resume`")
+	equal(t, "unfinished, in a paused queue", p.unfinished(), " queue, greet run")
+	contains(t, p.expect(0, "inbox"), "The queue is paused by ", "go on with `specdeck queue resume`")
 	p.addChange("wave", "")
 	p.write(changesFolder+"greet/.openspec.yaml", "schema: spec-driven\nblocked_by: [wave]\n")
 	p.commit("Wait for a change that is not queued")
@@ -192,8 +208,23 @@ func TestTheInboxResumesAQueueWhoseProcessWasKilled(t *testing.T) {
 	p.release("on")
 	p.ended("completed")
 	s.inboxComesToShow("The queue Its process has ended")
+	s.countsUnfinished("1")
 	s.submit(http.StatusOK, "queue-resume")
 	p.entry("bow", "done", "")
+	s.inboxComesToShow("Nothing needs you")
+}
+
+func TestTheInboxListsAPausedQueueOnlyWhileThatKeepsAChangeWaiting(t *testing.T) {
+	p := newProject(t)
+	s := p.serve()
+	p.expect(0, "queue", "pause")
+	equal(t, "unfinished, with nothing queued", p.unfinished(), "")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	s.inboxComesToShow("It has 1 change left")
+	contains(t, s.wordsAt("/inbox"), "The queue Paused by")
+	s.countsUnfinished("")
+	s.submit(http.StatusOK, "queue-resume")
+	p.entry("greet", "done", "")
 	s.inboxComesToShow("Nothing needs you")
 }
 

@@ -39,17 +39,34 @@ func TestABranchThatWasMergedByHandIsToldApart(t *testing.T) {
 	for _, how := range []string{"--no-ff", "--squash"} {
 		t.Run(how, func(t *testing.T) {
 			p := newProject(t)
-			p.run(0, "--worktree", "--pause", "never")
+			p.expect(0, "queue", "greet", "--pause", "never", "--wait")
 			s := p.serve()
 			contains(t, s.wordsAt("/"), "Ready to land")
+			lacks(t, p.expect(0, "status")+p.expect(0, "queue", "list"), "since been")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 1", "Archive 0", "proposal.md:")
 			p.git("merge", "--quiet", how, "greet")
 			contains(t, s.wordsAt("/"), "Merged by hand", "discard its worktree")
 			contains(t, p.expect(0, "ready"), "has its archive already")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 0", "Archive 1")
+			for _, said := range []string{p.expect(0, "status"), p.expect(0, "queue", "list"), s.wordsAt("/runs")} {
+				contains(t, said, "Its branch has since been merged into main.")
+			}
 			p.git("switch", "--quiet", "-c", "trial")
 			lacks(t, p.expect(0, "ready"), "has its archive already")
+			lacks(t, p.expect(0, "status"), "since been")
 		})
+	}
+}
+
+func TestARunSaysWhenItsWorktreeWasRemovedWithGit(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "queue", "greet", "--pause", "never", "--wait")
+	run := p.ended("completed")
+	p.git("worktree", "remove", p.tree("greet").dir)
+	p.git("branch", "--quiet", "-D", "greet")
+	s := p.serve()
+	for _, said := range []string{p.expect(0, "status"), p.expect(0, "queue", "list"), s.wordsAt("/runs"), s.wordsAt("/runs/" + run.InstanceID)} {
+		contains(t, said, "Its worktree is no longer at "+p.tree("greet").dir)
 	}
 }
 

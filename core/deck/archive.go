@@ -28,11 +28,7 @@ func (c *Cockpit) noticeFiled(folder string) {
 
 // hasFiled reports whether a change that is archived on its branch is in this checkout's archive too, as after a merge by hand.
 func (c *Cockpit) hasFiled(change *openspec.Change) bool {
-	if path.Dir(change.Dir) == openspec.ChangesDir {
-		return false
-	}
-	archived, _ := c.archived() // its own page says why it cannot be listed
-	return slices.ContainsFunc(archived, func(a openspec.Archived) bool { return a.Folder == path.Base(change.Dir) })
+	return path.Dir(change.Dir) != openspec.ChangesDir && c.holdsFiled(path.Base(change.Dir))
 }
 
 // Filed is one folder of the archive.

@@ -16,7 +16,7 @@ type Inbox struct {
 	Stalled []Stall
 	Keys    store.Roster // other people's, not enrolled
 
-	// These can wait, and are not counted.
+	// These can wait, and are no part of Count.
 	Shortfall Shortfall
 	Later     []Card // changes with tasks for a person, and other work left
 	OwnKey    *store.Key

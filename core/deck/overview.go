@@ -28,7 +28,7 @@ type Overview struct {
 	Demo                     bool
 	Changes, Specs, Archived int
 	Live                     int
-	Inbox                    int
+	Inbox, Unfinished        int
 }
 
 // Overview counts the workspace's changes and live runs.
@@ -47,6 +47,6 @@ func (c *Cockpit) readOverview() (Overview, error) {
 	archived, _ := c.archived()
 	o.Changes, o.Specs, o.Archived, o.Inbox = inbox.changes, len(specs), len(archived), inbox.Count()
 	runs, err := c.liveRuns()
-	o.Live = len(runs)
+	o.Live, o.Unfinished = len(runs), inbox.Shortfall.Count()
 	return o, err
 }

@@ -63,11 +63,17 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 	if err == nil && !q.Worked {
 		_, err = queue.FollowRuns(d.Site, q.Entries)
 	}
+	var records []store.Worktree
+	if err == nil && len(q.Entries) > 0 {
+		records, err = d.Store.Worktrees()
+	}
 	for i, e := range q.Entries {
 		if !q.goesOn() && !e.State.Ended() && !e.State.HasRun() {
 			q.Entries[i].Reason = q.whileHalted(e)
 		}
-		if e.State == store.Done {
+		if e.State == store.Done && e.Worktree == store.TreeOpen {
+			q.Entries[i].Reason = cmp.Or(d.sinceByHand(e.Change, records), e.Reason)
+		} else if e.State == store.Done {
 			q.Entries[i].Reason = cmp.Or(sinceSettled[e.Worktree], e.Reason)
 		}
 	}

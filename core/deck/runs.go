@@ -46,7 +46,7 @@ func (d *Deck) listRuns(filter store.RunFilter) ([]RunInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.describe(runs...)
+	return d.describeNow(runs...)
 }
 
 // Status lists the live runs, and then those that ended in the last day, or all that ever did.
@@ -97,7 +97,7 @@ func (c *Cockpit) RunDetail(ref string) (RunDetail, error) {
 }
 
 func (d *Deck) detail(r store.Run, read func(change string) (run.Site, *openspec.Change, error)) (RunDetail, error) {
-	infos, err := d.describe(r)
+	infos, err := d.describeNow(r)
 	if err != nil {
 		return RunDetail{}, err
 	}

@@ -1,6 +1,16 @@
 package deck
 
-import "specdeck/core/store"
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"specdeck/core/openspec"
+	"specdeck/core/store"
+)
 
 // sinceSettled is what a run that left its work in a worktree can no longer say.
 var sinceSettled = map[store.TreeFate]string{
@@ -21,4 +31,42 @@ func since(r store.Run, last *store.Rollback) string {
 		return "A rollback has begun since, and has not finished."
 	}
 	return "Since then: " + last.Detail + "."
+}
+
+// sinceByHand says what a person has done to a change's worktree with git, of which specdeck has no record.
+func (d *Deck) sinceByHand(change string, records []store.Worktree) string {
+	i := slices.IndexFunc(records, func(w store.Worktree) bool { return w.Name == change })
+	if i < 0 {
+		return ""
+	}
+	w := records[i]
+	if w.SealedAs != "" && w.Advancing == "" && d.holdsFiled(w.SealedAs) && d.Checkout.BranchOnFile() == w.Base {
+		return "Its branch has since been merged into " + w.Base + "."
+	}
+	if _, err := os.Stat(w.Path); errors.Is(err, fs.ErrNotExist) {
+		return "Its worktree is no longer at " + w.Path + "."
+	}
+	return ""
+}
+
+// holdsFiled reports whether this checkout's archive has a folder.
+func (d *Deck) holdsFiled(folder string) bool {
+	_, err := os.Stat(filepath.Join(d.Root.Path, openspec.Filed(folder).Dir()))
+	return err == nil
+}
+
+// describeNow adds what a card must not keep, as no news tells when it changes.
+func (d *Deck) describeNow(runs ...store.Run) ([]RunInfo, error) {
+	infos, err := d.describe(runs...)
+	leftOpen := func(r RunInfo) bool { return !r.Live() && r.Worktree == store.TreeOpen }
+	if !slices.ContainsFunc(infos, leftOpen) {
+		return infos, err
+	}
+	records, err := d.Store.Worktrees()
+	for i, r := range infos {
+		if leftOpen(r) {
+			infos[i].Ending.Since = cmp.Or(d.sinceByHand(r.Change, records), r.Ending.Since)
+		}
+	}
+	return infos, err
 }

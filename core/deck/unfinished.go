@@ -18,11 +18,29 @@ import (
 
 // Shortfall is what did not get through with nobody asking it to stop, and that nothing will take up again.
 type Shortfall struct {
-	QueueLeft int // the entries that are left in a queue whose process has ended
-	Changes   []Unfinished
-	Lost      []store.QueueEntry // that the queue refused as their change is gone, and not into the archive
-	Reviews   []RunInfo          // recent ones that only report, and did not pass
-	Gone      []Gone
+	Queue   HaltedQueue
+	Changes []Unfinished
+	Lost    []store.QueueEntry // that the queue refused as their change is gone, and not into the archive
+	Reviews []RunInfo          // recent ones that only report, and did not pass
+	Gone    []Gone
+}
+
+// HaltedQueue is a queue that starts none of what it has left.
+type HaltedQueue struct {
+	Left     int
+	PausedBy string // otherwise its process has ended
+}
+
+func (q QueueStatus) halted() (h HaltedQueue) {
+	if h.PausedBy = q.PausedBy; h.PausedBy == "" && !q.Stalled() {
+		return h
+	}
+	for _, e := range q.Entries {
+		if !e.State.Ended() && (h.PausedBy == "" || !e.State.HasRun()) {
+			h.Left++
+		}
+	}
+	return h
 }
 
 // Gone is a recent run that left findings open, and whose change's folder has since left the checkout.
@@ -41,7 +59,15 @@ func (g Gone) Warning() string {
 }
 
 // Any reports whether there is something to tell.
-func (s Shortfall) Any() bool { return s.QueueLeft+s.Rows() > 0 }
+func (s Shortfall) Any() bool { return s.Queue.Left+s.Rows() > 0 }
+
+// Count leaves out a queue that a person has paused.
+func (s Shortfall) Count() int {
+	if s.Queue.Left > 0 && s.Queue.PausedBy == "" {
+		return s.Rows() + 1
+	}
+	return s.Rows()
+}
 
 // Rows counts all but the queue itself.
 func (s Shortfall) Rows() int { return len(s.Changes) + len(s.Lost) + len(s.Reviews) + len(s.Gone) }
@@ -121,9 +147,7 @@ func (u Unfinished) stoppedShort(q QueueStatus) bool {
 }
 
 func (c *Cockpit) shortfallBesideCards(q QueueStatus, h hand, dismissed map[string]bool) (s Shortfall, err error) {
-	if q.Stalled() && q.PausedBy == "" {
-		s.QueueLeft = q.Left()
-	}
+	s.Queue = q.halted()
 	archived, err := c.archived()
 	isFiled := func(change string) bool {
 		_, found := plan.Filed(archived, change)

@@ -39,7 +39,7 @@ func (d Desk) takeOver(change, why string) (bool, error) {
 
 // Dismiss records that the person has seen a run that did not get through.
 func (d Desk) Dismiss(r store.Run) error {
-	return d.Site.Store.Record(d.Person.Key, d.entry(store.RunDismissed, r.Change, r.ID, "taken out of the Inbox"))
+	return d.Site.Store.RecordOnce(d.Person.Key, d.entry(store.RunDismissed, r.Change, r.ID, "taken out of the Inbox"))
 }
 
 // oneLine makes a note fit under a task or a question, where a further line could read as another.

@@ -37,7 +37,7 @@ func (l Lander) Reopen() error {
 			return err
 		}
 	}
-	t.Sealed = ""
+	t.Sealed, t.SealedAs = "", ""
 	return t.Commit("reopen")
 }
 

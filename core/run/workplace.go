@@ -109,7 +109,7 @@ func (r *Run) commit(done stage.Name) error {
 		r.note(done, "Committed as %.8s on %s.", t.Head, t.Branch)
 	}
 	if t.Leave(nil); done == stage.Archive {
-		t.Sealed = t.Head
+		t.MarkSealed()
 	}
 	return r.site.Grove().Save(t)
 }

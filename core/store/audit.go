@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -239,6 +240,21 @@ func (s *Store) Audit(f AuditFilter) ([]Entry, error) {
 		return nil, fmt.Errorf("read the audit log: %w", err)
 	}
 	return entries, nil
+}
+
+// RecordOnce records nothing if the entry's run has one of that action already.
+func (s *Store) RecordOnce(signer Signer, entry Entry) error {
+	err := s.audited(signer, entry, func(tx *sql.Tx) error {
+		var rows int // with the new one
+		if err := tx.QueryRow(`SELECT count(*) FROM audit WHERE run_id = ? AND action = ?`, entry.RunID, entry.Action).Scan(&rows); err != nil || rows == 1 {
+			return err
+		}
+		return errNoChange
+	})
+	if errors.Is(err, errNoChange) {
+		return nil
+	}
+	return err
 }
 
 // DismissedRuns returns the ids of those that a person has taken out of the Inbox.

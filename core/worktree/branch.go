@@ -68,8 +68,14 @@ func (g Grove) Seal(t *Tree) error {
 	if err := t.Commit("archive"); err != nil {
 		return err
 	}
-	t.Sealed = t.Head
+	t.MarkSealed()
 	return g.Save(t)
+}
+
+// MarkSealed takes the branch's last commit for that of its archive.
+func (t *Tree) MarkSealed() {
+	filed, _ := t.Filed()
+	t.Sealed, t.SealedAs = t.Head, filed.Folder
 }
 
 // AfterSeal lists the commits that someone else has made since the archive.

@@ -156,6 +156,31 @@ func TestFilesSavedOnWindowsRunTheSame(t *testing.T) {
 	equal(t, "tasks", readFile(t, archived[0]), windows("## 1. Work\n\n- [x] 1.1 Write it\n- [x] 1.2 Wire it\n- [x] 1.3 Test it\n"))
 }
 
+func TestGitInitHidesNeitherALiveRunNorTheHistory(t *testing.T) {
+	p := newProject(t)
+	p.addChange("bow", "")
+	must(t, os.RemoveAll(filepath.Join(p.dir, ".git")))
+	p.when("apply.1", "await on; honest")
+	id := p.detach("--pause", "never")
+	p.awaiting("on")
+	p.git("init", "--quiet", "--initial-branch=main")
+	p.commit("Start")
+	contains(t, p.expect(2, "run", "bow", "--pause", "never"), id)
+	p.expect(0, "stop", id, "--now", "--reason", "enough")
+	p.ended("cancelled")
+	p.expect(0, "run", "bow", "--pause", "never", "--worktree", "--land")
+	contains(t, p.expect(0, "doctor"), "git clean -x", p.stateDir())
+
+	must(t, os.Rename(filepath.Join(p.dir, ".specdeck"), p.stateDir()))
+	lacks(t, p.expect(0, "doctor"), "git clean -x")
+	contains(t, p.expect(0, "status"), id, "landed")
+	p.expect(0, "audit", "--verify")
+
+	must(t, os.Rename(p.stateDir(), filepath.Join(p.dir, ".specdeck")))
+	p.git("add", "--force", ".specdeck")
+	lacks(t, p.expect(0, "status"), id) // a state that comes with a clone is not yours
+}
+
 func TestARunWorksOutsideGitAndBelowItsTop(t *testing.T) {
 	t.Run("outside git", func(t *testing.T) {
 		p := newProject(t)

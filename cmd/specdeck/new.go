@@ -24,6 +24,9 @@ func (c *cli) newCommand() *cobra.Command {
 			if _, fate := plan.Find(d.Root, args[0]); errors.Is(fate, plan.ErrFiled) {
 				c.warn("an earlier " + fate.Error())
 			}
+			if goal != "" && template != "" {
+				return fault.New(fault.Invalid, "a template brings its own goal: leave out --goal or --template")
+			}
 			values := map[string]string{}
 			for _, setting := range settings {
 				name, value, is := strings.Cut(setting, "=")
@@ -45,6 +48,5 @@ func (c *cli) newCommand() *cobra.Command {
 	cmd.Flags().StringVar(&goal, "goal", "", "what the change is for, in a `sentence`")
 	cmd.Flags().StringVar(&template, "template", "", "start from this `template`")
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "give one of its variables a value, as `NAME=VALUE`")
-	cmd.MarkFlagsMutuallyExclusive("goal", "template")
 	return cmd
 }

@@ -29,7 +29,9 @@ func (c *cli) rollbackCommand() *cobra.Command {
 		ValidArgsFunction: inTurn(c.runs),
 		Args:              takes(1, 1),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
-			o.Run = args[0]
+			if o.Run = args[0]; (o.To != "") == o.Undo {
+				return fault.New(fault.Invalid, "say either how far back, as in --to apply, or --undo")
+			}
 			return c.rollback(d, o)
 		}),
 	}
@@ -39,8 +41,6 @@ func (c *cli) rollbackCommand() *cobra.Command {
 	flags.BoolVar(&o.dryRun, "dry-run", false, "list the files, and change none")
 	flags.BoolVar(&o.overwrite, "overwrite", false, "also restore files that hold a later edit")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
-	cmd.MarkFlagsOneRequired("to", "undo")
-	cmd.MarkFlagsMutuallyExclusive("to", "undo")
 	return cmd
 }
 

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"specdeck/core/build"
 	"specdeck/core/deck"
@@ -34,7 +36,7 @@ func (c *cli) root() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(c.out)
 	root.SetErr(c.errOut)
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if c.format != "" && c.format != "text" && c.format != "json" {
 			return fault.New(fault.Invalid, "there is no format %q: use text or json", c.format)
@@ -74,6 +76,22 @@ func (c *cli) addCommands(root *cobra.Command) {
 	const itself = "About specdeck"
 	group(itself, c.versionCommand(), c.completionCommand())
 	root.SetHelpCommandGroupID(itself)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
+}
+
+// flagError words a bad number without the name of Go's parser.
+func flagError(cmd *cobra.Command, err error) error {
+	var invalid *pflag.InvalidValueError
+	if number := new(strconv.NumError); errors.As(err, &invalid) && errors.As(err, &number) {
+		err = fmt.Errorf("--%s cannot be %q (%w)", invalid.GetFlag().Name, invalid.GetValue(), number.Err)
+	}
+	return usageError(cmd, err)
 }
 
 func usageError(cmd *cobra.Command, err error) error {

@@ -3,6 +3,7 @@ package main_test
 import (
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +33,48 @@ func TestGitTellsThatABlockIsStale(t *testing.T) {
 	p.write(delta, strings.Replace(p.read(delta), "7 days", "21 days", 1))
 	p.expect(0, "archive", "greet")
 	contains(t, p.read(loansSpec), "21 days", "it costs nothing")
+}
+
+func TestAStaleBlockIsHeldWhereGitHidesItsPast(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after func(p *project)
+		finding       string
+	}{
+		"a shallow clone": {func(*project) {}, func(p *project) { p.becomeClone("--depth=1") }, "[cut-history]"},
+		"a link":          {(*project).linkWorkspace, func(*project) {}, "[stale-modified]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const delta = "openspec/changes/greet/specs/loans/spec.md"
+			p := newProject(t)
+			c.before(p)
+			p.finishTasks("greet")
+			p.write(loansSpec, loans(7))
+			p.write(delta, "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+			p.commit("Propose free loans")
+			p.write(loansSpec, loans(21))
+			p.commit("Lend for three weeks")
+			c.after(p)
+			contains(t, p.expect(1, "archive", "greet"), c.finding)
+			p.gate(0)
+			p.write(delta, strings.Replace(p.read(delta), "7 days", "21 days", 1))
+			p.expect(0, "archive", "greet")
+		})
+	}
+}
+
+func (p *project) linkWorkspace() {
+	p.git("mv", "openspec", "plans")
+	must(p.t, os.Symlink("plans", filepath.Join(p.dir, "openspec")))
+	p.commit("Keep the workspace elsewhere")
+}
+
+func TestALinkedWorkspaceIsRefusedAWorktreeAndKeepsItsOldArchivesOld(t *testing.T) {
+	p := newProject(t)
+	p.write("openspec/changes/archive/2025-01-01-old/tasks.md", "- [ ] Long forgotten\n")
+	p.linkWorkspace()
+	p.gate(0, "--base", "HEAD")
+	contains(t, p.expect(2, "run", "greet", "--worktree", "--dry-run"), "does not follow the link")
+	p.run(0)
 }
 
 func TestArchivesTellThatABlockIsStaleWhereGitCannot(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,14 @@ func (c *cli) validateCommand() *cobra.Command {
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fault.New(fault.Invalid, "validate checks the whole workspace: for one item, use `specdeck show %s`", args[0])
+			}
+			return nil
+		},
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			for _, name := range []string{"change", "base"} {
+				if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+					return fault.New(fault.Invalid, "--%s is empty, as from a variable that is not set, and would check nothing: give it a value, or leave it out", name)
+				}
 			}
 			return nil
 		},

@@ -59,6 +59,12 @@ func TestTheGateWantsANamedChangesTasksClosed(t *testing.T) {
 		}
 	}
 	p.expect(2, "validate", "--change", "nothing")
+	for _, flag := range []string{"--change", "--base"} {
+		contains(t, p.expect(2, "validate", flag, ""), flag+" is empty")
+	}
+	p.expect(0, "reject", "greet", "--reason", "Not now")
+	p.gate(0, "--base", "HEAD")
+	contains(t, p.expect(1, "validate", "--change", "greet"), "it was rejected")
 }
 
 func TestTheGateFailsAChangeArchivedSinceTheBaseWithOpenTasks(t *testing.T) {

@@ -43,7 +43,7 @@ func (o Owner) String() string {
 	case o.Signature == Verified:
 		return "signed by " + o.Person
 	case o.Yours:
-		return "signer not verified: your own key, not enrolled"
+		return "signer not verified: your own key, until you enrol it"
 	}
 	return "signer not verified: key " + o.KeyID[:8] + ", not enrolled"
 }

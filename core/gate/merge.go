@@ -120,11 +120,13 @@ func unfinishedArchives(root openspec.Root, name string, listEarlier func() ([]s
 	var failing []ArchivedResult
 	for _, a := range archived {
 		_, old := slices.BinarySearch(earlier, a.Folder)
-		if a.Rejected || a.Folder != named.Folder && (old || listEarlier == nil) {
+		if a.Folder != named.Folder && (a.Rejected || old || listEarlier == nil) {
 			continue
 		}
 		r := ArchivedResult{ID: a.Name, Folder: a.Folder}
-		if change, err := root.ArchivedChange(a.Folder); err != nil {
+		if a.Rejected {
+			r.Error = "it was rejected, so its work should not be merged"
+		} else if change, err := root.ArchivedChange(a.Folder); err != nil {
 			r.Error = err.Error()
 		} else {
 			r.Unfinished = unfinished(root, change)

@@ -2,8 +2,10 @@
 package history
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,6 +49,7 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 	if err != nil || !checkout.InGit() {
 		return history
 	}
+	block.DeltaFile, block.SpecFile = throughLinks(checkout, block.DeltaFile), throughLinks(checkout, block.SpecFile)
 	add := func(commit string, overtaken bool) {
 		if text, err := g.fileAt(checkout, commit, block.SpecFile); err == nil {
 			history.Versions = append(history.Versions, openspec.SpecVersion{ID: commit, Text: text, Overtaken: overtaken})
@@ -59,6 +62,7 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 	}
 	if written, committed := g.firstWritten(checkout, block); committed {
 		add(written.Commit, true)
+		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
 	revisions, _ := remembered(g, g.logs, block.SpecFile+" "+strconv.FormatInt(begun.Unix(), 10), func() ([]repo.Revision, error) {
@@ -126,7 +130,17 @@ func (g *Git) ArchivedAt(revision string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checkout.FoldersAt(revision, "openspec/changes/archive")
+	return checkout.FoldersAt(revision, throughLinks(checkout, "openspec/changes/archive"))
+}
+
+// throughLinks gives the name by which git knows a file, as where openspec is a link to another folder of the repository.
+func throughLinks(checkout repo.Checkout, name string) string {
+	dir, _ := filepath.EvalSymlinks(checkout.Dir)
+	target, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
+	if real, err := filepath.Rel(dir, target); err == nil && filepath.IsLocal(real) {
+		return filepath.ToSlash(real)
+	}
+	return name
 }
 
 func remembered[K comparable, V any](g *Git, answers map[K]func() (V, error), key K, ask func() (V, error)) (V, error) {

@@ -22,6 +22,7 @@ type BlockOrigin struct {
 type SpecHistory struct {
 	Versions []SpecVersion
 	Complete bool // it reaches back to before the change began
+	Cut      bool // the block is older than a shallow clone's first commit
 }
 
 // SpecVersion is one earlier text of a main spec.
@@ -61,10 +62,14 @@ func (p *planner) auditStaleness(m *merger) {
 		if source := p.plan.options.History; source != nil {
 			history = source.Versions(BlockOrigin{m.delta.File, m.main.File, s.proposed.Span, p.c.created()})
 		}
+		before := len(p.findings)
 		if earlier := s.earlierBlocks(history, bases); earlier != nil {
 			s.judgeByHistory(earlier)
 		} else if !history.Complete {
 			s.judgeByArchives(p.w.pastOf(m.delta.ID), p.c.created())
+		}
+		if history.Cut && len(p.findings[before:].Holding()) == 0 && s.undoes(nil) {
+			s.hold(FindingCutHistory, s.proposed.Line, "%q loses some of its text, and this shallow clone cannot show whether that was added after the block was written; run `git fetch --unshallow`", s.name)
 		}
 	}
 }

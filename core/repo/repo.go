@@ -4,7 +4,6 @@ package repo
 import (
 	"context"
 	"errors"
-	"net/url"
 	"os/exec"
 	"os/user"
 	"path/filepath"
@@ -17,6 +16,8 @@ type Checkout struct {
 	GitDir    string // this worktree's own; empty outside git
 	CommonDir string // shared by all worktrees; empty outside git
 	Prefix    string // Dir's slash path below the top of the worktree; empty at the top
+
+	earlyState string // set where the state dates from before the repository
 
 	ctx     context.Context
 	options []string
@@ -42,6 +43,7 @@ func Open(dir string) (Checkout, error) {
 	c.CommonDir, rest, _ = strings.Cut(rest, "\n")
 	c.GitDir, c.CommonDir = filepath.FromSlash(c.GitDir), filepath.FromSlash(c.CommonDir) // git prints slashes on Windows too
 	c.Prefix = strings.TrimSuffix(rest, "/")
+	c.earlyState = c.findEarlyState()
 	return c, nil
 }
 
@@ -75,21 +77,3 @@ func (c Checkout) gitName() string {
 	name, _ := c.git(nil, "config", "user.name")
 	return name
 }
-
-// StateDir is where specdeck keeps this workspace's runs and audit log: shared by all worktrees, unseen by git status.
-func (c Checkout) StateDir() string {
-	if c.Prefix == "" {
-		return c.SharedDir()
-	}
-	return filepath.Join(c.SharedDir(), "workspaces", url.PathEscape(c.Prefix))
-}
-
-// SharedDir is where specdeck keeps what all the workspaces of a repository share.
-func (c Checkout) SharedDir() string {
-	if !c.InGit() {
-		return filepath.Join(c.Dir, localState)
-	}
-	return filepath.Join(c.CommonDir, "specdeck")
-}
-
-const localState = ".specdeck"

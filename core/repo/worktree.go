@@ -75,7 +75,7 @@ func (c Checkout) Foreign() bool {
 
 // In returns the same folder of the project in another worktree, and whether that is there.
 func (c Checkout) In(top string) (Checkout, bool) {
-	other := Checkout{Dir: filepath.Join(top, filepath.FromSlash(c.Prefix)), GitDir: filepath.Join(top, ".git"), CommonDir: c.CommonDir, Prefix: c.Prefix}
+	other := Checkout{Dir: filepath.Join(top, filepath.FromSlash(c.Prefix)), GitDir: filepath.Join(top, ".git"), CommonDir: c.CommonDir, Prefix: c.Prefix, earlyState: c.earlyState}
 	info, err := os.Stat(other.GitDir)
 	if err != nil || info.IsDir() {
 		return other, err == nil

@@ -113,6 +113,10 @@ func (s Site) examineGit(d *Diagnosis) {
 		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
 		return
 	}
+	if dir := s.Checkout.StateDir(); dir != s.Checkout.StateInGit() {
+		d.add("early-state", WorthKnowing, "the runs and the audit log date from before the repository, and are in "+dir+", which `git clean -x` would delete",
+			"while no run, queue or server is live, move that folder to "+s.Checkout.StateInGit())
+	}
 	if !s.Checkout.HasIdentity() {
 		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
 	}

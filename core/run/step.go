@@ -48,6 +48,9 @@ func (s Step) withModel() string {
 
 // Named is Performer for a preflight. It adds the model where neither the command nor Calls shows it.
 func (s Step) Named() string {
+	if s.Agent == "" && s.Stage.UsesAgent() {
+		return "no agent"
+	}
 	if s.Server != "" || slices.Contains(s.Command, s.Model) {
 		return s.Performer()
 	}

@@ -11,6 +11,7 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/store"
 )
@@ -29,6 +30,8 @@ func (g Grove) Unfit() error {
 		return fault.New(fault.Declined, "a worktree needs a git repository: run `git init`, and commit")
 	case g.Root.Path != g.Checkout.Dir:
 		return fault.New(fault.Declined, "this workspace is in a store outside the repository, so a branch cannot hold its changes: work in your own checkout")
+	case resolved(filepath.Join(g.Root.Path, openspec.ChangesDir)) != filepath.Join(resolved(g.Root.Path), openspec.ChangesDir):
+		return fault.New(fault.Declined, "git does not follow the link on the way to %s, so a branch cannot hold its changes: work in your own checkout, or put the folder in the link's place", openspec.ChangesDir)
 	case g.Checkout.Head() == "":
 		return fault.New(fault.Declined, "a worktree starts from a commit, and there is none yet: commit first")
 	case !g.Checkout.CanCommit():
@@ -54,7 +57,7 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 			return nil, err
 		}
 	} else if record.Borrowed = g.Checkout.Tip(record.Branch) != ""; record.Borrowed && wish.Branch == "" {
-		return nil, fault.New(fault.Declined, "there is already a branch %s: to go on with it, or to name another, run `specdeck worktree add %s --branch NAME`", record.Branch, name)
+		return nil, fault.New(fault.Declined, "there is already a branch %s: to go on with it, or to name another, run `specdeck worktree add %s --branch NAME`", record.Branch, phrase.ShellWord(name))
 	}
 	t := g.place(record, wish.Path)
 	ignored, _ := g.Checkout.Ignored(openspec.ChangeDir(name) + "/")
@@ -64,7 +67,7 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 	case g.Checkout.Tip(t.Base) == "":
 		return nil, fault.New(fault.Declined, "the base must be a local branch, which is what a landing moves, and there is no branch %q", t.Base)
 	case !g.Checkout.CanBeBranch(t.Branch) || t.Branch == t.Base:
-		return nil, fault.New(fault.Declined, "%q cannot be its branch: name another with `specdeck worktree add %s --branch NAME`", t.Branch, name)
+		return nil, fault.New(fault.Declined, "%q cannot be its branch: name another with `specdeck worktree add %s --branch NAME`", t.Branch, phrase.ShellWord(name))
 	case len(ignored) > 0:
 		return nil, fault.New(fault.Declined, "git ignores %s, so a branch cannot hold it: work in your own checkout, or stop ignoring it", openspec.ChangeDir(name))
 	}

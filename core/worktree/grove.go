@@ -55,7 +55,7 @@ func (g Grove) Folder() string {
 
 // BranchOf is the default name of a change's branch, which two workspaces of a repository must not share.
 func (g Grove) BranchOf(change string) string {
-	return strings.Join(append(g.prefixWords(), change), "-")
+	return strings.Join(append(g.prefixWords(), strings.Fields(change)...), "-")
 }
 
 // prefixWords are those of the workspace's path in its repository, with nothing that a branch's name cannot hold.

@@ -62,6 +62,47 @@ func TestAnExemptionCoversNoOtherOrWorseFinding(t *testing.T) {
 	}
 }
 
+func TestAnExemptionNamesASeverityThatIsKnown(t *testing.T) {
+	p := pleadingProject(t)
+	p.run(0, "--stage", "apply")
+	for severity, code := range map[string]int{"info": 1, "Low": 0, "minor": 2} {
+		p.write(exemptions, "- {rule: slow-loop, severity: "+severity+", file: code.txt, reason: r, author: a}\n")
+		p.expect(code, "run", "greet", "--stage", "verify")
+	}
+}
+
+func TestAnExemptionCoversNoNeighbourOfTheSameTitle(t *testing.T) {
+	secrets := func(severity string, lines ...int) string {
+		var all []string
+		for _, line := range lines {
+			all = append(all, fmt.Sprintf(`{"severity":%q,"rule":"no-secrets","file":"keys.py","line":%d,"title":"A secret"}`, severity, line))
+		}
+		return `report '{"verdict":"changes-needed",` + confirmed + `,"findings":[` + strings.Join(all, ",") + `]}'`
+	}
+	for name, c := range map[string]struct {
+		severity    string
+		first, then []int
+		code        int
+	}{
+		"reported with it":     {"major", []int{1, 3}, []int{1, 3}, 1},
+		"open before":          {"high", []int{1, 3}, []int{3}, 1},
+		"new, and beside it":   {"high", []int{1}, []int{3, 1}, 1},
+		"new, and critical":    {"critical", []int{1}, []int{3}, 1},
+		"the same, miscounted": {"high", []int{1}, []int{2}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write("keys.py", "TEST_KEY = 'dummy'\n\nPROD_KEY = 'real'\n")
+			p.run(0, "--stage", "apply")
+			p.when("verify", secrets(c.severity, c.first...))
+			p.run(1, "--stage", "verify")
+			p.expect(0, "decide", "F1", "exempt", "--note", "Only a dummy.")
+			p.when("verify", secrets(c.severity, c.then...))
+			p.run(c.code, "--stage", "verify")
+		})
+	}
+}
+
 func TestAFindingOutlastsAQuestionAndHoldsAPersonsOwnArchive(t *testing.T) {
 	p := pleadingProject(t)
 	p.when("verify", `echo 'Question for the operator: Is it slow?'; `+finds("code.txt", 2, ""))

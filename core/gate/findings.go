@@ -30,6 +30,8 @@ type Docket struct {
 	Dir        string // the reviewer's working directory
 	Open       []store.Finding
 	Exemptions []harness.Exemption
+
+	reported []store.Fault
 }
 
 // Settle returns every finding that a review adds or alters. A new one is made from template.
@@ -38,14 +40,15 @@ func (d Docket) Settle(reported []Finding, template store.Finding, whole bool) [
 	var settled []store.Finding
 	left := slices.Clone(d.Open)
 	for _, r := range reported {
+		d.reported = append(d.reported, d.locate(r))
+	}
+	for n, r := range reported {
 		f := template
-		f.Fault = d.locate(r)
+		f.Fault = d.reported[n]
 		if slices.ContainsFunc(settled, func(other store.Finding) bool { return other.Fault == f.Fault }) {
 			continue
 		}
-		if i := slices.IndexFunc(left, func(open store.Finding) bool {
-			return strings.EqualFold(open.Ref(), string(r.ID)) || same(open.Fault, f.Fault)
-		}); i >= 0 {
+		if i := d.carriesOn(left, r, f.Fault); i >= 0 {
 			left[i].Fault = f.Fault
 			f = left[i]
 			left = slices.Delete(left, i, i+1)
@@ -68,6 +71,14 @@ func (d Docket) Settle(reported []Finding, template store.Finding, whole bool) [
 		}
 	}
 	return settled
+}
+
+// carriesOn finds the open finding that a reported one is, unless another in the report is on that one's very line.
+func (d Docket) carriesOn(left []store.Finding, r Finding, f store.Fault) int {
+	return slices.IndexFunc(left, func(open store.Finding) bool {
+		taken := open.Code != f.Code && slices.ContainsFunc(d.reported, func(other store.Fault) bool { return other.Code == open.Code && same(other, open.Fault) })
+		return strings.EqualFold(open.Ref(), string(r.ID)) || same(open.Fault, f) && !taken
+	})
 }
 
 func same(a, b store.Fault) bool {
@@ -123,7 +134,7 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 	}
 	code, sameFile := phrase.Line(e.Code, maxField), filepath.Clean(e.File) == filepath.Clean(f.File)
 	switch {
-	case !named(e.Rule, f.Rule) && !named(e.Title, f.Title), gravity(f.Severity) > gravity(e.Severity):
+	case !named(e.Rule, f.Rule) && !named(e.Title, f.Title), harness.Graver(f.Severity, e.Severity):
 		return false
 	case code == "":
 		return sameFile && (e.Title == "" || named(e.Title, f.Title))
@@ -131,19 +142,21 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 		return false
 	}
 	lines := d.linesOf(f.File)
-	if f.Line > 0 && named(e.Title, f.Title) {
+	if f.Line > 0 && named(e.Title, f.Title) && d.mayBeMiscounted(f, code) {
 		return slices.Contains(lines[min(max(f.Line-1-lineSlack, 0), len(lines)):min(f.Line+lineSlack, len(lines))], code)
 	}
 	return f.Code == code || f.Line == 0 && named(e.Title, f.Title) && slices.Contains(lines, code)
 }
 
-// gravity takes a severity that is missing or unknown for the worst.
-func gravity(severity string) int {
-	ranks := []string{"low", "medium", "high"}
-	if i := slices.Index(ranks, strings.ToLower(severity)); i >= 0 {
-		return i
-	}
-	return len(ranks)
+// mayBeMiscounted reports whether a finding may mean a line near its own. One that is known apart, or is critical, does not.
+func (d Docket) mayBeMiscounted(f store.Fault, exemptCode string) bool {
+	return harness.Severity(f.Severity) != harness.Critical &&
+		!slices.ContainsFunc(d.Open, func(open store.Finding) bool {
+			return open.File == f.File && open.Code == f.Code && same(open.Fault, f)
+		}) &&
+		!slices.ContainsFunc(d.reported, func(other store.Fault) bool {
+			return other.File == f.File && other.Code == exemptCode && same(other, f)
+		})
 }
 
 // Blocking keeps the findings that are open.

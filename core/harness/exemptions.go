@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"specdeck/core/fault"
+	"specdeck/core/phrase"
 )
 
 // ExemptionsFile lists the findings that the project has chosen to live with.
@@ -25,6 +26,24 @@ type Exemption struct {
 	Author   string `yaml:"author"`
 	Date     string `yaml:"date,omitempty"`
 	Change   string `yaml:"change,omitempty"`
+}
+
+// Critical is the worst severity.
+const Critical = "critical"
+
+var severities = []string{"info", "low", "medium", "high", Critical}
+
+// Severity takes one that is missing or unknown for the worst.
+func Severity(word string) string {
+	if word = strings.ToLower(word); slices.Contains(severities, word) {
+		return word
+	}
+	return Critical
+}
+
+// Graver reports whether one severity is worse than another.
+func Graver(a, b string) bool {
+	return slices.Index(severities, Severity(a)) > slices.Index(severities, Severity(b))
 }
 
 // LoadExemptions reads the optional file.
@@ -44,6 +63,9 @@ func parseExemptions(text string) ([]Exemption, error) {
 	for i, e := range all {
 		if e.Rule+e.Title == "" || strings.TrimSpace(e.Reason) == "" || strings.TrimSpace(e.Author) == "" {
 			return nil, fault.New(fault.Invalid, "%s: entry %d needs a rule or a title, a reason and an author", ExemptionsFile, i+1)
+		}
+		if e.Severity != "" && !slices.Contains(severities, strings.ToLower(e.Severity)) {
+			return nil, fault.New(fault.Invalid, "%s: entry %d has the severity %q: use %s", ExemptionsFile, i+1, e.Severity, phrase.List(severities, "or"))
 		}
 	}
 	return all, nil

@@ -137,8 +137,8 @@ func (g *Git) ArchivedAt(revision string) ([]string, error) {
 func throughLinks(checkout repo.Checkout, name string) string {
 	dir, _ := filepath.EvalSymlinks(checkout.Dir)
 	target, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
-	if real, err := filepath.Rel(dir, target); err == nil && filepath.IsLocal(real) {
-		return filepath.ToSlash(real)
+	if inside, err := filepath.Rel(dir, target); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
 	}
 	return name
 }

@@ -69,7 +69,7 @@ func (a *attempt) grantExemptions(reports []gate.Report) error {
 // Exempt records an exemption, and adds it to the project's file. as gives the actor of the audit entry.
 func (s Site) Exempt(signer Person, as store.Entry, f store.Finding, author, reason string) error {
 	e := harness.Exemption{
-		Rule: f.Rule, Title: f.Title, Severity: f.Severity, File: f.File, Code: f.Code,
+		Rule: f.Rule, Title: f.Title, Severity: harness.Severity(f.Severity), File: f.File, Code: f.Code,
 		Reason: phrase.Line(reason, MaxNote), Author: author, Date: time.Now().Format(time.DateOnly), Change: f.Change,
 	}
 	f.State, f.Plea, f.Ruling = store.Exempt, "", author+": "+e.Reason

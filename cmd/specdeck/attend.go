@@ -19,6 +19,7 @@ type session struct {
 	*cli
 	deck     *deck.Deck
 	attended bool
+	detached bool // it has no terminal, so a signal is the system's
 	signals  chan os.Signal
 	typing   sync.Once
 	shown    atomic.Pointer[run.Event] // the last question printed, which alone a typed line can answer
@@ -73,6 +74,9 @@ func (s *session) stopOnSignals(started *run.Run) {
 			continue
 		case received == os.Interrupt:
 			request.Note, request.Now = "Ctrl-C in its terminal", asked
+		case s.detached:
+			started.Interrupt(causeOf(received))
+			continue
 		default:
 			request.Note = causeOf(received)
 		}

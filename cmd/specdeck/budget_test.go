@@ -62,6 +62,26 @@ func TestClaudeIsGivenWhatIsLeftOfTheBudget(t *testing.T) {
 	equal(t, fmt.Sprint("a cap of ", left, " is what is left"), math.Abs(left-(1-spent)) < 1e-5, true)
 }
 
+func TestAKeyThatIsThereTwiceIsRefused(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"budget": {"maxCostUsd": 50}, "Budget": {"maxTokens": 100}}`)
+	contains(t, p.expect(2, "run", "greet", "--pause", "never"), globalSet, `the key "Budget" is there twice`)
+}
+
+func TestAVerifyThatIsCutInItsChecksHasCostNothing(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			p := newProject(t)
+			p.write(projectSet, "checks: {slow: 'test ! -e notes || sleep 600'}\n")
+			p.detach("--pause", "never")
+			r := p.until("verify's check", func(r report) bool { return r.Stage == "verify" && strings.HasPrefix(r.Activity, "Running the check") })
+			must(t, syscall.Kill(r.PID, signal))
+			p.ended("interrupted")
+			contains(t, p.expect(0, "spending"), "in 2 attempts")
+		})
+	}
+}
+
 func TestTheSpendOfAKilledRunIsPricedAndStillCounts(t *testing.T) {
 	p := newProject(t)
 	p.endless(claudeCLI)

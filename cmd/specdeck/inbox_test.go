@@ -117,6 +117,11 @@ func TestACommentOnThePlanGoesBackWithoutJavaScript(t *testing.T) {
 	s.post(http.StatusOK, "/runs/"+id+"/comments", "file", proposal, "remove", find(t, `name="remove" value="(\d+)"`, page))
 	contains(t, comment("Say who says so."), "Line 3</strong> · Say who says so.", "Send back (1 comment)")
 
+	p.expect(0, "stop", id, "--reason", "Lunch")
+	p.ended("cancelled")
+	p.expect(0, "queue", "greet", "--pause", "every")
+	p.startsRun(2)
+	id = p.pausedBefore("apply").InstanceID
 	p.expect(0, "answer", id, "back")
 	p.pausedBefore("review")
 	contains(t, p.prompt("propose.1"), proposal+`, line 3 ("Visitors get no welcome."): Say who says so.`)

@@ -51,6 +51,18 @@ func TestARollbackRestoresTheStateBeforeAStageAndCanBeUndone(t *testing.T) {
 	equal(t, "the untracked file", p.read("untracked.txt"), "new\n")
 }
 
+func TestARollbackPastTheArchiveGivesTheChangeItsPastBack(t *testing.T) {
+	p := newProject(t)
+	p.run(0)
+	p.expect(0, "rollback", "greet", "--to", "archive")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never", "--dry-run"), "Enters at archive")
+
+	p.expect(0, "rollback", "greet", "--undo")
+	p.addChange("greet", "")
+	lacks(t, p.serve().wordsAt("/"), "Open run")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never", "--dry-run"), "Enters at review")
+}
+
 func TestARollbackOverwritesNoLaterEditUnasked(t *testing.T) {
 	p := appliedProject(t, rewrites)
 	id := p.detach("--pause", "every", "--stage", "apply")

@@ -126,6 +126,7 @@ func (c *cli) runAsDetached(o runOptions) error {
 	defer d.Close()
 	d.EnvFile = cmp.Or(o.envFile, d.EnvFile)
 	session := c.attend(d, false)
+	session.detached = true
 	started, err := d.StartAsShown(o.choice, o.expect, o.detachedFrom)
 	if err != nil {
 		return c.jsonLine(deck.Handshake{Error: err.Error()})

@@ -58,6 +58,33 @@ func TestAStopAfterATaskPassesEarlierSoundPoints(t *testing.T) {
 	equal(t, "ticks", p.ticks(), 2)
 }
 
+func TestASecondStopAfterATaskPutsOffNoFirst(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "await on; tick 1.2; await never")
+	id := p.detach("--pause", "never")
+	p.awaiting("on")
+	p.expect(0, "stop", id, "--reason", "enough", "--after", "1.2")
+	p.expect(0, "stop", id, "--reason", "even less", "--after", "1.1")
+	p.release("on")
+	p.ended("cancelled")
+}
+
+func TestANoteOnContinuingStandsUntilItsGateHasPassed(t *testing.T) {
+	const note = "Never touch prod.db."
+	p := newProject(t)
+	p.when("apply.1", "exit 3")
+	id := p.detach("--pause", "every")
+	p.pausedBefore("apply")
+	p.expect(0, "answer", id, "continue", "--note", note)
+	p.ended("failed")
+	p.run(0, "--stage", "apply")
+	p.run(0, "--stage", "verify")
+	p.run(0, "--stage", "verify")
+	for call, times := range map[string]int{"apply.1": 1, "apply.2": 1, "verify.1": 1, "verify.2": 0} {
+		equal(t, "the note in "+call, strings.Count(p.prompt(call), "who runs this change\n"+note), times)
+	}
+}
+
 func TestAStopOutsideApplyKeepsTheStagesResult(t *testing.T) {
 	p := newProject(t)
 	p.when("review", "await review; honest")
@@ -129,6 +156,14 @@ func TestTimeCeilingsCutARunningStage(t *testing.T) {
 			_, last := p.run(1)
 			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled timeout."+key)
 			contains(t, last.Reason, key+" is 2 in "+globalSet)
+		})
+		t.Run(key+" in a check before apply", func(t *testing.T) {
+			p := newProject(t)
+			p.write(globalSet, `{"skipStages": ["review"], "timeout": {"`+key+`": 1}}`)
+			p.write(projectSet, "checks: {slow: sleep 600}\n")
+			_, last := p.run(1)
+			equal(t, "ending", last.Kind+" "+last.Ceiling, "cancelled timeout."+key)
+			contains(t, p.expect(0, "logs", "greet"), "(`sleep 600`) did not finish")
 		})
 	}
 }

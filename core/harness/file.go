@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"specdeck/core/stage"
 )
 
@@ -117,7 +119,25 @@ func decodeStrictly(text string, target any) error {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return errors.New("something follows the closing brace: remove it")
 	}
-	return nil
+	return refuseTwinKeys(text)
+}
+
+// refuseTwinKeys is needed as the decoder would merge the two, and an edit would reach only one.
+func refuseTwinKeys(text string) error {
+	root, err := hujson.Parse([]byte(text))
+	for value := range root.All() {
+		if object, is := value.Value.(*hujson.Object); is {
+			seen := map[string]bool{}
+			for _, m := range object.Members {
+				name := strings.ToLower(nameOf(m))
+				if seen[name] {
+					return fmt.Errorf("the key %q is there twice: keep one", nameOf(m))
+				}
+				seen[name] = true
+			}
+		}
+	}
+	return err
 }
 
 // explain words a decoding error in the terms of the file, with its line where text is known.

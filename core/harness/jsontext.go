@@ -63,12 +63,9 @@ func named(name string) func(hujson.ObjectMember) bool {
 
 func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
 
-// member returns the last of that name, which is the one that counts.
 func member(object *hujson.Object, name string) *hujson.ObjectMember {
-	for i, m := range slices.Backward(object.Members) {
-		if named(name)(m) {
-			return &object.Members[i]
-		}
+	if i := slices.IndexFunc(object.Members, named(name)); i >= 0 {
+		return &object.Members[i]
 	}
 	return nil
 }

@@ -30,7 +30,6 @@ func TestAnEditLeavesTheRestOfAHarnessFileAsItWas(t *testing.T) {
 		"a number's spelling": {`{"budget": {"maxTokens": 1e6, "maxCostUsd": 5.00}}`, Values{CostKey: "6"}, `{"budget": {"maxTokens": 1e6, "maxCostUsd": 6}}`},
 		"the last key goes":   {"{ \"hints\": {}\n, \"maxStageAttempts\": 2\n}", Values{AttemptsKey: ""}, "{ \"hints\": {}\n}"},
 		"the first key goes":  {`{"timeout": {"maxRunSeconds": 1}, "hints": {}}`, Values{RunSecondsKey: ""}, `{"hints": {}}`},
-		"a key twice":         {`{"maxStageAttempts": 1, "maxStageAttempts": 2}`, Values{AttemptsKey: ""}, `{}`},
 		"another case":        {`{"MaxStageAttempts": 1}`, Values{AttemptsKey: "2"}, `{"maxStageAttempts": 2}`},
 		"null":                {`{"budget": null}`, Values{CostKey: "1"}, `{"budget": {"maxCostUsd": 1}}`},
 		"an id gains options": {`{"stepAgents": {"apply": "a", "git": "b"}}`, Values{model: "m"}, `{"stepAgents": {"apply": {"agent": "a", "model": "m"}, "git": "b"}}`},

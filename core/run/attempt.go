@@ -59,7 +59,8 @@ type attempt struct {
 	row       store.Attempt
 	change    *openspec.Change // as it was at the start
 	debt      debt
-	afterVoid bool // the attempt before it was a pass that did not count
+	notes     string // that a person gave on letting the work go on
+	afterVoid bool   // the attempt before it was a pass that did not count
 
 	spentBefore usage.Usage // by every earlier attempt at this change
 	clock       *clock
@@ -131,11 +132,12 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	r.attempts[t.stage]++
 	step, _ := r.preflight.step(t.stage)
 	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), spentBefore: spent, row: store.Attempt{
-		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task,
+		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task, Note: t.note,
 	}}
+	a.notes = append(Record(record), a.row).notesFor(t.stage)
 	a.waiting, a.base = make(chan struct{}, 1), Record(record).base()
 	if a.row.Task != "" {
-		a.debt = debt{} // the rest of the work is not its business
+		a.debt, a.notes = debt{}, "" // the rest of the work is not its business
 	}
 	a.afterVoid, r.lastVoided = r.lastVoided, false
 	said := fmt.Sprintf("%s by %s", t.stage, step.Performer())
@@ -186,8 +188,8 @@ func (a *attempt) perform(ctx context.Context) (verdict, error) {
 func (a *attempt) finish(v verdict, failure error) error {
 	name := a.turn.stage
 	a.row.EndedAt, a.row.Usage = time.Now(), a.spending().attempt
-	if a.prompts == 0 && failure == nil {
-		a.row.Agent = "" // a check failed first
+	if a.prompts == 0 {
+		a.row.Agent = "" // it was never started, as where a check failed or was cut
 	}
 	if a.row.Usage.Reported() {
 		a.log(Event{Kind: UsageReported, Stage: name, AgentID: a.step.Agent, Usage: &a.row.Usage, Message: a.row.Usage.WithCache()})

@@ -15,6 +15,7 @@ import (
 type turn struct {
 	stage   stage.Name
 	note    string // what a person added on letting it go on
+	hitch   string // what held the landing that it is to mend
 	derived bool   // it follows from the files, so a person's edit may change it
 }
 
@@ -69,6 +70,8 @@ func (r *Run) first(ctx context.Context) (turn, error) {
 		return r.reopen(*p.reopens)
 	case first.stage.Delivers() && p.Steps[0].PausesBefore:
 		return r.checkpoint(ctx, stage.Archive, verdict{summary: p.EntryReason}, first)
+	case p.entersAfter != "":
+		return r.checkpoint(ctx, p.entersAfter, verdict{summary: "it is taken up again, and " + p.EntryReason}, turn{stage: p.Entry, derived: true})
 	}
 	return first, nil
 }

@@ -126,7 +126,9 @@ func (r *Run) makeCheck(ctx context.Context, c gate.Check, change *openspec.Chan
 	if during.ID == 0 {
 		opening = "Before apply, the check "
 	}
-	if row.Failure != "" {
+	if err != nil {
+		result = " did not finish"
+	} else if row.Failure != "" {
 		result = " failed: " + row.Failure
 	}
 	said := opening + describeCheck(c) + result
@@ -155,6 +157,9 @@ func (r *Run) baseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ctx, timer, release := startClock(ctx, r.preflight.settings.Timeout, stage.Apply, r.worked)
+	defer release()
+	defer func() { r.worked += timer.worked() }()
 	checks, _ := r.preflight.requiredChecks(change)
 	var red []string
 	for _, c := range checks {
@@ -163,7 +168,7 @@ func (r *Run) baseline(ctx context.Context) error {
 		}
 		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
 		if err != nil {
-			return err
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		if outcome.Failure != "" {
 			red = append(red, c.Title())

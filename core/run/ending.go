@@ -21,9 +21,16 @@ func (s Site) recordInterruption(r store.Run) error {
 	if err != nil {
 		return err
 	}
+	if err := s.Store.ClearUnprompted(r.ID); err != nil {
+		return err
+	}
+	when := "during " + string(r.Progress.Stage)
+	if open := r.Progress.Checkpoint; open != nil {
+		when = "at the checkpoint before " + string(open.Next)
+	}
 	ending := store.Ending{
 		Outcome: store.Interrupted, At: time.Now(),
-		Reason: fmt.Sprintf("its process vanished during %s, as after a kill or a restart. %s", r.Progress.Stage, s.whatIsLeft(r)),
+		Reason: fmt.Sprintf("its process vanished %s, as after a kill or a restart. %s", when, s.whatIsLeft(r)),
 	}
 	copied := s.copiedFrom(r.Workdir) // it may well be alive, and its processes are not ours to end
 	if copied {

@@ -57,6 +57,7 @@ type Preflight struct {
 	choice        Choice
 	reopens       *store.Hitch
 	lastRun       string
+	entersAfter   stage.Name // the stage of an earlier run whose checkpoint this one begins at
 	settings      harness.Settings
 	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
 	spendCeilings []spendCeiling
@@ -120,7 +121,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 		return nil, err
 	}
 	p.Spent = store.TotalUsage(standing.Attempts)
-	p.layOutSteps()
+	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
 	p.chooseTask(plan.TasksOf(change), choice)
 	p.site.assignAgents(p, choice)
@@ -193,24 +194,6 @@ func (p *Preflight) chooseEntry(st Standing, choice Choice) {
 		p.Warnings = append(p.Warnings, "this plan has not passed a review")
 	case st.Next.Before(p.Entry):
 		p.refuse(fmt.Errorf("%s comes before %s, since %s", st.Next, p.Entry, st.Why))
-	}
-}
-
-func (p *Preflight) layOutSteps() {
-	if p.Pause == OneStage || p.Entry.Delivers() {
-		p.Steps = []Step{{Stage: p.Entry}}
-		return
-	}
-	if p.Entry == gateOf(p.Entry) {
-		p.Steps = append(p.Steps, Step{Stage: mender(p.Entry), OnlyIf: "the work is sent back"})
-	}
-	previous := p.Entry
-	for _, name := range stage.Chain() {
-		if name.Before(p.Entry) || name == stage.Archive && p.site.Review != nil || name == stage.Review && p.settings.SkipsReview() {
-			continue
-		}
-		p.Steps = append(p.Steps, Step{Stage: name, PausesBefore: p.Pause.between(previous, name)})
-		previous = name
 	}
 }
 

@@ -115,6 +115,19 @@ func (r Record) owed(name stage.Name) debt {
 	return d
 }
 
+// notesFor returns what a person has said on letting the plan, or the work, go on. That stands until its gate has passed it.
+func (r Record) notesFor(name stage.Name) (notes string) {
+	for _, a := range slices.Backward(r) {
+		if a.Stage == gateOf(name) && a.Result == store.Passed {
+			break
+		}
+		if mender(a.Stage) == mender(name) {
+			notes = strings.TrimSpace(a.Note + "\n" + notes)
+		}
+	}
+	return notes
+}
+
 // mender is the stage that answers an objection raised in this one.
 func mender(name stage.Name) stage.Name {
 	if name.Before(stage.Apply) {

@@ -24,7 +24,7 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 		return first, err
 	}
 	if hitch.Kind == store.StaleDelta {
-		first.note = "Its landing was held: " + strings.Join(hitch.Items, "; ")
+		first.hitch = "Its landing was held: " + strings.Join(hitch.Items, "; ")
 	}
 	commit := t.Checkout.Tip(t.Base)
 	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {

@@ -257,8 +257,17 @@ func (r *Run) performAlone() error {
 
 // Abort ends the run now, for when not even a stop request can be written.
 func (r *Run) Abort(reason string) {
-	r.cancel(&halt{store.Ending{Outcome: store.Cancelled, Reason: reason, By: r.person.Name}})
+	r.cut(store.Ending{Outcome: store.Cancelled, Reason: reason, By: r.person.Name})
+}
+
+// Interrupt ends it at once in nobody's name, so that the Inbox lists it and the queue starts it again.
+func (r *Run) Interrupt(cause string) {
+	r.cut(store.Ending{Outcome: store.Interrupted, Reason: cause + ", as at a shutdown. The work so far is kept: start it again to go on"})
+}
+
+func (r *Run) cut(ending store.Ending) {
+	r.cancel(&halt{ending})
 	if next := r.sequel.Load(); next != nil {
-		next.Abort(reason)
+		next.cut(ending)
 	}
 }

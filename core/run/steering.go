@@ -134,6 +134,9 @@ func decideCheckpoint(request Request, from sender, next *store.Progress) (decis
 	if request.Kind == SendBack && open.BackTo == "" {
 		return decision{}, errors.New("it is archived, and waits only for leave to push: answer continue, or stop it")
 	}
+	if request.Kind == Continue && request.Note != "" && !open.Next.UsesAgent() {
+		return decision{}, errors.New("no agent would read that note, as " + string(open.Next) + " comes next: send the work back with it, or continue without it")
+	}
 	next.Checkpoint, request.Note = nil, request.noteWithComments()
 	d := decision{action: store.CheckpointAnswer, detail: "continue", reply: "It goes on."}
 	if request.Kind == SendBack {

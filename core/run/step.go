@@ -56,3 +56,45 @@ func (s Step) Named() string {
 	}
 	return s.withModel()
 }
+
+func (p *Preflight) layOutSteps(earlier Record) {
+	if p.Pause == OneStage || p.Entry.Delivers() {
+		p.Steps = []Step{{Stage: p.Entry}}
+		return
+	}
+	p.findOwedCheckpoint(earlier)
+	previous, backTo := cmp.Or(p.entersAfter, p.Entry), p.Entry
+	if p.Entry == gateOf(p.Entry) {
+		backTo = mender(p.Entry)
+	}
+	if p.entersAfter != "" && mender(p.entersAfter).Before(backTo) {
+		backTo = mender(p.entersAfter)
+	}
+	for _, name := range stage.Chain() {
+		switch {
+		case name.Before(backTo), name == stage.Archive && p.site.Review != nil, name == stage.Review && p.settings.SkipsReview():
+		case name.Before(p.Entry):
+			p.Steps = append(p.Steps, Step{Stage: name, OnlyIf: "the work is sent back"})
+		default:
+			p.Steps = append(p.Steps, Step{Stage: name, PausesBefore: p.Pause.between(previous, name)})
+			previous = name
+		}
+	}
+}
+
+// findOwedCheckpoint keeps the queue from entering past a pause. A person who starts a run has answered by doing so.
+func (p *Preflight) findOwedCheckpoint(earlier Record) {
+	previous := p.Entry
+	if p.Entry == stage.Archive {
+		previous = stage.Verify
+	} else if n := len(earlier); n > 0 && p.reopens == nil && earlier[n-1].Stage.UsesAgent() {
+		previous = earlier[n-1].Stage
+	}
+	switch {
+	case !p.Pause.between(previous, p.Entry):
+	case p.choice.Queued:
+		p.entersAfter = previous
+	case p.Entry == stage.Archive:
+		p.warn("it enters at the archive and so does not pause before it: starting it is your approval")
+	}
+}

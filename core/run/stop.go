@@ -32,6 +32,9 @@ func (r *Run) decideStop(request Request, from sender, next *store.Progress) (de
 	if pending := next.Stop; pending != nil && (pending.Now || lateness(stop, tasks) > lateness(pending, tasks)) {
 		return decision{}, fmt.Errorf("%s has already asked it to stop sooner, and it waits for %s", pending.By, pending.WaitsFor)
 	}
+	if pending := next.Stop; pending != nil && stop.AfterTask != "" {
+		stop.OrAfter = append(slices.Clone(pending.OrAfter), pending.AfterTask)
+	}
 	next.Stop = stop
 	d := decision{action: store.StopRequested, detail: request.Note}
 	d.atOnce = stop.Now || next.Ask != nil || next.Question() != 0 && stop.AfterTask == ""
@@ -105,7 +108,7 @@ func (r *Run) noticeTicks() {
 		if r.progress.Task == task.ID {
 			r.progress.Task = ""
 		}
-		if stop := r.progress.Stop; stop != nil && (stop.AfterTask == "" || stop.AfterTask == task.ID) {
+		if stop := r.progress.Stop; stop != nil && (stop.AfterTask == "" || stop.AfterTask == task.ID || slices.Contains(stop.OrAfter, task.ID)) {
 			r.stopNow()
 		}
 	}

@@ -2,7 +2,10 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"specdeck/core/stage"
@@ -38,6 +41,7 @@ type Attempt struct {
 	Detail    string
 	Usage     usage.Usage
 	Task      string // the one task that it was run for, if so
+	Note      string // what a person added on letting it begin
 	// Before and After are git trees of the files around it, and Base of those before any work on the change.
 	Base, Before, After string
 }
@@ -45,8 +49,8 @@ type Attempt struct {
 // StartAttempt records an attempt before anything is spawned for it, and sets its ID.
 func (s *Store) StartAttempt(signer Signer, entry Entry, a *Attempt) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at, task) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
-			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}, a.Task).Scan(&a.ID)
+		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at, task, note) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}, a.Task, a.Note).Scan(&a.ID)
 	})
 }
 
@@ -65,6 +69,17 @@ func (s *Store) EndAttempt(signer Signer, entry Entry, a Attempt) error {
 			millis{&a.EndedAt}, a.Result, a.Judged, a.Detail, asJSON{a.Usage}, a.Agent, a.ID)
 		return err
 	})
+}
+
+// ClearUnprompted takes the agent off a killed run's open attempt if it was never started, as during verify's checks.
+func (s *Store) ClearUnprompted(runID string) error {
+	open, err := s.attempts(`run_id = ? AND result = ''`, runID)
+	for _, a := range open {
+		if _, missing := os.Stat(s.promptPath(a, 0)); errors.Is(missing, fs.ErrNotExist) && !a.Usage.Reported() {
+			err = errors.Join(err, s.exec(`UPDATE attempts SET agent = '' WHERE id = ? AND result = ''`, a.ID))
+		}
+	}
+	return err
 }
 
 // RunAttempts lists one run's attempts, oldest first.
@@ -103,9 +118,9 @@ func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {
 		return []any{
 			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
-			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Base, &a.Before, &a.After,
+			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Note, &a.Base, &a.Before, &a.After,
 		}
-	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, base, before, after
+	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, note, base, before, after
 		FROM attempts WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

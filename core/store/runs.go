@@ -90,6 +90,7 @@ type PendingStop struct {
 	By        string    `json:"by"`
 	At        time.Time `json:"at"`
 	AfterTask string    `json:"afterTask,omitempty"`
+	OrAfter   []string  `json:"orAfter,omitempty"` // the tasks that earlier requests named, in case one is ticked first
 	Now       bool      `json:"now,omitempty"`
 	WaitsFor  string    `json:"waitsFor"`
 }
@@ -174,6 +175,9 @@ func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			r.ID, r.Change, r.Workdir, r.Worktree, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
 			r.Seal.PublicKey, r.Seal.Signature, asJSON{r.Progress})
+		if err == nil { // those that were never sent follow the change
+			_, err = tx.Exec(`UPDATE comments SET run_id = ?2 WHERE `+ofChange, r.Change, r.ID)
+		}
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,62 @@
+package main_test
+
+import (
+	"syscall"
+	"testing"
+)
+
+func (p *project) startsRun(number int) {
+	p.t.Helper()
+	eventually(p.t, "the queue to start a run", func() bool { return len(p.audit("run-started")) == number })
+}
+
+func TestTheQueueWaitsAgainAtACheckpointThatNobodyAnswered(t *testing.T) {
+	for next, c := range map[string]struct{ pause, mender string }{
+		"apply":   {"every", "propose.1"},
+		"archive": {"before-archive", "apply.2"},
+	} {
+		t.Run(next, func(t *testing.T) {
+			p := newProject(t)
+			p.when(c.mender, "await mended; honest")
+			p.expect(0, "queue", "greet", "--pause", c.pause, "--land")
+			first := p.pausedBefore(next)
+			must(t, syscall.Kill(first.PID, syscall.SIGKILL))
+			p.startsRun(2)
+			again := p.pausedBefore(next)
+			contains(t, p.status().Ended[0].Reason, "at the checkpoint before "+next)
+			equal(t, "stages before the answer", p.stages(again.InstanceID), "")
+			p.expect(0, "answer", again.InstanceID, "back", "--note", "Use cents.")
+			p.awaiting("mended")
+			contains(t, p.prompt(c.mender), "Use cents.")
+		})
+	}
+}
+
+func TestClosingTheLastTaskIsNoApprovalOfTheArchive(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 Write it\n- [ ] 1.2 **Human-only** Look at it\n")
+	p.expect(0, "queue", "--land", "--pause", "before-archive")
+	p.entry("greet", "blocked", "waits on you")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "close", "greet", "1.2", "--note", "It looks right.")
+	contains(t, p.expect(0, "run", "greet", "--pause", "before-archive", "--dry-run"), "starting it is your approval")
+	p.expect(0, "queue", "resume")
+	p.startsRun(2)
+	id := p.pausedBefore("archive").InstanceID
+	contains(t, p.expect(1, "answer", id, "continue", "--note", "Rename it first."), "no agent would read that note")
+	p.expect(0, "answer", id, "continue")
+	p.entry("greet", "done", "landed on main")
+}
+
+func TestAShutdownIsNobodysStop(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", "await never")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	r := p.awaiting("never")
+	p.endQueue()
+	must(t, syscall.Kill(r.PID, syscall.SIGTERM))
+	contains(t, p.ended("interrupted").Reason, "SIGTERM")
+	equal(t, "unfinished", p.unfinished(), " queue, greet run")
+	p.expect(0, "queue", "resume")
+	p.entry("greet", "done", "landed on main")
+}

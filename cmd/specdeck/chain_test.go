@@ -168,7 +168,7 @@ func TestGitInitHidesNeitherALiveRunNorTheHistory(t *testing.T) {
 	contains(t, p.expect(2, "run", "bow", "--pause", "never"), id)
 	p.expect(0, "stop", id, "--now", "--reason", "enough")
 	p.ended("cancelled")
-	p.expect(0, "run", "bow", "--pause", "never", "--worktree", "--land")
+	contains(t, p.expect(0, "run", "bow", "--pause", "never", "--worktree", "--land"), "git clean -x")
 	contains(t, p.expect(0, "doctor"), "git clean -x", p.stateDir())
 
 	must(t, os.Rename(filepath.Join(p.dir, ".specdeck"), p.stateDir()))

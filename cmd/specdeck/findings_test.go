@@ -87,7 +87,7 @@ func TestAnExemptionCoversNoNeighbourOfTheSameTitle(t *testing.T) {
 		"reported with it":     {"major", []int{1, 3}, []int{1, 3}, 1},
 		"open before":          {"high", []int{1, 3}, []int{3}, 1},
 		"new, and beside it":   {"high", []int{1}, []int{3, 1}, 1},
-		"new, and critical":    {"critical", []int{1}, []int{3}, 1},
+		"new, and alone":       {"high", []int{1}, []int{3}, 1},
 		"the same, miscounted": {"high", []int{1}, []int{2}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

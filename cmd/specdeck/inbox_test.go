@@ -119,7 +119,7 @@ func TestACommentOnThePlanGoesBackWithoutJavaScript(t *testing.T) {
 
 	p.expect(0, "stop", id, "--reason", "Lunch")
 	p.ended("cancelled")
-	p.expect(0, "queue", "greet", "--pause", "every")
+	contains(t, p.expect(0, "queue", "greet", "--pause", "every"), "1 unsent comment")
 	p.startsRun(2)
 	id = p.pausedBefore("apply").InstanceID
 	p.expect(0, "answer", id, "back")

@@ -42,18 +42,18 @@ func TestABranchThatWasMergedByHandIsToldApart(t *testing.T) {
 			p.expect(0, "queue", "greet", "--pause", "never", "--wait")
 			s := p.serve()
 			contains(t, s.wordsAt("/"), "Ready to land")
-			lacks(t, p.expect(0, "status")+p.expect(0, "queue", "list"), "since been")
+			lacks(t, p.expect(0, "status")+p.expect(0, "queue", "list"), "has since")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 1", "Archive 0", "proposal.md:")
 			p.git("merge", "--quiet", how, "greet")
 			contains(t, s.wordsAt("/"), "Merged by hand", "discard its worktree")
 			contains(t, p.expect(0, "ready"), "has its archive already")
 			contains(t, s.wordsAt("/search?q=visitors"), "Changes 0", "Archive 1")
 			for _, said := range []string{p.expect(0, "status"), p.expect(0, "queue", "list"), s.wordsAt("/runs")} {
-				contains(t, said, "Its branch has since been merged into main.")
+				contains(t, said, "Its archive has since reached main")
 			}
 			p.git("switch", "--quiet", "-c", "trial")
 			lacks(t, p.expect(0, "ready"), "has its archive already")
-			lacks(t, p.expect(0, "status"), "since been")
+			lacks(t, p.expect(0, "status"), "has since")
 		})
 	}
 }

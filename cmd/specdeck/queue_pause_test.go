@@ -19,9 +19,11 @@ func TestTheQueueWaitsAgainAtACheckpointThatNobodyAnswered(t *testing.T) {
 			p := newProject(t)
 			p.when(c.mender, "await mended; honest")
 			p.expect(0, "queue", "greet", "--pause", c.pause, "--land")
-			first := p.pausedBefore(next)
-			must(t, syscall.Kill(first.PID, syscall.SIGKILL))
-			p.startsRun(2)
+			for kills := range 4 { // more than the queue's starts
+				p.entry("greet", "waiting", "")
+				must(t, syscall.Kill(p.pausedBefore(next).PID, syscall.SIGKILL))
+				p.startsRun(kills + 2)
+			}
 			again := p.pausedBefore(next)
 			contains(t, p.status().Ended[0].Reason, "at the checkpoint before "+next)
 			equal(t, "stages before the answer", p.stages(again.InstanceID), "")
@@ -30,6 +32,16 @@ func TestTheQueueWaitsAgainAtACheckpointThatNobodyAnswered(t *testing.T) {
 			contains(t, p.prompt(c.mender), "Use cents.")
 		})
 	}
+}
+
+func TestSendingBackBeforeAReviewGoesToPropose(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "exit 3")
+	p.run(1, "--worktree")
+	p.tree("greet").write(changesFolder+"greet/design.md", "# Design\n\nAnother way.\n")
+	p.expect(0, "queue", "greet", "--pause", "every")
+	p.startsRun(2)
+	contains(t, p.expect(0, "answer", p.pausedBefore("review").InstanceID, "back", "--note", "Not that way."), "goes back to propose")
 }
 
 func TestClosingTheLastTaskIsNoApprovalOfTheArchive(t *testing.T) {
@@ -43,6 +55,7 @@ func TestClosingTheLastTaskIsNoApprovalOfTheArchive(t *testing.T) {
 	p.expect(0, "queue", "resume")
 	p.startsRun(2)
 	id := p.pausedBefore("archive").InstanceID
+	contains(t, p.serve().wordsAt("/runs/"+id+"?tab=diff"), "in an earlier run", "notes/greet/1.1.md")
 	contains(t, p.expect(1, "answer", id, "continue", "--note", "Rename it first."), "no agent would read that note")
 	p.expect(0, "answer", id, "continue")
 	p.entry("greet", "done", "landed on main")
@@ -50,13 +63,16 @@ func TestClosingTheLastTaskIsNoApprovalOfTheArchive(t *testing.T) {
 
 func TestAShutdownIsNobodysStop(t *testing.T) {
 	p := newProject(t)
-	p.when("apply.1", "await never")
+	p.when("apply.1", "echo half > half.txt; await never")
 	p.expect(0, "queue", "greet", "--pause", "never", "--land")
 	r := p.awaiting("never")
 	p.endQueue()
 	must(t, syscall.Kill(r.PID, syscall.SIGTERM))
 	contains(t, p.ended("interrupted").Reason, "SIGTERM")
 	equal(t, "unfinished", p.unfinished(), " queue, greet run")
+	preview := p.expect(0, "rollback", "greet", "--to", "apply", "--dry-run")
+	contains(t, preview, "half.txt")
+	lacks(t, preview, "later edit")
 	p.expect(0, "queue", "resume")
 	p.entry("greet", "done", "landed on main")
 }

@@ -75,6 +75,9 @@ func TestALinkedWorkspaceIsRefusedAWorktreeAndKeepsItsOldArchivesOld(t *testing.
 	p.gate(0, "--base", "HEAD")
 	contains(t, p.expect(2, "run", "greet", "--worktree", "--dry-run"), "does not follow the link")
 	p.run(0)
+	p.git("switch", "--quiet", "--create", "feature")
+	p.commit("Greet")
+	p.expect(0, "review", "--base", "main")
 }
 
 func TestArchivesTellThatABlockIsStaleWhereGitCannot(t *testing.T) {

@@ -75,12 +75,15 @@ func TestANoteOnContinuingStandsUntilItsGateHasPassed(t *testing.T) {
 	p.when("apply.1", "exit 3")
 	id := p.detach("--pause", "every")
 	p.pausedBefore("apply")
+	p.write(changesFolder+"greet/design.md", "# Design\n\nAnother way.\n") // so a review comes between
 	p.expect(0, "answer", id, "continue", "--note", note)
+	p.until("the second review", func(r report) bool { return r.Waiting.Question == 2 })
+	p.expect(0, "answer", id, "continue")
 	p.ended("failed")
 	p.run(0, "--stage", "apply")
 	p.run(0, "--stage", "verify")
 	p.run(0, "--stage", "verify")
-	for call, times := range map[string]int{"apply.1": 1, "apply.2": 1, "verify.1": 1, "verify.2": 0} {
+	for call, times := range map[string]int{"review.2": 0, "apply.1": 1, "apply.2": 1, "verify.1": 1, "verify.2": 0} {
 		equal(t, "the note in "+call, strings.Count(p.prompt(call), "who runs this change\n"+note), times)
 	}
 }

@@ -220,3 +220,13 @@ func TestTwentyProcessesRacingForOneWorktreeGiveOneRun(t *testing.T) {
 	equal(t, "runs", len(p.audit("run-started")), 1)
 	equal(t, "worktrees", len(p.audit("worktree-added")), 1)
 }
+
+func TestAChangeWithASpaceInItsNameGetsABranch(t *testing.T) {
+	p := newProject(t)
+	p.git("mv", changesFolder+"greet", changesFolder+"Greet v2")
+	p.commit("Rename")
+	p.git("branch", "Greet-v2")
+	contains(t, p.expect(2, "worktree", "add", "Greet v2"), "worktree add 'Greet v2' --branch")
+	p.git("branch", "--delete", "Greet-v2")
+	p.expect(0, "run", "Greet v2", "--pause", "never", "--worktree", "--land")
+}

@@ -25,8 +25,9 @@ type Evidence struct {
 // StageDiff is the files that changed during one attempt.
 type StageDiff struct {
 	store.Attempt
-	Files []repo.FileChange
-	Lost  error // why its snapshots cannot be read
+	Files   []repo.FileChange
+	Earlier bool  // it is an earlier run's
+	Lost    error // why its snapshots cannot be read
 }
 
 // comparisons spares git, as a page is drawn several times a second and two snapshots never change.
@@ -55,10 +56,16 @@ func (c *Cockpit) compare(before, after string) ([]repo.FileChange, error) {
 // Evidence lists it, without reading any diff, log or prompt.
 func (c *Cockpit) Evidence(r RunInfo) (e Evidence, err error) {
 	concerns := c.Keeper().Concerns(r.Change)
-	for _, a := range r.Attempts {
+	attempts := r.Attempts
+	if r.Live() { // a checkpoint asks about all the work, whichever run did it
+		if attempts, err = c.Store.ChangeAttempts(r.Change); err != nil {
+			return e, err
+		}
+	}
+	for _, a := range attempts {
 		files, err := c.compare(a.Before, a.After)
 		if files = slices.DeleteFunc(files, func(f repo.FileChange) bool { return !concerns(f.Path) }); len(files) > 0 || err != nil {
-			e.Diffs = append(e.Diffs, StageDiff{Attempt: a, Files: files, Lost: err})
+			e.Diffs = append(e.Diffs, StageDiff{Attempt: a, Files: files, Lost: err, Earlier: a.RunID != r.ID})
 		}
 	}
 	if e.Checks, err = c.Store.RunChecks(r.ID); err != nil {

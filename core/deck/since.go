@@ -41,7 +41,7 @@ func (d *Deck) sinceByHand(change string, records []store.Worktree) string {
 	}
 	w := records[i]
 	if w.SealedAs != "" && w.Advancing == "" && d.holdsFiled(w.SealedAs) && d.Checkout.BranchOnFile() == w.Base {
-		return "Its branch has since been merged into " + w.Base + "."
+		return "Its archive has since reached " + w.Base + ", as after a merge by hand."
 	}
 	if _, err := os.Stat(w.Path); errors.Is(err, fs.ErrNotExist) {
 		return "Its worktree is no longer at " + w.Path + "."

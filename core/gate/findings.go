@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"specdeck/core/disk"
 	"specdeck/core/harness"
@@ -16,7 +17,7 @@ import (
 const (
 	maxSource = 8 << 20
 	maxField  = 1000
-	// lineSlack allows for a reviewer that counts lines loosely.
+	// lineSlack allows for a reviewer that counts lines loosely, and so names one with nothing on it. Any other may have a fault of its own.
 	lineSlack = 3
 )
 
@@ -142,21 +143,10 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 		return false
 	}
 	lines := d.linesOf(f.File)
-	if f.Line > 0 && named(e.Title, f.Title) && d.mayBeMiscounted(f, code) {
+	if f.Line > 0 && named(e.Title, f.Title) && !strings.ContainsFunc(f.Code, unicode.IsLetter) {
 		return slices.Contains(lines[min(max(f.Line-1-lineSlack, 0), len(lines)):min(f.Line+lineSlack, len(lines))], code)
 	}
 	return f.Code == code || f.Line == 0 && named(e.Title, f.Title) && slices.Contains(lines, code)
-}
-
-// mayBeMiscounted reports whether a finding may mean a line near its own. One that is known apart, or is critical, does not.
-func (d Docket) mayBeMiscounted(f store.Fault, exemptCode string) bool {
-	return harness.Severity(f.Severity) != harness.Critical &&
-		!slices.ContainsFunc(d.Open, func(open store.Finding) bool {
-			return open.File == f.File && open.Code == f.Code && same(open.Fault, f)
-		}) &&
-		!slices.ContainsFunc(d.reported, func(other store.Fault) bool {
-			return other.File == f.File && other.Code == exemptCode && same(other, f)
-		})
 }
 
 // Blocking keeps the findings that are open.

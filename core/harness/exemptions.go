@@ -64,7 +64,8 @@ func parseExemptions(text string) ([]Exemption, error) {
 		if e.Rule+e.Title == "" || strings.TrimSpace(e.Reason) == "" || strings.TrimSpace(e.Author) == "" {
 			return nil, fault.New(fault.Invalid, "%s: entry %d needs a rule or a title, a reason and an author", ExemptionsFile, i+1)
 		}
-		if e.Severity != "" && !slices.Contains(severities, strings.ToLower(e.Severity)) {
+		// One that was granted for a change may hold its reviewer's word.
+		if e.Severity != "" && e.Change == "" && !slices.Contains(severities, strings.ToLower(e.Severity)) {
 			return nil, fault.New(fault.Invalid, "%s: entry %d has the severity %q: use %s", ExemptionsFile, i+1, e.Severity, phrase.List(severities, "or"))
 		}
 	}

@@ -24,6 +24,9 @@ func follow(state *store.Store, e *store.QueueEntry) {
 		e.Become(store.GivenUp, err.Error())
 	case one.Live() && p.NeedsPerson():
 		e.Become(store.Attending, "its run waits for you, and has given up its place")
+		if p.Checkpoint != nil { // restarts that find it there cost nothing
+			e.Starts = 1
+		}
 	case one.Live() && p.Await != nil:
 		e.Become(store.Started, "its run is "+p.Await.Summary)
 	case one.Live():

@@ -44,7 +44,7 @@ func (c Checkout) findEarlyState() string {
 		return ""
 	}
 	// One that came with a clone holds somebody else's keys and queue.
-	if tracked, err := main.git([]string{"GIT_LITERAL_PATHSPECS=0"}, "ls-files", "--", ":(icase)"+localState); err != nil || tracked != "" {
+	if tracked, _ := main.git([]string{"GIT_LITERAL_PATHSPECS=0"}, "ls-files", "--", ":(icase)"+localState); tracked != "" {
 		return ""
 	}
 	return dir

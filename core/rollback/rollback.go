@@ -70,7 +70,7 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	var spans []span
 	for _, a := range attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):] {
 		if a.Before != "" {
-			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Result == store.Cut && r.Ending.Outcome == store.Interrupted})
+			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Vanished()})
 		}
 	}
 	return k.planRun(r, "before "+string(name), spans)
@@ -117,7 +117,11 @@ func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if !h.Undoable() {
 		return nil, fault.New(fault.Refused, "there is no snapshot to undo %s from, as those files are outside git or the run's worktree: mend the files yourself, then keep them", h.Ref())
 	}
-	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), r.Ending.Outcome == store.Interrupted}})
+	attempts, err := k.Store.RunAttempts(r.ID)
+	if err != nil {
+		return nil, err
+	}
+	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
 }
 
 // Undoing plans the undoing of a run's last rollback.

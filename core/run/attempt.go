@@ -125,6 +125,10 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
+	notes, err := r.site.Store.Notes(change.Name)
+	if err != nil {
+		return nil, err
+	}
 	spent := store.TotalUsage(record)
 	if c, used := reached(r.preflight.spendCeilings, spending{before: spent}); used && t.stage.UsesAgent() {
 		return nil, c.halt(spending{before: spent})
@@ -132,9 +136,9 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	r.attempts[t.stage]++
 	step, _ := r.preflight.step(t.stage)
 	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), spentBefore: spent, row: store.Attempt{
-		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task, Note: t.note,
+		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task,
 	}}
-	a.notes = append(Record(record), a.row).notesFor(t.stage)
+	a.notes = Record(record).standing(notes, t.stage)
 	a.waiting, a.base = make(chan struct{}, 1), Record(record).base()
 	if a.row.Task != "" {
 		a.debt, a.notes = debt{}, "" // the rest of the work is not its business

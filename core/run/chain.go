@@ -14,7 +14,6 @@ import (
 // turn is a stage about to be performed.
 type turn struct {
 	stage   stage.Name
-	note    string // what a person added on letting it go on
 	hitch   string // what held the landing that it is to mend
 	derived bool   // it follows from the files, so a person's edit may change it
 }

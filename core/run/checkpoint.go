@@ -18,6 +18,8 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	open := store.Checkpoint{Number: r.nextQuestion(), Since: time.Now().UTC(), Summary: v.summary, BackTo: mender(done)}
 	if next.stage.Delivers() {
 		open.BackTo = ""
+	} else if mender(next.stage).Before(open.BackTo) { // the plan is in question again
+		open.BackTo = mender(next.stage)
 	}
 	upcoming := r.lookAhead(&open, next.stage)
 	said := phrase.Sentence(v.summary) + " " + upcoming
@@ -45,7 +47,6 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 		clear(r.failures)
 		return turn{stage: open.BackTo}, nil
 	}
-	next.note = answer.Note
 	return r.reconsider(next)
 }
 

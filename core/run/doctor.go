@@ -113,9 +113,8 @@ func (s Site) examineGit(d *Diagnosis) {
 		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
 		return
 	}
-	if dir := s.Checkout.StateDir(); dir != s.Checkout.StateInGit() {
-		d.add("early-state", WorthKnowing, "the runs and the audit log date from before the repository, and are in "+dir+", which `git clean -x` would delete",
-			"while no run, queue or server is live, move that folder to "+s.Checkout.StateInGit())
+	if warning := s.earlyStateWarning(); warning != "" {
+		d.addMessage("early-state", WorthKnowing, "", warning)
 	}
 	if !s.Checkout.HasIdentity() {
 		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
@@ -123,6 +122,14 @@ func (s Site) examineGit(d *Diagnosis) {
 	if err := s.Grove().Unfit(); err != nil {
 		d.addMessage("no-worktrees", WorthKnowing, "no run can have a worktree: ", err.Error())
 	}
+}
+
+func (s Site) earlyStateWarning() string {
+	dir := s.Checkout.StateDir()
+	if !s.Checkout.InGit() || dir == s.Checkout.StateInGit() {
+		return ""
+	}
+	return "the runs and the audit log date from before the repository, and `git clean -x` would delete them: while no run, queue or server is live, move " + dir + " to " + s.Checkout.StateInGit()
 }
 
 // programName is the start of a check's line, where that is nothing but a name.

@@ -21,9 +21,7 @@ func (s Site) recordInterruption(r store.Run) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Store.ClearUnprompted(r.ID); err != nil {
-		return err
-	}
+	_ = s.Store.ClearUnprompted(r.ID) // on a full disk the ending matters more, and the cost reads as unknown
 	when := "during " + string(r.Progress.Stage)
 	if open := r.Progress.Checkpoint; open != nil {
 		when = "at the checkpoint before " + string(open.Next)

@@ -40,8 +40,10 @@ func ArchiveHoldups(preview openspec.Preview) []string {
 // archiveRemedy says how to get a held archive going.
 func archiveRemedy(preview openspec.Preview) string {
 	remedy := "Mend what follows"
-	inMainSpec := func(f openspec.Finding) bool { return !strings.HasPrefix(f.File, openspec.ChangesDir+"/") }
-	if !slices.ContainsFunc(preview.Findings.Holding(), inMainSpec) { // which the guard lets no agent edit
+	beyondAgents := func(f openspec.Finding) bool { // the guard lets none edit a main spec
+		return !strings.HasPrefix(f.File, openspec.ChangesDir+"/") || f.Code == openspec.FindingCutHistory
+	}
+	if !slices.ContainsFunc(preview.Findings.Holding(), beyondAgents) {
 		remedy += fmt.Sprintf(", or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
 	}
 	if len(preview.Refusals) == 0 {

@@ -88,6 +88,18 @@ func (s Site) warnOfQueue(p *Preflight) error {
 	return err
 }
 
+// warnOfState tells of what is kept, and would otherwise be lost or passed over without a word.
+func (s Site) warnOfState(p *Preflight) error {
+	if warning := s.earlyStateWarning(); warning != "" {
+		p.warn(warning)
+	}
+	comments, err := s.Store.UnsentComments(p.Change)
+	if n := len(comments); n > 0 {
+		p.warn("it has " + phrase.Count(n, "unsent comment") + ": an agent gets those only when you send the work back at a checkpoint")
+	}
+	return err
+}
+
 // checkDocuments says now what would otherwise come out after the money is spent.
 func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing) {
 	if s.Tree != nil && !s.Tree.Exists() {

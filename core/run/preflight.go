@@ -128,7 +128,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.checkBudget()
 	s.listChecks(p, change)
 	p.site.warnOfOtherSettings(p)
-	if err := cmp.Or(s.warnOfDroppedPicks(p), s.warnOfQueue(p), s.checkPending(p, change)); err != nil {
+	if err := cmp.Or(s.warnOfDroppedPicks(p), s.warnOfQueue(p), s.warnOfState(p), s.checkPending(p, change)); err != nil {
 		return nil, err
 	}
 	s.checkDocuments(p, change, standing)

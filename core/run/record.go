@@ -115,17 +115,18 @@ func (r Record) owed(name stage.Name) debt {
 	return d
 }
 
-// notesFor returns what a person has said on letting the plan, or the work, go on. That stands until its gate has passed it.
-func (r Record) notesFor(name stage.Name) (notes string) {
-	for _, a := range slices.Backward(r) {
-		if a.Stage == gateOf(name) && a.Result == store.Passed {
-			break
+// standing joins the notes on the plan, or on the work, that its gate has not passed it since.
+func (r Record) standing(notes []store.Note, name stage.Name) string {
+	var texts []string
+	for _, n := range notes {
+		passedSince := func(a store.Attempt) bool {
+			return a.Stage == gateOf(name) && a.Result == store.Passed && !a.StartedAt.Before(n.At)
 		}
-		if mender(a.Stage) == mender(name) {
-			notes = strings.TrimSpace(a.Note + "\n" + notes)
+		if mender(n.Stage) == mender(name) && !slices.ContainsFunc(r, passedSince) {
+			texts = append(texts, n.Text)
 		}
 	}
-	return notes
+	return strings.Join(texts, "\n")
 }
 
 // mender is the stage that answers an objection raised in this one.

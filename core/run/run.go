@@ -206,7 +206,7 @@ func (r *Run) Perform() error {
 	if next == nil {
 		return err
 	}
-	if stopped, is := errors.AsType[*halt](context.Cause(r.ctx)); is && stopped.By != "" { // a stop that crossed the start
+	if stopped, is := errors.AsType[*halt](context.Cause(r.ctx)); is && (stopped.By != "" || stopped.Outcome == store.Interrupted) { // a stop that crossed the start
 		next.cancel(stopped)
 	}
 	return errors.Join(err, next.Perform())

@@ -161,7 +161,9 @@ func (s Site) planFaults(change *openspec.Change, history openspec.History) []st
 		add(cause.File, cause.String())
 	}
 	for _, finding := range preview.Findings.Holding() {
-		add(finding.File, finding.String())
+		if finding.Code != openspec.FindingCutHistory { // which is the clone's fault
+			add(finding.File, finding.String())
+		}
 	}
 	return faults
 }

@@ -71,7 +71,7 @@ func (r *Run) take(row store.Request) error {
 	row.Reply = d.reply
 	entry := r.entry(d.action, next.Stage, d.detail)
 	entry.Actor, entry.KeyID = from.name, from.keyID
-	if settled, err := r.site.Store.SettleRequest(r.person.Key, entry, row, store.Consequence{Progress: &next, SentBack: d.sentBack}); !settled {
+	if settled, err := r.site.Store.SettleRequest(r.person.Key, entry, row, store.Consequence{Progress: &next, SentBack: d.sentBack, Note: d.note}); !settled {
 		return err
 	}
 	r.progress = next
@@ -102,6 +102,7 @@ type decision struct {
 	said     string // for the run's log
 	atOnce   bool
 	sentBack *store.Attempt
+	note     *store.Note
 	allows   string // a class of permission, for the rest of the run
 }
 
@@ -142,6 +143,8 @@ func decideCheckpoint(request Request, from sender, next *store.Progress) (decis
 	if request.Kind == SendBack {
 		d.detail, d.reply = "go back to "+string(open.BackTo), "It goes back to "+string(open.BackTo)+"."
 		d.sentBack = &store.Attempt{Stage: open.BackTo, StartedAt: time.Now(), Detail: request.Note}
+	} else if request.Note != "" {
+		d.note = &store.Note{Stage: open.Next, At: time.Now(), Text: request.Note}
 	}
 	if request.Note != "" {
 		d.detail += ": " + request.Note

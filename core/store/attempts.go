@@ -41,16 +41,18 @@ type Attempt struct {
 	Detail    string
 	Usage     usage.Usage
 	Task      string // the one task that it was run for, if so
-	Note      string // what a person added on letting it begin
 	// Before and After are git trees of the files around it, and Base of those before any work on the change.
 	Base, Before, After string
 }
 
+// Vanished reports whether its process was gone before it could say why it ended.
+func (a Attempt) Vanished() bool { return a.Result == Cut && a.Detail == "" }
+
 // StartAttempt records an attempt before anything is spawned for it, and sets its ID.
 func (s *Store) StartAttempt(signer Signer, entry Entry, a *Attempt) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at, task, note) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}, a.Task, a.Note).Scan(&a.ID)
+		return tx.QueryRow(`INSERT INTO attempts (run_id, stage, number, agent, started_at, task) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+			a.RunID, a.Stage, a.Number, a.Agent, millis{&a.StartedAt}, a.Task).Scan(&a.ID)
 	})
 }
 
@@ -118,9 +120,9 @@ func (s *Store) attempts(where string, args ...any) ([]Attempt, error) {
 	attempts, err := collect(s.read, func(a *Attempt) []any {
 		return []any{
 			&a.ID, &a.RunID, &a.Stage, &a.Number, &a.Agent, millis{&a.StartedAt}, millis{&a.EndedAt},
-			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Note, &a.Base, &a.Before, &a.After,
+			&a.Result, &a.Judged, &a.Detail, asJSON{&a.Usage}, &a.Task, &a.Base, &a.Before, &a.After,
 		}
-	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, note, base, before, after
+	}, `SELECT id, run_id, stage, number, agent, started_at, ended_at, result, judged, detail, usage, task, base, before, after
 		FROM attempts WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

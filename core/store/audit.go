@@ -278,7 +278,7 @@ type Filing struct {
 // Its first term is that of the index audit_filings, letter for letter. Its last leaves out an archive that is rolled back, until that is undone.
 const closesChange = `action IN ('change-archived', 'change-rejected', 'change-landed')
 	AND (action != 'change-archived' OR iif(json_valid(facts), facts ->> 'branch', NULL) IS NULL)
-	AND (SELECT count(*) FROM rollbacks WHERE rollbacks.run_id = audit.run_id AND rollbacks.at >= audit.at AND after != '' AND instr(files, 'changes/archive/')) % 2 = 0`
+	AND (SELECT count(*) FROM rollbacks WHERE rollbacks.run_id = audit.run_id AND rollbacks.at >= audit.at AND instr(files, 'changes/archive/')) % 2 = 0`
 
 // OpenFiling returns the start of an archive or rejection whose end is not recorded.
 func (s *Store) OpenFiling() (Entry, bool, error) {

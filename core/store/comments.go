@@ -39,8 +39,13 @@ func (s *Store) RemoveComment(runID string, id int64) error {
 }
 
 // Comments lists those of a run that have not been sent, oldest first.
-func (s *Store) Comments(runID string) ([]Comment, error) {
-	comments, err := collect(s.read, func(c *Comment) []any { return []any{&c.ID, asJSON{c}} }, `SELECT id, comment FROM comments WHERE run_id = ? ORDER BY id`, runID)
+func (s *Store) Comments(runID string) ([]Comment, error) { return s.comments(`run_id = ?`, runID) }
+
+// UnsentComments lists those of all runs of a change.
+func (s *Store) UnsentComments(change string) ([]Comment, error) { return s.comments(ofChange, change) }
+
+func (s *Store) comments(where, of string) ([]Comment, error) {
+	comments, err := collect(s.read, func(c *Comment) []any { return []any{&c.ID, asJSON{c}} }, `SELECT id, comment FROM comments WHERE `+where+` ORDER BY id`, of)
 	if err != nil {
 		return nil, fmt.Errorf("read comments: %w", err)
 	}

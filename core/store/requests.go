@@ -63,6 +63,7 @@ func (s *Store) FindRequest(seq int64) (Request, error) {
 type Consequence struct {
 	Progress *Progress
 	SentBack *Attempt
+	Note     *Note
 }
 
 // SettleRequest gives a pending request its final state. It reports false if the request already had one.
@@ -70,6 +71,11 @@ func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, c Consequen
 	err := s.audited(signer, entry, func(tx *sql.Tx) error {
 		if c.Progress != nil {
 			if _, err := tx.Exec(`UPDATE runs SET progress = ? WHERE id = ?`, asJSON{c.Progress}, r.RunID); err != nil {
+				return err
+			}
+		}
+		if c.Note != nil {
+			if err := addNote(tx, r.RunID, *c.Note); err != nil {
 				return err
 			}
 		}

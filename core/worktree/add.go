@@ -23,15 +23,22 @@ type Wish struct {
 	Named string
 }
 
-// Unfit says why this checkout can have no worktrees, or is nil.
+// Unfit says why no change of this checkout can have a worktree, or is nil.
 func (g Grove) Unfit() error {
+	err := g.unfitForAny()
+	if err == nil && resolved(filepath.Join(g.Root.Path, openspec.ChangesDir)) != filepath.Join(resolved(g.Root.Path), openspec.ChangesDir) {
+		return fault.New(fault.Declined, "git does not follow the link on the way to %s, so a branch cannot hold its changes: work in your own checkout, or put the folder in the link's place", openspec.ChangesDir)
+	}
+	return err
+}
+
+// unfitForAny also holds for a review, which has no change.
+func (g Grove) unfitForAny() error {
 	switch {
 	case !g.Checkout.InGit():
 		return fault.New(fault.Declined, "a worktree needs a git repository: run `git init`, and commit")
 	case g.Root.Path != g.Checkout.Dir:
 		return fault.New(fault.Declined, "this workspace is in a store outside the repository, so a branch cannot hold its changes: work in your own checkout")
-	case resolved(filepath.Join(g.Root.Path, openspec.ChangesDir)) != filepath.Join(resolved(g.Root.Path), openspec.ChangesDir):
-		return fault.New(fault.Declined, "git does not follow the link on the way to %s, so a branch cannot hold its changes: work in your own checkout, or put the folder in the link's place", openspec.ChangesDir)
 	case g.Checkout.Head() == "":
 		return fault.New(fault.Declined, "a worktree starts from a commit, and there is none yet: commit first")
 	case !g.Checkout.CanCommit():
@@ -107,7 +114,7 @@ func (g Grove) PlanReview(name string, scope store.Scope) (*Tree, error) {
 		record.Branch = name
 	}
 	t := g.place(record, "")
-	if err := g.Unfit(); err != nil {
+	if err := g.unfitForAny(); err != nil {
 		return nil, err
 	}
 	return t, g.checkPlace(t)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,11 +28,14 @@ func (c *cli) rollbackCommand() *cobra.Command {
 			"A file that holds a later edit stops it, unless you add --overwrite. Index and branch are untouched.",
 		Example:           "  specdeck rollback add-gift-cards --to apply --dry-run\n  specdeck rollback add-gift-cards --to apply\n  specdeck rollback add-gift-cards --undo",
 		ValidArgsFunction: inTurn(c.runs),
-		Args:              takes(1, 1),
-		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
-			if o.Run = args[0]; (o.To != "") == o.Undo {
-				return fault.New(fault.Invalid, "say either how far back, as in --to apply, or --undo")
+		Args: cobra.MatchAll(takes(1, 1), func(cmd *cobra.Command, _ []string) error {
+			if (o.To != "") == o.Undo {
+				return usageError(cmd, errors.New("say either how far back, as in --to apply, or --undo"))
 			}
+			return nil
+		}),
+		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
+			o.Run = args[0]
 			return c.rollback(d, o)
 		}),
 	}

@@ -78,6 +78,7 @@ func (c *cli) addCommands(root *cobra.Command) {
 	root.SetHelpCommandGroupID(itself)
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  specdeck help run"
 		help.Args = func(_ *cobra.Command, topic []string) error {
 			_, _, err := root.Find(topic)
 			return err

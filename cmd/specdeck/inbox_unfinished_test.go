@@ -30,7 +30,7 @@ func (s *server) inboxComesToShow(words string) {
 
 func (s *server) countsUnfinished(n string) {
 	s.t.Helper()
-	equal(s.t, "the count in the navigation", find(s.t, `Inbox\s*(?:<span class="count unfinished">(\d+) unfinished</span>\s*)?</a>`, s.get(http.StatusOK, "/specs")), n)
+	equal(s.t, "the count in the navigation", find(s.t, `Inbox\s*(?:<span class="count unfinished"[^>]*>(\d+)|</a>)`, s.get(http.StatusOK, "/specs")), n)
 }
 
 func TestTheInboxListsARunThatEndedWithNobodyAskingItTo(t *testing.T) {

@@ -57,7 +57,11 @@ func TestClosingTheLastTaskIsNoApprovalOfTheArchive(t *testing.T) {
 	id := p.pausedBefore("archive").InstanceID
 	contains(t, p.serve().wordsAt("/runs/"+id+"?tab=diff"), "in an earlier run", "notes/greet/1.1.md")
 	contains(t, p.expect(1, "answer", id, "continue", "--note", "Rename it first."), "no agent would read that note")
-	p.expect(0, "answer", id, "continue")
+	p.expect(0, "stop", id, "--reason", "Not yet")
+	p.ended("cancelled")
+	p.expect(0, "queue", "greet", "--land", "--pause", "before-archive")
+	p.startsRun(3)
+	p.expect(0, "answer", p.pausedBefore("archive").InstanceID, "continue")
 	p.entry("greet", "done", "landed on main")
 }
 

@@ -18,7 +18,7 @@ type halt struct{ store.Ending }
 func (h *halt) Error() string { return h.Reason }
 
 func (r *Run) decideStop(request Request, from sender, next *store.Progress) (decision, error) {
-	if next.Stage == stage.Archive {
+	if next.Stage == stage.Archive && next.Question() == 0 {
 		return decision{}, errors.New("it is already archiving, which is all or nothing and takes a moment")
 	}
 	task, tasks, err := r.site.awaitedTask(r.record, request.AfterTask)

@@ -43,13 +43,14 @@ func (o Order) String() string { return strings.TrimSpace(string(o.Verb) + " " +
 
 // Each pattern is matched against a sentence's slug.
 const (
-	courtesy = `^(?:please-|(?:can|could|would|will)-you-)*`
+	courtesy = `^(?:please-|now-|(?:can|could|would|will)-you-)*`
 	listing  = `^(?:list|(?:(?:show|tell|what-is|what-s)-(?:me-)?(?:the-)?)?status|(?:list|show|what-are|what|which)(?:-me)?(?:-all)?(?:-of)?(?:-the|-my|-our)?(?:-active|-open|-current|-existing)?(?:-openspec)?` +
 		`-(proposals|changes|specs)(?:-are-(?:there|open|active)|-do-(?:we|i)-have|-exist)?(?:-here|-in-(?:this|the|my|our)-(?:project|repo|repository|workspace))?)$`
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
+	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-(.+)$`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
-	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me)-|` +
+	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|check|find-out)-(?:whether|if))-|` +
 		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$))`
 	work     = `^(?:add|allow|build|change|create|fix|implement|improve|make|propose|refactor|remove|rename|replace|support|update|write)-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
@@ -59,6 +60,13 @@ const nameIt = "To make a new change of these words, give it a name"
 
 // ErrQuestion marks a sentence that asks for no work, and that only a model can answer.
 var ErrQuestion = errors.New("without a model, specdeck answers only “list the proposals” and “what is the status of NAME”. " + nameIt)
+
+// noWork is an ErrQuestion in other words.
+type noWork struct{ reason string }
+
+func (n *noWork) Error() string { return n.reason }
+
+func (n *noWork) Is(target error) bool { return target == ErrQuestion }
 
 // Demands reports whether a sentence plainly asks for something to be done, so that an answer in words will not do.
 func Demands(sentence string) bool {
@@ -90,6 +98,11 @@ func Read(sentence string, changes []string) (Order, error) {
 	if m := match(filing); m != nil {
 		return about(Archive, m[1], changes)
 	}
+	if m := match(steering); m != nil {
+		if order, err := about(Verb(m[1]), m[2], changes); err == nil && Names(sentence, order.Name) {
+			return Order{}, &noWork{"ask does not " + m[1] + " a change: use the card of " + order.Name + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
+		}
+	}
 	if m := match(looking); m != nil { // "validate email addresses" is work to do
 		if order, err := about(Verb(m[1]), m[2], changes); err == nil && Names(sentence, order.Name) {
 			return order, nil
@@ -112,10 +125,10 @@ func about(verb Verb, words string, changes []string) (Order, error) {
 			partly = append(partly, name)
 		}
 	}
-	if len(partly) == 1 {
+	if len(partly) == 1 && verb != Archive {
 		return Order{verb, partly[0]}, nil
 	}
-	if len(partly) > 1 {
+	if len(partly) > 0 {
 		return Order{Verb: verb}, fmt.Errorf("%q could be %s: give the whole name", bare, strings.Join(partly, " or "))
 	}
 	return Order{Verb: verb}, fmt.Errorf("no active change is called %q: `specdeck list` shows them. %s", bare, nameIt)

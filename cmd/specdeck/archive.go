@@ -84,7 +84,9 @@ func (c *cli) archive(d *deck.Deck, name string, options openspec.ArchiveOptions
 	}
 	var archival *openspec.ArchivePlan
 	if dryRun {
-		archival, err = filing.Plan(site.Root, change.Name, options)
+		if _, err = site.ClearForArchive(change.Name, options.AcceptFindings); err == nil {
+			archival, err = filing.Plan(site.Root, change.Name, options)
+		}
 	} else {
 		archival, err = d.Archive(change.Name, options)
 	}

@@ -202,4 +202,11 @@ func TestTheNotifyCommandHearsOfWaitsAndEndings(t *testing.T) {
 	told("waiting " + id + " greet: Waiting for you. Verify passed")
 	p.expect(0, "stop", id, "--reason", "$(rm -r .) later")
 	told("cancelled " + id + " greet: Cancelled by first user: $(rm -r .) later.")
+
+	p.addChange("bow", "")
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "bow")
+	p.write(changesFolder+"bow/harness.json", `{"nonsense": 1}`)
+	p.expect(0, "queue", "resume")
+	told("refused  bow: Refused by the queue")
 }

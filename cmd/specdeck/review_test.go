@@ -105,3 +105,22 @@ func TestWhatACheckLeavesIsNoRepair(t *testing.T) {
 	r := p.review(0, "--full", "--fix")
 	equal(t, "the branch", p.head(r.Name), p.head("main"))
 }
+
+func TestACheckThatMendsTheCommitsDoesNotPassThem(t *testing.T) {
+	p := newProject(t)
+	p.write("code.txt", "bad\n")
+	p.write(projectSet, "checks: {lint: echo good > code.txt, test: ': > coverage.out'}\n")
+	p.commit("Code")
+	contains(t, p.expect(1, "review", "--full"), "the checks edited code.txt, so")
+}
+
+func TestAnExemptionLandsWithTheRepairs(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.when("apply", `echo '**Exemption request:** F1: It is meant to.'`)
+	r := p.review(1, "--base", "main", "--fix")
+	p.expect(0, "decide", "F1", "exempt", "--note", "It is.")
+	p.expect(0, "run", r.Name)
+	p.expect(0, "land", r.Name)
+	contains(t, p.git("show", "HEAD:"+exemptions), "reason: It is.")
+}

@@ -11,14 +11,23 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/run"
-	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
 // Archive merges a change into the specs and files it, on a person's word. In a worktree it commits that.
 func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
 	err = d.file("archive", name, func(site run.Site, clerk filing.Clerk) (err error) {
-		if err := site.ClearForArchive(clerk, name, options.AcceptFindings); err != nil {
+		accepted, err := site.ClearForArchive(name, options.AcceptFindings)
+		if err != nil {
+			return err
+		}
+		var entries []store.Entry
+		for _, objection := range accepted {
+			entry := clerk.As
+			entry.Action, entry.Change, entry.Detail = store.FindingsAccepted, name, objection
+			entries = append(entries, entry)
+		}
+		if err := site.Store.Record(clerk.Signer, entries...); err != nil {
 			return err
 		}
 		options.History = site.History()
@@ -37,7 +46,7 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 // Archival is a change as the form that archives it shows it.
 type Archival struct {
 	ChangeDetail
-	Open []store.Finding // that verify has left
+	Objections []string // of verify
 }
 
 // Archival reads it.
@@ -53,20 +62,18 @@ func (c *Cockpit) readArchival(name string) (a Archival, err error) {
 		return a, err
 	}
 	a.Preview = a.site.Root.Preview(a.Change, a.site.History())
-	a.Open, err = c.OpenFindings(name, stage.Verify)
+	a.Objections, err = a.site.VerifyObjections(name)
 	return a, err
 }
 
 // ArchiveDigest changes with what an archive would write, and with what holds it.
-func ArchiveDigest(p openspec.Preview, open []store.Finding) string {
+func ArchiveDigest(p openspec.Preview, objections []string) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q", run.ArchiveHoldups(p))
 	for _, spec := range p.Specs {
 		fmt.Fprintf(sum, "%q %q %q", spec.ID, spec.Before, spec.After)
 	}
-	for _, f := range open {
-		fmt.Fprint(sum, f.Ref())
-	}
+	fmt.Fprintf(sum, "%q", objections)
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
@@ -79,7 +86,7 @@ func (c *Cockpit) ArchiveAsShown(name, shown string, options openspec.ArchiveOpt
 	switch open := len(a.Tasks.Open()); {
 	case a.Leftover:
 		return "", fault.New(fault.Refused, "this folder has no documents, and a change called %s is in the archive already: delete %s yourself", name, a.Change.Dir)
-	case ArchiveDigest(a.Preview, a.Open) != shown:
+	case ArchiveDigest(a.Preview, a.Objections) != shown:
 		return "", fault.New(fault.Refused, "what the archive would do has changed since it was shown: look again")
 	case open > 0 && !options.AllowOpenTasks:
 		return "", fault.New(fault.Refused, "it has %s: finish the work, or tick the box for that in the archive form", phrase.Count(open, "open task"))

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,8 +48,8 @@ type Catalogue []Check
 
 // CatalogueOf takes each command from the settings, or else from what the project in dir looks like.
 func CatalogueOf(project harness.Project, dir string) Catalogue {
-	names := CommonChecks()
-	for _, name := range slices.Sorted(maps.Keys(project.Checks)) {
+	names := slices.Clone(project.CheckOrder)
+	for _, name := range CommonChecks() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}

@@ -43,6 +43,10 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Blocker for the operator: None. All tasks are done.":                         "",
 		"Blocker for the operator: None of the keys work.\n~~~json":                   "Blocked: None of the keys work.",
 		"End with a line beginning `Question for the operator:` if need be.":          "",
+		"Blocker for the operator: .env has no key.":                                  "Blocked: .env has no key.",
+		"Question for the operator: None. However, confirm that I may drop it.":       "None. However, confirm that I may drop it.",
+		"Question for the operator: No questions, all done.":                          "",
+		"Question for the operator:**\n":                                              "",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {
 		if got := strings.Join(QuestionsIn(message), "|"); got != want {

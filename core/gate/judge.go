@@ -13,6 +13,8 @@ type Judgement struct {
 	Objections []string   // none means a pass
 	Failures   []string   // the same without a reviewer's prose, by which a repeat is known
 	Reopen     plan.Tasks // ticked tasks that the report did not confirm
+
+	waits bool // the report fails a task that is still to be done by others
 }
 
 // Passed reports whether nothing stands against the work.
@@ -28,6 +30,10 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 	var j Judgement
 	failed := map[string]bool{}
 	for _, f := range r.FailedTasks {
+		if _, waits := tasks.ForOthers().Open().Find(string(f.Task)); waits {
+			j.waits = true
+			continue // apply may not touch it, and the archive waits for it
+		}
 		failed[string(f.Task)] = true
 		j.Object(string(f.Task), strings.TrimSuffix("task "+string(f.Task)+" failed: "+f.Reason, ": "))
 	}
@@ -52,6 +58,9 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 func (j Judgement) With(findings []store.Finding, reports ...Report) Judgement {
 	for _, f := range Blocking(findings) {
 		j.Object(f.Ref(), f.Ref()+" "+f.String())
+	}
+	if j.waits { // that is the reason of the first, which is the report on the tasks
+		reports = reports[1:]
 	}
 	if j.Passed() && slices.ContainsFunc(reports, Report.refusesWithoutReason) {
 		j.Object("", "the reviewer asked for changes, and its report names none")

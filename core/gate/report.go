@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"specdeck/core/phrase"
@@ -93,6 +94,9 @@ func ParseReport(message string) (Report, error) {
 	r.Verdict = Verdict(strings.ToLower(strings.TrimSpace(string(given))))
 	if r.Verdict != Ready && r.Verdict != ChangesNeeded {
 		return r, fmt.Errorf("the report's verdict is %q, not %q or %q", given, Ready, ChangesNeeded)
+	}
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Blocks() && strings.TrimSpace(f.Title+f.Rule) == "" }); i >= 0 {
+		return r, fmt.Errorf(`finding %d has no "title"`, i+1)
 	}
 	return r, nil
 }

@@ -18,8 +18,10 @@ const (
 var (
 	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*:[*_ \t]*()`)
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
-	noQuestion     = pattern(`(?i)^[(*_]*(none|n/a|nothing|no (question|blocker)s?)?( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*($|[.!][^?]*$)`)
-	paragraph      = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
+	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|nothing|no (question|blocker)s?)( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*($|[.!,;]( |$))|[)*_.!]*$)`)
+	// afterthought finds what makes a "None" a question after all.
+	afterthought = pattern(`(?i)\?|\b(but|however|though|although|except|unless|apart|besides|please|confirm|cannot|could not)\b`)
+	paragraph    = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
 )
 
 func pattern(text string) func() *regexp.Regexp {
@@ -38,7 +40,7 @@ func QuestionsIn(message string) []string {
 			rest = message[at[4]:found[i+1][0]]
 		}
 		text := phrase.Line(paragraph().FindString(strings.TrimSpace(rest)), 2*maxField)
-		if noQuestion().MatchString(text) {
+		if noQuestion().MatchString(text) && !afterthought().MatchString(text) {
 			continue
 		}
 		if strings.EqualFold(message[at[2]:at[3]], "blocker") {

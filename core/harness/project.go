@@ -34,6 +34,7 @@ const (
 type Project struct {
 	// Checks are shell commands by name. One without a command is the project's obvious one.
 	Checks       map[string]string `yaml:"checks"`
+	CheckOrder   []string          `yaml:"-"` // their names, as the file has them
 	CheckSeconds int               `yaml:"checkSeconds"`
 	Review       ReviewDepth       `yaml:"review"`
 	// Setup is a shell command that makes a new worktree ready to work in.
@@ -103,6 +104,7 @@ func parseProject(text string) (Project, error) {
 		wrong.unless(name != "" && !strings.ContainsAny(name, ",()`\n"), "the name of the check %q may not be empty, or hold a comma, a bracket or a backtick", name)
 		checks[strings.ToLower(name)] = strings.TrimSpace(p.Checks[name])
 	}
+	p.CheckOrder = checkOrder(text, checks)
 	if p.Checks = checks; len(wrong) > 0 {
 		return p, fault.New(fault.Invalid, "%s: %s", ProjectFile, strings.Join(wrong, "; "))
 	}
@@ -116,4 +118,16 @@ func decodeYAML(text string, target any) error {
 		return err
 	}
 	return nil
+}
+
+// checkOrder puts last those that a YAML merge brings in.
+func checkOrder(text string, checks map[string]string) []string {
+	var file struct{ Checks yaml.Node }
+	_ = yaml.Unmarshal([]byte(text), &file) // it has been decoded
+	var written []string
+	for pair := range slices.Chunk(file.Checks.Content, 2) {
+		written = append(written, strings.ToLower(pair[0].Value))
+	}
+	place := func(name string) uint { return uint(slices.Index(written, name)) }
+	return slices.SortedFunc(maps.Keys(checks), func(a, b string) int { return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b)) })
 }

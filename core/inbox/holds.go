@@ -1,12 +1,14 @@
 package inbox
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/rollback"
 	"specdeck/core/run"
 	"specdeck/core/store"
@@ -23,6 +25,8 @@ func (d Desk) decideHold(h store.Hold, decision run.Decision, note string, overw
 	note, err := oneLine(note, "")
 	if err == nil && decision == run.Undo {
 		err = d.undo(h, overwrite)
+	} else if err == nil && h.Kind == store.OthersTicked {
+		err = d.signTicks(h, note)
 	}
 	if err != nil {
 		return "", err
@@ -34,6 +38,24 @@ func (d Desk) decideHold(h store.Hold, decision run.Decision, note string, overw
 		run.Accept: "The agent is to mend that too.", run.Recheck: "The checks run again before apply.",
 	}
 	return said[decision], d.Site.Store.DecideHold(d.Person.Key, d.entry(store.HoldDecided, h.Change, h.RunID, detail), h)
+}
+
+// signTicks writes under each tick that is kept whose it now is, as the merge gate asks for a record there.
+func (d Desk) signTicks(h store.Hold, note string) error {
+	site, change, err := d.Site.Read(h.Change)
+	if fault.KindOf(err) == fault.NotFound {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return site.Warden(change.Name).Vouch("", func() (err error) {
+		for _, task := range slices.Backward(plan.TasksOf(change).ForOthers().Ticked()) { // a new line moves those below
+			if slices.Contains(h.Names, task.Wording()) {
+				err = errors.Join(err, site.Root.CloseTask(task.Task, d.closing(cmp.Or(note, "an agent's tick is kept"))))
+			}
+		}
+		return err
+	})
 }
 
 func (d Desk) undo(h store.Hold, overwrite bool) error {

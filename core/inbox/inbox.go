@@ -140,8 +140,11 @@ func (d Desk) CloseTask(name, id, wording, note string) (string, error) {
 	if err := d.Site.Store.Record(d.Person.Key, d.entry(store.TaskClosed, change.Name, "", task.Wording()+"\n"+note)); err != nil {
 		return "", err
 	}
-	written := fmt.Sprintf("Closed by %s on %s: %s", d.Person.Name, time.Now().Format(time.DateOnly), note)
-	return "Task " + id + " is closed.", site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, written) })
+	return "Task " + id + " is closed.", site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, d.closing(note)) })
+}
+
+func (d Desk) closing(note string) string {
+	return fmt.Sprintf("Closed by %s on %s: %s", d.Person.Name, time.Now().Format(time.DateOnly), note)
 }
 
 // Comment keeps a remark on a line, to go with the work when it is sent back.

@@ -58,6 +58,11 @@ func (r *round) play() (err error) {
 	for _, e := range append(moving, resting...) {
 		err = errors.Join(err, r.Site.Store.UpdateQueueEntry(e))
 	}
+	for _, e := range resting {
+		if e.Refused() && err == nil {
+			r.Site.TellOfRefusal(e.Change, e.Reason)
+		}
+	}
 	return err
 }
 

@@ -200,14 +200,14 @@ func (a *attempt) finish(v verdict, failure error) error {
 	}
 	stopped, cut := errors.AsType[*halt](failure)
 	switch {
+	case v.asked && (failure == nil || cut): // it must act on the answer, whatever the guard holds
+		a.row.Result, a.row.Detail = store.Asked, v.summary
 	case cut && stopped.WaitsOn == waitsOnGuard:
 		a.row.Result, a.row.Detail = store.Caught, failure.Error()
 	case cut:
 		a.row.Result, a.row.Detail = store.Cut, failure.Error()
 	case failure != nil:
 		a.row.Result, a.row.Detail = store.Broken, phrase.Clip(failure.Error(), maxEventText)
-	case v.asked:
-		a.row.Result, a.row.Detail = store.Asked, v.summary
 	case v.passed():
 		a.row.Result, a.row.Detail, a.row.Judged = store.Passed, v.summary, v.judged
 		a.log(Event{Kind: StageCompleted, Stage: name, Message: phrase.Sentence(v.summary)})

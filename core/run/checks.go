@@ -104,6 +104,15 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	return j, passes, err
 }
 
+// objectToEdits keeps a check that mends files from passing commits that lack the mending.
+func (a *attempt) objectToEdits(j *gate.Judgement, checked repo.Snapshot) error {
+	files, err := a.site.Checkout.Compare(a.before.Whole, checked)
+	if files = slices.DeleteFunc(files, func(f repo.FileChange) bool { return f.Old == "" }); len(files) > 0 {
+		j.Object("edits", "the checks edited "+phrase.List(phrase.Few(repo.Paths(files), 5), "and")+", so what was judged is not what is committed: run them yourself, and commit the result")
+	}
+	return err
+}
+
 func describeCheck(c gate.Check) string {
 	if c.BuiltIn() {
 		return c.Title()

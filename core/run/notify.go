@@ -60,6 +60,13 @@ func notify(command []string, n News) error {
 	return nil
 }
 
+// TellOfRefusal is for a change that the queue will not start. There is no run's log to tell of a failure.
+func (s Site) TellOfRefusal(change, reason string) {
+	if _, user, err := s.Agents(); err == nil {
+		_ = notify(user.Notify, News{Event: "refused", Change: change, Text: "Refused by the queue: " + reason})
+	}
+}
+
 // announce tells the user that the run waits for them, without making it wait for that.
 func (r *Run) announce(text string) {
 	r.announcing.Go(func() {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -93,7 +94,7 @@ func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	was, _ := plan.TasksOf(a.change).Find(a.row.Task)
 	answer, change, err := a.work(ctx)
 	if err != nil {
-		return verdict{}, err
+		return verdict{}, cmp.Or(a.takeBackTick(ctx, was), err)
 	}
 	after, changed, err := a.changedSince(ctx, a.before.Whole)
 	if err != nil {
@@ -111,6 +112,18 @@ func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	}
 	v.objections = []string{"still open: " + was.ID}
 	return v, nil
+}
+
+// takeBackTick is for an agent that failed or asked, as no reviewer judges its task. The guard sees to a tick with no note.
+func (a *attempt) takeBackTick(ctx context.Context, was plan.Task) error {
+	change, _ := a.readChange() // the guard reports one that is gone
+	if change == nil || ctx.Err() != nil {
+		return nil // a tick is where a stop takes effect
+	}
+	if task, _ := plan.TasksOf(change).Find(was.ID); task.Done && gate.RecordsSomethingNew(was, task) {
+		return a.untick(store.TasksReopened, plan.Tasks{task}, "as its agent did not finish")
+	}
+	return nil
 }
 
 func (a *attempt) archive() (verdict, error) {

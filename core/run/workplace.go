@@ -98,6 +98,9 @@ func (r *Run) commit(done stage.Name) error {
 	case t == nil || t.Branch == "" || done.Delivers() || done != stage.Apply && len(t.Unresolved()) > 0:
 		return nil
 	case r.site.Review != nil && done == stage.Verify: // what a check has left is no repair
+		if err := t.CommitExemptions(); err != nil {
+			return err
+		}
 		t.Reviewed = true
 		return r.site.Grove().Save(t)
 	}

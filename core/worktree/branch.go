@@ -63,6 +63,17 @@ func (t *Tree) Commit(what string) error {
 	return nil
 }
 
+// CommitExemptions commits any that have been granted, and nothing else.
+func (t *Tree) CommitExemptions() error {
+	dirty, err := t.Uncommitted()
+	if err != nil || !slices.Contains(dirty, path.Join(t.Checkout.Prefix, harness.ExemptionsFile)) {
+		return err
+	}
+	err = t.Checkout.CommitFile(t.subject("exempt"), harness.ExemptionsFile)
+	t.Head = t.Checkout.Head()
+	return err
+}
+
 // Seal commits the archive, and records that commit.
 func (g Grove) Seal(t *Tree) error {
 	if err := t.Commit("archive"); err != nil {

@@ -1,0 +1,74 @@
+package main_test
+
+import "testing"
+
+func TestATickOfAnAgentThatDidNotFinishItsOneTaskIsTakenBack(t *testing.T) {
+	for name, ending := range map[string]string{"it asks": "echo 'Blocker for the operator: I have no password.'", "it fails": "exit 3"} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write(tasksFile, p.read(tasksFile)+othersTasks)
+			p.when("apply", `tick 1.5; echo '  Starting now.' >> "$TASKS"; `+ending)
+			p.run(1, "--task", "1.5")
+			contains(t, p.read(tasksFile), "[ ] 1.5")
+		})
+	}
+}
+
+func TestAStageThatAskedRunsAgainAlsoWhereTheGuardCaughtIt(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", `honest; echo >> openspec/changes/greet/specs/greet/spec.md; echo 'Question for the operator: Which currency?'`)
+	p.when("apply.2", `echo USD > currency.txt`)
+	p.run(1)
+	p.expect(0, "decide", "H1", "undo")
+	p.expect(0, "answer", "greet", "reply", "--note", "Dollars.")
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "apply verify archive")
+}
+
+func TestChecksRunInTheFilesOrder(t *testing.T) {
+	p := newProject(t)
+	p.finishTasks("greet")
+	p.write(projectSet, "checks:\n  Zip: printf z >> \"$CTL/order\"\n  test: printf t >> \"$CTL/order\"\n  build: printf b >> \"$CTL/order\"\n")
+	p.run(0)
+	equal(t, "the order", readFile(t, p.ctl+"/order"), "ztb")
+}
+
+func TestWorkThatVerifyTurnedDownIsArchivedOnlyOnTheRecord(t *testing.T) {
+	p := newProject(t)
+	p.finishTasks("greet")
+	p.write(projectSet, "checks: {test: 'false'}\n")
+	p.run(1, "--stage", "verify")
+	for _, args := range [][]string{{"archive", "greet", "--dry-run"}, {"archive", "greet"}, {"ask", "Archive greet"}} {
+		contains(t, p.expect(1, args...), "the files as they are now did not pass")
+	}
+	contains(t, p.serve().wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding")
+	p.expect(0, "archive", "greet", "--accept-findings")
+	contains(t, p.audit("findings-accepted")[0].Detail, "did not pass")
+}
+
+func TestAFindingThatSaysNothingIsAskedForAgain(t *testing.T) {
+	p := newProject(t)
+	p.when("verify.1", `report '{"verdict":"changes-needed",`+confirmed+`,"findings":[{"severity":"high","message":"An injection"}]}'`)
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "review apply verify archive")
+	contains(t, p.prompt("verify.2"), `finding 1 has no "title"`)
+}
+
+func TestAReviewerThatFailsAPersonsOpenTaskSendsNothingBack(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("verify", `report '{"verdict":"changes-needed",`+confirmed+`,"failed_tasks":[{"task":"1.4","reason":"It is open."}]}'`)
+	stages, last := p.run(1)
+	equal(t, "stages and wait", stages+": "+last.WaitsOn, "review apply verify: tasks")
+}
+
+func TestATickThatIsKeptPassesTheMergeGate(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("apply", "honest; tick 1.4; tick 1.5")
+	p.run(1)
+	p.expect(0, "decide", "H1", "keep", "--note", "I looked.")
+	contains(t, p.read(tasksFile), "Look at it\n  Closed by first user on ", "Measure it\n  Closed by first user on ", ": I looked.")
+	p.run(0)
+	p.gate(0, "--base", "HEAD")
+}

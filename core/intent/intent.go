@@ -61,12 +61,12 @@ const nameIt = "To make a new change of these words, give it a name"
 // ErrQuestion marks a sentence that asks for no work, and that only a model can answer.
 var ErrQuestion = errors.New("without a model, specdeck answers only “list the proposals” and “what is the status of NAME”. " + nameIt)
 
-// noWork is an ErrQuestion in other words.
-type noWork struct{ reason string }
+// noWorkError is an ErrQuestion in other words.
+type noWorkError struct{ reason string }
 
-func (n *noWork) Error() string { return n.reason }
+func (n *noWorkError) Error() string { return n.reason }
 
-func (n *noWork) Is(target error) bool { return target == ErrQuestion }
+func (n *noWorkError) Is(target error) bool { return target == ErrQuestion }
 
 // Demands reports whether a sentence plainly asks for something to be done, so that an answer in words will not do.
 func Demands(sentence string) bool {
@@ -100,7 +100,7 @@ func Read(sentence string, changes []string) (Order, error) {
 	}
 	if m := match(steering); m != nil {
 		if order, err := about(Verb(m[1]), m[2], changes); err == nil && Names(sentence, order.Name) {
-			return Order{}, &noWork{"ask does not " + m[1] + " a change: use the card of " + order.Name + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
+			return Order{}, &noWorkError{"ask does not " + m[1] + " a change: use the card of " + order.Name + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
 		}
 	}
 	if m := match(looking); m != nil { // "validate email addresses" is work to do

@@ -93,8 +93,11 @@ func describeChanges(files []repo.FileChange) string {
 func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	was, _ := plan.TasksOf(a.change).Find(a.row.Task)
 	answer, change, err := a.work(ctx)
+	if err != nil && ctx.Err() == nil { // a tick is where a stop takes effect, and stands
+		err = cmp.Or(a.takeBackTick(was), err)
+	}
 	if err != nil {
-		return verdict{}, cmp.Or(a.takeBackTick(ctx, was), err)
+		return verdict{}, err
 	}
 	after, changed, err := a.changedSince(ctx, a.before.Whole)
 	if err != nil {
@@ -115,10 +118,10 @@ func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 }
 
 // takeBackTick is for an agent that failed or asked, as no reviewer judges its task. The guard sees to a tick with no note.
-func (a *attempt) takeBackTick(ctx context.Context, was plan.Task) error {
+func (a *attempt) takeBackTick(was plan.Task) error {
 	change, _ := a.readChange() // the guard reports one that is gone
-	if change == nil || ctx.Err() != nil {
-		return nil // a tick is where a stop takes effect
+	if change == nil {
+		return nil
 	}
 	if task, _ := plan.TasksOf(change).Find(was.ID); task.Done && gate.RecordsSomethingNew(was, task) {
 		return a.untick(store.TasksReopened, plan.Tasks{task}, "as its agent did not finish")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -209,4 +210,11 @@ func TestTheNotifyCommandHearsOfWaitsAndEndings(t *testing.T) {
 	p.write(changesFolder+"bow/harness.json", `{"nonsense": 1}`)
 	p.expect(0, "queue", "resume")
 	told("refused  bow: Refused by the queue")
+
+	p.addChange("wave", "")
+	p.when("review", "echo more >> openspec/config.yaml; await never")
+	p.expect(0, "run", "wave", "--detach")
+	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
+	p.ended("interrupted")
+	told("wave: Interrupted, and held by the guard")
 }

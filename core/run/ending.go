@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,9 +44,12 @@ func (s Site) recordInterruption(r store.Run) error {
 	s.Grove().FinishRemoval(r.Change)
 	s.removeTemporaries(r)
 	_, _ = s.inspectOrphans() // the next preflight tries again, and says why it cannot
-	if _, user, err := s.Agents(); err == nil {
-		_ = notify(user.Notify, endingNews(r, ending)) // there is no run left to tell of a failure
+	news := endingNews(r, ending)
+	holds, _ := s.Store.OpenHolds() // the Inbox says why they cannot be read
+	if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.RunID == r.ID && h.Kind != store.AlreadyRed }); i >= 0 {
+		news.Text = "Interrupted, and held by the guard: " + HoldMatter(holds[i]).String()
 	}
+	s.tell(news)
 	return err
 }
 

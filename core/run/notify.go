@@ -60,10 +60,15 @@ func notify(command []string, n News) error {
 	return nil
 }
 
-// TellOfRefusal is for a change that the queue will not start. There is no run's log to tell of a failure.
+// TellOfRefusal is for a change that the queue will not start.
 func (s Site) TellOfRefusal(change, reason string) {
+	s.tell(News{Event: "refused", Change: change, Text: "Refused by the queue: " + reason})
+}
+
+// tell is notify where there is no run whose log could tell of a failure.
+func (s Site) tell(n News) {
 	if _, user, err := s.Agents(); err == nil {
-		_ = notify(user.Notify, News{Event: "refused", Change: change, Text: "Refused by the queue: " + reason})
+		_ = notify(user.Notify, n)
 	}
 }
 

@@ -84,7 +84,7 @@ func (c *cli) archive(d *deck.Deck, name string, options openspec.ArchiveOptions
 	}
 	var archival *openspec.ArchivePlan
 	if dryRun {
-		if _, err = site.ClearForArchive(change.Name, options.AcceptFindings); err == nil {
+		if _, err = site.ClearForArchive(change.Name, options); err == nil {
 			archival, err = filing.Plan(site.Root, change.Name, options)
 		}
 	} else {

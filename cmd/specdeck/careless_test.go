@@ -3,15 +3,28 @@ package main_test
 import "testing"
 
 func TestATickOfAnAgentThatDidNotFinishItsOneTaskIsTakenBack(t *testing.T) {
-	for name, ending := range map[string]string{"it asks": "echo 'Blocker for the operator: I have no password.'", "it fails": "exit 3"} {
+	for name, ending := range map[string]string{"it asks": "echo 'Blocker for the operator: I have no password.'", "it fails": "exit 3", "it is cut": "await never"} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.write(tasksFile, p.read(tasksFile)+othersTasks)
+			p.write(globalSet, `{"timeout": {"maxStageSeconds": 4}}`)
 			p.when("apply", `tick 1.5; echo '  Starting now.' >> "$TASKS"; `+ending)
 			p.run(1, "--task", "1.5")
-			contains(t, p.read(tasksFile), "[ ] 1.5")
+			contains(t, p.read(tasksFile), "[ ] 1.5", "Starting now.")
 		})
 	}
+}
+
+func TestATaskThatAPersonClosesUnderItsAgentStaysClosed(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("apply", "await on; exit 3")
+	p.detach("--task", "1.5")
+	p.awaiting("on")
+	p.expect(0, "close", "greet", "1.5", "--note", "I measured it.")
+	p.release("on")
+	p.ended("failed")
+	contains(t, p.read(tasksFile), "[x] 1.5")
 }
 
 func TestAStageThatAskedRunsAgainAlsoWhereTheGuardCaughtIt(t *testing.T) {
@@ -36,13 +49,15 @@ func TestChecksRunInTheFilesOrder(t *testing.T) {
 func TestWorkThatVerifyTurnedDownIsArchivedOnlyOnTheRecord(t *testing.T) {
 	p := newProject(t)
 	p.finishTasks("greet")
+	p.write(tasksFile, p.read(tasksFile)+"- [x] 1.4 Prove it `check(test)`\n")
 	p.write(projectSet, "checks: {test: 'false'}\n")
 	p.run(1, "--stage", "verify")
 	for _, args := range [][]string{{"archive", "greet", "--dry-run"}, {"archive", "greet"}, {"ask", "Archive greet"}} {
-		contains(t, p.expect(1, args...), "the files as they are now did not pass")
+		contains(t, p.expect(1, args...), "the files as they are now did not pass", "--allow-open-tasks")
 	}
+	contains(t, p.expect(1, "archive", "greet", "--allow-open-tasks"), "did not pass")
 	contains(t, p.serve().wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding")
-	p.expect(0, "archive", "greet", "--accept-findings")
+	p.expect(0, "archive", "greet", "--accept-findings", "--allow-open-tasks")
 	contains(t, p.audit("findings-accepted")[0].Detail, "did not pass")
 }
 

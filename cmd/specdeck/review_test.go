@@ -109,9 +109,11 @@ func TestWhatACheckLeavesIsNoRepair(t *testing.T) {
 func TestACheckThatMendsTheCommitsDoesNotPassThem(t *testing.T) {
 	p := newProject(t)
 	p.write("code.txt", "bad\n")
-	p.write(projectSet, "checks: {lint: echo good > code.txt, test: ': > coverage.out'}\n")
+	p.write(projectSet, "checks: {lint: echo good > code.txt, test: echo b >> build.log}\nsetup: echo a > build.log\n")
 	p.commit("Code")
 	contains(t, p.expect(1, "review", "--full"), "the checks edited code.txt, so")
+	r := p.review(0, "--full", "--fix")
+	equal(t, "the repair", p.git("diff", "--name-only", "main", r.Branch), "code.txt\n")
 }
 
 func TestAnExemptionLandsWithTheRepairs(t *testing.T) {

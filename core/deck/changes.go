@@ -17,7 +17,8 @@ import (
 // Archive merges a change into the specs and files it, on a person's word. In a worktree it commits that.
 func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
 	err = d.file("archive", name, func(site run.Site, clerk filing.Clerk) (err error) {
-		accepted, err := site.ClearForArchive(name, options.AcceptFindings)
+		options.History = site.History()
+		accepted, err := site.ClearForArchive(name, options)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,6 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 		if err := site.Store.Record(clerk.Signer, entries...); err != nil {
 			return err
 		}
-		options.History = site.History()
 		err = site.Warden("").Vouch("", func() (err error) {
 			plan, err = clerk.Archive(name, options)
 			return err

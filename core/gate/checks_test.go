@@ -47,6 +47,12 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Question for the operator: None. However, confirm that I may drop it.":       "None. However, confirm that I may drop it.",
 		"Question for the operator: No questions, all done.":                          "",
 		"Question for the operator:**\n":                                              "",
+		"Blocker for the operator: Nothing, not even the build, works.":               "Blocked: Nothing, not even the build, works.",
+		"**Question for the operator: None.**":                                        "",
+		"**Blocker for the operator:** _None._":                                       "",
+		"Blocker for the operator: None. Please review the diff.":                     "",
+		"Blocker for the operator: None.\n\n- 1.1 Added all but the dialog":           "",
+		"Question for the operator: None. Or should it be red?":                       "None. Or should it be red?",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {
 		if got := strings.Join(QuestionsIn(message), "|"); got != want {

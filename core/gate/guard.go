@@ -140,6 +140,12 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	return t, err
 }
 
+// ClosedSince reports whether a person has ticked a task through specdeck since a survey.
+func (w Warden) ClosedSince(task plan.Task, before Survey) (bool, error) {
+	writes, err := w.Store.WritesSince(w.Checkout.Dir, before.At)
+	return slices.ContainsFunc(writes, func(write store.Write) bool { return write.Name == tickPrefix+task.Wording() }), err
+}
+
 // alteredIn lets propose rewrite any task, as long as it leaves no fewer to others.
 func alteredIn(name stage.Name, before, now plan.Tasks) plan.Tasks {
 	switch {

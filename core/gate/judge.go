@@ -59,7 +59,7 @@ func (j Judgement) With(findings []store.Finding, reports ...Report) Judgement {
 	for _, f := range Blocking(findings) {
 		j.Object(f.Ref(), f.Ref()+" "+f.String())
 	}
-	if j.waits { // that is the reason of the first, which is the report on the tasks
+	if j.waits && len(reports) > 0 { // that is the reason of the first, which is the report on the tasks
 		reports = reports[1:]
 	}
 	if j.Passed() && slices.ContainsFunc(reports, Report.refusesWithoutReason) {

@@ -13,14 +13,15 @@ const (
 	mostSignals = 10
 	// lineOpening allows for a list item, a quotation, a heading or bold type.
 	lineOpening = `^[-*_>#\d. \t]*`
+	forNow      = `( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*`
 )
 
 var (
 	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*:[*_ \t]*()`)
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
-	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|nothing|no (question|blocker)s?)( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*($|[.!,;]( |$))|[)*_.!]*$)`)
-	// afterthought finds what makes a "None" a question after all.
-	afterthought = pattern(`(?i)\?|\b(but|however|though|although|except|unless|apart|besides|please|confirm|cannot|could not)\b`)
+	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|nothing)` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|no (question|blocker)s?` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
+	// afterthought finds, in the line of a "None", what makes it a question after all.
+	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|please confirm)\b`)
 	paragraph    = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
 )
 
@@ -39,8 +40,9 @@ func QuestionsIn(message string) []string {
 		if i+1 < len(found) {
 			rest = message[at[4]:found[i+1][0]]
 		}
-		text := phrase.Line(paragraph().FindString(strings.TrimSpace(rest)), 2*maxField)
-		if noQuestion().MatchString(text) && !afterthought().MatchString(text) {
+		rest = strings.TrimSpace(rest)
+		text := phrase.Line(paragraph().FindString(rest), 2*maxField)
+		if noQuestion().MatchString(text) && !afterthought().MatchString(rest) {
 			continue
 		}
 		if strings.EqualFold(message[at[2]:at[3]], "blocker") {

@@ -128,6 +128,6 @@ func checkOrder(text string, checks map[string]string) []string {
 	for pair := range slices.Chunk(file.Checks.Content, 2) {
 		written = append(written, strings.ToLower(pair[0].Value))
 	}
-	place := func(name string) uint { return uint(slices.Index(written, name)) }
+	place := func(name string) uint { return uint(slices.Index(written, name)) } // -1 becomes the largest
 	return slices.SortedFunc(maps.Keys(checks), func(a, b string) int { return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b)) })
 }

@@ -37,6 +37,9 @@ func (d Desk) decideHold(h store.Hold, decision run.Decision, note string, overw
 		run.Keep: "It stays as it is.", run.Undo: "It is undone.",
 		run.Accept: "The agent is to mend that too.", run.Recheck: "The checks run again before apply.",
 	}
+	if h.Kind == store.OthersTicked {
+		said[run.Keep] = "It stays ticked, with a line under it in your name."
+	}
 	return said[decision], d.Site.Store.DecideHold(d.Person.Key, d.entry(store.HoldDecided, h.Change, h.RunID, detail), h)
 }
 

@@ -60,7 +60,7 @@ func (r *round) play() (err error) {
 	}
 	for _, e := range resting {
 		if e.Refused() && err == nil {
-			r.Site.TellOfRefusal(e.Change, e.Reason)
+			r.telling.Go(func() { r.Site.TellOfRefusal(e.Change, e.Reason) })
 		}
 	}
 	return err

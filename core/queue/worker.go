@@ -28,14 +28,16 @@ type Worker struct {
 	// HandOver starts a process for the entries that another checkout added while this one still had the queue.
 	HandOver func() error
 
-	seen   string
-	looked time.Time
+	seen    string
+	looked  time.Time
+	telling sync.WaitGroup // a notify command may be slow
 }
 
 // Work returns once the queue has nothing left to do in this checkout, or at once if another process has it.
 // It calls settledIn once, when others can tell whether a process works the queue.
 func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 	settledIn = sync.OnceFunc(settledIn)
+	defer w.telling.Wait()
 	defer settledIn()
 	for hadQueue := false; ; hadQueue = true {
 		// Read without the lock: whoever added an entry just before its release has left that to this process.

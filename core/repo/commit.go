@@ -67,12 +67,14 @@ func (c Checkout) commitAll(message string, written time.Time, never []string) e
 	return err
 }
 
-// CommitFile commits one file, and leaves all else as it is. name is relative to the checkout's folder.
-func (c Checkout) CommitFile(message, name string) error {
-	if err := c.Stage(name); err != nil {
+// CommitFiles commits some files, and leaves all else as it is. The paths lead from the top.
+func (c Checkout) CommitFiles(message string, paths ...string) error {
+	c = c.atTop()
+	c.input = strings.Join(paths, "\x00") + "\x00"
+	if _, err := c.git(nil, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
 		return err
 	}
-	_, err := c.git([]string{literalPaths}, "commit", "--quiet", "--message", message, "--", name)
+	_, err := c.git([]string{literalPaths}, "commit", "--quiet", "--message", message, "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }
 

@@ -1,17 +1,13 @@
 package run
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
-	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -59,52 +55,6 @@ func handOver(waitsOn, reason string) error {
 // EndsWithAnswer reports whether a run was handed over with something that keeps a new one from starting until it is settled.
 func EndsWithAnswer(e store.Ending) bool {
 	return slices.Contains([]string{"tasks", "archive", "question", "exemption", waitsOnGuard}, e.WaitsOn)
-}
-
-// ClearForArchive refuses a person's own archive of a change that the guard holds, or that verify objects to.
-// With accept it returns those objections, for the record.
-func (s Site) ClearForArchive(change string, accept bool) (accepted []string, err error) {
-	if t := s.Tree; t != nil {
-		if err := t.Fault(); err != nil || len(t.Unresolved()) > 0 {
-			return nil, fault.New(fault.Refused, "cannot archive %q: %w", change, cmp.Or(err, errors.New("its conflicts with "+t.Base+" are not resolved: run it, or resolve and commit them in "+t.Path)))
-		}
-	}
-	if failed, err := s.inspectOrphans(); err != nil || failed[change] != nil {
-		return nil, cmp.Or(err, failed[change])
-	}
-	holds, err := s.Store.OpenHolds()
-	if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == change && h.Kind != store.AlreadyRed }); i >= 0 {
-		return nil, fault.New(fault.Refused, "cannot archive %q: %s", change, HoldMatter(holds[i]))
-	}
-	if err != nil {
-		return nil, err
-	}
-	objections, err := s.VerifyObjections(change)
-	if err == nil && len(objections) > 0 && !accept {
-		return nil, fault.New(fault.Refused, "cannot archive %q, as verify has not passed it. Run it again, exempt its findings, or add --accept-findings:\n- %s", change, strings.Join(phrase.Few(objections, 8), "\n- "))
-	}
-	return objections, err
-}
-
-// VerifyObjections lists a change's open findings, or else says so if verify has turned down the files as they are.
-func (s Site) VerifyObjections(name string) (objections []string, err error) {
-	open, err := s.OpenFindings(name, stage.Verify)
-	for _, f := range open {
-		objections = append(objections, f.Ref()+" "+f.String())
-	}
-	change, _ := s.Root.Change(name) // the archive says why it cannot be read
-	if err != nil || len(open) > 0 || change == nil {
-		return objections, err
-	}
-	attempts, err := s.Store.ChangeAttempts(name)
-	verdict := Record(attempts).verdictOn(stage.Verify, func() string {
-		files, _ := s.Checkout.Fingerprint() // files that cannot be read have no verdict
-		return s.workHash(change, files)
-	})
-	if verdict == store.Held {
-		objections = []string{"the files as they are now did not pass: `specdeck logs " + phrase.ShellWord(name) + "` says why"}
-	}
-	return objections, err
 }
 
 // readyForArchive returns why a verified change cannot be archived by its run, or nil.

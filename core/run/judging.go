@@ -65,13 +65,12 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	}
 	judged := a.site.workHash(a.change, files.Work)
-	reportsOnly := a.site.Review != nil && !a.site.Review.Fixes()
-	if reportsOnly {
-		if err := a.objectToEdits(&checked, files.Whole); err != nil {
+	if a.site.Review != nil {
+		if err := a.answerForEdits(&checked, files.Whole); err != nil {
 			return verdict{}, err
 		}
 	}
-	if !checked.Passed() && !reportsOnly {
+	if reportsOnly := a.site.Review != nil && !a.site.Review.Fixes(); !checked.Passed() && !reportsOnly {
 		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
 	}
 	extra := briefExtra{PassedChecks: passes}

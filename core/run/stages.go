@@ -93,11 +93,8 @@ func describeChanges(files []repo.FileChange) string {
 func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	was, _ := plan.TasksOf(a.change).Find(a.row.Task)
 	answer, change, err := a.work(ctx)
-	if err != nil && ctx.Err() == nil { // a tick is where a stop takes effect, and stands
-		err = cmp.Or(a.takeBackTick(was), err)
-	}
 	if err != nil {
-		return verdict{}, err
+		return verdict{}, cmp.Or(a.takeBackTick(was), err)
 	}
 	after, changed, err := a.changedSince(ctx, a.before.Whole)
 	if err != nil {
@@ -117,16 +114,20 @@ func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	return v, nil
 }
 
-// takeBackTick is for an agent that failed or asked, as no reviewer judges its task. The guard sees to a tick with no note.
+// takeBackTick is for an agent that failed, asked or was cut, as no reviewer judges its task. The guard sees to a tick with no note.
 func (a *attempt) takeBackTick(was plan.Task) error {
 	change, _ := a.readChange() // the guard reports one that is gone
 	if change == nil {
 		return nil
 	}
-	if task, _ := plan.TasksOf(change).Find(was.ID); task.Done && gate.RecordsSomethingNew(was, task) {
-		return a.untick(store.TasksReopened, plan.Tasks{task}, "as its agent did not finish")
+	task, _ := plan.TasksOf(change).Find(was.ID)
+	if !task.Done || !gate.RecordsSomethingNew(was, task) {
+		return nil
 	}
-	return nil
+	if byPerson, err := a.site.Warden(change.Name).ClosedSince(task, a.survey); byPerson || err != nil {
+		return err
+	}
+	return a.untick(store.TasksReopened, plan.Tasks{task}, "as its agent did not finish")
 }
 
 func (a *attempt) archive() (verdict, error) {

@@ -66,10 +66,15 @@ func (t *Tree) Commit(what string) error {
 // CommitExemptions commits any that have been granted, and nothing else.
 func (t *Tree) CommitExemptions() error {
 	dirty, err := t.Uncommitted()
-	if err != nil || !slices.Contains(dirty, path.Join(t.Checkout.Prefix, harness.ExemptionsFile)) {
-		return err
+	if name := path.Join(t.Checkout.Prefix, harness.ExemptionsFile); slices.Contains(dirty, name) {
+		return t.CommitOnly("exempt", name)
 	}
-	err = t.Checkout.CommitFile(t.subject("exempt"), harness.ExemptionsFile)
+	return err
+}
+
+// CommitOnly commits these paths, which lead from the top.
+func (t *Tree) CommitOnly(what string, paths ...string) error {
+	err := t.Checkout.CommitFiles(t.subject(what), paths...)
 	t.Head = t.Checkout.Head()
 	return err
 }

@@ -1,0 +1,81 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"specdeck/core/fault"
+	"specdeck/core/filing"
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// ClearForArchive refuses a person's own archive of a change that the guard holds, or that verify objects to.
+// Where findings are accepted, it returns those objections for the record.
+func (s Site) ClearForArchive(change string, options openspec.ArchiveOptions) (accepted []string, err error) {
+	if err := s.unsettled(change); err != nil {
+		return nil, err
+	}
+	objections, err := s.VerifyObjections(change)
+	if err != nil || len(objections) == 0 || options.AcceptFindings {
+		return objections, err
+	}
+	reason := "verify has not passed it. Run it again, or add --accept-findings:\n- " + strings.Join(phrase.Few(objections, 8), "\n- ")
+	// That flag accepts any loss in the specs too, which must therefore be shown.
+	_, err = filing.Plan(s.Root, change, options)
+	if refusal, is := errors.AsType[*openspec.RefusalError](err); is {
+		refusal.Causes = append(refusal.Causes, openspec.Cause{Code: openspec.CodeError, Problem: openspec.Problem{Message: reason}})
+		return nil, fault.New(fault.Refused, "%w", refusal)
+	}
+	return nil, fault.New(fault.Refused, "cannot archive %q, as %s", change, reason)
+}
+
+// unsettled says what no flag lifts.
+func (s Site) unsettled(change string) error {
+	if t := s.Tree; t != nil {
+		if err := t.Fault(); err != nil || len(t.Unresolved()) > 0 {
+			return fault.New(fault.Refused, "cannot archive %q: %w", change, cmp.Or(err, fmt.Errorf("its conflicts with %s are not resolved: run it, or resolve and commit them in %s", t.Base, t.Path)))
+		}
+	}
+	if failed, err := s.inspectOrphans(); err != nil || failed[change] != nil {
+		return cmp.Or(err, failed[change])
+	}
+	holds, err := s.Store.OpenHolds()
+	if i := slices.IndexFunc(holds, func(h store.Hold) bool { return h.Change == change && h.Kind != store.AlreadyRed }); i >= 0 {
+		return fault.New(fault.Refused, "cannot archive %q: %s", change, HoldMatter(holds[i]))
+	}
+	return err
+}
+
+// VerifyObjections lists a change's open findings, or else says so if its last verify turned down the code as it is.
+func (s Site) VerifyObjections(change string) (objections []string, err error) {
+	open, err := s.OpenFindings(change, stage.Verify)
+	for _, f := range open {
+		objections = append(objections, f.Ref()+" "+f.String())
+	}
+	if err != nil || len(open) > 0 {
+		return objections, err
+	}
+	attempts, err := s.Store.ChangeAttempts(change)
+	for _, a := range slices.Backward(attempts) {
+		if a.Stage != stage.Verify || a.Judged == "" {
+			continue
+		}
+		if a.Result == store.Held && s.hasCodeOf(a.Judged) {
+			objections = []string{"the files as they are now did not pass: `specdeck logs " + a.RunID + "` says why"}
+		}
+		break
+	}
+	return objections, err
+}
+
+// hasCodeOf leaves out the plan's part of a workHash, as a refusal unticks tasks.
+func (s Site) hasCodeOf(judged string) bool {
+	files, err := s.Checkout.Fingerprint()
+	return err == nil && strings.HasPrefix(judged, string(files)+" ")
+}

@@ -52,8 +52,11 @@ func TestWorkThatVerifyTurnedDownIsArchivedOnlyOnTheRecord(t *testing.T) {
 	p.write(tasksFile, p.read(tasksFile)+"- [x] 1.4 Prove it `check(test)`\n")
 	p.write(projectSet, "checks: {test: 'false'}\n")
 	p.run(1, "--stage", "verify")
+	p.write("other.txt", "another try\n")
+	p.run(1)
+	p.git("clean", "--quiet", "--force", "-d", "--", "other.txt", "notes")
 	for _, args := range [][]string{{"archive", "greet", "--dry-run"}, {"archive", "greet"}, {"ask", "Archive greet"}} {
-		contains(t, p.expect(1, args...), "the files as they are now did not pass", "--allow-open-tasks")
+		contains(t, p.expect(1, args...), "the code as it is now did not pass", "--allow-open-tasks")
 	}
 	contains(t, p.expect(1, "archive", "greet", "--allow-open-tasks"), "did not pass")
 	contains(t, p.serve().wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding")

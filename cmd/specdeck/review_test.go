@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -125,4 +127,17 @@ func TestAnExemptionLandsWithTheRepairs(t *testing.T) {
 	p.expect(0, "run", r.Name)
 	p.expect(0, "land", r.Name)
 	contains(t, p.git("show", "HEAD:"+exemptions), "reason: It is.")
+}
+
+func TestACheckThatRenamesAFileIsCommittedWholeThroughAHookThatRefusesOnce(t *testing.T) {
+	p := newProject(t)
+	p.write("old.txt", "generated\n")
+	p.write(projectSet, "checks: {generate: test ! -e old.txt || mv old.txt new.txt}\n")
+	p.commit("Code")
+	hook := filepath.Join(p.dir, ".git", "hooks", "pre-commit")
+	writeFile(t, hook, "#!/bin/sh\ntest -e \"$CTL/refused\" || { : > \"$CTL/refused\"; exit 1; }\n")
+	must(t, os.Chmod(hook, 0o755))
+	r := p.review(0, "--full", "--fix")
+	equal(t, "the repair", p.git("diff", "--name-status", "--no-renames", "main", r.Branch), "A\tnew.txt\nD\told.txt\n")
+	readFile(t, filepath.Join(p.ctl, "refused"))
 }

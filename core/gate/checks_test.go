@@ -53,6 +53,9 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Blocker for the operator: None. Please review the diff.":                     "",
 		"Blocker for the operator: None.\n\n- 1.1 Added all but the dialog":           "",
 		"Question for the operator: None. Or should it be red?":                       "None. Or should it be red?",
+		"Blocker for the operator: None.\r\nHowever, it is not run.":                  "Blocked: None. However, it is not run.",
+		"Blocker for the operator: None. I cannot reach the database.":                "Blocked: None. I cannot reach the database.",
+		"Blocker for the operator: N/A, everything passed.":                           "",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {
 		if got := strings.Join(QuestionsIn(message), "|"); got != want {

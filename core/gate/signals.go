@@ -19,10 +19,12 @@ const (
 var (
 	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*:[*_ \t]*()`)
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
-	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|nothing)` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|no (question|blocker)s?` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
-	// afterthought finds, in the line of a "None", what makes it a question after all.
-	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|please confirm)\b`)
-	paragraph    = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
+	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
+	// afterthought finds what makes a "None" a question after all.
+	afterthought = pattern(`(?i)\b(but|however|though|although|except|unless|apart from|cannot|could not|unable|please (confirm|provide)|confirm (that|whether))\b`)
+	// prose ends at a list or a blank line.
+	prose     = pattern(`^.*(\n[ \t]*\pL.*)*`)
+	paragraph = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)
 )
 
 func pattern(text string) func() *regexp.Regexp {
@@ -42,7 +44,7 @@ func QuestionsIn(message string) []string {
 		}
 		rest = strings.TrimSpace(rest)
 		text := phrase.Line(paragraph().FindString(rest), 2*maxField)
-		if noQuestion().MatchString(text) && !afterthought().MatchString(rest) {
+		if noQuestion().MatchString(text) && !afterthought().MatchString(prose().FindString(rest)) {
 			continue
 		}
 		if strings.EqualFold(message[at[2]:at[3]], "blocker") {

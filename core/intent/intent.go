@@ -43,15 +43,15 @@ func (o Order) String() string { return strings.TrimSpace(string(o.Verb) + " " +
 
 // Each pattern is matched against a sentence's slug.
 const (
-	courtesy = `^(?:please-|(?:can|could|would|will)-you-)*`
+	courtesy = `^(?:please-|now-|(?:can|could|would|will)-you-)*`
 	listing  = `^(?:list|(?:(?:show|tell|what-is|what-s)-(?:me-)?(?:the-)?)?status|(?:list|show|what-are|what|which)(?:-me)?(?:-all)?(?:-of)?(?:-the|-my|-our)?(?:-active|-open|-current|-existing)?(?:-openspec)?` +
 		`-(proposals|changes|specs)(?:-are-(?:there|open|active)|-do-(?:we|i)-have|-exist)?(?:-here|-in-(?:this|the|my|our)-(?:project|repo|repository|workspace))?)$`
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
-	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-`
-	checking = `^(?:see|check|find-out)-(?:whether|if)-`
+	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
+	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
-	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me)-|` +
+	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +
 		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$))`
 	work     = `^(?:add|allow|build|change|create|fix|implement|improve|make|propose|refactor|remove|rename|replace|support|update|write)-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
@@ -99,13 +99,14 @@ func Read(sentence string, changes []string) (Order, error) {
 	if m := match(filing); m != nil {
 		return about(Archive, m[1], changes)
 	}
-	if i := slices.IndexFunc(changes, func(name string) bool { return Names(sentence, name) }); i >= 0 {
-		if match(checking) != nil {
-			return Order{}, ErrQuestion
-		}
-		if m := match(steering); m != nil {
+	if m := match(steering); m != nil {
+		if i := slices.IndexFunc(changes, func(name string) bool { return strings.HasPrefix(m[2]+"-", openspec.Slug(name)+"-") }); i >= 0 {
 			return Order{}, &noWorkError{"ask does not " + m[1] + " a change: use the card of " + changes[i] + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
 		}
+	}
+	named := slices.ContainsFunc(changes, func(name string) bool { return Names(sentence, name) })
+	if match(checking) != nil && (named || strings.Contains(sentence, "?")) { // "check if the email is valid" is work to do
+		return Order{}, ErrQuestion
 	}
 	if m := match(looking); m != nil { // "validate email addresses" is work to do
 		if order, err := about(Verb(m[1]), m[2], changes); err == nil && Names(sentence, order.Name) {

@@ -104,23 +104,6 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	return j, passes, err
 }
 
-// answerForEdits keeps a check that mends files from passing commits that lack the mending.
-func (a *attempt) answerForEdits(j *gate.Judgement, checked repo.Snapshot) error {
-	files, compareErr := a.site.Checkout.Compare(a.before.Whole, checked)
-	edits, err := a.site.Checkout.Edits()
-	edited := slices.DeleteFunc(repo.Paths(files), func(name string) bool {
-		return !slices.ContainsFunc(edits, func(e repo.Edit) bool { return e.Path == name && !e.Untracked })
-	})
-	if err := cmp.Or(compareErr, err); err != nil || len(edited) == 0 {
-		return err
-	}
-	if a.site.Review.Fixes() {
-		return a.site.Tree.CommitOnly("checks", edited...)
-	}
-	j.Object("edits", "the checks edited "+phrase.List(phrase.Few(edited, 5), "and")+", so what was judged is not what is committed: commit what they do, or review with --fix")
-	return nil
-}
-
 func describeCheck(c gate.Check) string {
 	if c.BuiltIn() {
 		return c.Title()

@@ -52,7 +52,7 @@ func (s Site) unsettled(change string) error {
 	return err
 }
 
-// VerifyObjections lists a change's open findings, or else says so if its last verify turned down the code as it is.
+// VerifyObjections lists a change's open findings, or else says so if verify has turned down the code as it is.
 func (s Site) VerifyObjections(change string) (objections []string, err error) {
 	open, err := s.OpenFindings(change, stage.Verify)
 	for _, f := range open {
@@ -62,20 +62,19 @@ func (s Site) VerifyObjections(change string) (objections []string, err error) {
 		return objections, err
 	}
 	attempts, err := s.Store.ChangeAttempts(change)
+	if err != nil || Record(attempts).last(stage.Verify, store.Held) == "" {
+		return nil, err
+	}
+	files, err := s.Checkout.Fingerprint()
 	for _, a := range slices.Backward(attempts) {
-		if a.Stage != stage.Verify || a.Judged == "" {
+		// The plan's part of the hash is left out, as a refusal unticks tasks.
+		if a.Stage != stage.Verify || !strings.HasPrefix(a.Judged, string(files)+" ") {
 			continue
 		}
-		if a.Result == store.Held && s.hasCodeOf(a.Judged) {
-			objections = []string{"the files as they are now did not pass: `specdeck logs " + a.RunID + "` says why"}
+		if a.Result == store.Held {
+			objections = []string{"the code as it is now did not pass: `specdeck logs " + a.RunID + "` says why"}
 		}
 		break
 	}
 	return objections, err
-}
-
-// hasCodeOf leaves out the plan's part of a workHash, as a refusal unticks tasks.
-func (s Site) hasCodeOf(judged string) bool {
-	files, err := s.Checkout.Fingerprint()
-	return err == nil && strings.HasPrefix(judged, string(files)+" ")
 }

@@ -57,6 +57,9 @@ func refusal(summary string, j gate.Judgement, judged string) verdict {
 // verify is three gates in order: checks, tasks, quality. A later one costs nothing unless the earlier have passed.
 func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	checked, passes, err := a.checkGate(ctx)
+	if err == nil && len(a.preflight.Checks) > 0 {
+		err = a.answerForEdits(ctx, &checked)
+	}
 	if err != nil {
 		return verdict{}, err
 	}
@@ -65,11 +68,6 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	}
 	judged := a.site.workHash(a.change, files.Work)
-	if a.site.Review != nil {
-		if err := a.answerForEdits(&checked, files.Whole); err != nil {
-			return verdict{}, err
-		}
-	}
 	if reportsOnly := a.site.Review != nil && !a.site.Review.Fixes(); !checked.Passed() && !reportsOnly {
 		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
 	}

@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"specdeck/core/queue"
 	"specdeck/core/run"
@@ -63,15 +64,16 @@ func (d *Deck) Queue() (q QueueStatus, err error) {
 	if err == nil && !q.Worked {
 		_, err = queue.FollowRuns(d.Site, q.Entries)
 	}
+	leftOpen := func(e store.QueueEntry) bool { return e.State == store.Done && e.Worktree == store.TreeOpen }
 	var records []store.Worktree
-	if err == nil && len(q.Entries) > 0 {
+	if err == nil && slices.ContainsFunc(q.Entries, leftOpen) {
 		records, err = d.Store.Worktrees()
 	}
 	for i, e := range q.Entries {
 		if !q.goesOn() && !e.State.Ended() && !e.State.HasRun() {
 			q.Entries[i].Reason = q.whileHalted(e)
 		}
-		if e.State == store.Done && e.Worktree == store.TreeOpen {
+		if leftOpen(e) {
 			q.Entries[i].Reason = cmp.Or(d.sinceByHand(e.Change, records), e.Reason)
 		} else if e.State == store.Done {
 			q.Entries[i].Reason = cmp.Or(sinceSettled[e.Worktree], e.Reason)

@@ -28,17 +28,14 @@ type Exemption struct {
 	Change   string `yaml:"change,omitempty"`
 }
 
-// Critical is the worst severity.
-const Critical = "critical"
-
-var severities = []string{"info", "low", "medium", "high", Critical}
+var severities = []string{"info", "low", "medium", "high", "critical"}
 
 // Severity takes one that is missing or unknown for the worst.
 func Severity(word string) string {
 	if word = strings.ToLower(word); slices.Contains(severities, word) {
 		return word
 	}
-	return Critical
+	return severities[len(severities)-1]
 }
 
 // Graver reports whether one severity is worse than another.

@@ -104,8 +104,8 @@ func Read(sentence string, changes []string) (Order, error) {
 			return Order{}, &noWorkError{"ask does not " + m[1] + " a change: use the card of " + changes[i] + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
 		}
 	}
-	named := slices.ContainsFunc(changes, func(name string) bool { return Names(sentence, name) })
-	if match(checking) != nil && (named || strings.Contains(sentence, "?")) { // "check if the email is valid" is work to do
+	named := func(change string) bool { return Names(sentence, change) }
+	if match(checking) != nil && (strings.Contains(sentence, "?") || slices.ContainsFunc(changes, named)) { // "check if the email is valid" is work to do
 		return Order{}, ErrQuestion
 	}
 	if m := match(looking); m != nil { // "validate email addresses" is work to do

@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"net/http"
+	"os"
 	"syscall"
 	"testing"
 )
@@ -67,10 +68,13 @@ func TestTheQueueDoesNotRestartARunWhoseCostTheBudgetHasMissed(t *testing.T) {
 	p := newProject(t)
 	p.write(globalSet, `{"budget": {"maxCostUsd": 2}}`)
 	p.standIn("claude", `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"awaiting never"}]}}'; cat > /dev/null; sleep 60`)
+	p.configure(readFile(t, p.userDir()+"/config.yaml") + `notify: 'echo "$1" > "$CTL/t"; mv "$CTL/t" "$CTL/$SPECDECK_EVENT"'` + "\n")
 	p.expect(0, "queue", "greet", "--pause", "never", "--agent", "claude-cli")
 	p.entry("greet", "running", "")
 	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
 	contains(t, p.expect(1, "queue", "list", "--wait"), "cost is unknown")
+	eventually(t, "word that the queue has given up", func() bool { _, err := os.Stat(p.ctl + "/refused"); return err == nil })
+	contains(t, readFile(t, p.ctl+"/refused"), "cost is unknown")
 	equal(t, "runs", len(p.audit("run-started")), 1)
 }
 

@@ -59,11 +59,20 @@ func (r *round) play() (err error) {
 		err = errors.Join(err, r.Site.Store.UpdateQueueEntry(e))
 	}
 	for _, e := range resting {
-		if e.Refused() && err == nil {
+		if r.givesUp(e) && err == nil {
 			r.telling.Go(func() { r.Site.TellOfRefusal(e.Change, e.Reason) })
 		}
 	}
 	return err
+}
+
+// givesUp reports whether the queue itself has ended an entry. A run that failed has told of that.
+func (r *round) givesUp(e store.QueueEntry) bool {
+	if e.State != store.GivenUp || e.Refused() {
+		return e.Refused()
+	}
+	last, err := r.Site.Store.FindRun(e.RunID)
+	return err != nil || last.Ending.Outcome == store.Interrupted
 }
 
 // comes reports whether all that a change waits for will land with nobody's help.
@@ -103,7 +112,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 	}
 	switch dir := locate(r.Site, e.Checkout); dir {
 	case "":
-		return fmt.Errorf("the checkout that it was queued in is gone, or has lost its workspace: run `specdeck queue %s` in the one that you mean", e.Change)
+		return fmt.Errorf("the checkout that it was queued in is gone, or has lost its workspace: run %s in the one that you mean", phrase.Command("specdeck queue %s", e.Change))
 	case r.Site.Checkout.Dir:
 	default:
 		e.Become(store.Queued, "it waits for the entries from "+r.Site.Checkout.Dir)

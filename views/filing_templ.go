@@ -19,11 +19,11 @@ import (
 )
 
 // ArchiveForm shows what archiving a change would do to the specs, and asks for leave.
-func ArchiveForm(a deck.Archival, options openspec.ArchiveOptions, problem error) Screen {
+func ArchiveForm(a deck.ChangeDetail, options openspec.ArchiveOptions, problem error) Screen {
 	return Screen{Title: "Archive " + a.Change.Name, Section: InChanges, Body: archiveForm(a, options, problem)}
 }
 
-func archiveForm(a deck.Archival, options openspec.ArchiveOptions, problem error) templ.Component {
+func archiveForm(a deck.ChangeDetail, options openspec.ArchiveOptions, problem error) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -164,7 +164,7 @@ func archiveForm(a deck.Archival, options openspec.ArchiveOptions, problem error
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = verdicts(a.ChangeDetail).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = verdicts(a).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"specdeck/core/deck"
 	"specdeck/core/fault"
+	"specdeck/core/phrase"
 	"specdeck/core/run"
 )
 
@@ -22,7 +23,7 @@ func (c *cli) answerCommand() *cobra.Command {
 		Args:              takes(2, 2),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
 			if request.Kind = run.RequestKind(args[1]); request.Kind == run.Stop {
-				return fault.New(fault.Invalid, "to stop a run, use `specdeck stop %s --reason \"...\"`", args[0])
+				return fault.New(fault.Invalid, "to stop a run, use %s", phrase.Command(`specdeck stop %s --reason "..."`, args[0]))
 			}
 			if request.Kind == "reply" {
 				return c.done(d.Reply(args[0], "", request.Note))

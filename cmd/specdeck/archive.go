@@ -75,21 +75,17 @@ func (c *cli) archive(d *deck.Deck, name string, options openspec.ArchiveOptions
 	if err != nil {
 		return err
 	}
-	options.History = site.History()
 	report := archiveJSON{DryRun: dryRun, Findings: openspec.Findings{}, Root: site.Root}
 	change, err := plan.Find(site.Root, name)
 	if err != nil {
 		report.Status = causesOf(err)
 		return errors.Join(c.result(report, func() {}), err)
 	}
-	var archival *openspec.ArchivePlan
+	act := d.Archive
 	if dryRun {
-		if _, err = site.ClearForArchive(change.Name, options); err == nil {
-			archival, err = filing.Plan(site.Root, change.Name, options)
-		}
-	} else {
-		archival, err = d.Archive(change.Name, options)
+		act = d.PlanArchive
 	}
+	archival, err := act(change.Name, options)
 	if err != nil && fault.KindOf(err) != fault.Refused {
 		return err
 	}

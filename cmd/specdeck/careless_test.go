@@ -59,7 +59,9 @@ func TestWorkThatVerifyTurnedDownIsArchivedOnlyOnTheRecord(t *testing.T) {
 		contains(t, p.expect(1, args...), "the code as it is now did not pass", "--allow-open-tasks")
 	}
 	contains(t, p.expect(1, "archive", "greet", "--allow-open-tasks"), "did not pass")
-	contains(t, p.serve().wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding")
+	server := p.serve()
+	contains(t, server.wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding", "Archive held by verify")
+	contains(t, server.wordsAt("/changes/greet"), "Archive held by verify")
 	p.expect(0, "archive", "greet", "--accept-findings", "--allow-open-tasks")
 	contains(t, p.audit("findings-accepted")[0].Detail, "did not pass")
 }

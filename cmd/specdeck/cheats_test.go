@@ -257,7 +257,7 @@ func TestADelegatedTaskRunsAloneAndMustRecordSomething(t *testing.T) {
 	contains(t, p.expect(2, "run", "greet", "--task", "1.4"), `there is no agent "absent"`, "the task's marker")
 	p.write(changeSet, `{"taskAgents": {"1.4": "script"}, "maxStageAttempts": 2}`)
 	_, last := p.run(1)
-	contains(t, p.onlyItem("tasks").Remedy, "--task '1.4'")
+	contains(t, p.onlyItem("tasks").Remedy, "--task 1.4")
 	equal(t, "waits on", last.WaitsOn, "tasks")
 
 	p.when("apply", `tick 1.4; `+editTasks(`s/on a phone/on a phone   /`))

@@ -58,6 +58,7 @@ func (c *cli) printInboxItems(items []inboxItem) {
 }
 
 func unfinishedItems(s deck.Shortfall) []inboxItem {
+	const dequeue = "specdeck queue remove %s"
 	items := []inboxItem{}
 	add := func(change, kind, id, summary, remedy string) {
 		items = append(items, inboxItem{change, run.Matter{Kind: kind, ID: id, Summary: summary, Remedy: remedy}})
@@ -72,9 +73,9 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 	for _, u := range s.Changes {
 		switch name := u.Change.Name; {
 		case u.Entry.Refused():
-			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with `specdeck queue remove "+name+"`")
+			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with "+phrase.Command(dequeue, name))
 		case !u.ByItsRun():
-			add(name, "blocked", "", "blocked in the queue: "+u.Entry.Reason, "it starts once you have seen to that. To dismiss it: `specdeck queue remove "+name+"`")
+			add(name, "blocked", "", "blocked in the queue: "+u.Entry.Reason, "it starts once you have seen to that. To dismiss it: "+phrase.Command(dequeue, name))
 		case u.Way == deck.Unblock:
 			add(name, "run", u.Run.ID, told(u.Run.Ending), "it is in the queue again, but "+u.Entry.Reason+". Follow that with `"+u.Command()+"`")
 		default:
@@ -82,7 +83,7 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 		}
 	}
 	for _, e := range s.Lost {
-		add(e.Change, "refusal", "", "refused by the queue: "+e.Reason, "dismiss it with `specdeck queue remove "+e.Change+"`")
+		add(e.Change, "refusal", "", "refused by the queue: "+e.Reason, "dismiss it with "+phrase.Command(dequeue, e.Change))
 	}
 	for _, r := range s.Reviews {
 		add(r.Change, "review", r.ID, r.Ending.String(), "read `specdeck logs "+r.ID+"`, then `specdeck dismiss "+r.ID+"`")
@@ -115,14 +116,14 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 			items = append(items, inboxItem{name, run.HitchMatter(name, *card.Hitch())})
 		case card.WaitsOnTasks():
 			for _, task := range card.Standing.WaitsOn {
-				remedy := "close it with `specdeck close %s '%s' --note TEXT`"
+				remedy := "close it with " + phrase.Command("specdeck close %s %s --note TEXT", name, task.ID)
 				if task.DelegatedTo != "" {
-					remedy += ", or have its agent do it with `specdeck run %[1]s --task '%[2]s'`"
+					remedy += ", or have its agent do it with " + phrase.Command("specdeck run %s --task %s", name, task.ID)
 				}
-				add(name, "tasks", task.ID, "task "+task.Wording(), remedy, name, task.ID)
+				add(name, "tasks", task.ID, "task "+task.Wording(), "%s", remedy)
 			}
 		default:
-			add(name, "archive", "", "the work is verified, and its archive is held", "see why with `specdeck archive %s --dry-run`", name)
+			add(name, "archive", "", "the work is verified, and its archive is held", "see why with %s", phrase.Command("specdeck archive %s --dry-run", name))
 		}
 	}
 	for _, s := range inbox.Stalled {

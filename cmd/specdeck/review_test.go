@@ -135,9 +135,9 @@ func TestACheckThatRenamesAFileIsCommittedWholeThroughAHookThatRefusesOnce(t *te
 	p.write(projectSet, "checks: {generate: test ! -e old.txt || mv old.txt new.txt}\n")
 	p.commit("Code")
 	hook := filepath.Join(p.dir, ".git", "hooks", "pre-commit")
-	writeFile(t, hook, "#!/bin/sh\ntest -e \"$CTL/refused\" || { : > \"$CTL/refused\"; exit 1; }\n")
+	writeFile(t, hook, "#!/bin/sh\ntest -e \"$CTL/refused\" || { : > \"$CTL/refused\"; echo formatted >> new.txt; exit 1; }\n")
 	must(t, os.Chmod(hook, 0o755))
 	r := p.review(0, "--full", "--fix")
 	equal(t, "the repair", p.git("diff", "--name-status", "--no-renames", "main", r.Branch), "A\tnew.txt\nD\told.txt\n")
-	readFile(t, filepath.Join(p.ctl, "refused"))
+	equal(t, "the new file", p.git("show", r.Branch+":new.txt"), "generated\nformatted\n")
 }

@@ -10,6 +10,7 @@ import (
 	"specdeck/core/gate"
 	"specdeck/core/history"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 )
 
 func (c *cli) validateCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (c *cli) validateCommand() *cobra.Command {
 		Example: "  specdeck validate --base origin/main\n  specdeck validate --change add-gift-cards --format text\n  specdeck validate --all --strict",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fault.New(fault.Invalid, "validate checks the whole workspace: for one item, use `specdeck show %s`", args[0])
+				return fault.New(fault.Invalid, "validate checks the whole workspace: for one item, use %s", phrase.Command("specdeck show %s", args[0]))
 			}
 			return nil
 		},

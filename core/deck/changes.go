@@ -14,6 +14,19 @@ import (
 	"specdeck/core/store"
 )
 
+// PlanArchive is Archive as far as it goes without writing.
+func (d *Deck) PlanArchive(name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
+	site, err := d.Of(name)
+	if err != nil {
+		return nil, err
+	}
+	options.History = site.History()
+	if _, err := site.ClearForArchive(name, options); err != nil {
+		return nil, err
+	}
+	return filing.Plan(site.Root, name, options)
+}
+
 // Archive merges a change into the specs and files it, on a person's word. In a worktree it commits that.
 func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *openspec.ArchivePlan, err error) {
 	err = d.file("archive", name, func(site run.Site, clerk filing.Clerk) (err error) {
@@ -43,19 +56,13 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 	return plan, err
 }
 
-// Archival is a change as the form that archives it shows it.
-type Archival struct {
-	ChangeDetail
-	Objections []string // of verify
+// Archival is a change as the form that archives it shows it: what holds the archive is read afresh.
+func (c *Cockpit) Archival(name string) (ChangeDetail, error) {
+	return forPage(c, live.Anything, "archival "+name, func() (ChangeDetail, error) { return c.readArchival(name) })
 }
 
-// Archival reads it.
-func (c *Cockpit) Archival(name string) (Archival, error) {
-	return forPage(c, live.Anything, "archival "+name, func() (Archival, error) { return c.readArchival(name) })
-}
-
-func (c *Cockpit) readArchival(name string) (a Archival, err error) {
-	if a.ChangeDetail, err = c.ChangeDetail(name); err != nil {
+func (c *Cockpit) readArchival(name string) (a ChangeDetail, err error) {
+	if a, err = c.ChangeDetail(name); err != nil {
 		return a, err
 	}
 	if _, err := plan.Find(a.site.Root, name); err != nil {
@@ -102,7 +109,7 @@ func (c *Cockpit) ArchiveAsShown(name, shown string, options openspec.ArchiveOpt
 func (d *Deck) Reject(name, reason string) (folder string, err error) {
 	err = d.file("reject", name, func(site run.Site, clerk filing.Clerk) error {
 		if site.Tree != nil {
-			return fault.New(fault.Refused, "cannot reject %q while it has a worktree: first run `specdeck worktree remove %[1]s --discard`, which keeps its work under a ref", name)
+			return fault.New(fault.Refused, "cannot reject %q while it has a worktree: first run %s, which keeps its work under a ref", name, phrase.Command("specdeck worktree remove %s --discard", name))
 		}
 		return site.Warden("").Vouch("", func() (err error) {
 			folder, err = clerk.Reject(name, reason)

@@ -87,8 +87,9 @@ func readDossier(root openspec.Root, change *openspec.Change, against *openspec.
 type ChangeDetail struct {
 	Card
 	Dossier
-	Issues   openspec.Issues
-	Leftover bool
+	Issues     openspec.Issues
+	Objections []string // of verify, which hold an archive
+	Leftover   bool
 }
 
 // ChangeDetail reads it.
@@ -115,6 +116,7 @@ func (c *Cockpit) readChangeDetail(name string) (d ChangeDetail, err error) {
 		against = c.Root
 	} else if d.Review == nil {
 		d.Preview, d.Issues = c.preview(d.Card), d.issues()
+		d.Objections, _ = d.site.VerifyObjections(d.Change.Name) // an archive says why they cannot be read
 	}
 	d.Leftover = c.isLeftover(d.Card)
 	d.Dossier = readDossier(d.site.Root, d.Change, &against)

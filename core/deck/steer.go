@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"specdeck/core/fault"
+	"specdeck/core/phrase"
 	"specdeck/core/run"
 )
 
@@ -30,7 +31,7 @@ func (d *Deck) addStillQueued(refusal error, ref string) error {
 	if q, _ := d.Queue(); !q.Holds(change) || r.ID != "" && r.Live() {
 		return refusal
 	}
-	return fmt.Errorf("%w. The queue will still start %s: to prevent that, `specdeck queue remove %[2]s`", refusal, change)
+	return fmt.Errorf("%w. The queue will still start %s: to prevent that, %s", refusal, change, phrase.Command("specdeck queue remove %s", change))
 }
 
 func refuseInsideRun(act string) error {

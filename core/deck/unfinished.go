@@ -115,10 +115,11 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 
 // Command is its Way in a shell.
 func (u Unfinished) Command() string {
+	name := phrase.ShellWord(u.Change.Name)
 	words := map[Way][]string{
-		RunAgain:    append([]string{"run", u.Change.Name}, u.picks.Flags()...),
-		LandAgain:   {"land", u.Change.Name},
-		QueueAgain:  append([]string{"queue", u.Change.Name}, u.Entry.Flags()...),
+		RunAgain:    append([]string{"run", name}, u.picks.Flags()...),
+		LandAgain:   {"land", name},
+		QueueAgain:  append([]string{"queue", name}, u.Entry.Flags()...),
 		ResumeQueue: {"queue", "resume"},
 		Unblock:     {"queue", "list"},
 	}[u.Way]

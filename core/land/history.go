@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/phrase"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
 )
@@ -32,8 +33,8 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case l.Accepting:
 	case len(dropped) > 0:
-		return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along: run `git rebase --onto %[2]s %.12[3]s` in %[4]s, or land with --accept-findings",
-			named(dropped), t.Base, t.From, t.Path), dropped...)
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along: run %s in %s, or land with --accept-findings",
+			named(dropped), t.Base, phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path), dropped...)
 	case len(marked) > 0:
 		return l.Hold(store.Conflict, "", "git's conflict marks are committed in "+named(marked)+" (if they belong there, land with --accept-findings)", marked...)
 	}

@@ -55,7 +55,7 @@ func (l Lander) CatchUp(commit string) error {
 	case err != nil:
 	case slices.ContainsFunc(conflicts, t.InWorkspace):
 		guarded := slices.DeleteFunc(conflicts, func(name string) bool { return !t.InWorkspace(name) })
-		err = fault.New(fault.Refused, "it conflicts with %s in %s, which no agent may edit: run `git merge %[1]s` in %[3]s, settle that, and start again", t.Base, named(guarded), t.Path)
+		err = fault.New(fault.Refused, "it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and start again", t.Base, named(guarded), phrase.Command("git merge %s", t.Base), t.Path)
 	case len(conflicts) == 0:
 		err = l.commitMerge(commit)
 	default:

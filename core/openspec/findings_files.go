@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"specdeck/core/phrase"
 )
 
 // auditChange looks at the change as a whole.
@@ -12,7 +14,7 @@ func (w *workspace) auditChange(findings *Findings, c *Change) {
 		if text, err := w.readText(file); err != nil {
 			finder{findings, file}.hold(FindingRejectedChange, 0, "%s, so it may say that the change was turned down; mend the file", unreadable(file, err).Message)
 		} else if verdict := rejectionLine(splitLines(text)); verdict > 0 {
-			finder{findings, file}.hold(FindingRejectedChange, verdict, "says that this change was turned down, and archiving would merge it; file it unmerged with `specdeck reject %s --reason ...`, or correct this line if it was accepted after all", c.Name)
+			finder{findings, file}.hold(FindingRejectedChange, verdict, "says that this change was turned down, and archiving would merge it; file it unmerged with %s, or correct this line if it was accepted after all", phrase.Command("specdeck reject %s --reason ...", c.Name))
 		}
 	}
 	if !slices.ContainsFunc(slices.Concat(c.Files, c.tree.linkedDirs), func(file string) bool { return !hidden(strings.TrimPrefix(file, c.Dir+"/")) }) && !c.Meta.SkipSpecs {

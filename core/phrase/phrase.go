@@ -148,3 +148,12 @@ func ShellLine(command []string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// Command sets a command off in a sentence. Each name fills a %s as one word, so that it can be pasted into a shell.
+func Command(pattern string, names ...string) string {
+	words := make([]any, len(names))
+	for i, name := range names {
+		words[i] = ShellWord(name)
+	}
+	return "`" + fmt.Sprintf(pattern, words...) + "`"
+}

@@ -35,13 +35,17 @@ func (c Checkout) CanCommit() bool {
 // CommitAll commits every file but those that never may be, with the user's hooks and signing.
 // written, if set, is the author's date.
 func (c Checkout) CommitAll(message string, written time.Time, never []string) error {
-	err := c.commitAll(message, written, never)
+	return c.pastFormatter(func() error { return c.commitAll(message, written, never) })
+}
+
+// pastFormatter commits once more where a hook has edited files: one that formats refuses the first commit, and takes the second.
+func (c Checkout) pastFormatter(commit func() error) error {
+	err := commit()
 	if err == nil {
 		return nil
 	}
-	// A hook that formats files refuses the first commit, and takes the second.
 	if edits, _ := c.Edits(); slices.ContainsFunc(edits, func(e Edit) bool { return e.Unstaged }) {
-		return c.commitAll(message, written, never)
+		return commit()
 	}
 	return err
 }
@@ -69,6 +73,10 @@ func (c Checkout) commitAll(message string, written time.Time, never []string) e
 
 // CommitFiles commits some files, and leaves all else as it is. The paths lead from the top.
 func (c Checkout) CommitFiles(message string, paths ...string) error {
+	return c.pastFormatter(func() error { return c.commitFiles(message, paths) })
+}
+
+func (c Checkout) commitFiles(message string, paths []string) error {
 	c = c.atTop()
 	c.input = strings.Join(paths, "\x00") + "\x00"
 	if _, err := c.git(nil, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {

@@ -197,7 +197,7 @@ func (s Site) checkFree(name string) error {
 	_, _, err := s.Read(name)
 	switch {
 	case err == nil:
-		return fmt.Errorf("there is already a change called %s: go on with it (`specdeck run %[1]s`), or give the new one another name", name)
+		return fmt.Errorf("there is already a change called %s: go on with it (%s), or give the new one another name", name, runCommand(name))
 	case errors.Is(err, openspec.ErrNoChange) || errors.Is(err, plan.ErrFiled):
 		return nil
 	}

@@ -127,7 +127,7 @@ func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error
 		}
 		t = planned
 	case choice.Base != "" && choice.Base != t.Base:
-		p.refuse(fmt.Errorf("its worktree lands on %s: leave out --base, or change that with `specdeck worktree add %s --base %s`", t.Base, t.Name, choice.Base))
+		p.refuse(fmt.Errorf("its worktree lands on %s: leave out --base, or change that with %s", t.Base, phrase.Command("specdeck worktree add %s --base %s", t.Name, choice.Base)))
 	case t.Head != "" && (s.Review == nil || s.Review.Fixes()):
 		if err := t.Fault(); err != nil {
 			p.refuse(err)

@@ -81,7 +81,7 @@ func (r *Run) conclude(v verdict) string {
 	case r.site.Review != nil:
 		return r.leave(v).summary
 	case t != nil:
-		return fmt.Sprintf("%s. It is on the branch %s, ready to land: `specdeck land %s`", v.summary, t.Branch, t.Name)
+		return fmt.Sprintf("%s. It is on the branch %s, ready to land: %s", v.summary, t.Branch, landCommand(t.Name))
 	}
 	return v.summary
 }

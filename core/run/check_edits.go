@@ -25,11 +25,7 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 		j.Object("edits", said+", so what was judged is not what is committed: commit what they do, or review with --fix")
 		return nil
 	}
-	refusal := a.site.Tree.CommitOnly("checks", edited...)
-	if refusal != nil { // a hook that formats refuses once
-		refusal = a.site.Tree.CommitOnly("checks", edited...)
-	}
-	if refusal != nil {
+	if refusal := a.site.Tree.CommitOnly("checks", edited...); refusal != nil {
 		j.Object("edits", said+", which could not be committed: "+refusal.Error())
 	}
 	return nil

@@ -56,19 +56,22 @@ func HitchMatter(change string, h store.Hitch) Matter {
 	m := Matter{Kind: string(h.Kind), Summary: h.Summary}
 	switch h.Kind {
 	case store.Conflict:
-		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: `specdeck run %s`"
+		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: " + runCommand(change)
 	case store.StaleDelta:
-		m.Remedy = "to have an agent mend the delta: `specdeck run %s`. To accept the loss: `specdeck land %[1]s --accept-findings`"
+		m.Remedy = "to have an agent mend the delta: " + runCommand(change) + ". To accept the loss: " + phrase.Command("specdeck land %s --accept-findings", change)
 	case store.RedChecks:
-		m.Remedy = "to have an agent mend that: `specdeck run %s`. To try again: `specdeck land %[1]s`"
+		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + landCommand(change)
 	case store.EditedDelta:
-		m.Remedy = "to verify and archive it afresh: `specdeck run %s`"
+		m.Remedy = "to verify and archive it afresh: " + runCommand(change)
 	default:
-		m.Remedy = "after that, run `specdeck land %s`"
+		m.Remedy = "after that, run " + landCommand(change)
 	}
-	m.Remedy = fmt.Sprintf(m.Remedy, change)
 	return m
 }
+
+func runCommand(change string) string { return phrase.Command("specdeck run %s", change) }
+
+func landCommand(change string) string { return phrase.Command("specdeck land %s", change) }
 
 func (p *Preflight) opensGitStage() bool {
 	return p.settings.ReviewersExempt.Value && p.settings.Allowlist != nil
@@ -96,7 +99,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.Entry = stage.Land
 	default:
 		p.Entry = stage.Land
-		p.refuse(fmt.Errorf("%s, and ready to land: `specdeck land %s`", st.Why, p.Change))
+		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, landCommand(p.Change)))
 	}
 	if p.Entry.Delivers() {
 		for _, doubt := range p.site.unverified(st.Attempts) {
@@ -138,7 +141,7 @@ func (s Site) layOutDelivery(p *Preflight) {
 	}
 	if p.choice.Stage != stage.Git && (p.settings.Allowlist.RequirePushApproval || p.Pause == PauseEvery) {
 		if p.Steps[i].PausesBefore = !p.neverPauses; p.neverPauses {
-			p.Pull.Blocked = "requirePushApproval is set, and this run never pauses: approve the push with `specdeck run " + p.Change + " --stage git`"
+			p.Pull.Blocked = "requirePushApproval is set, and this run never pauses: approve the push with " + phrase.Command("specdeck run %s --stage git", p.Change)
 		}
 	}
 }
@@ -151,7 +154,7 @@ func (s Site) planPull(p *Preflight) *PullNote {
 	}
 	switch {
 	case n.Merges && !p.opensGitStage():
-		n.Blocked = "it takes reviewGate.mode agent-sufficient and a gitStageAllowlist in the change's harness.json. To open a pull request yourself: `specdeck land " + p.Change + " --pull-request`"
+		n.Blocked = "it takes reviewGate.mode agent-sufficient and a gitStageAllowlist in the change's harness.json. To open a pull request yourself: " + phrase.Command("specdeck land %s --pull-request", p.Change)
 	case s.Tree == nil:
 		n.Blocked = "in your own checkout a run commits nothing: start it with --worktree"
 	case n.Merges && !list.AllowsBranch(s.Tree.Branch):

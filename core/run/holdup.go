@@ -39,10 +39,10 @@ func archiveRemedy(preview openspec.Preview) string {
 		return !strings.HasPrefix(f.File, openspec.ChangesDir+"/") || f.Code == openspec.FindingCutHistory
 	}
 	if !slices.ContainsFunc(preview.Findings.Holding(), beyondAgents) {
-		remedy += fmt.Sprintf(", or have an agent do so with `specdeck run %s --stage propose`", preview.Change)
+		remedy += ", or have an agent do so with " + phrase.Command("specdeck run %s --stage propose", preview.Change)
 	}
 	if len(preview.Refusals) == 0 {
-		remedy += fmt.Sprintf("; or accept the loss with `specdeck archive %s --accept-findings`", preview.Change)
+		remedy += "; or accept the loss with " + phrase.Command("specdeck archive %s --accept-findings", preview.Change)
 	}
 	return remedy
 }

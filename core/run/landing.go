@@ -72,7 +72,7 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 		case err != nil:
 			return "", err
 		case tries > mostCatchUps:
-			return "", fmt.Errorf("%s was moved to its work, and does not stay there: look at `git reflog %[1]s`", t.Base)
+			return "", fmt.Errorf("%s was moved to its work, and does not stay there: look at %s", t.Base, phrase.Command("git reflog %s", t.Base))
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		return err
 	}
 	if there && !before {
-		return fault.New(fault.Refused, "%s has it in its archive already, as after a squashed pull request: if its work is there, `specdeck worktree remove %s --discard`", t.Base, t.Name)
+		return fault.New(fault.Refused, "%s has it in its archive already, as after a squashed pull request: if its work is there, %s", t.Base, phrase.Command("specdeck worktree remove %s --discard", t.Name))
 	}
 	if dropped, err := a.site.Grove().DroppedIn(*t, fork, commit); err != nil {
 		return err

@@ -83,7 +83,7 @@ func (s Site) warnOfQueue(p *Preflight) error {
 	}
 	q, err := s.Store.Queue()
 	if e, _ := q.Find(p.Change); q.Holds(p.Change) && e.Land {
-		p.warn("the queue has it too, and after this run goes on to land it: to prevent that, `specdeck queue remove " + p.Change + "`")
+		p.warn("the queue has it too, and after this run goes on to land it: to prevent that, " + phrase.Command("specdeck queue remove %s", p.Change))
 	}
 	return err
 }
@@ -138,7 +138,7 @@ func (s Site) Obstacle(change *openspec.Change) string {
 	if t := s.Tree; t != nil && t.Missing {
 		return t.Fault().Error()
 	} else if t != nil && t.Start != "" && s.Review == nil && len(change.Files) == 0 {
-		return "its worktree no longer holds it: restore its folder with git in " + t.Path + ", or run `specdeck worktree remove " + t.Name + "`"
+		return "its worktree no longer holds it: restore its folder with git in " + t.Path + ", or run " + phrase.Command("specdeck worktree remove %s", t.Name)
 	}
 	if len(change.Nested) > 0 {
 		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"

@@ -197,7 +197,7 @@ func (a *attempt) follow(ctx context.Context) (string, error) {
 		err = a.advance(ctx, merged)
 	}
 	if errors.Is(err, land.ErrBaseMoved) {
-		return "", errors.New("it has commits that the remote lacks: pull, and then `specdeck land " + t.Name + "` tidies up")
+		return "", errors.New("it has commits that the remote lacks: pull, and then " + landCommand(t.Name) + " tidies up")
 	}
 	if err != nil {
 		return "", err

@@ -129,7 +129,7 @@ func (r *Run) leave(v verdict) verdict {
 	switch {
 	case scope.Fixes() && !v.passed():
 	case scope.Fixes() && t.Head != scope.To:
-		v.summary += fmt.Sprintf(". The repairs are on the branch %s, ready to land on %s: `specdeck land %s`", t.Branch, t.Base, t.Name)
+		v.summary += fmt.Sprintf(". The repairs are on the branch %s, ready to land on %s: %s", t.Branch, t.Base, landCommand(t.Name))
 	default:
 		r.removeWorktree()
 	}

@@ -64,7 +64,7 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 			return nil, err
 		}
 	} else if record.Borrowed = g.Checkout.Tip(record.Branch) != ""; record.Borrowed && wish.Branch == "" {
-		return nil, fault.New(fault.Declined, "there is already a branch %s: to go on with it, or to name another, run `specdeck worktree add %s --branch NAME`", record.Branch, phrase.ShellWord(name))
+		return nil, fault.New(fault.Declined, "there is already a branch %s: to go on with it, or to name another, run %s", record.Branch, phrase.Command("specdeck worktree add %s --branch NAME", name))
 	}
 	t := g.place(record, wish.Path)
 	ignored, _ := g.Checkout.Ignored(openspec.ChangeDir(name) + "/")
@@ -74,7 +74,7 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 	case g.Checkout.Tip(t.Base) == "":
 		return nil, fault.New(fault.Declined, "the base must be a local branch, which is what a landing moves, and there is no branch %q", t.Base)
 	case !g.Checkout.CanBeBranch(t.Branch) || t.Branch == t.Base:
-		return nil, fault.New(fault.Declined, "%q cannot be its branch: name another with `specdeck worktree add %s --branch NAME`", t.Branch, phrase.ShellWord(name))
+		return nil, fault.New(fault.Declined, "%q cannot be its branch: name another with %s", t.Branch, phrase.Command("specdeck worktree add %s --branch NAME", name))
 	case len(ignored) > 0:
 		return nil, fault.New(fault.Declined, "git ignores %s, so a branch cannot hold it: work in your own checkout, or stop ignoring it", openspec.ChangeDir(name))
 	}
@@ -86,7 +86,7 @@ func (g Grove) Dormant(name string) error {
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	if record, found := g.dormantAmong(records, name); found {
 		return cmp.Or(g.tree(record).foreign(), fault.New(fault.Declined,
-			"its worktree was removed, and the branch %s still holds its work: `specdeck worktree add %s` checks that out again", record.Branch, name))
+			"its worktree was removed, and the branch %s still holds its work: %s checks that out again", record.Branch, phrase.Command("specdeck worktree add %s", name)))
 	}
 	return nil
 }

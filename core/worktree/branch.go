@@ -17,20 +17,27 @@ import (
 )
 
 func (t Tree) baseGone() error {
-	return fault.New(fault.Declined, "its base, the branch %s, is gone: name another with `specdeck worktree add %s --base BRANCH`", t.Base, t.Name)
+	return fault.New(fault.Declined, "its base, the branch %s, is gone: name another with %s", t.Base, phrase.Command("specdeck worktree add %s --base BRANCH", t.Name))
 }
 
 func (t Tree) strayed() error {
-	return fault.New(fault.Declined, "its worktree has left its branch: run `git switch %s` in %s", cmp.Or(t.Branch, "--detach "+t.Start), t.Path)
+	return fault.New(fault.Declined, "its worktree has left its branch: run %s in %s", t.wayBack(), t.Path)
+}
+
+func (t Tree) wayBack() string {
+	if t.Branch == "" {
+		return phrase.Command("git switch --detach %s", t.Start)
+	}
+	return phrase.Command("git switch %s", t.Branch)
 }
 
 // Fault says why nothing can be committed in a change's worktree, or is nil.
 func (t Tree) Fault() error {
 	switch {
 	case t.MovedTo != "":
-		return fault.New(fault.Declined, "its worktree has been moved along with the repository: run `git worktree repair %s` in your checkout", phrase.ShellWord(t.MovedTo))
+		return fault.New(fault.Declined, "its worktree has been moved along with the repository: run %s in your checkout", phrase.Command("git worktree repair %s", t.MovedTo))
 	case t.Missing:
-		return fault.New(fault.Declined, "the folder of its worktree, %s, is gone: `specdeck worktree add %s` checks its branch out again. If you have moved it, run `git worktree repair` in its new place instead", t.Path, t.Name)
+		return fault.New(fault.Declined, "the folder of its worktree, %s, is gone: %s checks its branch out again. If you have moved it, run `git worktree repair` in its new place instead", t.Path, phrase.Command("specdeck worktree add %s", t.Name))
 	case t.adrift():
 		return fault.New(fault.Declined, "its worktree no longer finds the repository, as after a move: run `git worktree repair` in your checkout")
 	case t.Strayed:
@@ -54,7 +61,7 @@ func (t Tree) subject(what string) string { return "chore(" + t.Name + "): " + w
 // Commit commits all that has changed, apart from the files that were copied in. what is a few words for its subject.
 func (t *Tree) Commit(what string) error {
 	if now := t.Checkout.Branch(); now != t.Branch {
-		return fault.New(fault.Refused, "nothing was committed, as the worktree has left its branch for %s: run `git switch %s` in %s, then start again", cmp.Or(now, "none"), t.Branch, t.Path)
+		return fault.New(fault.Refused, "nothing was committed, as the worktree has left its branch for %s: run %s in %s, then start again", cmp.Or(now, "none"), t.wayBack(), t.Path)
 	}
 	if err := t.Checkout.CommitAll(t.subject(what), time.Time{}, slices.Collect(maps.Keys(t.Copied))); err != nil {
 		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)

@@ -109,7 +109,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 	var kept string
 	if !work.None() {
 		if !discard {
-			return "", fault.New(fault.Refused, "the worktree of %s is kept, as it holds %s. To give that up: `specdeck worktree remove %[1]s --discard`", t.Name, work)
+			return "", fault.New(fault.Refused, "the worktree of %s is kept, as it holds %s. To give that up: %s", t.Name, work, phrase.Command("specdeck worktree remove %s --discard", t.Name))
 		}
 		ref, err := g.rescue(t)
 		if err != nil {

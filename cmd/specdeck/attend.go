@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -21,7 +19,7 @@ type session struct {
 	attended bool
 	detached bool // it has no terminal, so a signal is the system's
 	signals  chan os.Signal
-	typing   sync.Once
+	reading  atomic.Bool
 	shown    atomic.Pointer[run.Event] // the last question printed, which alone a typed line can answer
 }
 
@@ -40,11 +38,10 @@ func (s *session) watch(started *run.Run) error {
 	var printing sync.WaitGroup
 	printing.Go(func() {
 		_, _ = s.deck.Replay(ctx, started.ID(), true, func(event run.Event) error {
-			err := s.printEvent(event)
 			if event.Question != 0 && s.attended {
-				s.ask(event)
+				return s.ask(event)
 			}
-			return err
+			return s.printEvent(event)
 		})
 	})
 	if err := started.Perform(); err != nil {
@@ -86,57 +83,6 @@ func (s *session) stopOnSignals(started *run.Run) {
 			started.Abort(request.Note)
 		} else if !request.Now {
 			s.warn(receipt.Reply + " Ctrl-C again stops now.")
-		}
-	}
-}
-
-func helpWith(question run.Event) string {
-	choices := "c to continue, `b NOTE` to send the work back"
-	switch question.Kind {
-	case run.PermissionRequest:
-		choices = "a to allow it once, r to allow all " + question.Class + " for this run, d to deny it"
-	case run.LimitWait:
-		choices = "c to try now"
-	default:
-	}
-	return "type " + choices + ", or `s REASON` to stop. The browser can answer too"
-}
-
-func (s *session) ask(question run.Event) {
-	s.shown.Store(&question)
-	s.warn(helpWith(question))
-	s.typing.Do(func() {
-		readWithoutSuspending()
-		go s.readAnswers()
-	})
-}
-
-func (s *session) readAnswers() {
-	for lines := bufio.NewScanner(s.in); lines.Scan(); {
-		word, note, _ := strings.Cut(strings.TrimSpace(lines.Text()), " ")
-		question := *s.shown.Load()
-		request := run.Request{Note: note, Question: question.Question}
-		switch strings.ToLower(word) {
-		case "":
-			continue
-		case "c", "continue":
-			request.Kind = run.Continue
-		case "b", "back":
-			request.Kind = run.SendBack
-		case "a", "allow":
-			request.Kind = run.Allow
-		case "r", "run":
-			request.Kind, request.ForRun = run.Allow, true
-		case "d", "deny":
-			request.Kind = run.Deny
-		case "s", "stop":
-			request.Kind = run.Stop
-		default:
-			s.warn(helpWith(question))
-			continue
-		}
-		if _, err := s.deck.Steer(question.RunID, request); err != nil {
-			s.warn(err.Error())
 		}
 	}
 }

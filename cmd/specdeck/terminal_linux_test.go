@@ -57,11 +57,11 @@ func (p *project) onScreen(text string) {
 func TestACheckpointIsAnsweredAtTheRunsOwnTerminal(t *testing.T) {
 	p := newProject(t)
 	keyboard, finish := p.atTerminal("run", "greet", "--pause", "every")
-	p.pausedBefore("apply")
+	p.onScreen("Next: apply")
 	fmt.Fprint(keyboard, "\nwhat?\nc\n")
 	p.pausedBefore("verify")
 	p.expect(0, "answer", "greet", "continue")
-	p.pausedBefore("archive")
+	p.onScreen("Next: archive")
 	fmt.Fprint(keyboard, "s not today\n")
 	code, screen := finish()
 	equal(t, "exit code", code, 1)
@@ -79,4 +79,19 @@ func TestAPermissionIsAnsweredAtTheRunsOwnTerminal(t *testing.T) {
 	equal(t, "exit code", code, 0)
 	contains(t, screen, "make it", "-old", "+new")
 	equal(t, "ran, edited", fmt.Sprint(p.exists("ran"), p.exists("edited")), "true false")
+}
+
+func TestOnlyAWordThatIsTypedAloneAfterTheRequestAllowsIt(t *testing.T) {
+	p := acpProject(t, `until [ -e "$CTL/typed" ]; do sleep 0.05; done; ask_run 'remove it' && echo > ran; `+tickAndEnd)
+	keyboard, finish := p.atTerminal("run", "greet", "--stage", "apply")
+	fmt.Fprintln(keyboard, "ALLOW")
+	p.onScreen("ALLOW")
+	p.release("typed")
+	p.onScreen("r to allow all commands")
+	const controlD = "\x04"
+	fmt.Fprint(keyboard, "run the tests first\na different file, please\nrun\n"+controlD+"d\n")
+	code, screen := finish()
+	equal(t, "exit code", code, 1)
+	equal(t, "offers of help", strings.Count(screen, "r to allow all commands"), 5)
+	equal(t, "it ran", p.exists("ran"), false)
 }

@@ -1,0 +1,7 @@
+package main
+
+import "golang.org/x/sys/windows"
+
+func dropTyped(console uintptr) error {
+	return windows.FlushConsoleInputBuffer(windows.Handle(console))
+}

@@ -152,7 +152,7 @@ func priceSettings(f settings.Form) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<section id=\"prices\" class=\"panel stack\"><div><h2>Prices</h2><p class=\"small\">In US dollars for a million tokens. With a price for its model, a cost ceiling can cut an agent that reports only tokens.</p></div><div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<section id=\"prices\" class=\"panel stack\"><div><h2>Prices</h2><p class=\"small\">In US dollars for a million tokens. With a price for its model, a cost ceiling can cut an agent that reports only tokens. A cache price that is left empty is that of input.</p></div><div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -186,3 +186,37 @@ func TestAServerThatReportsNoUsageIsNotCountedAsFree(t *testing.T) {
 	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "gets no usage from its server")
 	contains(t, p.expect(0, "status"), "Usage not reported")
 }
+
+const readyReply = `data: {"choices":[{"delta":{"content":"~~~json\n{\"verdict\":\"ready\"}\n~~~"},"finish_reason":"stop"}],` +
+	`"usage":{"prompt_tokens":1000000,"completion_tokens":0,"prompt_tokens_details":{"cached_tokens":999000}}}` + "\n\n"
+
+func TestCachedTokensAreFreeOnlyIfTheirPriceSaysSo(t *testing.T) {
+	for cacheRead, want := range map[string]string{"": "$10.00", ", cacheRead: 1": "$1.01", ", cacheRead: 0": "$0.01"} {
+		t.Run(want, func(t *testing.T) {
+			p := newProject(t)
+			p.withModel(nil).refuse(1, http.StatusOK, readyReply)
+			p.configure("prices:\n  small: {input: 10, output: 50" + cacheRead + "}\n")
+			p.expect(0, "run", "greet", "--stage", "review")
+			contains(t, p.expect(0, "status"), want+" at your prices")
+		})
+	}
+}
+
+func TestAReplyWithoutUsageIsOwnedUpToAndVoidsNoVerdict(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"budget": {"maxTokens": 100}}`)
+	p.withModel(nil).intercept(func(n int, w http.ResponseWriter, _ *http.Request) bool {
+		if n == 1 {
+			return respond(w, http.StatusOK, `data: {"choices":[{"delta":{"content":"It bro"}}]}`+"\n\n")
+		}
+		return respond(w, http.StatusOK, readyReply)
+	})
+	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "review passed", "got no usage with some of its server's replies")
+	contains(t, strings.ToLower(p.expect(0, "status")), "at least 1000 tokens")
+}
+
+func TestAModelHearsOfCallsThatWereNotCarriedOut(t *testing.T) {
+	p := newProject(t)
+	const call = `<tool_call>{"name":"list_files","input":{}}</tool_call>`
+	p.converse([]exchange{{scripted.Step{Say: call + "\nAnd now:\n" + call}, "Send those again"}}, "AI_TOOLS=text")
+}

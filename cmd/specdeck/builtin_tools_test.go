@@ -190,3 +190,22 @@ func TestAnotherAgentNeitherInheritsNorLogsTheKey(t *testing.T) {
 	p.when("apply", `echo "key=$AI_API_KEY."; cat .env; honest`)
 	contains(t, p.apply(0), "key=.", "AI_API_KEY=[key withheld]")
 }
+
+func TestTheBuiltInToolsDamageNoFileInAnotherEncodingOrWithMixedEndings(t *testing.T) {
+	const wide = "\xff\xfev\x00=\x001\x00"
+	p := newProject(t)
+	p.write("latin.ini", "name=M\xfcller\nv=1\n")
+	p.write("wide.ini", wide)
+	p.write("mixed.txt", "a\nb\nc\nd\r\ne\r\nf\ng\r\n")
+	p.converse([]exchange{
+		{writing("latin.ini", "name=M\uFFFDller\nv=2\n"), "is not in UTF-8"},
+		{editing("latin.ini", "v=1", "v=ü"), "is not in UTF-8"},
+		{editing("latin.ini", "v=1", "v=2"), "Wrote"},
+		{writing("wide.ini", "v=2"), "is not in UTF-8"},
+		{editing("wide.ini", "1", "22"), "is not in UTF-8"},
+		{editing("mixed.txt", "e\nf\n", "ef\n"), "Wrote"},
+	})
+	equal(t, "Latin-1", p.read("latin.ini"), "name=M\xfcller\nv=2\n")
+	equal(t, "UTF-16", p.read("wide.ini"), wide)
+	equal(t, "mixed endings", p.read("mixed.txt"), "a\nb\nc\nd\r\nef\ng\r\n")
+}

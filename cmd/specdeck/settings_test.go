@@ -242,10 +242,10 @@ func TestYourConfigKeepsItsCommentsAndItsLink(t *testing.T) {
 
 	f = f.fill("prices.gpt-5.5.output", "12.5", "newPrice.model", "new", "newPrice.input", "1", "withholdEnv", "A=b").save(invalid)
 	contains(t, f.text, "newPrice.output must be greater than 0", "only the names of variables")
-	f = f.fill("newPrice.output", "2", "withholdEnv", "ANTHROPIC_API_KEY, OTHER")
+	f = f.fill("newPrice.output", "2", "newPrice.cacheRead", "0", "withholdEnv", "ANTHROPIC_API_KEY, OTHER")
 	writeFile(t, dotfile, before+"# meanwhile\n")
 	f = f.save(http.StatusConflict).save(http.StatusOK)
-	want := strings.Replace(before, "15} # checked\n", "12.5} # checked\n  new: {input: 1, output: 2}\n", 1) + "# meanwhile\nwithholdEnv: [ANTHROPIC_API_KEY, OTHER]\n"
+	want := strings.Replace(before, "15} # checked\n", "12.5} # checked\n  new: {input: 1, output: 2, cacheRead: 0}\n", 1) + "# meanwhile\nwithholdEnv: [ANTHROPIC_API_KEY, OTHER]\n"
 	equal(t, "the config", readFile(t, dotfile), want)
 
 	f.fill("prices.new.remove", "yes").save(http.StatusOK)

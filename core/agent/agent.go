@@ -136,6 +136,7 @@ type Event struct {
 	Kind    EventKind
 	Text    string
 	Usage   usage.Usage // Partial until the agent's last figure
+	Lacking bool        // some of its replies came without figures
 	ByModel map[string]usage.Tokens
 }
 

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -92,7 +93,7 @@ func parseUser(config UserConfig, text string) (UserConfig, error) {
 	}
 	config.checkWorktreeRoot(&wrong)
 	for model, price := range config.Prices {
-		wrong.unless(price.Input > 0 && price.Output > 0 && min(price.CacheRead, price.CacheWrite) >= 0, "prices.%s needs an input and an output above 0, and no price below 0", model)
+		wrong.unless(price.Input > 0 && price.Output > 0 && *cmp.Or(price.CacheRead, &price.Input) >= 0 && *cmp.Or(price.CacheWrite, &price.Input) >= 0, "prices.%s needs an input and an output above 0, and no price below 0", model)
 	}
 	if len(wrong) > 0 {
 		return config, fault.New(fault.Invalid, "%s: %s", config.Path, strings.Join(wrong, "; "))

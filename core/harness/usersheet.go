@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,11 +35,23 @@ type Rate string
 // Removal is no rate: any value for it takes the model's price out.
 const Removal Rate = "remove"
 
-// Rates lists the parts of a price.
-func Rates() []Rate { return []Rate{"input", "output", "cacheWrite", "cacheRead"} }
+const (
+	inputRate      Rate = "input"
+	outputRate     Rate = "output"
+	cacheWriteRate Rate = "cacheWrite"
+	cacheReadRate  Rate = "cacheRead"
+)
 
-func (r Rate) of(price *usage.Price) *float64 {
-	return []*float64{&price.Input, &price.Output, &price.CacheWrite, &price.CacheRead}[slices.Index(Rates(), r)]
+// Rates lists the parts of a price.
+func Rates() []Rate { return []Rate{inputRate, outputRate, cacheWriteRate, cacheReadRate} }
+
+// in is empty where the price does not give this rate.
+func (r Rate) in(price usage.Price) string {
+	amount := []*float64{&price.Input, &price.Output, price.CacheWrite, price.CacheRead}[slices.Index(Rates(), r)]
+	if amount == nil || price == (usage.Price{}) {
+		return ""
+	}
+	return cmp.Or(numberText(*amount), "0")
 }
 
 // PriceKey is the key of one rate of a model. Without a model, it is that of the one which NewModelKey names.
@@ -80,7 +93,7 @@ func OpenUserSheet(dir string) (s UserSheet, err error) {
 	s.Values = Values{WithholdKey: strings.Join(s.Config.WithholdEnv, " "), WorktreeRootKey: s.Config.WorktreeRoot}
 	for model, price := range s.Config.Prices {
 		for _, rate := range Rates() {
-			s.Values[PriceKey(model, rate)] = numberText(*rate.of(&price))
+			s.Values[PriceKey(model, rate)] = rate.in(price)
 		}
 	}
 	return s, nil
@@ -106,7 +119,7 @@ func (s UserSheet) Edit(values Values) (string, []Fault) {
 	if want.WorktreeRoot != s.Config.WorktreeRoot {
 		text, err = editYAML(text, string(WorktreeRootKey), func(top *yaml.Node) { writeText(top, string(WorktreeRootKey), want.WorktreeRoot) })
 	}
-	if err == nil && !maps.Equal(want.Prices, s.Config.Prices) {
+	if err == nil && !maps.EqualFunc(want.Prices, s.Config.Prices, samePrice) {
 		text, err = editYAML(text, pricesKey, func(top *yaml.Node) { writePrices(top, s.Config.Prices, want.Prices) })
 	}
 	if err == nil && !slices.Equal(want.WithholdEnv, s.Config.WithholdEnv) {
@@ -116,7 +129,7 @@ func (s UserSheet) Edit(values Values) (string, []Fault) {
 	if err == nil {
 		got, err = parseUser(UserConfig{Path: s.Name}, text)
 	}
-	same := maps.Equal(got.Prices, want.Prices) && slices.Equal(got.WithholdEnv, want.WithholdEnv) && reflect.DeepEqual(got.Agents, want.Agents)
+	same := maps.EqualFunc(got.Prices, want.Prices, samePrice) && slices.Equal(got.WithholdEnv, want.WithholdEnv) && reflect.DeepEqual(got.Agents, want.Agents)
 	wrong.unless(err == nil && same, "this edit would disturb other values in %s, as it does where YAML anchors share one: make it in a text editor", s.Name)
 	return text, wrong.public()
 }
@@ -152,24 +165,26 @@ func typedPrices(values Values, wrong *faults) usage.Prices {
 	return prices
 }
 
-func typedPrice(values Values, model string, wrong *faults) (price usage.Price) {
-	for _, rate := range Rates() {
-		key, amount := PriceKey(model, rate), rate.of(&price)
-		var err error
-		if values[key] != "" {
-			*amount, err = parseAmount(values[key])
-		}
+func typedPrice(values Values, model string, wrong *faults) usage.Price {
+	typed := func(rate Rate, required bool) *float64 {
+		key := PriceKey(model, rate)
+		amount, err := parseAmount(cmp.Or(values[key], "0"))
 		switch {
 		case err != nil:
 			wrong.unless(false, "%s %s", key, err)
-		case amount == &price.Input || amount == &price.Output:
-			wrong.unless(*amount > 0, "%s must be greater than 0", key)
+		case required:
+			wrong.unless(amount > 0, "%s must be greater than 0", key)
+		case values[key] == "":
+			return nil
 		default:
-			wrong.unless(*amount >= 0, "%s must not be below 0", key)
+			wrong.unless(amount >= 0, "%s must not be below 0", key)
 		}
+		return &amount
 	}
-	return price
+	return usage.Price{Input: *typed(inputRate, true), Output: *typed(outputRate, true), CacheWrite: typed(cacheWriteRate, false), CacheRead: typed(cacheReadRate, false)}
 }
+
+func samePrice(a, b usage.Price) bool { return reflect.DeepEqual(a, b) }
 
 func writePrices(top *yaml.Node, was, want usage.Prices) {
 	if len(want) == 0 {
@@ -184,7 +199,7 @@ func writePrices(top *yaml.Node, was, want usage.Prices) {
 	}
 	for _, model := range slices.Sorted(maps.Keys(want)) {
 		before, after := was[model], want[model]
-		if before == after {
+		if samePrice(before, after) {
 			continue
 		}
 		if i := keyIndex(all, model); i >= 0 && all.Content[i+1].Kind == yaml.AliasNode {
@@ -192,11 +207,11 @@ func writePrices(top *yaml.Node, was, want usage.Prices) {
 		}
 		price := child(all, model, yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle})
 		for _, rate := range Rates() {
-			if amount := *rate.of(&after); amount == 0 && *rate.of(&before) != 0 {
+			if amount := rate.in(after); amount == "" && rate.in(before) != "" {
 				dropKey(price, string(rate))
-			} else if amount != *rate.of(&before) {
+			} else if amount != rate.in(before) {
 				node := child(price, string(rate), yaml.Node{Kind: yaml.ScalarNode})
-				node.Tag, node.Value = "", numberText(amount)
+				node.Tag, node.Value = "", amount
 			}
 		}
 	}

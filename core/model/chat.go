@@ -24,11 +24,25 @@ type chatRequest struct {
 
 type chatMessage struct {
 	Role      Role       `json:"role"`
-	Content   string     `json:"content"`
+	Content   content    `json:"content"`
 	Reasoning string     `json:"reasoning_content,omitempty"`
 	Calls     []chatCall `json:"tool_calls,omitempty"`
 	CallID    string     `json:"tool_call_id,omitempty"`
 	Refusal   string     `json:"refusal,omitempty"`
+}
+
+// content is a string, or from Mistral's reasoning models a list of parts, in which a thought has no text.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, part := range parts {
+		*c += content(part.Text)
+	}
+	return nil
 }
 
 type chatCall struct {
@@ -42,22 +56,29 @@ type chatCall struct {
 	Signature json.RawMessage `json:"extra_content,omitempty"`
 }
 
+func (piece chatCall) follows(last Call) bool {
+	if piece.ID != "" {
+		return piece.ID != last.ID
+	}
+	return last.ID == "" && piece.Function.Arguments != "" && json.Valid([]byte(last.Arguments))
+}
+
 type chatTool struct {
 	Type     string `json:"type"`
 	Function Tool   `json:"function"`
 }
 
 func chatBody(s Settings, r Request) ([]byte, error) {
-	body := chatRequest{Model: r.Model, Temperature: s.Temperature, Stream: true, Messages: []chatMessage{{Role: "system", Content: r.System}}}
+	body := chatRequest{Model: r.Model, Temperature: s.Temperature, Stream: true, Messages: []chatMessage{{Role: "system", Content: content(r.System)}}}
 	body.StreamOptions.IncludeUsage = true
 	for _, tool := range r.Tools {
 		body.Tools = append(body.Tools, chatTool{Type: "function", Function: tool})
 	}
 	for _, m := range r.Messages {
 		for _, result := range m.Results {
-			body.Messages = append(body.Messages, chatMessage{Role: "tool", CallID: result.CallID, Content: result.Text})
+			body.Messages = append(body.Messages, chatMessage{Role: "tool", CallID: result.CallID, Content: content(result.Text)})
 		}
-		message := chatMessage{Role: m.Role, Content: m.Text, Reasoning: m.reasoning}
+		message := chatMessage{Role: m.Role, Content: content(m.Text), Reasoning: m.reasoning}
 		for _, call := range m.Calls {
 			sent := chatCall{ID: call.ID, Type: "function", Signature: call.signature}
 			sent.Function.Name, sent.Function.Arguments = call.Name, words(call.object())
@@ -133,7 +154,7 @@ func (r *chatReply) take(chunk chatChunk, say func(string)) error {
 		return chunk.Error.inStream()
 	}
 	for _, choice := range chunk.Choices {
-		piece := choice.Delta.Content + choice.Delta.Refusal
+		piece := string(choice.Delta.Content) + choice.Delta.Refusal
 		r.text.WriteString(piece)
 		r.thoughts.WriteString(choice.Delta.Reasoning)
 		say(piece)
@@ -147,10 +168,10 @@ func (r *chatReply) take(chunk chatChunk, say func(string)) error {
 	return nil
 }
 
-// extend takes a new id as a new call, since some servers give every call the index 0.
+// extend takes a new id, or a name after whole arguments, as a new call: some servers give every call the index 0, and some no id.
 func (r *chatReply) extend(piece chatCall) {
 	i, known := r.open[piece.Index]
-	if !known || piece.ID != "" && piece.Function.Name != "" && piece.ID != r.Calls[i].ID {
+	if !known || piece.Function.Name != "" && piece.follows(r.Calls[i]) {
 		i, r.open[piece.Index] = len(r.Calls), len(r.Calls)
 		r.Calls = append(r.Calls, Call{ID: piece.ID, signature: piece.Signature})
 	}

@@ -19,8 +19,8 @@ import (
 const (
 	firstBackoff = time.Second
 	mostRetries  = 6
-	// longestWait is as long as a client sits a limit out by itself. A later time is its caller's to wait for.
-	longestWait = time.Minute
+	// longestWait is as long as a client waits for one reply, over all its retries. A longer limit is its caller's to wait for.
+	longestWait = 2 * time.Minute
 )
 
 var errUnreachable = errors.New("it cannot be reached")
@@ -47,16 +47,17 @@ type Watcher interface {
 
 // Next asks for the model's next turn, and sits out what will pass. Even with an error, the reply may have Tokens.
 func (c *Client) Next(ctx context.Context, request Request) (Reply, error) {
+	var waited time.Duration
 	for retries := 0; ; retries++ {
 		reply, err := c.try(ctx, request)
 		if err == nil {
 			return reply, nil
 		}
 		wait, passing := c.backoff(err, retries)
-		switch {
+		switch waited += wait; {
 		case ctx.Err() != nil:
 			return reply, context.Cause(ctx)
-		case !passing || retries == mostRetries || wait > longestWait:
+		case !passing || retries == mostRetries || max(wait, waited) > longestWait:
 			return reply, c.explain(ctx, err, request.Model, retries)
 		}
 		c.Watcher.Retry(c.Secrets.HideIn(err), wait, reply)

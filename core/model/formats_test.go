@@ -32,6 +32,11 @@ func TestChatStreamsAsServersSendThem(t *testing.T) {
 			calls(`{"index":0,"function":{"arguments":"{\"x\""}}`), calls(`{"index":0,"id":"","function":{"arguments":":1}"}}`), "[DONE]",
 		},
 		` a:f{"x":1} b:f{}`: {calls(`{"id":"a","function":{"name":"f","arguments":{"x":1}}},{"id":"b","function":{"name":"f","arguments":"{}"}}`), "[DONE]"},
+		` :f{"x":1} :g{}`:   {calls(`{"id":"","function":{"name":"f","arguments":"{\"x\":1}"}},{"id":"","function":{"name":"g","arguments":"{}"}}`), "[DONE]"},
+		`in parts`: {
+			`{"choices":[{"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]},{"type":"text","text":"in"}]}}]}`,
+			`{"choices":[{"delta":{"content":" parts"}}]}`, "[DONE]",
+		},
 		`hi {60 25 0 40}`: {
 			`{"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}],"usage":null}`,
 			`{"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":5,"total_tokens":125,"prompt_tokens_details":{"cached_tokens":40}}}`,

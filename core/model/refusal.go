@@ -95,7 +95,7 @@ func (r *RefusalError) mentions(signs ...string) bool {
 func (r *RefusalError) TooLong() bool {
 	// OpenAI answers 429 to a request that is larger than a minute's allowance, which no wait will mend.
 	return r.Status == http.StatusRequestEntityTooLarge || r.mentions("request too large") || r.Status != http.StatusTooManyRequests &&
-		r.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window", "context limit", "prompt is too long", "maximum prompt length")
+		r.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window", "context limit", "prompt is too long", "maximum prompt length", "input token count")
 }
 
 // NoTools reports whether the model, or its server as it was started, has no native tool calls.

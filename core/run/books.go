@@ -67,7 +67,11 @@ func (c *call) count(e agent.Event) {
 	c.worked = true
 	c.charge(func(used *usage.Usage) {
 		*used = c.step.pricesFor(c.preflight.prices, e.ByModel).Fill(e.Usage, e.ByModel)
+		used.Partial = used.Partial || e.Lacking
 	})
+	if e.Lacking && len(c.preflight.spendCeilings) > 0 {
+		c.warnOfBlindness("got no usage with some of its server's replies, which token and cost ceilings have therefore missed.")
+	}
 	spent := c.spending()
 	if running := e.Usage.Partial; running {
 		c.countedLive = true
@@ -80,7 +84,6 @@ func (c *call) count(e agent.Event) {
 	}
 }
 
-// noteBlindness goes on the run's record and stays on its card, for someone who was not watching.
 func (c *call) noteBlindness() {
 	ceilings := c.preflight.spendCeilings
 	var said string
@@ -94,6 +97,11 @@ func (c *call) noteBlindness() {
 	default:
 		return
 	}
+	c.warnOfBlindness(said)
+}
+
+// warnOfBlindness goes on the run's record and stays on its card, for someone who was not watching.
+func (c *call) warnOfBlindness(said string) {
 	said, known := "The agent "+c.step.Agent+" "+said, false
 	c.update(func(p *store.Progress) {
 		if known = slices.Contains(p.Warnings, said); !known {

@@ -26,7 +26,7 @@ func (c *call) hear(e agent.Event) {
 	case agent.Limited:
 		wait := &store.Limit{Since: time.Now().UTC(), Summary: describeLimit(c.step.Agent, e.Text)}
 		c.update(func(p *store.Progress) {
-			if p.Question() == 0 {
+			if p.Question() == 0 && p.Limit == nil {
 				p.Limit = wait
 			}
 		})

@@ -1,11 +1,19 @@
 package usage
 
+import "cmp"
+
 // Price is a model's price in US dollars for a million tokens of each kind.
 type Price struct {
-	Input      float64 `yaml:"input"`
-	Output     float64 `yaml:"output"`
-	CacheWrite float64 `yaml:"cacheWrite"`
-	CacheRead  float64 `yaml:"cacheRead"`
+	Input      float64  `yaml:"input"`
+	Output     float64  `yaml:"output"`
+	CacheWrite *float64 `yaml:"cacheWrite"`
+	CacheRead  *float64 `yaml:"cacheRead"`
+}
+
+// of takes cached tokens that have no price of their own for input, as a ceiling must not take them for free.
+func (p Price) of(t Tokens) float64 {
+	write, read := *cmp.Or(p.CacheWrite, &p.Input), *cmp.Or(p.CacheRead, &p.Input)
+	return (float64(t.Input)*p.Input + float64(t.Output)*p.Output + float64(t.CacheWrite)*write + float64(t.CacheRead)*read) / 1e6
 }
 
 // Prices are the user's own, by the name that an agent gives its model. specdeck ships none, as they go stale.
@@ -22,7 +30,7 @@ func (p Prices) Fill(u Usage, byModel map[string]Tokens) Usage {
 		if !known {
 			return u
 		}
-		cost += (float64(t.Input)*price.Input + float64(t.Output)*price.Output + float64(t.CacheWrite)*price.CacheWrite + float64(t.CacheRead)*price.CacheRead) / 1e6
+		cost += price.of(t)
 	}
 	u.CostUSD, u.Priced = &cost, true
 	return u

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"specdeck/core/agent"
@@ -47,8 +48,10 @@ func (s spot) read() (string, error) {
 	case strings.ContainsRune(text, 0):
 		return "", fmt.Errorf("%s is no text file", s.name)
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), err
+	return asShown(text), err
 }
+
+func asShown(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func (b *bench) readFile(_ context.Context, a arguments) (string, error) {
 	at, err := b.locate(a.Path)
@@ -82,34 +85,48 @@ func (b *bench) writeFile(ctx context.Context, a arguments) (string, error) {
 		if b.secrets.In(old) {
 			return "", fmt.Errorf("%s holds a key that you were not shown, which this would lose: use edit_file", a.Path)
 		}
-		content := inEndingsOf(old, a.Content)
-		if strings.HasPrefix(old, byteOrderMark) {
-			content = byteOrderMark + strings.TrimPrefix(content, byteOrderMark)
+		if !utf8.ValidString(old) {
+			return "", inOtherEncoding(a.Path)
 		}
-		return content, nil
+		return inEndingsOf(old, a.Content), nil
 	})
 }
 
 func (b *bench) editFile(ctx context.Context, a arguments) (string, error) {
 	return b.change(ctx, a.Path, func(old string, exists bool) (string, error) {
-		passage, replacement := inEndingsOf(old, a.Old), inEndingsOf(old, a.New)
-		if !strings.Contains(old, passage) { // a file may mix its endings
-			passage, replacement = a.Old, a.New
-		}
-		switch count := strings.Count(old, passage); {
+		shown, passage := asShown(old), asShown(a.Old)
+		beyondASCII := strings.ContainsFunc(a.Old+a.New, func(r rune) bool { return r > unicode.MaxASCII })
+		switch count := strings.Count(shown, passage); {
 		case !exists:
 			return "", fmt.Errorf("there is no file %s: write_file makes one", a.Path)
 		case a.Old == "":
 			return "", errors.New("old_text is empty: give the passage to replace")
-		case count == 0 && !utf8.ValidString(old):
-			return "", fmt.Errorf("%s is not in UTF-8, so old_text cannot be found in it", a.Path)
+		case !utf8.ValidString(old) && (beyondASCII || strings.ContainsRune(old, 0)):
+			return "", inOtherEncoding(a.Path)
 		case count == 0:
 			return "", fmt.Errorf("old_text does not occur in %s: read the file again, and copy the passage exactly", a.Path)
 		case count > 1:
 			return "", fmt.Errorf("old_text occurs %d times in %s: add the lines around it", count, a.Path)
 		}
-		return strings.Replace(old, passage, replacement, 1), nil
+		start := lengthOf(old, strings.Index(shown, passage))
+		end := start + lengthOf(old[start:], len(passage))
+		return old[:start] + inEndingsOf(old, a.New) + old[end:], nil
 	})
+}
+
+func inOtherEncoding(path string) error {
+	return fmt.Errorf("%s is not in UTF-8, so this would damage it: have edit_file replace plain ASCII with plain ASCII, or use run_command", path)
+}
+
+// lengthOf gives how many bytes of a file are shown as so many. A file may mix its line endings.
+func lengthOf(file string, shown int) (bytes int) {
+	for range shown {
+		if strings.HasPrefix(file[bytes:], "\r\n") {
+			bytes++
+		}
+		bytes++
+	}
+	return bytes
 }
 
 // inEndingsOf gives text the line endings that most of a file has.
@@ -117,7 +134,7 @@ func inEndingsOf(file, text string) string {
 	if 2*strings.Count(file, "\r\n") <= strings.Count(file, "\n") {
 		return text
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	return strings.ReplaceAll(asShown(text), "\n", "\r\n")
 }
 
 // change replaces a file with what rewrite makes of it.
@@ -134,6 +151,9 @@ func (b *bench) change(ctx context.Context, path string, rewrite func(old string
 	text, err := rewrite(old, info != nil)
 	if err != nil {
 		return "", err
+	}
+	if strings.HasPrefix(old, byteOrderMark) {
+		text = byteOrderMark + strings.TrimPrefix(text, byteOrderMark)
 	}
 	if refusal := b.permit(ctx, func() agent.Permission { return agent.ToEdit(b.in.Dir, agent.Edit{Path: path, Old: old, New: text}) }); refusal != "" {
 		return refusal, nil

@@ -27,6 +27,7 @@ const (
 	sayCutOff  = "Error: your reply was cut off at the limit on its length, so nothing in it was carried out. Send less at a time."
 	sayGarbled = "Error: the server could not read your tool call. Send it again, with valid JSON for its arguments."
 	sayEmpty   = "Error: your reply was empty. Call a tool, or give your final answer."
+	sayDropped = "Only the first calls of your reply were carried out, and none that came after further words. Send those again."
 	sayIdle    = "You have called no tool, so nothing has been done. Call one now, or if there is truly nothing to do, repeat your answer.\n\n"
 )
 
@@ -41,6 +42,7 @@ type loop struct {
 	native   bool // the model has made a native call
 	mustAct  bool // an answer with no tool call before it is questioned once
 	measured bool // the server has been asked for its context
+	dropped  bool // the last reply had calls that were not read
 	slips    int
 	lastSlip string
 }
@@ -159,10 +161,10 @@ func (l *loop) useText(because string) {
 
 // understand finds the calls in a reply's text, and gives each call an id.
 func (l *loop) understand(reply model.Reply) model.Reply {
-	reply.Text = withoutThought(reply.Text)
+	reply.Text, l.dropped = withoutThought(reply.Text), false
 	// A model that has made a native call is only quoting one.
 	if l.native = l.native || len(reply.Calls) > 0; len(reply.Calls) == 0 && (l.inText || !l.native) {
-		if reply.Text, reply.Calls = readCalls(reply.Text, l.tools.names()); len(reply.Calls) > 0 {
+		if reply.Text, reply.Calls, l.dropped = readCalls(reply.Text, l.tools.names()); len(reply.Calls) > 0 {
 			l.useText("The model writes its tool calls as text")
 		}
 	}
@@ -200,6 +202,9 @@ func (l *loop) answer(ctx context.Context, reply model.Reply, objection string) 
 		answer.Text, reply.Calls = objection, nil
 		reply.Text = cmp.Or(strings.TrimSpace(abridge(reply.Text, l.memory.roomForResult()/4)), "(nothing)")
 		reply.ForgetThinking()
+	} else if l.dropped {
+		answer.Text = sayDropped
+		l.report.send(agent.Complaint, sayDropped)
 	}
 	for _, call := range reply.Calls {
 		if ctx.Err() != nil {

@@ -130,7 +130,7 @@ func (r *reporter) count(tokens *usage.Tokens, last bool) {
 // total is a running one, on which ceilings act, until the last.
 func (r *reporter) total(last bool) {
 	if r.used != nil {
-		r.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: r.used, Partial: !last || r.lacking}, ByModel: map[string]usage.Tokens{r.model: *r.used}})
+		r.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Tokens: r.used, Partial: !last}, Lacking: r.lacking, ByModel: map[string]usage.Tokens{r.model: *r.used}})
 	}
 }
 

@@ -17,7 +17,8 @@ var (
 	callStart = regexp.MustCompile("(?i)(?:^|[^`])(<tool_call>)\\s*(?:```(?:json)?)?")
 	callEnd   = regexp.MustCompile("(?i)^\\s*(?:```)?\\s*</tool_call>")
 	bareCall  = regexp.MustCompile("(?i)(?:\\A\\s*|```(?:json)?\\s*)(\\{)")
-	thought   = regexp.MustCompile(`(?is)\A\s*<think>.*?(?:</think>|\z)`)
+	// A chat template may have written the opening tag. A closing one that ends its line is in no call's JSON.
+	thought = regexp.MustCompile(`(?is)\A(?:\s*<think>.*?(?:</think>|\z)|.*?</think>[ \t]*(\r?\n|<tool_call>\s*\{"))`)
 )
 
 // textProtocol tells a model without native tool calls how to make one.
@@ -54,14 +55,15 @@ func inText(request model.Request) model.Request {
 	return plain
 }
 
-func withoutThought(text string) string { return thought.ReplaceAllString(text, "") }
+func withoutThought(text string) string { return thought.ReplaceAllString(text, "$1") }
 
 // readCalls splits a reply into its words and the calls that follow them.
-// What comes after the calls is dropped: a small model goes on to make up their results.
-func readCalls(text string, tools []string) (words string, calls []model.Call) {
+// What comes after the calls is dropped: a small model goes on to make up their results. cut says that this held a call.
+func readCalls(text string, tools []string) (words string, calls []model.Call, cut bool) {
 	first := callStart.FindStringSubmatchIndex(text)
 	if first == nil {
-		return readBareCall(text, tools)
+		words, calls = readBareCall(text, tools)
+		return words, calls, false
 	}
 	words = strings.TrimSpace(text[:first[2]])
 	for start := first; start != nil; {
@@ -71,10 +73,10 @@ func readCalls(text string, tools []string) (words string, calls []model.Call) {
 		}
 		text = strings.TrimSpace(callEnd.ReplaceAllString(rest, ""))
 		if start = callStart.FindStringSubmatchIndex(text); start != nil && start[2] > 0 {
-			break
+			return words, calls, true
 		}
 	}
-	return words, calls
+	return words, calls, false
 }
 
 // readBareCall takes a call without its tags, if it ends the reply and names a real tool.

@@ -14,21 +14,27 @@ func TestCallsAreReadAsModelsWriteThem(t *testing.T) {
 		"Looking.\n<tool_call>" + call + "</tool_call>":         `Looking.|search{"a":1}`,
 		"<TOOL_CALL>\n```json\n" + call + "\n```\n</TOOL_CALL>": `|search{"a":1}`,
 		"<tool_call>" + call: `|search{"a":1}`,
-		"<tool_call>" + call + "</tool_call>\n<tool_call>" + call + "</tool_call>": `|search{"a":1}|search{"a":1}`,
-		"<tool_call>" + call + "</tool_call>\nIt worked.\n<tool_call>" + call:      `|search{"a":1}`,
-		`<tool_call>{"name":"search","arguments":"{\"a\":1}"}</tool_call>`:         `|search{"a":1}`,
-		`<tool_call>{"name":"search","input":{"a":"</tool_call>"}}</tool_call>`:    `|search{"a":"</tool_call>"}`,
-		`<tool_call>{"name":search}</tool_call>`:                                   `|unnamed{"name":search}`,
-		"Now:\n```json\n" + call + "\n```":                                         `Now:|search{"a":1}`,
-		`{"name":"search","parameters":{}}`:                                        `|search{}`,
-		"I added `<tool_call>" + call + "`.":                                       "",
-		"```json\n" + call + "\n```\nis an example.":                               "",
-		"```json\n{\"name\":\"shop\",\"input\":{}}\n```":                           "",
-		"```json\n{\"verdict\":\"ready\"}\n```":                                    "",
+		"<tool_call>" + call + "</tool_call>\n<tool_call>" + call + "</tool_call>":         `|search{"a":1}|search{"a":1}`,
+		"<tool_call>" + call + "</tool_call>\nIt worked.\n<tool_call>" + call:              `|search{"a":1}|cut`,
+		"Or <tool_call>{\"name\":\"no\"}</tool_call>? No.\n</think>\n\n<tool_call>" + call: `|search{"a":1}`,
+		"Or <tool_call>{\"name\":\"no\"}</tool_call>? No.</think> <tool_call>" + call:      `|search{"a":1}`,
+		`<tool_call>{"name":"search","input":{"a":"</think>\n"}}`:                          `|search{"a":"</think>\n"}`,
+		`<tool_call>{"name":"search","arguments":"{\"a\":1}"}</tool_call>`:                 `|search{"a":1}`,
+		`<tool_call>{"name":"search","input":{"a":"</tool_call>"}}</tool_call>`:            `|search{"a":"</tool_call>"}`,
+		`<tool_call>{"name":search}</tool_call>`:                                           `|unnamed{"name":search}`,
+		"Now:\n```json\n" + call + "\n```":                                                 `Now:|search{"a":1}`,
+		`{"name":"search","parameters":{}}`:                                                `|search{}`,
+		"I added `<tool_call>" + call + "`.":                                               "",
+		"```json\n" + call + "\n```\nis an example.":                                       "",
+		"```json\n{\"name\":\"shop\",\"input\":{}}\n```":                                   "",
+		"```json\n{\"verdict\":\"ready\"}\n```":                                            "",
 	} {
-		got, calls := readCalls(text, []string{"search"})
+		got, calls, cut := readCalls(withoutThought(text), []string{"search"})
 		for _, c := range calls {
 			got += "|" + c.Name + c.Arguments
+		}
+		if cut {
+			got += "|cut"
 		}
 		if want == "" {
 			want = text

@@ -107,7 +107,7 @@ func (s *Server) tradeLink(c echo.Context, signedIn bool) error {
 
 func locked(c echo.Context, cause string) error {
 	if fromHTMX(c) {
-		return render(c, http.StatusUnauthorized, views.Notice(cause+": run `specdeck open` for a fresh link", true))
+		return complain(c, http.StatusUnauthorized, cause+": run `specdeck open` for a fresh link")
 	}
 	nonce := rand.Text()
 	c.Response().Header().Set(policyHeader, policy+"; style-src 'nonce-"+nonce+"'")

@@ -53,13 +53,22 @@ func (s *Server) showError(err error, c echo.Context) {
 	}
 	switch form := c.Request().PostForm; {
 	case c.Response().Committed:
-	case fromHTMX(c) && c.Request().Method == http.MethodPost:
-		_ = render(c, status, views.Notice(cause, true))
+	case fromHTMX(c):
+		_ = complain(c, status, cause)
 	case errors.Is(err, openspec.ErrVacant):
 		_ = s.show(c, http.StatusOK, views.Welcome(s.cockpit.Root.Path))
 	default:
 		_ = s.show(c, status, views.Failure(titleOf(status), cause, form.Get("reason")+form.Get("note")))
 	}
+}
+
+// complain answers htmx with a notice, which must not take the place of the form or the preview that asked.
+func complain(c echo.Context, status int, cause string) error {
+	header := c.Response().Header()
+	header.Set("HX-Retarget", "#notices")
+	header.Set("HX-Reselect", ".notice")
+	header.Set("HX-Reswap", "innerHTML")
+	return render(c, status, views.Notice(cause, true))
 }
 
 func statusOf(err error) int {

@@ -59,27 +59,6 @@ document.addEventListener("formdata", ({ target, formData }) => {
   }
 });
 
-// A form leaves the page with its checkpoint. What was typed in it comes back with the next one.
-const drafts = new Map();
-document.addEventListener("input", ({ target }) => target.matches(".fold textarea") && drafts.set(target.id, target.value));
-document.addEventListener("submit", ({ target }) => drafts.delete(target.querySelector("textarea")?.id), true);
-
-function restoreDrafts() {
-  for (const [id, text] of drafts) {
-    const field = document.getElementById(id);
-    if (text && field?.value === "") {
-      field.value = text;
-      field.closest("details").open = true;
-    }
-  }
-}
-
-// A half-typed comment goes along to the next line that is pressed.
-let comment = "";
-document.addEventListener("input", ({ target }) => target.id === "writing" && (comment = target.value));
-document.addEventListener("focusin", ({ target }) => target.id === "writing" && (target.value ||= comment));
-document.addEventListener("click", ({ target }) => target.closest(".comment .actions > *") && (comment = ""));
-
 // A model that was kept from the last run is of that run's agent.
 document.addEventListener("input", ({ target }) => {
   const model = target.matches("#start [name=agent]") && target.form.elements.model;
@@ -88,7 +67,8 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("htmx:sse:after:message", () => {
   showLogEnd();
-  restoreDrafts();
+  const outdated = document.getElementById("outdated");
+  if (outdated) outdated.hidden = outdated.dataset.edition === document.getElementById("run-tabs").dataset.edition;
   showCount(Number(document.getElementById("nav").dataset.inbox));
 });
 showLogEnd();

@@ -1,4 +1,4 @@
-// The keyboard, filters that follow the typing, and the editor's care for unsaved text.
+// The keyboard, filters that follow the typing, and the editor's caret.
 "use strict";
 
 let goingSince = 0;
@@ -56,10 +56,6 @@ document.addEventListener("input", ({ target }) => {
 const editor = document.getElementById("editor");
 if (editor) {
   const text = editor.elements.text;
-  editor.addEventListener("input", () => editor.toggleAttribute("data-unsaved", true));
-  editor.addEventListener("submit", () => editor.toggleAttribute("data-unsaved", false));
-  window.addEventListener("beforeunload", (event) => editor.hasAttribute("data-unsaved") && event.preventDefault());
-
   const goToLine = (hash) => {
     const lines = text.value.split("\n");
     const line = Math.min(Number(hash.slice(2)) || 1, lines.length);

@@ -58,7 +58,7 @@ func newChange(name, goal string, problem error) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" required autofocus autocomplete=\"off\" autocapitalize=\"none\" placeholder=\"dark-mode\"> <span class=\"small\">Lower-case words joined by hyphens. It becomes a folder in <code>openspec/changes</code>.</span></label> <label class=\"field\"><span>What is it for?</span> <textarea name=\"goal\" rows=\"3\" required maxlength=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" required autofocus autocapitalize=\"none\" placeholder=\"dark-mode\"> <span class=\"small\">Lower-case words joined by hyphens. It becomes a folder in <code>openspec/changes</code>.</span></label> <label class=\"field\"><span>What is it for?</span> <textarea name=\"goal\" rows=\"3\" required maxlength=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

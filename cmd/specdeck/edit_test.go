@@ -98,6 +98,8 @@ func TestAChangeIsArchivedOrRejectedByAForm(t *testing.T) {
 	again := s.post(http.StatusConflict, "/changes/longer/archive", "form", "yes", "shown", shown, "allow-open-tasks", "on")
 	equal(t, "the spec", p.read("openspec/specs/desk/loans/spec.md"), loans(7))
 	contains(t, again, "21 days")
+	p.write(changesFolder+"longer/tasks.md", p.read(changesFolder+"longer/tasks.md")+"- [ ] 9.9 An afterthought\n")
+	again = s.post(http.StatusConflict, "/changes/longer/archive", "form", "yes", "shown", shownIn(t, again), "allow-open-tasks", "on")
 	contains(t, s.post(http.StatusOK, "/changes/longer/archive", "form", "yes", "shown", shownIn(t, again), "allow-open-tasks", "on"), "Archived ·")
 	contains(t, p.read("openspec/specs/desk/loans/spec.md"), "21 days")
 

@@ -50,7 +50,7 @@ func TestAConflictInTheEditorLosesNeitherText(t *testing.T) {
 	b.sees("#refused", "Written on disk.")
 	b.sees("#refused", "Typed **here**.")
 	b.until("the script", `document.readyState == "complete"`)
-	equal(t, "the key sent the form again", b.value("("+saveKey+`, !editor.hasAttribute("data-unsaved"))`), "false")
+	equal(t, "the key sent the form again", b.value(`(addEventListener("submit", () => window.sent = true), `+saveKey+`, !!window.sent)`), "false")
 	contains(t, p.read(proposalFile), "Written on disk.")
 
 	b.click("#editor .primary")

@@ -74,13 +74,13 @@ func (c *Cockpit) readArchival(name string) (a ChangeDetail, err error) {
 }
 
 // ArchiveDigest changes with what an archive would write, and with what holds it.
-func ArchiveDigest(p openspec.Preview, objections []string) string {
-	sum := sha256.New()
+func (c Card) ArchiveDigest(objections []string) string {
+	sum, p := sha256.New(), c.Preview
 	fmt.Fprintf(sum, "%q", run.ArchiveHoldups(p))
 	for _, spec := range p.Specs {
 		fmt.Fprintf(sum, "%q %q %q", spec.ID, spec.Before, spec.After)
 	}
-	fmt.Fprintf(sum, "%q", objections)
+	fmt.Fprintf(sum, "%q %q", objections, c.Tasks.Open().IDs())
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
@@ -93,7 +93,7 @@ func (c *Cockpit) ArchiveAsShown(name, shown string, options openspec.ArchiveOpt
 	switch open := len(a.Tasks.Open()); {
 	case a.Leftover:
 		return "", fault.New(fault.Refused, "this folder has no documents, and a change called %s is in the archive already: delete %s yourself", name, a.Change.Dir)
-	case ArchiveDigest(a.Preview, a.Objections) != shown:
+	case a.ArchiveDigest(a.Objections) != shown:
 		return "", fault.New(fault.Refused, "what the archive would do has changed since it was shown: look again")
 	case open > 0 && !options.AllowOpenTasks:
 		return "", fault.New(fault.Refused, "it has %s: finish the work, or tick the box for that in the archive form", phrase.Count(open, "open task"))

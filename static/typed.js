@@ -1,0 +1,76 @@
+// What a person has typed is not lost to an update, another tab or Back, and is not sent twice.
+"use strict";
+
+const onEvent = (name, selector, act, capture) =>
+  document.addEventListener(name, (event) => event.target.matches(selector) && act(event.target, event), capture);
+
+// A form leaves the page with its checkpoint or its tab. What was typed in it comes back with the next one.
+onEvent("input", ".fold textarea", ({ id, value }) => sessionStorage.setItem(`draft ${id}`, value));
+onEvent("click", ".fold[open] > summary", (summary) => dropDraft(summary.parentElement), true);
+const dropDraft = (around) => sessionStorage.removeItem(`draft ${around.querySelector("textarea")?.id}`);
+
+function restoreDrafts() {
+  for (const field of document.querySelectorAll(".fold textarea")) {
+    const text = sessionStorage.getItem(`draft ${field.id}`);
+    if (!text || field.value) continue;
+    field.value = text;
+    field.closest("details").open = true;
+  }
+}
+document.addEventListener("htmx:sse:after:message", restoreDrafts);
+restoreDrafts();
+
+// A half-typed comment goes along to the next line that is pressed.
+let comment = "";
+onEvent("input", "#writing", (field) => ((comment = field.value), field.setCustomValidity("")));
+onEvent("focusin", "#writing", (field) => {
+  field.value ||= comment;
+  for (const other of document.querySelectorAll("[id=writing]")) other === field || other.form.remove();
+});
+onEvent("click", ".comment .actions > *", () => ((comment = ""), document.getElementById("writing").setCustomValidity("")));
+const halfTypedComment = () => [...document.querySelectorAll("#writing")].find((field) => field.value.trim());
+
+// While it is captured, so before htmx sends it.
+onEvent("submit", "form", (form, event) => {
+  const unsent = form.elements.question && halfTypedComment();
+  if (unsent) {
+    event.preventDefault();
+    event.stopPropagation();
+    unsent.setCustomValidity("Add this comment first, or cancel it.");
+    return unsent.reportValidity();
+  }
+  dropDraft(form);
+}, true);
+
+// A second click would find the deed done, and its refusal would replace the first one's answer.
+const ANSWER_PATIENCE = 10000;
+let sentAt = -Infinity;
+addEventListener("pageshow", () => (sentAt = -Infinity));
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  if (event.timeStamp - sentAt < ANSWER_PATIENCE) return event.preventDefault();
+  sentAt = event.timeStamp;
+});
+
+onEvent("input", "#editor *, #settings *", ({ form }) => form.toggleAttribute("data-unsaved", true));
+onEvent("click", "[data-discards]", (link) => link.closest("form").removeAttribute("data-unsaved"));
+addEventListener("beforeunload", (event) => {
+  const sending = event.timeStamp - sentAt < ANSWER_PATIENCE;
+  if (!sending && (document.querySelector("[data-unsaved]") || halfTypedComment())) event.preventDefault();
+});
+
+// The browser would bring the text back without the version that it started from, and a save would then overwrite unseen.
+const edited = document.getElementById("editor");
+if (edited) {
+  const { file, text, version } = edited.elements;
+  const key = `editor ${file.value}`;
+  const left = JSON.parse(sessionStorage.getItem(key));
+  if (left && left.text !== text.value && performance.getEntriesByType("navigation")[0].type === "back_forward") {
+    [text.value, version.value] = [left.text, left.version];
+    addEventListener("pageshow", () => text.dispatchEvent(new Event("input", { bubbles: true })), { once: true });
+  }
+  addEventListener("pagehide", () => {
+    sessionStorage.removeItem(key);
+    if (edited.hasAttribute("data-unsaved")) sessionStorage.setItem(key, JSON.stringify({ text: text.value, version: version.value }));
+  });
+}

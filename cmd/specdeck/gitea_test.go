@@ -43,9 +43,15 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		equal(t, "left in place", pull.Open && remote.HasBranch(t, "feature/greet"), true)
 		contains(t, pull.Body, "Visitors get no welcome", "greet: Greeting", "3 of 3 tasks", "confirmed 3 tasks", "Check passed: `test: true`", "## Spend", "not reported")
 
+		contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage git`")
+		contains(t, p.serve().wordsAt("/changes/greet"), "Push and merge…")
+
+		remote.Edit(t, 1, "body", "Closes nothing.\n\n"+pull.Body+"\n\nMy notes.")
 		remote.SetStatus(t, commit, "lint", "success")
 		out := p.expect(0, "run", "greet")
 		pulls := remote.Pulls(t)
+		contains(t, pulls[0].Body, "Closes nothing.", "My notes.")
+		equal(t, "descriptions", strings.Count(pulls[0].Body, "## Spend"), 1)
 		equal(t, "one pull request, merged at that commit", len(pulls) == 1 && pulls[0].Merged && pulls[0].Commit == commit, true)
 		equal(t, "main", p.head("main^2"), commit)
 		equal(t, "tidied", p.tree("greet").exists(".") || p.exists("openspec/changes/greet"), false)
@@ -77,6 +83,39 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		remote.SetStatus(t, p.head("feature/greet"), "build", "success")
 		p.ended("completed")
 		contains(t, p.read(cartSpec), "Requirement: Tax", "Requirement: Welcome")
+	})
+
+	t.Run("given another base", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.git("push", "--quiet", "origin", "main:release")
+		commit := p.awaitingChecks()
+		remote.Edit(t, 1, "base", "release")
+		remote.SetStatus(t, commit, "build", "success")
+		contains(t, p.ended("failed").Reason, "now leads into release, and not main")
+		equal(t, "merged", remote.Pulls(t)[0].Merged, false)
+	})
+
+	t.Run("closed during the wait", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.awaitingChecks()
+		remote.Close(t, 1)
+		contains(t, p.ended("failed").Reason, "was closed without being merged")
+	})
+
+	t.Run("a commit is purged from the base", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.git("switch", "--quiet", "--create", "careless")
+		p.write("password.txt", "secret\n")
+		p.git("add", "password.txt")
+		p.git("commit", "--quiet", "--message", "Oops")
+		p.git("push", "--quiet", "origin", "careless:main")
+		p.git("switch", "--quiet", "main")
+		commit := p.awaitingChecks()
+		p.git("push", "--quiet", "--force", "origin", "main")
+		remote.SetStatus(t, commit, "build", "success")
+		contains(t, p.ended("failed").Reason, "which the remote's main has dropped")
+		contains(t, p.expect(1, "run", "greet"), "which the remote's main has dropped", "`specdeck run greet --stage git`")
+		equal(t, "merged", remote.Pulls(t)[0].Merged, false)
 	})
 
 	t.Run("red here is not pushed", func(t *testing.T) {

@@ -107,13 +107,15 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 			items = append(items, inboxItem{name, matter})
 		}
 		switch {
+		case card.Live() && card.Run.Progress.Checkpoint != nil && card.Run.Progress.Checkpoint.BackTo == "":
+			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "approve with `specdeck answer %s continue`, or `specdeck stop %[1]s --reason WHY`", card.Run.ID)
 		case card.Live() && card.Run.Progress.Checkpoint != nil:
 			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "answer with `specdeck answer %s continue`, or `back --note TEXT`", card.Run.ID)
 		case card.Live() && card.Run.Progress.Permission != nil:
 			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow`, or `deny`", card.Run.ID)
 		case card.Pending.Count() > 0:
 		case card.Hitch() != nil:
-			items = append(items, inboxItem{name, run.HitchMatter(name, *card.Hitch())})
+			items = append(items, inboxItem{name, run.HitchMatter(card.Tree.Worktree, *card.Hitch())})
 		case card.WaitsOnTasks():
 			for _, task := range card.Standing.WaitsOn {
 				remedy := "close it with " + phrase.Command("specdeck close %s %s --note TEXT", name, task.ID)

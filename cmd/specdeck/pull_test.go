@@ -26,6 +26,9 @@ func TestTheGitStageIsBlockedOutsideItsTermsAndThatIsAudited(t *testing.T) {
 	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "approve the push with")
 	id := p.detach()
 	p.pausedBefore("git")
+	leave := p.onlyItem("checkpoint")
+	contains(t, leave.Summary, "pushes feature/deep/greet to origin", "which it merges")
+	lacks(t, leave.Remedy, "back")
 	contains(t, p.expect(1, "answer", id, "back", "--note", "no"), "waits only for leave to push")
 	p.expect(0, "stop", id, "--reason", "not today")
 	p.ended("cancelled")
@@ -41,4 +44,32 @@ func TestInTheCheckoutTheGitStageCommitsNothing(t *testing.T) {
 	p.run(0)
 	equal(t, "main", p.head("main"), before)
 	contains(t, p.audit("git-blocked")[0].Detail, "start it with --worktree")
+}
+
+func TestThePreflightNamesCommitsThatAPushWouldTakeAlong(t *testing.T) {
+	p := newProject(t)
+	remote := filepath.Join(t.TempDir(), "remote.git")
+	p.git("init", "--quiet", "--bare", remote)
+	p.git("remote", "add", "origin", remote)
+	p.git("push", "--quiet", "origin", "main")
+	p.write(changeSet, opensGit)
+	lacks(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "origin lacks")
+	p.commit("Not for others yet")
+	contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "1 commit that origin lacks", p.head("main")[:7])
+}
+
+func TestACopiedFileThatIsCommittedWithAMergeHoldsTheBranch(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", ".env\n")
+	p.write(".worktreeinclude", ".env\n")
+	p.write(".env", "KEY=secret\n")
+	p.commit("Ignore the secrets")
+	p.finish("greet")
+	p.write("other.txt", "meanwhile\n")
+	p.commit("Other work")
+	tree := p.tree("greet")
+	tree.git("merge", "--quiet", "--no-commit", "main")
+	tree.git("add", "--force", ".env")
+	tree.git("commit", "--quiet", "--no-edit")
+	contains(t, p.expect(1, "land", "greet"), "has been committed on its branch, in "+tree.head("HEAD")[:7])
 }

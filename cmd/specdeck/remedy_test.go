@@ -3,14 +3,13 @@ package main_test
 import "testing"
 
 // paste runs the first command that a message offers, as a shell reads it.
-func (p *project) paste(message string) string {
+func (p *project) paste(message string) {
 	p.t.Helper()
 	line := find(p.t, "`((?:specdeck|git) [^`]+)`", message)
 	out, err := p.command("sh", "-c", `specdeck() { "$SPECDECK" "$@"; }; `+line).CombinedOutput()
 	if err != nil {
 		p.t.Fatalf("%s: %v\n%s", line, err, out)
 	}
-	return string(out)
 }
 
 func TestARemedyCanBePastedWhateverAChangeIsCalled(t *testing.T) {

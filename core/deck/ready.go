@@ -56,7 +56,7 @@ func (c Card) Readiness() (Readiness, string) {
 	case c.Obstacle != "":
 		return IsBlocked, c.Obstacle
 	case hitch != nil:
-		return IsBlocked, run.HitchMatter(c.Change.Name, *hitch).String()
+		return IsBlocked, run.HitchMatter(c.Tree.Worktree, *hitch).String()
 	case c.Merged:
 		return IsLandable, MergedByHand
 	case c.Landable():

@@ -64,6 +64,7 @@ func (d *Deck) Status(all bool) ([]RunInfo, error) {
 type RunDetail struct {
 	RunInfo
 	Active, Landable bool
+	Route            store.Route // of its branch
 	Tasks            plan.Tasks
 }
 
@@ -108,6 +109,7 @@ func (d *Deck) detail(r store.Run, read func(change string) (run.Site, *openspec
 	}
 	if t := site.Tree; t != nil {
 		filed := change != nil && change.Dir != openspec.ChangeDir(t.Name)
+		detail.Route = t.Route
 		detail.Landable = filed || detail.Review != nil && detail.Review.Fixes() && r.Ending.Outcome == store.Completed
 	}
 	if err == nil {

@@ -12,6 +12,7 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/queue"
+	"specdeck/core/run"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -115,10 +116,12 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 
 // Command is its Way in a shell.
 func (u Unfinished) Command() string {
+	if u.Way == LandAgain {
+		return run.DeliveryCommand(u.Tree.Worktree)
+	}
 	name := phrase.ShellWord(u.Change.Name)
 	words := map[Way][]string{
 		RunAgain:    append([]string{"run", name}, u.picks.Flags()...),
-		LandAgain:   {"land", name},
 		QueueAgain:  append([]string{"queue", name}, u.Entry.Flags()...),
 		ResumeQueue: {"queue", "resume"},
 		Unblock:     {"queue", "list"},

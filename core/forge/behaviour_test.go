@@ -69,7 +69,7 @@ var behaviours = map[string]func(scene){
 		if pull.Number != 1 || pull.Head != branch || pull.Merged || !strings.HasSuffix(pull.URL, "/1") {
 			s.Errorf("created %+v", pull)
 		}
-		want := forgetest.PullInfo{Number: 1, Head: branch, Commit: s.commit, Title: draft.Title, Body: draft.Body, Open: true}
+		want := forgetest.PullInfo{Number: 1, Head: branch, Commit: s.commit, Title: draft.Title, Body: ownStart + draft.Body + ownEnd, Open: true}
 		if got := s.far.Pulls(s); len(got) != 1 || got[0] != want {
 			s.Errorf("the forge has %+v, want %+v", got, want)
 		}
@@ -89,7 +89,7 @@ var behaviours = map[string]func(scene){
 	"cuts a title and body that are too long": func(s scene) {
 		_, err := s.forge.Create(s.Context(), Draft{branch, "main", strings.Repeat("t", 300), strings.Repeat("b", 70000)})
 		must(s.T, err)
-		if got := s.far.Pulls(s)[0]; !strings.HasSuffix(got.Title, "t…") || !strings.HasSuffix(got.Body, "b…") {
+		if got := s.far.Pulls(s)[0]; !strings.HasSuffix(got.Title, "t…") || !strings.HasSuffix(got.Body, "b…"+ownEnd) {
 			s.Errorf("the title has %d bytes and the body %d", len(got.Title), len(got.Body))
 		}
 	},
@@ -106,7 +106,7 @@ var behaviours = map[string]func(scene){
 	},
 	"replaces only the body": func(s scene) {
 		must(s.T, s.forge.Describe(s.Context(), s.create(), Draft{Title: "Another", Body: "Anew"}))
-		if got := s.far.Pulls(s)[0]; got.Body != "Anew" || got.Title != draft.Title {
+		if got := s.far.Pulls(s)[0]; got.Body != ownStart+"Anew"+ownEnd || got.Title != draft.Title {
 			s.Errorf("the forge has %+v", got)
 		}
 	},

@@ -15,11 +15,13 @@ type Forge interface {
 	Find(ctx context.Context, head, base, commit string) (pull Pull, found bool, err error)
 	// Create opens a pull request. It is refused if one is already open for the same branches.
 	Create(ctx context.Context, draft Draft) (Pull, error)
-	// Describe replaces the body of pull.
+	// Describe replaces what Create wrote in the body of pull, and leaves what people have added.
 	Describe(ctx context.Context, pull Pull, draft Draft) error
 	// Checks returns the latest state of each check on exactly commit.
 	Checks(ctx context.Context, pull Pull, commit string) (Checks, error)
-	// Merge makes a merge commit if the head is still commit, then tries to delete the branch.
+	// Fate reports whether pull has been merged at commit, or why it no longer can be. A forge that does not answer tells neither.
+	Fate(ctx context.Context, pull Pull, commit string) (merged bool, err error)
+	// Merge makes a merge commit if the head is still commit and the base unchanged, then tries to delete the branch.
 	// It returns nil only once the forge shows the pull request as merged.
 	Merge(ctx context.Context, pull Pull, commit string) error
 }
@@ -29,10 +31,10 @@ type Draft struct{ Head, Base, Title, Body string }
 
 // Pull is a pull request, or on GitLab a merge request.
 type Pull struct {
-	Number int
-	URL    string
-	Head   string // the branch
-	Merged bool
+	Number     int
+	URL        string
+	Head, Base string // the branches
+	Merged     bool
 }
 
 // State is how a check stands.

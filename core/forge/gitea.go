@@ -35,7 +35,7 @@ func (g *gitea) Name() string { return g.name }
 type giteaPull struct {
 	Number      int
 	URL         string `json:"html_url"`
-	State       string
+	State, Body string
 	Merged      bool
 	MergeCommit string `json:"merge_commit_sha"`
 	Head, Base  struct {
@@ -47,8 +47,8 @@ type giteaPull struct {
 
 func (p giteaPull) record() record {
 	return record{
-		Pull:   Pull{Number: p.Number, URL: p.URL, Head: p.Head.Label, Merged: p.Merged},
-		base:   p.Base.Label,
+		Pull:   Pull{Number: p.Number, URL: p.URL, Head: p.Head.Label, Base: p.Base.Label, Merged: p.Merged},
+		body:   p.Body,
 		commit: p.Head.SHA,
 		open:   p.State == "open",
 		fork:   p.Head.Repo != p.Base.Repo,

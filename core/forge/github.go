@@ -42,12 +42,12 @@ func currentName(ctx context.Context, api *api, path []string) (string, error) {
 func (g *github) Name() string { return g.name }
 
 type githubPull struct {
-	Number     int
-	URL        string `json:"html_url"`
-	State      string
-	MergedAt   string `json:"merged_at"`
-	Mergeable  *bool  // null until worked out, and absent from lists
-	Head, Base struct {
+	Number      int
+	URL         string `json:"html_url"`
+	State, Body string
+	MergedAt    string `json:"merged_at"`
+	Mergeable   *bool  // null until worked out, and absent from lists
+	Head, Base  struct {
 		Ref, SHA string
 		Repo     struct{ ID int64 } // null once a fork is deleted
 	}
@@ -55,8 +55,8 @@ type githubPull struct {
 
 func (p githubPull) record() record {
 	r := record{
-		Pull:     Pull{Number: p.Number, URL: p.URL, Head: p.Head.Ref, Merged: p.MergedAt != ""},
-		base:     p.Base.Ref,
+		Pull:     Pull{Number: p.Number, URL: p.URL, Head: p.Head.Ref, Base: p.Base.Ref, Merged: p.MergedAt != ""},
+		body:     p.Body,
 		commit:   p.Head.SHA,
 		open:     p.State == "open",
 		fork:     p.Head.Repo.ID != p.Base.Repo.ID,

@@ -36,6 +36,7 @@ type gitlabRequest struct {
 	IID           int
 	URL           string `json:"web_url"`
 	State, SHA    string
+	Description   string
 	Source        string          `json:"source_branch"`
 	Target        string          `json:"target_branch"`
 	SourceProject int64           `json:"source_project_id"`
@@ -47,8 +48,8 @@ type gitlabRequest struct {
 func (m gitlabRequest) record() record {
 	merging := m.State == "locked"
 	r := record{
-		Pull:     Pull{Number: m.IID, URL: m.URL, Head: m.Source, Merged: m.State == "merged"},
-		base:     m.Target,
+		Pull:     Pull{Number: m.IID, URL: m.URL, Head: m.Source, Base: m.Target, Merged: m.State == "merged"},
+		body:     m.Description,
 		commit:   m.SHA,
 		open:     m.State == "opened" || merging,
 		fork:     m.SourceProject != m.TargetProject,

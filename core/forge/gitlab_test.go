@@ -31,7 +31,7 @@ func TestGitLabRunsNoQuickActions(t *testing.T) {
 	pull, err := s.forge.Create(t.Context(), risky)
 	must(t, err)
 	must(t, s.forge.Describe(t.Context(), pull, risky))
-	if got := far.Pulls(t)[0]; got.Merged || got.Body != "/usr/bin is a path\n\\/merge\n\\/merge" {
+	if got := far.Pulls(t)[0]; got.Merged || got.Body != ownStart+"/usr/bin is a path\n\\/merge\n\\/merge"+ownEnd {
 		t.Errorf("the forge has %+v", got)
 	}
 }

@@ -13,6 +13,8 @@ const (
 	mergePatience = 45 * time.Second
 	firstPause    = 100 * time.Millisecond
 	longestPause  = 3 * time.Second
+	// lastWord is how long a merge that has been sent is followed after a stop, as it cannot be called back.
+	lastWord = 10 * time.Second
 )
 
 func (r *repository) Merge(ctx context.Context, pull Pull, commit string) error {
@@ -44,16 +46,19 @@ func (r *repository) tryMerge(ctx context.Context, pull Pull, commit string) (ag
 	if err != nil {
 		return false, err
 	}
-	if !before.open || before.commit != commit {
-		return r.outcome(ctx, before, commit)
+	if !before.offers(pull, commit) {
+		return r.outcome(ctx, before, pull, commit)
 	}
-	again, refusal := r.merge(ctx, pull.Number, commit)
-	after, err := r.read(ctx, pull.Number, commit)
+	sent, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, giveUp) })()
+	again, refusal := r.merge(sent, pull.Number, commit)
+	after, err := r.read(sent, pull.Number, commit)
 	switch {
 	case err != nil:
 		return true, err
-	case !after.open || after.commit != commit:
-		return r.outcome(ctx, after, commit)
+	case !after.offers(pull, commit):
+		return r.outcome(ctx, after, pull, commit)
 	case refusal == nil:
 		return true, fault.New(fault.Refused, "%s agreed to merge %s, but does not show it as merged: look at it there", r.Name(), pull.URL)
 	case after.obstacle != "":
@@ -62,10 +67,28 @@ func (r *repository) tryMerge(ctx context.Context, pull Pull, commit string) (ag
 	return again || before.checking || after.checking, refusal
 }
 
-// outcome judges a pull request that is no longer open at commit.
-func (r *repository) outcome(ctx context.Context, now record, commit string) (again bool, err error) {
+func (r record) offers(was Pull, commit string) bool {
+	return r.open && r.commit == commit && r.Base == was.Base
+}
+
+func (r *repository) Fate(ctx context.Context, pull Pull, commit string) (merged bool, err error) {
+	now, unread := r.read(ctx, pull.Number, commit)
+	// Merge sees to a head that has moved, which may only be a push that has yet to show.
+	if ended := unread == nil && !now.offers(pull, now.commit); ended {
+		_, err = r.outcome(ctx, now, pull, commit)
+		merged = err == nil
+	}
+	return merged, err
+}
+
+// outcome judges a pull request that no longer offers commit to its base.
+func (r *repository) outcome(ctx context.Context, now record, was Pull, commit string) (again bool, err error) {
 	address := now.pull().URL
 	switch {
+	case now.Base != was.Base && now.Merged:
+		return false, fault.New(fault.Refused, "%s was merged into %s, and %s lacks its work: start again to open another", address, phrase.Line(now.Base, 200), was.Base)
+	case now.Base != was.Base:
+		return false, fault.New(fault.Refused, "%s was not merged, as it now leads into %s, and not %s: change that back, or merge it yourself", address, phrase.Line(now.Base, 200), was.Base)
 	case now.Merged && now.commit == commit:
 		return false, nil
 	case now.Merged:

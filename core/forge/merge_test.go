@@ -91,3 +91,14 @@ func TestAMergeStandsThoughItsAnswerIsLostAndItsBranchStays(t *testing.T) {
 	must(t, s.merge(s.create()))
 	s.wantMerged(true)
 }
+
+func TestAStopDoesNotHideAMergeThatWasSent(t *testing.T) {
+	s, far := gitlabScene(t)
+	pull := s.create()
+	ctx, cancel := context.WithCancel(t.Context())
+	far.Override("PUT "+gitlabRequestPath+"/merge", func(w http.ResponseWriter, r *http.Request) {
+		cancel()
+		far.Answer(w, r)
+	})
+	must(t, s.forge.Merge(ctx, pull, s.commit))
+}

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"specdeck/core/phrase"
@@ -12,6 +13,25 @@ const (
 	maxTitleBytes = 250
 	maxBodyBytes  = 65000
 )
+
+// These enclose specdeck's part of a body. No forge shows them.
+const (
+	ownStart = "<!-- specdeck -->\n"
+	ownEnd   = "\n<!-- /specdeck -->"
+)
+
+// withOwnPart puts text in the place of specdeck's part of a body, or else at its end.
+func withOwnPart(body, text string) string {
+	before, rest, _ := strings.Cut(strings.ReplaceAll(body, "\r\n", "\n"), ownStart)
+	var after string
+	if i := strings.LastIndex(rest, ownEnd); i >= 0 {
+		after = rest[i+len(ownEnd):]
+	}
+	if before = strings.TrimRight(before, "\n"); before != "" {
+		before += "\n\n"
+	}
+	return before + ownStart + phrase.Clip(text, maxBodyBytes) + ownEnd + after
+}
 
 // service is what differs between forges. The rules that they share are in repository.
 type service interface {
@@ -31,7 +51,7 @@ type service interface {
 // record is a pull request as a forge has it now.
 type record struct {
 	Pull
-	base     string
+	body     string
 	commit   string // the head; once merged, the head at that time
 	open     bool
 	fork     bool
@@ -40,7 +60,7 @@ type record struct {
 }
 
 func (r record) joins(head, base string) bool {
-	return !r.fork && r.Head == head && r.base == base
+	return !r.fork && r.Head == head && r.Base == base
 }
 
 func (r record) pull() Pull {
@@ -71,7 +91,7 @@ func (r *repository) Find(ctx context.Context, head, base, commit string) (pull 
 }
 
 func (r *repository) Create(ctx context.Context, draft Draft) (Pull, error) {
-	draft.Title, draft.Body = phrase.Line(draft.Title, maxTitleBytes), phrase.Clip(draft.Body, maxBodyBytes)
+	draft.Title, draft.Body = phrase.Line(draft.Title, maxTitleBytes), withOwnPart("", draft.Body)
 	created, err := r.create(ctx, draft)
 	if err != nil {
 		return Pull{}, err
@@ -80,7 +100,11 @@ func (r *repository) Create(ctx context.Context, draft Draft) (Pull, error) {
 }
 
 func (r *repository) Describe(ctx context.Context, pull Pull, draft Draft) error {
-	return r.describe(ctx, pull.Number, phrase.Clip(draft.Body, maxBodyBytes))
+	now, err := r.read(ctx, pull.Number, "")
+	if err != nil {
+		return err
+	}
+	return r.describe(ctx, pull.Number, withOwnPart(now.body, draft.Body))
 }
 
 func (r *repository) Checks(ctx context.Context, pull Pull, commit string) (Checks, error) {

@@ -41,6 +41,28 @@ func (l Lander) checkHistory() error {
 	return nil
 }
 
+// CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
+func (l Lander) CheckRemote(earlier, now string) error {
+	t := l.Tree
+	if l.Accepting || earlier == "" || !t.Checkout.Contains(t.Head, earlier) {
+		return nil
+	}
+	dropped, err := t.Checkout.Dropped(now, earlier)
+	if len(dropped) == 0 {
+		return err
+	}
+	return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back: rebase it in %s, or accept that with %s",
+		named(dropped), t.Base, t.Path, AcceptCommand(t.Worktree)), dropped...)
+}
+
+// AcceptCommand lets a branch past what holds it, and keeps it on its way to a forge if it was.
+func AcceptCommand(t store.Worktree) string {
+	if t.Route == store.ByLanding {
+		return phrase.Command("specdeck land %s --accept-findings", t.Name)
+	}
+	return phrase.Command("specdeck land %s --pull-request --accept-findings", t.Name)
+}
+
 func (l Lander) editedDeltas() ([]string, error) {
 	t := l.Tree
 	filed, is := t.Filed()

@@ -104,14 +104,25 @@ func (c Checkout) Rescue(name, head string, files Snapshot) (string, error) {
 	return ref, err
 }
 
-// Committers lists the commits of a range that touch any of these paths.
+// Committers lists the commits of a range that touch any of these paths. A merge does where it differs from each of its parents.
 func (c Checkout) Committers(from, to string, paths []string) (commits []string, err error) {
 	for some := range slices.Chunk(paths, pathsPerCall) {
-		out, err := c.atTop().git([]string{literalPaths}, append([]string{"rev-list", "--abbrev-commit", "--no-merges", "--full-history", from + ".." + to, "--"}, some...)...)
+		onPaths := func(args ...string) (string, error) {
+			return c.atTop().git([]string{literalPaths}, slices.Concat(args, []string{"--"}, some)...)
+		}
+		out, err := onPaths("rev-list", "--abbrev-commit", "--full-history", from+".."+to)
 		if err != nil {
 			return nil, err
 		}
-		commits = append(commits, strings.Fields(out)...)
+		for commit := range strings.FieldsSeq(out) {
+			files, err := onPaths("diff-tree", "-c", "-r", "--root", "--name-only", "--no-commit-id", commit)
+			if err != nil {
+				return nil, err
+			}
+			if files != "" {
+				commits = append(commits, commit)
+			}
+		}
 	}
 	return commits, nil
 }

@@ -23,9 +23,17 @@ func (c Checkout) Remotes() (all []Remote) {
 	return all
 }
 
+func trackingRef(remote, branch string) string { return "refs/remotes/" + remote + "/" + branch }
+
+// Unpushed lists the commits of a branch that a remote lacked when it was last fetched, and none if it never was.
+func (c Checkout) Unpushed(remote, branch string) []string {
+	commits, _ := c.Dropped(trackingRef(remote, branch), branchPrefix+branch)
+	return commits
+}
+
 // Fetch returns the commit that a branch of the remote is at, and brings it here.
 func (c Checkout) Fetch(remote, branch string) (string, error) {
-	ref := "refs/remotes/" + remote + "/" + branch
+	ref := trackingRef(remote, branch)
 	if _, err := c.git(noPrompt, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, "+"+branchPrefix+branch+":"+ref); err != nil {
 		return "", err
 	}

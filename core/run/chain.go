@@ -63,6 +63,11 @@ func (r *Run) first(ctx context.Context) (turn, error) {
 		if err := r.undoKilledMerge(); err != nil {
 			return first, err
 		}
+		if first.stage.Delivers() {
+			if err := r.setOut(); err != nil {
+				return first, err
+			}
+		}
 	}
 	switch {
 	case p.reopens != nil:

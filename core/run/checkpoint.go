@@ -58,6 +58,10 @@ func (r *Run) lookAhead(open *store.Checkpoint, next stage.Name) string {
 		checks, _ := r.preflight.requiredChecks(change)
 		open.Checks = gate.Titles(checks)
 	}
+	if next == stage.Git {
+		open.NextDoes = r.preflight.Describe(step)
+		return "Next: git, which " + open.NextDoes + "."
+	}
 	return fmt.Sprintf("Next: %s by %s.", next, step.Performer())
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"specdeck/core/forge"
+	"specdeck/core/land"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -52,21 +53,41 @@ func (p *Preflight) Describe(step Step) string {
 }
 
 // HitchMatter describes a landing that is held.
-func HitchMatter(change string, h store.Hitch) Matter {
-	m := Matter{Kind: string(h.Kind), Summary: h.Summary}
+func HitchMatter(t store.Worktree, h store.Hitch) Matter {
+	m, change, again := Matter{Kind: string(h.Kind), Summary: h.Summary}, t.Name, "`"+DeliveryCommand(t)+"`"
 	switch h.Kind {
 	case store.Conflict:
 		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: " + runCommand(change)
 	case store.StaleDelta:
-		m.Remedy = "to have an agent mend the delta: " + runCommand(change) + ". To accept the loss: " + phrase.Command("specdeck land %s --accept-findings", change)
+		m.Remedy = "to have an agent mend the delta: " + runCommand(change) + ". To accept the loss: " + land.AcceptCommand(t)
 	case store.RedChecks:
-		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + landCommand(change)
+		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + again
 	case store.EditedDelta:
 		m.Remedy = "to verify and archive it afresh: " + runCommand(change)
 	default:
-		m.Remedy = "after that, run " + landCommand(change)
+		m.Remedy = "after that, run " + again
 	}
 	return m
+}
+
+// DeliveryCommand takes a branch on by the route that it had: a landing would pass the forge's checks by.
+func DeliveryCommand(t store.Worktree) string {
+	pattern := map[store.Route]string{store.ByLanding: "land %s", store.ByGitStage: "run %s --stage git", store.ByPullRequest: "land %s --pull-request"}[t.Route]
+	return "specdeck " + fmt.Sprintf(pattern, phrase.ShellWord(t.Name))
+}
+
+// setOut records the route of a run that has come to its delivery.
+func (r *Run) setOut() error {
+	t := r.site.Tree
+	switch pull := r.preflight.Pull; {
+	case pull == nil:
+		t.Route = store.ByLanding
+	case pull.Merges:
+		t.Route = store.ByGitStage
+	default:
+		t.Route = store.ByPullRequest
+	}
+	return r.site.Grove().Save(t)
 }
 
 func runCommand(change string) string { return phrase.Command("specdeck run %s", change) }
@@ -99,7 +120,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.Entry = stage.Land
 	default:
 		p.Entry = stage.Land
-		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, landCommand(p.Change)))
+		p.refuse(fmt.Errorf("%s, and ready to land: `%s`", st.Why, DeliveryCommand(t.Worktree)))
 	}
 	if p.Entry.Delivers() {
 		for _, doubt := range p.site.unverified(st.Attempts) {
@@ -138,6 +159,9 @@ func (s Site) layOutDelivery(p *Preflight) {
 	if p.Pull = s.planPull(p); p.Pull.Blocked != "" {
 		p.warn("the git stage is blocked: " + p.Pull.Blocked)
 		return
+	}
+	if unpushed := s.Home().Checkout.Unpushed(p.Pull.Remote, p.Pull.Base); len(unpushed) > 0 {
+		p.warn(fmt.Sprintf("your %s has %s that %s lacks, which may be pushed with it: %s", p.Pull.Base, phrase.Count(len(unpushed), "commit"), p.Pull.Remote, phrase.List(phrase.Few(unpushed, 5), "and")))
 	}
 	if p.choice.Stage != stage.Git && (p.settings.Allowlist.RequirePushApproval || p.Pause == PauseEvery) {
 		if p.Steps[i].PausesBefore = !p.neverPauses; p.neverPauses {
@@ -185,6 +209,7 @@ func (r *Run) afterChain() (next turn, err error) {
 		if r.subject, err = r.site.Subject(); r.subject == nil {
 			err = cmp.Or(err, errors.New("it is no longer in the archive of its branch"))
 		}
+		err = cmp.Or(err, r.setOut())
 	}
 	return next, err
 }

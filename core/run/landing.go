@@ -28,7 +28,7 @@ func (a *attempt) deliver(ctx context.Context, perform func(context.Context) (st
 	if !is {
 		return verdict{summary: said}, err
 	}
-	m := HitchMatter(a.change.Name, held.Hitch)
+	m := HitchMatter(a.site.Tree.Worktree, held.Hitch)
 	v, reason := verdict{summary: "it has not landed", objections: []string{m.Summary}}, "it has not landed, as "+m.String()
 	if held.Kind == store.StaleDelta {
 		v.objections = append(v.objections, held.Items...)

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 	"specdeck/core/harness"
 	"specdeck/core/land"
 	"specdeck/core/phrase"
+	"specdeck/core/repo"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 const (
@@ -20,6 +23,10 @@ const (
 	checksGrace = 2 * time.Minute
 	// mostMisses is how many questions in a row a forge may fail to answer.
 	mostMisses = 10
+	// fateInterval is how often a wait for checks also looks at the pull request itself.
+	fateInterval = 10 * time.Second
+	// remotePatience bounds one fetch or push.
+	remotePatience = 10 * time.Minute
 )
 
 // git takes the branch through a pull request. Whatever refuses it is audited, and leaves both in place.
@@ -54,7 +61,7 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 		case !pull.Merged && !note.Merges:
 			return "its pull request is open: " + pull.URL, nil
 		case !pull.Merged:
-			if err := a.awaitChecks(ctx, host, pull); err != nil {
+			if pull.Merged, err = a.awaitChecks(ctx, host, pull); err != nil {
 				return "", err
 			}
 		}
@@ -66,9 +73,23 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	return "", fmt.Errorf("its specs changed on %s during each of %d tries: start again when that is quiet", t.Base, mostCatchUps)
 }
 
-func (a *attempt) fetchBase() (string, error) {
+// overTheWire has git talk to the remote, which may hang: a stop or a deadline ends that.
+func (a *attempt) overTheWire(ctx context.Context, doing string, talk func(repo.Checkout) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, remotePatience, fmt.Errorf("the remote had not answered after %s: start again when it does", phrase.Span(remotePatience)))
+	defer cancel()
+	a.update(func(p *store.Progress) { setActivity(p, specdeck, doing) })
+	if err := talk(a.site.Tree.Checkout.Until(ctx)); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+func (a *attempt) fetchBase(ctx context.Context) (commit string, err error) {
 	t, remote := a.site.Tree, a.preflight.Pull.Remote
-	commit, err := t.Checkout.Fetch(remote, t.Base)
+	err = a.overTheWire(ctx, "Fetching "+t.Base+" from "+remote, func(c repo.Checkout) (err error) {
+		commit, err = c.Fetch(remote, t.Base)
+		return err
+	})
 	if err != nil {
 		return "", fmt.Errorf("fetch %s from %s, which must have that branch: %w", t.Base, remote, err)
 	}
@@ -82,9 +103,13 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err != nil || pull.Merged {
 		return pull, "", err
 	}
-	if base, err = a.fetchBase(); err != nil {
+	if base, err = a.fetchBase(ctx); err != nil {
 		return pull, "", err
 	}
+	if err := a.lander().CheckRemote(t.Fetched, base); err != nil {
+		return pull, "", err
+	}
+	t.Fetched = base
 	if err := a.bringIn(ctx, base); err != nil {
 		return pull, "", err
 	}
@@ -92,7 +117,8 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err := a.site.Store.Record(a.person.Key, a.entry(store.GitPush, a.turn.stage, said)); err != nil {
 		return pull, "", err
 	}
-	if err := t.Checkout.Push(a.preflight.Pull.Remote, t.Head, t.Branch); err != nil {
+	remote := a.preflight.Pull.Remote
+	if err := a.overTheWire(ctx, "Pushing to "+remote, func(c repo.Checkout) error { return c.Push(remote, t.Head, t.Branch) }); err != nil {
 		return pull, "", err
 	}
 	a.note(a.turn.stage, "Pushed %s.", said)
@@ -115,12 +141,20 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 }
 
 // awaitChecks takes green only when it is seen twice, as a quick check may pass before a slow one has been listed.
-func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.Pull) error {
+// merged says that a person has not waited for that.
+func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.Pull) (merged bool, err error) {
 	defer a.clock.pause()()
 	began, limit := time.Now(), time.Duration(a.preflight.settings.Project.PullSeconds)*time.Second
 	var checks forge.Checks
 	var greens, misses int
-	err := a.waitFor(ctx, "the checks of "+pull.URL, began.Add(limit), pullInterval, func() (bool, error) {
+	looked := began
+	err = a.waitFor(ctx, "the checks of "+pull.URL, began.Add(limit), pullInterval, func() (bool, error) {
+		if time.Since(looked) >= fateInterval {
+			looked = time.Now()
+			if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
+				return true, err
+			}
+		}
 		now, err := host.Checks(ctx, pull, a.site.Tree.Head)
 		if misses++; err != nil && misses < mostMisses {
 			return false, nil
@@ -130,15 +164,19 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 		}
 		return greens > 1 || checks.Verdict() == forge.Failed || checks.Verdict() == forge.Skipped && time.Since(began) > checksGrace, err
 	})
+	if err != nil && !errors.Is(err, errWaitedTooLong) {
+		return false, err
+	}
+	if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
+		return merged, err
+	}
 	var cause string
 	switch verdict := checks.Verdict(); {
-	case err != nil && !errors.Is(err, errWaitedTooLong):
-		return err
-	case verdict == forge.Passed && err != nil:
-		cause = fmt.Sprintf("its checks had only just passed after %s (%s in %s)", phrase.Span(limit), harness.PullSecondsKey, harness.ProjectFile)
-	case verdict == forge.Passed:
+	case verdict == forge.Passed && greens > 1:
 		a.note(a.turn.stage, "Passed on %s: %s.", host.Name(), phrase.List(checks.Named(verdict), "and"))
-		return nil
+		return false, nil
+	case verdict == forge.Passed:
+		cause = fmt.Sprintf("its checks had only just passed after %s (%s in %s)", phrase.Span(limit), harness.PullSecondsKey, harness.ProjectFile)
 	case verdict == forge.Failed:
 		cause = phrase.List(checks.Named(verdict), "and") + " failed"
 	case verdict == forge.Pending:
@@ -148,7 +186,7 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 	default:
 		cause = "it has no checks"
 	}
-	return fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once a check has passed and none fails", pull.URL, cause)
+	return false, fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once the checks can pass, or you have committed a mending in %s", pull.URL, cause, a.site.Tree.Path)
 }
 
 // merge takes its turn among the landings, so that no other's delta reaches a spec between the last look and the merge.
@@ -160,8 +198,11 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 	}
 	defer turn.Release()
 	if !pull.Merged {
-		now, err := a.fetchBase()
+		now, err := a.fetchBase(ctx)
 		if err != nil {
+			return "", err
+		}
+		if err := a.lander().CheckRemote(base, now); err != nil {
 			return "", err
 		}
 		theirs, err := t.Checkout.Changed(base, now)
@@ -171,6 +212,9 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 		}
 		if slices.ContainsFunc(ours, func(name string) bool { return t.InWorkspace(name) && slices.Contains(theirs, name) }) {
 			return "", land.ErrBaseMoved
+		}
+		if len(theirs) > 0 {
+			a.note(a.turn.stage, "%s has gained edits to %s meanwhile, which no check has seen with this work.", t.Base, phrase.List(phrase.Few(theirs, 5), "and"))
 		}
 		if err := a.unlessStopped(ctx); err != nil {
 			return "", err
@@ -192,7 +236,12 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 // follow moves the local base to the remote's.
 func (a *attempt) follow(ctx context.Context) (string, error) {
 	t := a.site.Tree
-	merged, err := a.fetchBase()
+	merged, err := a.fetchBase(patient(ctx))
+	if err == nil && !t.Checkout.Contains(merged, t.Head) {
+		if squashed, _ := worktree.ArchivedIn(t.Checkout, merged, t.Name); !squashed { // what cannot be read is not known to be there
+			err = fmt.Errorf("the %s that is fetched from %s lacks the work: see `git remote -v`", t.Base, a.preflight.Pull.Remote)
+		}
+	}
 	if err == nil && !t.Checkout.Contains(t.Checkout.Tip(t.Base), merged) {
 		err = a.advance(ctx, merged)
 	}

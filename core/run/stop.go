@@ -47,7 +47,7 @@ func (r *Run) decideStop(request Request, from sender, next *store.Progress) (de
 	case next.Stage == stage.Apply:
 		stop.WaitsFor = "the next task to be ticked"
 	case next.Stage.Delivers():
-		stop.WaitsFor = "its checks to end"
+		stop.WaitsFor = "its checks or its push to end"
 	default:
 		stop.WaitsFor = "the end of " + string(next.Stage)
 	}

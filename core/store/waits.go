@@ -13,6 +13,7 @@ type Checkpoint struct {
 	Summary   string     `json:"summary"`
 	Next      stage.Name `json:"next"`
 	NextAgent string     `json:"nextAgent,omitempty"`
+	NextDoes  string     `json:"nextDoes,omitempty"` // what a push would be leave for
 	BackTo    stage.Name `json:"backTo,omitempty"`
 	Checks    []string   `json:"checks,omitempty"` // those that the next stage runs first
 }

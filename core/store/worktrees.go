@@ -39,8 +39,20 @@ type Worktree struct {
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reviewed bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch    *Hitch            `json:"hitch,omitempty"`
-	Pull     string            `json:"pull,omitempty"` // the address of its pull request
+	Pull     string            `json:"pull,omitempty"`    // the address of its pull request
+	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last brought in
+	Route    Route             `json:"route,omitempty"`   // which its last run set out on
 }
+
+// Route is how a branch goes to its base.
+type Route string
+
+// The routes.
+const (
+	ByLanding     Route = ""
+	ByGitStage    Route = "git"
+	ByPullRequest Route = "pull-request" // which a person merges
+)
 
 // HitchKind is why a landing did not go through.
 type HitchKind string

@@ -83,9 +83,13 @@ func (r *Repo) HasBranch(tb testing.TB, branch string) bool {
 // Close closes a pull request without merging it.
 func (r *Repo) Close(tb testing.TB, number int) {
 	tb.Helper()
-	r.gitea.call(tb, http.MethodPatch, fmt.Sprintf("%s/pulls/%d", r.path, number), struct {
-		State string `json:"state"`
-	}{"closed"})
+	r.Edit(tb, number, "state", "closed")
+}
+
+// Edit sets one field of a pull request, such as its base or its body.
+func (r *Repo) Edit(tb testing.TB, number int, field, value string) {
+	tb.Helper()
+	r.gitea.call(tb, http.MethodPatch, fmt.Sprintf("%s/pulls/%d", r.path, number), map[string]string{field: value})
 }
 
 // OpenFromFork forks the repository, which must have both branches, and opens a pull request from the fork's head.

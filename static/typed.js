@@ -45,18 +45,20 @@ onEvent("submit", "form", (form, event) => {
 // A second click would find the deed done, and its refusal would replace the first one's answer.
 const ANSWER_PATIENCE = 10000;
 let sentAt = -Infinity;
+let leavingBy;
 addEventListener("pageshow", () => (sentAt = -Infinity));
 addEventListener("submit", (event) => {
   if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
   if (event.timeStamp - sentAt < ANSWER_PATIENCE) return event.preventDefault();
-  sentAt = event.timeStamp;
+  [sentAt, leavingBy] = [event.timeStamp, event.target];
 });
 
 onEvent("input", "#editor *, #settings *", ({ form }) => form.toggleAttribute("data-unsaved", true));
 onEvent("click", "[data-discards]", (link) => link.closest("form").removeAttribute("data-unsaved"));
 addEventListener("beforeunload", (event) => {
-  const sending = event.timeStamp - sentAt < ANSWER_PATIENCE;
-  if (!sending && (document.querySelector("[data-unsaved]") || halfTypedComment())) event.preventDefault();
+  const unsaved = document.querySelector("[data-unsaved]") ?? halfTypedComment()?.form;
+  if (unsaved && unsaved !== leavingBy) event.preventDefault();
+  leavingBy = undefined;
 });
 
 // The browser would bring the text back without the version that it started from, and a save would then overwrite unseen.

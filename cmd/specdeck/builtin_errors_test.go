@@ -110,7 +110,7 @@ func TestALongRateLimitBecomesTheRunsWait(t *testing.T) {
 	server := p.withModel(scripted.Developer{}.Script)
 	server.intercept(func(n int, w http.ResponseWriter, _ *http.Request) bool {
 		if n == 1 {
-			w.Header().Set("Retry-After", "3600")
+			w.Header().Set("Retry-After", "90")
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
 		return n == 1

@@ -201,8 +201,8 @@ func TestTheBuiltInToolsDamageNoFileInAnotherEncodingOrWithMixedEndings(t *testi
 		{writing("latin.ini", "name=M\uFFFDller\nv=2\n"), "is not in UTF-8"},
 		{editing("latin.ini", "v=1", "v=ü"), "is not in UTF-8"},
 		{editing("latin.ini", "v=1", "v=2"), "Wrote"},
-		{writing("wide.ini", "v=2"), "is not in UTF-8"},
-		{editing("wide.ini", "1", "22"), "is not in UTF-8"},
+		{writing("wide.ini", "v=2"), "in UTF-16"},
+		{editing("wide.ini", "1", "22"), "in UTF-16"},
 		{editing("mixed.txt", "e\nf\n", "ef\n"), "Wrote"},
 	})
 	equal(t, "Latin-1", p.read("latin.ini"), "name=M\xfcller\nv=2\n")

@@ -100,6 +100,8 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		p.awaitingChecks()
 		remote.Close(t, 1)
 		contains(t, p.ended("failed").Reason, "was closed without being merged")
+		contains(t, p.expect(1, "run", "greet"), "has been closed")
+		equal(t, "pull requests", len(remote.Pulls(t)), 1)
 	})
 
 	t.Run("a commit is purged from the base", func(t *testing.T) {
@@ -116,6 +118,22 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		contains(t, p.ended("failed").Reason, "which the remote's main has dropped")
 		contains(t, p.expect(1, "run", "greet"), "which the remote's main has dropped", "`specdeck run greet --stage git`")
 		equal(t, "merged", remote.Pulls(t)[0].Merged, false)
+	})
+
+	t.Run("a commit was purged before the run", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write("password.txt", "secret\n")
+		p.git("add", "password.txt")
+		p.git("commit", "--quiet", "--message", "Oops")
+		p.git("push", "--quiet", "origin", "main")
+		p.git("push", "--quiet", "--force", remote.URL, "main^:main")
+		_, held := p.run(1, "--worktree")
+		contains(t, held.Reason, "which the remote's main has dropped")
+		_, held = p.run(1)
+		equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
+		p.tree("greet").paste(held.Reason)
+		p.expect(0, "land", "greet", "--pull-request")
+		lacks(t, p.git("ls-tree", "--name-only", remote.Pulls(t)[0].Commit), "password.txt")
 	})
 
 	t.Run("red here is not pushed", func(t *testing.T) {

@@ -21,12 +21,14 @@ func helpWith(question run.Event) string {
 
 // ask prints a question, which nothing that was typed before it may answer.
 func (s *session) ask(question run.Event) error {
-	readWithoutSuspending()
-	_ = dropTyped(s.in.Fd()) // it fails where the terminal has gone
+	if inForeground(s.in) {
+		_ = dropTyped(s.in.Fd()) // it fails where the terminal has gone
+	}
 	err := s.printEvent(question)
 	s.shown.Store(&question)
 	s.warn(helpWith(question))
 	if !s.reading.Swap(true) {
+		readWithoutSuspending()
 		go s.readAnswers()
 	}
 	return err

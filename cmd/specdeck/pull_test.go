@@ -17,6 +17,7 @@ func TestTheGitStageIsBlockedOutsideItsTermsAndThatIsAudited(t *testing.T) {
 	equal(t, "stages without agent-sufficient", stages, "review apply verify archive")
 
 	contains(t, p.expect(1, "run", "greet", "--stage", "git"), "takes reviewGate.mode agent-sufficient")
+	contains(t, p.expect(0, "inbox"), "`specdeck land greet`")
 	p.write(changeSet, opensGit)
 	contains(t, p.expect(1, "run", "greet"), "gitStageAllowlist has feature/*, and the branch is greet")
 	p.tree("greet").git("branch", "-m", "feature/deep/greet")

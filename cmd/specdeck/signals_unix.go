@@ -28,5 +28,5 @@ func causeOf(received os.Signal) string {
 	return "its process was sent SIGTERM"
 }
 
-// readWithoutSuspending keeps a use of the keyboard from stopping a run in the background, where a read fails instead.
-func readWithoutSuspending() { signal.Ignore(syscall.SIGTTIN, syscall.SIGTTOU) }
+// readWithoutSuspending makes a read of the terminal from the background fail.
+func readWithoutSuspending() { signal.Ignore(syscall.SIGTTIN) }

@@ -32,3 +32,17 @@ func TestNamed(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestADescriptionKeepsWhatPeopleWrote(t *testing.T) {
+	const own = ownStart + "new" + ownEnd
+	for body, want := range map[string]string{
+		"By hand.": "By hand.\n\n" + own,
+		"Above.\r\n" + startMark + "\r\nold " + endMark + "\r\nBelow.": "Above.\n\n" + own + "\r\nBelow.",
+		ownStart + "old\nNotes.":                                   ownStart + "old\nNotes.\n\n" + own,
+		ownStart + "old\nNotes.\n\n" + ownStart + "older" + ownEnd: ownStart + "old\nNotes.\n\n" + own,
+	} {
+		if got := withOwnPart(body, "new"); got != want {
+			t.Errorf("%q\ngot  %q\nwant %q", body, got, want)
+		}
+	}
+}

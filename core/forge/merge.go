@@ -86,7 +86,7 @@ func (r *repository) outcome(ctx context.Context, now record, was Pull, commit s
 	address := now.pull().URL
 	switch {
 	case now.Base != was.Base && now.Merged:
-		return false, fault.New(fault.Refused, "%s was merged into %s, and %s lacks its work: start again to open another", address, phrase.Line(now.Base, 200), was.Base)
+		return false, fault.New(fault.Refused, "%s was merged into %s, and %s lacks its work: open another", address, phrase.Line(now.Base, 200), was.Base)
 	case now.Base != was.Base:
 		return false, fault.New(fault.Refused, "%s was not merged, as it now leads into %s, and not %s: change that back, or merge it yourself", address, phrase.Line(now.Base, 200), was.Base)
 	case now.Merged && now.commit == commit:

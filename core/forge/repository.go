@@ -16,21 +16,24 @@ const (
 
 // These enclose specdeck's part of a body. No forge shows them.
 const (
-	ownStart = "<!-- specdeck -->\n"
-	ownEnd   = "\n<!-- /specdeck -->"
+	startMark = "<!-- specdeck -->"
+	endMark   = "<!-- /specdeck -->"
+	ownStart  = startMark + "\n"
+	ownEnd    = "\n" + endMark
 )
 
 // withOwnPart puts text in the place of specdeck's part of a body, or else at its end.
 func withOwnPart(body, text string) string {
-	before, rest, _ := strings.Cut(strings.ReplaceAll(body, "\r\n", "\n"), ownStart)
-	var after string
-	if i := strings.LastIndex(rest, ownEnd); i >= 0 {
-		after = rest[i+len(ownEnd):]
+	before, after := body, ""
+	if end := strings.LastIndex(body, endMark); end >= 0 {
+		if start := strings.LastIndex(body[:end], startMark); start >= 0 {
+			before, after = body[:start], body[end+len(endMark):]
+		}
 	}
-	if before = strings.TrimRight(before, "\n"); before != "" {
+	if before = strings.TrimRight(before, "\r\n"); before != "" {
 		before += "\n\n"
 	}
-	return before + ownStart + phrase.Clip(text, maxBodyBytes) + ownEnd + after
+	return before + ownStart + phrase.Clip(text, max(maxBodyBytes-len(before)-len(after), 0)) + ownEnd + after
 }
 
 // service is what differs between forges. The rules that they share are in repository.

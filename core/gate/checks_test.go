@@ -55,6 +55,8 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Question for the operator: None. Or should it be red?":                       "None. Or should it be red?",
 		"Blocker for the operator: None.\r\nHowever, it is not run.":                  "Blocked: None. However, it is not run.",
 		"Blocker for the operator: None. I cannot reach the database.":                "Blocked: None. I cannot reach the database.",
+		"Blocker for the operator: None. Empty names cannot be saved now.":            "",
+		"Blocker for the operator: None.\nSummary: all but the docs were there.":      "",
 		"Blocker for the operator: N/A, everything passed.":                           "",
 		"BLOCKER FOR THE OPERATOR: 没有密钥":                                              "Blocked: 没有密钥",
 	} {

@@ -33,10 +33,10 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case l.Accepting:
 	case len(dropped) > 0:
-		return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along: run %s in %s, or land with --accept-findings",
-			named(dropped), t.Base, phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path), dropped...)
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along: run %s in %s, or accept it with %s",
+			named(dropped), t.Base, phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path, AcceptCommand(t.Worktree)), dropped...)
 	case len(marked) > 0:
-		return l.Hold(store.Conflict, "", "git's conflict marks are committed in "+named(marked)+" (if they belong there, land with --accept-findings)", marked...)
+		return l.Hold(store.Conflict, "", "git's conflict marks are committed in "+named(marked)+" (if they belong there: "+AcceptCommand(t.Worktree)+")", marked...)
 	}
 	return nil
 }
@@ -44,15 +44,17 @@ func (l Lander) checkHistory() error {
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
 func (l Lander) CheckRemote(earlier, now string) error {
 	t := l.Tree
-	if l.Accepting || earlier == "" || !t.Checkout.Contains(t.Head, earlier) {
+	if l.Accepting || earlier == "" || t.Checkout.Contains(now, earlier) {
 		return nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)
-	if len(dropped) == 0 {
+	lacked, ownErr := t.Checkout.Dropped(t.Head, earlier) // by their patches, as a plain rebase only renames them
+	dropped = slices.DeleteFunc(dropped, func(commit string) bool { return slices.Contains(lacked, commit) })
+	if err := cmp.Or(err, ownErr); err != nil || len(dropped) == 0 {
 		return err
 	}
-	return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back: rebase it in %s, or accept that with %s",
-		named(dropped), t.Base, t.Path, AcceptCommand(t.Worktree)), dropped...)
+	return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back: in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
+		named(dropped), t.Base, t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, earlier), AcceptCommand(t.Worktree)), dropped...)
 }
 
 // AcceptCommand lets a branch past what holds it, and keeps it on its way to a forge if it was.

@@ -19,8 +19,10 @@ import (
 const (
 	firstBackoff = time.Second
 	mostRetries  = 6
-	// longestWait is as long as a client waits for one reply, over all its retries. A longer limit is its caller's to wait for.
+	// longestWait is as long as a client waits for one reply, over all its retries.
 	longestWait = 2 * time.Minute
+	// longestLimit is as long as it sits one rate limit out. A later time is its caller's to wait for.
+	longestLimit = time.Minute
 )
 
 var errUnreachable = errors.New("it cannot be reached")
@@ -57,7 +59,7 @@ func (c *Client) Next(ctx context.Context, request Request) (Reply, error) {
 		switch waited += wait; {
 		case ctx.Err() != nil:
 			return reply, context.Cause(ctx)
-		case !passing || retries == mostRetries || max(wait, waited) > longestWait:
+		case !passing || retries == mostRetries || waited > longestWait:
 			return reply, c.explain(ctx, err, request.Model, retries)
 		}
 		c.Watcher.Retry(c.Secrets.HideIn(err), wait, reply)
@@ -78,7 +80,7 @@ func (c *Client) backoff(err error, retries int) (wait time.Duration, passing bo
 	if !refusal.Resets.IsZero() {
 		wait = max(time.Until(refusal.Resets), 0)
 	}
-	return wait, refusal.passing()
+	return wait, refusal.passing() && (wait <= longestLimit || !refusal.Limited())
 }
 
 func (c *Client) try(ctx context.Context, request Request) (Reply, error) {

@@ -25,6 +25,12 @@ func (c Checkout) Remotes() (all []Remote) {
 
 func trackingRef(remote, branch string) string { return "refs/remotes/" + remote + "/" + branch }
 
+// LastFetched is the commit that a branch of the remote is known to have been at, if any.
+func (c Checkout) LastFetched(remote, branch string) string {
+	commit, _ := c.Resolve(trackingRef(remote, branch)) // it has never been fetched
+	return commit
+}
+
 // Unpushed lists the commits of a branch that a remote lacked when it was last fetched, and none if it never was.
 func (c Checkout) Unpushed(remote, branch string) []string {
 	commits, _ := c.Dropped(trackingRef(remote, branch), branchPrefix+branch)

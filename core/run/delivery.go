@@ -82,6 +82,7 @@ func (r *Run) setOut() error {
 	switch pull := r.preflight.Pull; {
 	case pull == nil:
 		t.Route = store.ByLanding
+	case pull.Merges && !r.preflight.opensGitStage(): // which leads nowhere
 	case pull.Merges:
 		t.Route = store.ByGitStage
 	default:
@@ -120,7 +121,11 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.Entry = stage.Land
 	default:
 		p.Entry = stage.Land
-		p.refuse(fmt.Errorf("%s, and ready to land: `%s`", st.Why, DeliveryCommand(t.Worktree)))
+		onward := landCommand(p.Change)
+		if p.opensGitStage() {
+			onward = runCommand(p.Change)
+		}
+		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, onward))
 	}
 	if p.Entry.Delivers() {
 		for _, doubt := range p.site.unverified(st.Attempts) {

@@ -103,6 +103,11 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err != nil || pull.Merged {
 		return pull, "", err
 	}
+	remote := a.preflight.Pull.Remote
+	if !found && t.Pull != "" && a.preflight.Pull.Merges { // whoever did that may not want it merged
+		return pull, "", fmt.Errorf("%s has been closed, or no longer leads into %s: put that right, or first open another with %s", t.Pull, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
+	}
+	t.Fetched = cmp.Or(t.Fetched, t.Checkout.LastFetched(remote, t.Base))
 	if base, err = a.fetchBase(ctx); err != nil {
 		return pull, "", err
 	}
@@ -117,7 +122,6 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err := a.site.Store.Record(a.person.Key, a.entry(store.GitPush, a.turn.stage, said)); err != nil {
 		return pull, "", err
 	}
-	remote := a.preflight.Pull.Remote
 	if err := a.overTheWire(ctx, "Pushing to "+remote, func(c repo.Checkout) error { return c.Push(remote, t.Head, t.Branch) }); err != nil {
 		return pull, "", err
 	}
@@ -151,7 +155,8 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 	err = a.waitFor(ctx, "the checks of "+pull.URL, began.Add(limit), pullInterval, func() (bool, error) {
 		if time.Since(looked) >= fateInterval {
 			looked = time.Now()
-			if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
+			var err error
+			if merged, err = host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
 				return true, err
 			}
 		}
@@ -164,8 +169,8 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 		}
 		return greens > 1 || checks.Verdict() == forge.Failed || checks.Verdict() == forge.Skipped && time.Since(began) > checksGrace, err
 	})
-	if err != nil && !errors.Is(err, errWaitedTooLong) {
-		return false, err
+	if merged || err != nil && !errors.Is(err, errWaitedTooLong) {
+		return merged, err
 	}
 	if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
 		return merged, err

@@ -40,7 +40,7 @@ type Worktree struct {
 	Reviewed bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch    *Hitch            `json:"hitch,omitempty"`
 	Pull     string            `json:"pull,omitempty"`    // the address of its pull request
-	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last brought in
+	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last seen to hold all that the branch has of it
 	Route    Route             `json:"route,omitempty"`   // which its last run set out on
 }
 

@@ -101,7 +101,7 @@ func (b *bench) editFile(ctx context.Context, a arguments) (string, error) {
 			return "", fmt.Errorf("there is no file %s: write_file makes one", a.Path)
 		case a.Old == "":
 			return "", errors.New("old_text is empty: give the passage to replace")
-		case !utf8.ValidString(old) && (beyondASCII || strings.ContainsRune(old, 0)):
+		case !utf8.ValidString(old) && beyondASCII:
 			return "", inOtherEncoding(a.Path)
 		case count == 0:
 			return "", fmt.Errorf("old_text does not occur in %s: read the file again, and copy the passage exactly", a.Path)
@@ -147,6 +147,9 @@ func (b *bench) change(ctx context.Context, path string, rewrite func(old string
 	old, info, err := at.current()
 	if err != nil {
 		return "", err
+	}
+	if strings.ContainsRune(old, 0) {
+		return "", fmt.Errorf("%s is binary or in UTF-16, which the file tools would damage: use run_command", path)
 	}
 	text, err := rewrite(old, info != nil)
 	if err != nil {

@@ -17,8 +17,9 @@ var (
 	callStart = regexp.MustCompile("(?i)(?:^|[^`])(<tool_call>)\\s*(?:```(?:json)?)?")
 	callEnd   = regexp.MustCompile("(?i)^\\s*(?:```)?\\s*</tool_call>")
 	bareCall  = regexp.MustCompile("(?i)(?:\\A\\s*|```(?:json)?\\s*)(\\{)")
-	// A chat template may have written the opening tag. A closing one that ends its line is in no call's JSON.
-	thought = regexp.MustCompile(`(?is)\A(?:\s*<think>.*?(?:</think>|\z)|.*?</think>[ \t]*(\r?\n|<tool_call>\s*\{"))`)
+	thought   = regexp.MustCompile(`(?is)\A\s*<think>.*?(?:</think>|\z)`)
+	// thoughtEnd is a closing tag that is no part of a sentence, or of a call's JSON.
+	thoughtEnd = regexp.MustCompile(`(?im)^</think>[ \t\r]*()$|</think>[ \t]*()<tool_call>\s*\{"`)
 )
 
 // textProtocol tells a model without native tool calls how to make one.
@@ -55,7 +56,13 @@ func inText(request model.Request) model.Request {
 	return plain
 }
 
-func withoutThought(text string) string { return thought.ReplaceAllString(text, "$1") }
+// withoutThought also drops one whose opening tag a chat template has put in the prompt.
+func withoutThought(text string) string {
+	if end := thoughtEnd.FindStringSubmatchIndex(text); end != nil && !strings.Contains(strings.ToLower(text[:end[0]]), "<think>") {
+		return text[max(end[2], end[4]):]
+	}
+	return thought.ReplaceAllString(text, "")
+}
 
 // readCalls splits a reply into its words and the calls that follow them.
 // What comes after the calls is dropped: a small model goes on to make up their results. cut says that this held a call.

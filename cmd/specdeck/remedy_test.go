@@ -13,7 +13,7 @@ func (p *project) paste(message string) {
 }
 
 func TestARemedyCanBePastedWhateverAChangeIsCalled(t *testing.T) {
-	const name = "Bob's $idea (v2)"
+	const name = "it's a $plan (v2)"
 	p := newProject(t)
 	p.write(tasksFile, "- [x] 1.1 Write it\n- [ ] 1.2 **Human-only.** Look at it\n")
 	p.moveChange("greet", name)

@@ -132,6 +132,9 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		_, held = p.run(1)
 		equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
 		p.tree("greet").paste(held.Reason)
+		p.git("reset", "--quiet", "--keep", "main^")
+		p.git("reflog", "expire", "--expire=now", "--all")
+		p.git("gc", "--quiet", "--prune=now")
 		p.expect(0, "land", "greet", "--pull-request")
 		lacks(t, p.git("ls-tree", "--name-only", remote.Pulls(t)[0].Commit), "password.txt")
 	})
@@ -155,5 +158,11 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		}
 		pulls := remote.Pulls(t)
 		equal(t, "one pull request, open", len(pulls) == 1 && pulls[0].Open, true)
+		contains(t, p.expect(2, "run", "greet"), "`specdeck land greet --pull-request`")
+
+		p.write(changeSet, opensGit)
+		p.tree("greet").git("branch", "-m", "feature/greet")
+		p.awaitingChecks()
+		equal(t, "pull requests after a rename", len(remote.Pulls(t)), 2)
 	})
 }

@@ -44,7 +44,7 @@ func (l Lander) checkHistory() error {
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
 func (l Lander) CheckRemote(earlier, now string) error {
 	t := l.Tree
-	if l.Accepting || earlier == "" || t.Checkout.Contains(now, earlier) {
+	if l.Accepting || !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
 		return nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)
@@ -68,7 +68,7 @@ func AcceptCommand(t store.Worktree) string {
 func (l Lander) editedDeltas() ([]string, error) {
 	t := l.Tree
 	filed, is := t.Filed()
-	if !is || t.Sealed == "" {
+	if !is || !t.Checkout.Has(t.Sealed) {
 		return nil, nil
 	}
 	changed, err := t.Checkout.Changed(t.Sealed, t.Head)

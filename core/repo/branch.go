@@ -53,6 +53,12 @@ func (c Checkout) Contains(tip, commit string) bool {
 	return err == nil
 }
 
+// Has reports whether a commit that was once known is still there: a purge prunes them.
+func (c Checkout) Has(commit string) bool {
+	_, err := c.Resolve(commit)
+	return err == nil
+}
+
 // Fork returns the newest commit that one has in common with any of the others. Empty ones are passed over.
 func (c Checkout) Fork(one string, others ...string) (string, error) {
 	others = slices.DeleteFunc(others, func(commit string) bool { return commit == "" })

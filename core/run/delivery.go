@@ -121,9 +121,9 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.Entry = stage.Land
 	default:
 		p.Entry = stage.Land
-		onward := landCommand(p.Change)
-		if p.opensGitStage() {
-			onward = runCommand(p.Change)
+		onward := "`" + DeliveryCommand(t.Worktree) + "`"
+		if t.Route == store.ByGitStage && !p.opensGitStage() {
+			onward = landCommand(p.Change)
 		}
 		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, onward))
 	}
@@ -178,8 +178,9 @@ func (s Site) layOutDelivery(p *Preflight) {
 func (s Site) planPull(p *Preflight) *PullNote {
 	n, list := &PullNote{Merges: !p.choice.PullOnly}, p.settings.Allowlist
 	remotes := s.Home().Checkout.Remotes()
-	if n.Merges && list != nil {
-		remotes = slices.DeleteFunc(remotes, func(r repo.Remote) bool { return !list.AllowsRemote(r.Name) })
+	listed := func(r repo.Remote) bool { return list.AllowsRemote(r.Name) }
+	if list != nil && (n.Merges || slices.ContainsFunc(remotes, listed)) { // a person's own pull request may be the git stage's later
+		remotes = slices.DeleteFunc(remotes, func(r repo.Remote) bool { return !listed(r) })
 	}
 	switch {
 	case n.Merges && !p.opensGitStage():

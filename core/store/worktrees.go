@@ -39,9 +39,10 @@ type Worktree struct {
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reviewed bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch    *Hitch            `json:"hitch,omitempty"`
-	Pull     string            `json:"pull,omitempty"`    // the address of its pull request
-	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last seen to hold all that the branch has of it
-	Route    Route             `json:"route,omitempty"`   // which its last run set out on
+	Pull     string            `json:"pull,omitempty"`     // the address of its pull request
+	PullFrom string            `json:"pullFrom,omitempty"` // the remote and the branch that this was opened with
+	Fetched  string            `json:"fetched,omitempty"`  // the remote's base, as it was last seen to hold all that the branch has of it
+	Route    Route             `json:"route,omitempty"`    // which its last run set out on
 }
 
 // Route is how a branch goes to its base.

@@ -169,10 +169,15 @@ func (t Tree) Fork() (string, error) {
 	if merging := t.Checkout.MergeHead(); merging != "" {
 		return merging, nil
 	}
-	if tip := t.Checkout.Tip(t.Base); tip != "" {
-		return t.Checkout.Fork("HEAD", tip, t.Brought)
+	tip := t.Checkout.Tip(t.Base)
+	if tip == "" {
+		return "", t.baseGone()
 	}
-	return "", t.baseGone()
+	fork, err := t.Checkout.Fork("HEAD", tip, t.Brought)
+	if err != nil && !t.Checkout.Has(t.Brought) {
+		return t.Checkout.Fork("HEAD", tip)
+	}
+	return fork, err
 }
 
 // MidLanding reports whether a landing is in the middle of its merge, or was killed there. The files then say nothing of the change.

@@ -19,7 +19,7 @@ var (
 	bareCall  = regexp.MustCompile("(?i)(?:\\A\\s*|```(?:json)?\\s*)(\\{)")
 	thought   = regexp.MustCompile(`(?is)\A\s*<think>.*?(?:</think>|\z)`)
 	// thoughtEnd is a closing tag that is no part of a sentence, or of a call's JSON.
-	thoughtEnd = regexp.MustCompile(`(?im)^</think>[ \t\r]*()$|</think>[ \t]*()<tool_call>\s*\{"`)
+	thoughtEnd = regexp.MustCompile(`(?im)^</think>[ \t\r]*()$|</think>[ \t\r]*()(?:\n[ \t\r]*\n|\s*(?:<tool_call>\s*)?\{")`)
 )
 
 // textProtocol tells a model without native tool calls how to make one.

@@ -11,10 +11,13 @@ import (
 func TestCallsAreReadAsModelsWriteThem(t *testing.T) {
 	const call = `{"name":"search","input":{"a":1}}`
 	for text, want := range map[string]string{
-		"<tool_call>" + call + "</tool_call>\n<think>\nIt worked.\n</think>\nDone.": `|search{"a":1}`,
-		"Should I strip </think>\nor keep it?":                                      "",
-		"Looking.\n<tool_call>" + call + "</tool_call>":                             `Looking.|search{"a":1}`,
-		"<TOOL_CALL>\n```json\n" + call + "\n```\n</TOOL_CALL>":                     `|search{"a":1}`,
+		"<tool_call>" + call + "</tool_call>\n<think>\nIt worked.\n</think>\nDone.":    `|search{"a":1}`,
+		"Should I strip </think>\nor keep it?":                                         "",
+		"Or <tool_call>{\"name\":\"no\"}</tool_call>? No.</think>\n<tool_call>" + call: `|search{"a":1}`,
+		"Let me look.</think>\n" + call:                                                `|search{"a":1}`,
+		"Or <tool_call>{\"name\":\"no\"}</tool_call>? No.</think>\n\nDone.":            "\n\nDone.",
+		"Looking.\n<tool_call>" + call + "</tool_call>":                                `Looking.|search{"a":1}`,
+		"<TOOL_CALL>\n```json\n" + call + "\n```\n</TOOL_CALL>":                        `|search{"a":1}`,
 		"<tool_call>" + call: `|search{"a":1}`,
 		"<tool_call>" + call + "</tool_call>\n<tool_call>" + call + "</tool_call>":         `|search{"a":1}|search{"a":1}`,
 		"<tool_call>" + call + "</tool_call>\nIt worked.\n<tool_call>" + call:              `|search{"a":1}|cut`,

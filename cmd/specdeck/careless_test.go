@@ -1,6 +1,9 @@
 package main_test
 
-import "testing"
+import (
+	"syscall"
+	"testing"
+)
 
 func TestATickOfAnAgentThatDidNotFinishItsOneTaskIsTakenBack(t *testing.T) {
 	for name, ending := range map[string]string{"it asks": "echo 'Blocker for the operator: I have no password.'", "it fails": "exit 3", "it is cut": "await never"} {
@@ -13,6 +16,18 @@ func TestATickOfAnAgentThatDidNotFinishItsOneTaskIsTakenBack(t *testing.T) {
 			contains(t, p.read(tasksFile), "[ ] 1.5", "Starting now.")
 		})
 	}
+}
+
+func TestATickThatAKilledRunLeftOnItsOneTaskIsPutToAPerson(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("apply", `tick 1.5; echo '  Starting now.' >> "$TASKS"; await ever`)
+	p.detach("--task", "1.5")
+	must(t, syscall.Kill(p.awaiting("ever").PID, syscall.SIGKILL))
+	p.ended("interrupted")
+	contains(t, p.expect(2, "run", "greet"), "task 1.5 was ticked, by an agent that did not finish")
+	p.expect(0, "decide", "H1", "undo")
+	contains(t, p.read(tasksFile), "[ ] 1.5", "Starting now.")
 }
 
 func TestATaskThatAPersonClosesUnderItsAgentStaysClosed(t *testing.T) {

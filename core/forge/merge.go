@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"specdeck/core/fault"
+	"specdeck/core/parallel"
 	"specdeck/core/phrase"
 )
 
@@ -49,9 +50,7 @@ func (r *repository) tryMerge(ctx context.Context, pull Pull, commit string) (ag
 	if !before.offers(pull, commit) {
 		return r.outcome(ctx, before, pull, commit)
 	}
-	sent, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, giveUp) })()
+	sent := parallel.Outlast(ctx, lastWord)
 	again, refusal := r.merge(sent, pull.Number, commit)
 	after, err := r.read(sent, pull.Number, commit)
 	switch {

@@ -68,7 +68,11 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Wordings(), t.Wording()) })
 	}
 	if len(touched.ticks) > 0 {
-		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, though "+touched.ticks[0].Owner()+",", about(filesOf(touched.ticks), touched.ticks.Wordings()...))
+		why := "though " + touched.ticks[0].Owner()
+		if len(touched.ticks) == 1 && touched.ticks[0].ID == a.Task && a.Result == store.Cut {
+			why = "by an agent that did not finish"
+		}
+		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, "+why+",", about(filesOf(touched.ticks), touched.ticks.Wordings()...))
 	}
 	return holds, nil
 }
@@ -123,7 +127,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
 		case isTick && len(now.Marks[name]) > len(expected[name]):
 			for _, task := range now.Tasks.ForOthers().Ticked() {
-				if task.Wording() == wording && (task.ID != a.Task || !RecordsSomethingNew(own, task)) {
+				if task.Wording() == wording && (task.ID != a.Task || a.Result == store.Cut || !RecordsSomethingNew(own, task)) {
 					t.ticks = append(t.ticks, task)
 				}
 			}

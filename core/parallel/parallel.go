@@ -1,4 +1,4 @@
-// Package parallel spreads work over the processors.
+// Package parallel spreads work over the processors, and lets it end in order.
 package parallel
 
 import (

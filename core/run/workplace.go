@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net"
 	"strconv"
-	"time"
 
 	"specdeck/core/land"
+	"specdeck/core/parallel"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -62,11 +62,7 @@ func (r *Run) undoKilledMerge() (err error) {
 }
 
 // patient returns a context that ends some time after ctx.
-func patient(ctx context.Context) context.Context {
-	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(snapshotPatience, cancel) })
-	return late
-}
+func patient(ctx context.Context) context.Context { return parallel.Outlast(ctx, snapshotPatience) }
 
 func freePort() string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

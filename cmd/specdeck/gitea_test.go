@@ -104,6 +104,52 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		equal(t, "pull requests", len(remote.Pulls(t)), 1)
 	})
 
+	for _, style := range []string{"merge", "squash", "rebase"} {
+		t.Run("merged by hand during the wait as a "+style, func(t *testing.T) {
+			p, remote := onGitea(t, server)
+			p.awaitingChecks()
+			remote.Merge(t, 1, style)
+			contains(t, p.ended("completed").Reason, "merged "+server.URL)
+			equal(t, "main", p.head("main"), p.head("origin/main"))
+			equal(t, "tidied", p.tree("greet").exists(".") || p.exists("openspec/changes/greet"), false)
+			equal(t, "merges of specdeck's", len(p.audit("pull-request-merge")), 0)
+		})
+	}
+
+	t.Run("squashed after the run", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.commit("Plan")
+		p.git("push", "--quiet", "origin", "main")
+		p.finish("greet")
+		p.expect(0, "land", "greet", "--pull-request")
+		remote.Merge(t, 1, "squash")
+		p.git("pull", "--quiet", "origin", "main")
+		contains(t, p.expect(1, "land", "greet"), "`specdeck land greet --pull-request`")
+		p.tree("greet").write("later.txt", "mine\n")
+		p.tree("greet").commit("Later")
+		p.expect(1, "land", "greet", "--pull-request")
+		p.tree("greet").git("reset", "--quiet", "--hard", "HEAD^")
+		contains(t, p.expect(0, "land", "greet", "--pull-request"), "The worktree of greet is removed")
+		equal(t, "pull requests", len(remote.Pulls(t)), 1)
+	})
+
+	t.Run("fetched from a mirror that lags", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		mirror := t.TempDir()
+		p.git("clone", "--quiet", "--bare", ".", mirror)
+		p.git("remote", "set-url", "origin", mirror)
+		p.git("remote", "set-url", "--push", "origin", remote.URL)
+		remote.SetStatus(t, p.awaitingChecks(), "build", "success")
+		contains(t, p.ended("completed").Reason, "your main has not followed", "lacks the work")
+		equal(t, "merged, and its worktree kept", remote.Pulls(t)[0].Merged && p.tree("greet").exists("."), true)
+
+		p.git("push", "--quiet", mirror, "feature/greet:main")
+		p.expect(0, "run", "greet")
+		equal(t, "tidied", p.tree("greet").exists(".") || p.exists("openspec/changes/greet"), false)
+		equal(t, "pull requests", len(remote.Pulls(t)), 1)
+	})
+
 	t.Run("a commit is purged from the base", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		p.git("switch", "--quiet", "--create", "careless")

@@ -34,6 +34,18 @@ func (p *project) filed(change, name string) string {
 	return strings.TrimPrefix(found[0], p.dir+"/")
 }
 
+func TestALandingEndsWhenAHookKeepsPuttingTheBaseBack(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	before := p.head("main")
+	p.write(".git/hooks/post-merge", "#!/bin/sh\ngit reset --quiet --hard "+before+"\n")
+	must(t, os.Chmod(filepath.Join(p.dir, ".git/hooks/post-merge"), 0o755))
+	contains(t, p.expect(1, "land", "greet"), "does not stay there", "`git reflog main`")
+	equal(t, "main", p.head("main"), before)
+	must(t, os.Remove(filepath.Join(p.dir, ".git/hooks/post-merge")))
+	contains(t, p.expect(0, "land", "greet"), "Landed on main")
+}
+
 func TestWhatHoldsALandingLeavesTheBaseAsItWas(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after func(p, tree *project)

@@ -102,7 +102,11 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		return err
 	}
 	if there && !before {
-		return fault.New(fault.Refused, "%s has it in its archive already, as after a squashed pull request: if its work is there, %s", t.Base, phrase.Command("specdeck worktree remove %s --discard", t.Name))
+		tidy := "specdeck worktree remove %s --discard"
+		if t.Pull != "" && a.turn.stage != stage.Git { // the forge can tell
+			tidy = "specdeck land %s --pull-request"
+		}
+		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash: if its work is there, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
 	if dropped, err := a.site.Grove().DroppedIn(*t, fork, commit); err != nil {
 		return err

@@ -46,10 +46,19 @@ func (g Grove) WorkIn(t Tree) (w Work, err error) {
 		documents := slices.DeleteFunc(t.Ignored(), func(name string) bool { return !t.InWorkspace(name) || filepath.Base(name) == ".DS_Store" })
 		w.Uncommitted = append(w.Uncommitted, slices.Concat(edits, documents, g.EditedCopies(t))...)
 	}
-	if tip := g.Checkout.Tip(t.Base); !g.untouched(t) && !g.Checkout.Contains(tip, t.Head) {
+	if tip := g.Checkout.Tip(t.Base); !g.untouched(t) && !g.Checkout.Contains(tip, t.Head) && !g.squashedInto(tip, t) {
 		w.Unmerged = max(g.Checkout.Ahead(cmp.Or(tip, t.Start), t.Head), 1)
 	}
 	return w, nil
+}
+
+// squashedInto reports whether a forge has merged its head as other commits, which the base still has.
+func (g Grove) squashedInto(tip string, t Tree) bool {
+	if t.Landed != t.Head {
+		return false
+	}
+	archived, _ := ArchivedIn(g.Checkout, tip, t.Name) // what cannot be read is not known to be there
+	return archived
 }
 
 // untouched reports whether its only commit, if any, is of documents that the user's checkout still has.

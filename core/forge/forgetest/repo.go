@@ -86,6 +86,15 @@ func (r *Repo) Close(tb testing.TB, number int) {
 	r.Edit(tb, number, "state", "closed")
 }
 
+// Merge merges a pull request as a person would, in a style such as squash, and deletes its branch.
+func (r *Repo) Merge(tb testing.TB, number int, style string) {
+	tb.Helper()
+	r.gitea.call(tb, http.MethodPost, fmt.Sprintf("%s/pulls/%d/merge", r.path, number), struct {
+		Style  string `json:"Do"`
+		Delete bool   `json:"delete_branch_after_merge"`
+	}{style, true})
+}
+
 // Edit sets one field of a pull request, such as its base or its body.
 func (r *Repo) Edit(tb testing.TB, number int, field, value string) {
 	tb.Helper()

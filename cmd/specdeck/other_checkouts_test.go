@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -47,6 +48,26 @@ func TestInASubmoduleALandingWaitsForAnAgentInTheCheckout(t *testing.T) {
 	landing := lib.landingWaitsFor("wave", "to end or pause")
 	p.release("go")
 	contains(t, lib.expect(0, "logs", landing, "--follow"), "Completed")
+}
+
+func TestOfTwoCheckoutsThatQueueAtOnceOneIsRefused(t *testing.T) {
+	p := newProject(t)
+	dev := p.addCheckout()
+	dev.addChange("wave", "")
+	p.expect(0, "queue", "pause")
+	for range 10 {
+		var together sync.WaitGroup
+		var here, there []byte
+		together.Go(func() { here, _ = p.command(binary, "queue", "greet").CombinedOutput() })
+		together.Go(func() { there, _ = dev.command(binary, "queue", "wave").CombinedOutput() })
+		together.Wait()
+		equal(t, "refusals", strings.Count(string(here)+string(there), "one checkout at a time"), 1)
+		if strings.Contains(string(here), "one checkout at a time") {
+			p.expect(0, "queue", "remove", "wave")
+		} else {
+			p.expect(0, "queue", "remove", "greet")
+		}
+	}
 }
 
 func TestTheQueueWorksInTheCheckoutThatItWasGiven(t *testing.T) {

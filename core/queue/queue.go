@@ -111,6 +111,11 @@ func (c Clerk) AddAgain(change string) error {
 
 // enqueue takes a preflight for each entry.
 func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) error {
+	turn, err := c.Site.Store.AwaitEnqueuing()
+	if err != nil {
+		return err
+	}
+	defer turn.Release()
 	q, err := c.Site.Store.Queue()
 	if err != nil {
 		return err

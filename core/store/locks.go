@@ -100,6 +100,9 @@ func (s *Store) AwaitFiling() (*Lease, error) { return s.await("filing") }
 // AwaitImport waits until no other process is importing, so that two cannot add the same entries.
 func (s *Store) AwaitImport() (*Lease, error) { return s.await("import") }
 
+// AwaitEnqueuing waits until no other process is between looking at the queue and adding to it.
+func (s *Store) AwaitEnqueuing() (*Lease, error) { return s.await("enqueuing") }
+
 // AwaitSurvey keeps the guard from looking between one of specdeck's own writes and the record of it.
 func (s *Store) AwaitSurvey() (*Lease, error) { return s.await("survey") }
 

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -149,57 +148,6 @@ func (w Warden) ClosedSince(task plan.Task, before Survey) (bool, error) {
 	writes, err := w.Store.WritesSince(w.Checkout.Dir, before.At)
 	return slices.ContainsFunc(writes, func(write store.Write) bool { return write.Name == tickPrefix+task.Wording() }), err
 }
-
-// alteredIn lets propose rewrite any task, as long as it leaves no fewer to others.
-func alteredIn(name stage.Name, before, now plan.Tasks) plan.Tasks {
-	switch {
-	case name != stage.Propose:
-		return alteredTasks(before, now)
-	case len(now.ForOthers()) < len(before.ForOthers()):
-		return alteredTasks(before.ForOthers(), now)
-	}
-	return nil
-}
-
-// alteredTasks lists the tasks that are no longer there as they were. A task may gain notes below it.
-func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
-	left := slices.Clone(now)
-	for _, old := range before {
-		i := slices.IndexFunc(left, func(t plan.Task) bool {
-			return t.Wording() == old.Wording() && termsOf(t) == termsOf(old) && keepsLines(t.Body, old.Body)
-		})
-		if i < 0 {
-			altered = append(altered, old)
-		} else {
-			left = slices.Delete(left, i, i+1)
-		}
-	}
-	return altered
-}
-
-// termsOf is all that says who closes a task, and on what.
-func termsOf(t plan.Task) string {
-	check, _ := markerOf(t)
-	return fmt.Sprint(t.Owner(), check.Title(), !t.ForAgent() && t.Excused())
-}
-
-func keepsLines(body, old string) bool {
-	kept := bodyLines(body)
-	return !slices.ContainsFunc(bodyLines(old), func(line string) bool { return !slices.Contains(kept, line) })
-}
-
-// bodyLines leaves out spacing, and nested tasks, which count on their own.
-func bodyLines(body string) (lines []string) {
-	for line := range strings.Lines(body) {
-		if words := strings.Fields(line); len(words) > 0 && len(openspec.ParseTasks("", line)) == 0 {
-			lines = append(lines, strings.Join(words, " "))
-		}
-	}
-	return lines
-}
-
-// RecordsSomethingNew reports whether a task has gained a line of its own below it.
-func RecordsSomethingNew(before, now plan.Task) bool { return !keepsLines(before.Body, now.Body) }
 
 func edited(files []string) string {
 	switch len(files) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"specdeck/core/forge"
-	"specdeck/core/harness"
 	"specdeck/core/land"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -17,17 +16,8 @@ import (
 	"specdeck/core/worktree"
 )
 
-const (
-	pullInterval = 2 * time.Second
-	// checksGrace is how long a forge has to show a first check that is not skipped.
-	checksGrace = 2 * time.Minute
-	// mostMisses is how many questions in a row a forge may fail to answer.
-	mostMisses = 10
-	// fateInterval is how often a wait for checks also looks at the pull request itself.
-	fateInterval = 10 * time.Second
-	// remotePatience bounds one fetch or push.
-	remotePatience = 10 * time.Minute
-)
+// remotePatience bounds one fetch or push.
+const remotePatience = 10 * time.Minute
 
 // git takes the branch through a pull request. Whatever refuses it is audited, and leaves both in place.
 func (a *attempt) git(ctx context.Context) (string, error) {
@@ -143,56 +133,6 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	t.Pull, t.PullFrom = pull.URL, from
 	a.note(a.turn.stage, "Its pull request: %s", pull.URL)
 	return pull, base, a.site.Grove().Save(t)
-}
-
-// awaitChecks takes green only when it is seen twice, as a quick check may pass before a slow one has been listed.
-// merged says that a person has not waited for that.
-func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.Pull) (merged bool, err error) {
-	defer a.clock.pause()()
-	began, limit := time.Now(), time.Duration(a.preflight.settings.Project.PullSeconds)*time.Second
-	var checks forge.Checks
-	var greens, misses int
-	looked := began
-	err = a.waitFor(ctx, "the checks of "+pull.URL, began.Add(limit), pullInterval, func() (bool, error) {
-		if time.Since(looked) >= fateInterval {
-			looked = time.Now()
-			var err error
-			if merged, err = host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
-				return true, err
-			}
-		}
-		now, err := host.Checks(ctx, pull, a.site.Tree.Head)
-		if misses++; err != nil && misses < mostMisses {
-			return false, nil
-		}
-		if checks, misses, greens = now, 0, greens+1; checks.Verdict() != forge.Passed {
-			greens = 0
-		}
-		return greens > 1 || checks.Verdict() == forge.Failed || checks.Verdict() == forge.Skipped && time.Since(began) > checksGrace, err
-	})
-	if merged || err != nil && !errors.Is(err, errWaitedTooLong) {
-		return merged, err
-	}
-	if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
-		return merged, err
-	}
-	var cause string
-	switch verdict := checks.Verdict(); {
-	case verdict == forge.Passed && greens > 1:
-		a.note(a.turn.stage, "Passed on %s: %s.", host.Name(), phrase.List(checks.Named(verdict), "and"))
-		return false, nil
-	case verdict == forge.Passed:
-		cause = fmt.Sprintf("its checks had only just passed after %s (%s in %s)", phrase.Span(limit), harness.PullSecondsKey, harness.ProjectFile)
-	case verdict == forge.Failed:
-		cause = phrase.List(checks.Named(verdict), "and") + " failed"
-	case verdict == forge.Pending:
-		cause = fmt.Sprintf("%s had not ended after %s (%s in %s)", phrase.List(checks.Named(verdict), "and"), phrase.Span(limit), harness.PullSecondsKey, harness.ProjectFile)
-	case len(checks) > 0:
-		cause = "all of its checks were skipped"
-	default:
-		cause = "it has no checks"
-	}
-	return false, fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once the checks can pass, or you have committed a mending in %s", pull.URL, cause, a.site.Tree.Path)
 }
 
 // merge takes its turn among the landings, so that no other's delta reaches a spec between the last look and the merge.

@@ -28,6 +28,7 @@ func TestEveryAgent(t *testing.T) {
 			"work": worksAndIsCounted, "login": failsOnAWrongKey, "model": failsOnAnUnknownModel,
 			"ceiling": isCutAtATokenCeiling, "stop": leavesNoProcess, "limit": waitsOutALimit,
 			"rate": waitsOutARateLimit, "error": failsOnAProviderError, "denied": failsWithEveryToolDenied,
+			"draft": takesNoDraftForItsReport,
 		}
 		if strings.HasSuffix(cli.id, "-acp") {
 			checks["permission"] = asksAndObeys
@@ -168,6 +169,12 @@ func failsOnAProviderError(p *project, cli vendorCLI) {
 	id := p.detach(cli.flags("--stage", "apply", "--pause", "never")...)
 	contains(p.t, p.ended("failed").Reason, cli.id+" ended with an error", "refused by the scripted model")
 	equal(p.t, "stages", p.stages(id), "apply")
+}
+
+func takesNoDraftForItsReport(p *project, cli vendorCLI) {
+	p.with(cli, always(scripted.Step{Say: draftReport, Tool: scripted.Shell, Text: "cat " + tasksFile}, scripted.Step{}), dummyKey)
+	_, last := p.run(1, cli.flags("--stage", "review", "--pause", "never")...)
+	contains(p.t, last.Reason, "was asked twice", "no fenced json block")
 }
 
 func failsWithEveryToolDenied(p *project, cli vendorCLI) {

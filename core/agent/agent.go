@@ -49,6 +49,7 @@ type Info struct {
 	MayReport    bool     // it is free to report its cost as it goes and its tokens as a turn ends, or neither
 	KeyVariables []string // in the environment, these move it from a subscription to metered billing
 	Asks         bool     // it can put an edit or a command to a person first
+	HidesCuts    bool     // it reports success after an answer that broke off
 	Caveat       string   // a few words that stand beside its name wherever it is offered
 	Server       string   // set for the built-in agent, which starts no program: where its requests go, and what says so
 	DefaultModel string   // its model where a stage names none, if specdeck knows that

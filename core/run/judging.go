@@ -192,6 +192,9 @@ func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, er
 			return gate.Report{}, asked
 		}
 		report, err := gate.ParseReport(answer.message)
+		if err == nil && asked == nil && report.Followed && report.Verdict == gate.Ready && a.step.agent.Info().HidesCuts {
+			err = errors.New("the message goes on after its json block, which may have been a draft")
+		}
 		if err == nil || asked != nil {
 			return report, asked
 		}

@@ -15,6 +15,7 @@ func readChat(r *http.Request) (question, error) {
 	var req struct {
 		Model    string
 		Tools    []struct{ Function named }
+		Choice   json.RawMessage `json:"tool_choice"`
 		Messages []struct {
 			Role    string
 			Content content
@@ -22,6 +23,9 @@ func readChat(r *http.Request) (question, error) {
 	}
 	err := json.NewDecoder(r.Body).Decode(&req)
 	q := question{model: req.Model}
+	if string(req.Choice) == `"none"` {
+		req.Tools = nil
+	}
 	for _, tool := range req.Tools {
 		q.offer(tool.Function)
 	}
@@ -53,6 +57,9 @@ func writeChat(w io.Writer, r reply) {
 		}
 		chunk(`"choices":[{"index":0,"delta":{"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":%s}}]}}]`,
 			r.id, name, encode(arguments))
+	}
+	if r.Broken {
+		return
 	}
 	if r.Truncated {
 		reason = "length"

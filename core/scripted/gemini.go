@@ -58,8 +58,10 @@ func writeGemini(w io.Writer, r reply) {
 	input := r.used.Input + r.used.CacheRead
 	for i, part := range parts {
 		var finish, counts string
-		if i == len(parts)-1 {
-			finish = `,"finishReason":"STOP"`
+		if i == len(parts)-1 && !r.Broken {
+			if finish = `,"finishReason":"STOP"`; r.Truncated {
+				finish = `,"finishReason":"MAX_TOKENS"`
+			}
 			counts = fmt.Sprintf(`,"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"thoughtsTokenCount":%d,"totalTokenCount":%d}`,
 				input, r.used.CacheRead, r.used.Output-reasoning, reasoning, input+r.used.Output)
 		}

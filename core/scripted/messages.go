@@ -69,7 +69,7 @@ func claudeInput(r reply) toolInput {
 	case Shell:
 		return toolInput{Command: r.Text}
 	case Delegate:
-		return toolInput{Description: "A scripted subagent", Prompt: r.Text, Background: new(false)}
+		return toolInput{Description: "A scripted subagent", Prompt: r.Text}
 	case Edit:
 		return toolInput{Path: path, Old: r.Old, New: r.Text}
 	default:

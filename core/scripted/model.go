@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"specdeck/core/usage"
@@ -15,6 +16,8 @@ import (
 
 // UnknownModel is the one model name that gets a 404.
 const UnknownModel = "no-such-model"
+
+const overflow = "context_length_exceeded"
 
 // perCall is what every answer claims to have used, where its format has all four figures.
 var perCall = usage.Tokens{Input: 120, Output: 30, CacheWrite: 7, CacheRead: 500}
@@ -31,12 +34,16 @@ type Model struct {
 	Delay  time.Duration // how long each answer takes
 	// BreaksAt, if set, is the step of a script that gets a 400, counted from 1.
 	BreaksAt int
+	// OverflowsAt, if set, is the step that is refused once, as too long for the context.
+	OverflowsAt int
 
 	mu      sync.Mutex
 	calls   int
 	served  usage.Tokens
 	longest int
 	limit   Limit
+
+	overflowed atomic.Bool
 }
 
 // question is what a request comes down to in any format.
@@ -114,6 +121,8 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch step := m.due(q); {
 	case err != nil || m.BreaksAt > 0 && q.results+1 >= m.BreaksAt:
 		refuse(w, http.StatusBadRequest, "invalid_request_error")
+	case q.results+1 == m.OverflowsAt && !m.overflowed.Swap(true):
+		refuse(w, http.StatusBadRequest, overflow)
 	case q.model == UnknownModel:
 		refuse(w, http.StatusNotFound, "not_found_error")
 	case m.limited(w, f, q):
@@ -141,6 +150,7 @@ func (m *Model) due(q question) Step {
 
 func (m *Model) charge(f format, q question, step Step) reply {
 	used := perCall
+	used.Input += step.Filled
 	if !f.cacheWrites {
 		used.CacheWrite = 0
 	}
@@ -153,8 +163,11 @@ func (m *Model) charge(f format, q question, step Step) reply {
 // refuse writes an error that each vendor's client can read.
 func refuse(w http.ResponseWriter, status int, kind string) {
 	var cause string
-	if status == http.StatusTooManyRequests { // opencode passes on the words alone
+	switch { // opencode goes by the words alone
+	case status == http.StatusTooManyRequests:
 		cause = ": this would exceed your rate limit"
+	case kind == overflow:
+		cause = ": the maximum context length is 128000 tokens"
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
@@ -213,7 +226,6 @@ type toolInput struct {
 	Sandbox      string `json:"sandbox_permissions,omitempty"`
 	Description  string `json:"description,omitempty"`
 	Prompt       string `json:"prompt,omitempty"`
-	Background   *bool  `json:"run_in_background,omitempty"`
 }
 
 func encode[T string | toolInput](value T) string {

@@ -38,8 +38,12 @@ type Step struct {
 	Text string // the content, the replacement, or the command
 	// Escalate asks to run the command outside codex's sandbox.
 	Escalate bool
-	// Truncated ends the answer at the limit on its length, in the chat-completions and Messages formats.
+	// Truncated ends the answer at the limit on its length, in any format but Responses.
 	Truncated bool
+	// Broken ends the stream before its reason and its usage, in the chat-completions and Gemini formats.
+	Broken bool
+	// Filled is input that the answer claims on top of the usual, as for a context that is nearly full.
+	Filled int64
 }
 
 // Script gives the whole of the model's answer to a prompt.

@@ -9,10 +9,15 @@ import (
 	"specdeck/core/agent"
 	"specdeck/core/agent/acp"
 	"specdeck/core/agent/structured"
+	"specdeck/core/usage"
 )
 
 // ID is this agent's name in settings.
 const ID = "claude-cli"
+
+// inForeground keeps subagents and commands within claude's turn. It ends those in the background at its cap, after
+// ten minutes, or once its input is closed, and reports success all the same.
+const inForeground = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"
 
 // Agent is the `claude` binary on the user's PATH, with its own login.
 type Agent struct {
@@ -75,7 +80,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := &session{opened: map[string]call{}, Session: &structured.Session{In: in, Emit: emit, Remedies: structured.Remedies{
+	s := &session{opened: map[string]call{}, closed: map[string]usage.Tokens{}, Session: &structured.Session{In: in.With(inForeground), Emit: emit, Remedies: structured.Remedies{
 		ID: a.Info().ID, Login: "run `claude auth login`, or correct ANTHROPIC_API_KEY",
 	}}}
 	if a.Asks {

@@ -38,6 +38,8 @@ type event struct {
 		Overage  bool   `json:"isUsingOverage"`
 	} `json:"rate_limit_info"`
 
+	Tasks []struct{} `json:"tasks"` // in the background
+
 	Result         string   `json:"result"`
 	Errors         []string `json:"errors"`
 	IsError        bool     `json:"is_error"`
@@ -84,6 +86,11 @@ type session struct {
 	channel *channel        // nil unless it asks
 	opened  map[string]call // the opening count of each conversation's call in flight
 	capped  bool
+
+	// These are for a user's settings that turn work in the background on again. Each piece of that ends in a result.
+	closed map[string]usage.Tokens
+	cost   float64
+	tasks  int
 }
 
 func (s *session) read(line []byte) bool {
@@ -138,6 +145,8 @@ func (s *session) readNotice(e event) {
 	switch {
 	case e.Subtype == "init":
 		s.Open(e.SessionID)
+	case e.Subtype == "background_tasks_changed":
+		s.tasks = len(e.Tasks)
 	case e.Subtype != "api_retry":
 	case e.ErrorStatus == http.StatusUnauthorized: // left alone, claude retries a turned-down key for three minutes
 		s.Abort(e.ErrorStatus, e.Error)
@@ -178,21 +187,23 @@ func (s *session) readResult(e event) {
 		return
 	}
 	s.Message = e.Result
+	if s.StoppedShort(""); s.tasks > 0 {
+		s.StoppedShort("that work was left in the background")
+	}
 	s.Finish()
 }
 
 func (s *session) closeBooks(e event) {
-	byModel, cost := map[string]usage.Tokens{}, 0.0
 	for model, u := range e.ThisTurn {
-		byModel[model] = usage.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheCreationInputTokens, CacheRead: u.CacheReadInputTokens}
-		cost += u.CostUSD
+		s.closed[model] = s.closed[model].Plus(usage.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheCreationInputTokens, CacheRead: u.CacheReadInputTokens})
+		s.cost += u.CostUSD
 	}
-	if len(byModel) == 0 {
-		byModel[s.In.Model] = usage.Tokens(e.Usage)
+	if len(s.closed) == 0 {
+		s.closed[s.In.Model] = usage.Tokens(e.Usage)
 	}
 	if s.In.Resume == "" {
-		cost = e.CostUSD
+		s.cost = e.CostUSD
 	}
-	s.Total(byModel)
-	s.TotalCost(cost)
+	s.Total(s.closed)
+	s.TotalCost(s.cost)
 }

@@ -38,7 +38,7 @@ func (Agent) Command(in agent.Invocation) ([]string, error) {
 	if in.Reach == agent.ReadOnly {
 		sandbox = readOnly
 	}
-	argv := []string{program, "exec", "--json", "--sandbox", sandbox, "-c", "approval_policy=never"}
+	argv := []string{program, "exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-c", "approval_policy=never"}
 	if in.Effort != "" {
 		argv = append(argv, "-c", "model_reasoning_effort="+in.Effort)
 	}

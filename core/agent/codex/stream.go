@@ -106,7 +106,7 @@ func ledger(s *structured.Session, thread string) structured.Ledger {
 		case r.Type == "token_usage_record":
 			s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
 		case strings.HasPrefix(r.Payload.Output, "exec_command failed") && strings.Contains(r.Payload.Output, "` rejected: "):
-			s.Use("shell", structured.ToolInput{})
+			s.Emit(agent.Event{Kind: agent.UsedTool, Text: "shell"}) // not Use, as this may be read after its last words
 			s.Deny(r.Payload.Output)
 		case r.Payload.Type == "task_complete" && r.Payload.Error.Message != "":
 			s.Fail(0, r.Payload.Error.Message)

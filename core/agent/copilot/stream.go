@@ -16,11 +16,28 @@ type event struct {
 		StatusCode                               int
 		Arguments                                structured.ToolInput
 		Error                                    struct{ Message string }
-		Usage                                    struct {
-			Model                                                        string
-			InputTokens, OutputTokens, CacheWriteTokens, CacheReadTokens int64
-		}
+		Usage, CompactionTokensUsed              call
 	}
+}
+
+// call is one request to the model.
+type call struct {
+	Model, FinishReason                                          string
+	InputTokens, OutputTokens, CacheWriteTokens, CacheReadTokens int64
+}
+
+func (c call) named(id string) structured.Call {
+	return structured.Call{ID: id, Model: c.Model, Tokens: structured.Uncached(usage.Tokens{
+		Input: c.InputTokens, Output: c.OutputTokens, CacheWrite: c.CacheWriteTokens, CacheRead: c.CacheReadTokens,
+	})}
+}
+
+// cutShort returns the call's reason if that is no proper end, which copilot passes over in silence.
+func (c call) cutShort() string {
+	if c.FinishReason == "length" || c.FinishReason == "content_filter" {
+		return c.FinishReason
+	}
+	return ""
 }
 
 type session struct {
@@ -60,10 +77,10 @@ func ledger(s *structured.Session, id string) structured.Ledger {
 	return &structured.Files{Dir: s.Home("COPILOT_HOME", ".copilot"), Pattern: "session-state/" + id + "/events.jsonl", Line: func(line []byte) {
 		switch e := agent.Decode[event](line); e.Type {
 		case "session.usage_record":
-			u := e.Data.Usage
-			s.Count(structured.Call{ID: e.ID, Model: u.Model, Tokens: structured.Uncached(usage.Tokens{
-				Input: u.InputTokens, Output: u.OutputTokens, CacheWrite: u.CacheWriteTokens, CacheRead: u.CacheReadTokens,
-			})})
+			s.Count(e.Data.Usage.named(e.ID))
+			s.StoppedShort(e.Data.Usage.cutShort())
+		case "session.compaction_complete":
+			s.Count(e.Data.CompactionTokensUsed.named(e.ID))
 		case "session.error":
 			s.Fail(e.Data.StatusCode, e.Data.Message)
 		}

@@ -28,7 +28,7 @@ type Agent struct{}
 
 // Info declares what Gemini CLI can be told and what it reports.
 func (Agent) Info() agent.Info {
-	return agent.Info{ID: ID, Title: "Gemini CLI", Model: true, ReportsUsage: true, KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}}
+	return agent.Info{ID: ID, Title: "Gemini CLI", Model: true, ReportsUsage: true, HidesCuts: true, KeyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}}
 }
 
 // Command approves every tool, since gemini offers no shell on lesser terms. In its default mode it can only read.
@@ -53,7 +53,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	if err != nil {
 		return "", err
 	}
-	s := session{&structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: remedies}}
+	s := session{Session: &structured.Session{In: in, Emit: emit, Ledger: ledger, Remedies: remedies}}
 	return s.Run(ctx, argv, s.read)
 }
 

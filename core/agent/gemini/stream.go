@@ -41,9 +41,12 @@ func tokens(input, cached, total int64) usage.Tokens {
 	return structured.Uncached(usage.Tokens{Input: input, Output: total - input, CacheRead: cached})
 }
 
-type session struct{ *structured.Session }
+type session struct {
+	*structured.Session
+	complaint string // its latest, which a failed result may not repeat
+}
 
-func (s session) read(line []byte) bool {
+func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "init":
 		s.Open(e.SessionID)
@@ -60,7 +63,8 @@ func (s session) read(line []byte) bool {
 			s.ToolFailed(e.Error.Message)
 		}
 	case "error":
-		s.Complain(cmp.Or(e.Error.Message, e.Message))
+		s.complaint = cmp.Or(e.Error.Message, e.Message)
+		s.Complain(s.complaint)
 	case "result":
 		s.readResult(e)
 	default:
@@ -69,9 +73,9 @@ func (s session) read(line []byte) bool {
 	return true
 }
 
-func (s session) readResult(e event) {
+func (s *session) readResult(e event) {
 	if e.Status != "success" {
-		s.Fail(0, cmp.Or(e.Error.Message, e.Status))
+		s.Fail(0, cmp.Or(e.Error.Message, s.complaint, e.Status))
 		return
 	}
 	byModel := map[string]usage.Tokens{}

@@ -43,7 +43,7 @@ type session struct {
 func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "step_start":
-		s.texts = nil
+		s.texts, s.Message = nil, ""
 		s.Answered() // the only sign until its tools have finished
 		s.Open(e.SessionID)
 	case "text":
@@ -60,7 +60,11 @@ func (s *session) read(line []byte) bool {
 	case "step_finish":
 		s.endStep(e.Part)
 	case "error":
-		s.Fail(e.Error.Data.StatusCode, cmp.Or(e.Error.Name, "error")+": "+e.Error.Data.Message)
+		if words := cmp.Or(e.Error.Name, "error") + ": " + e.Error.Data.Message; e.Error.Name == "ContextOverflowError" {
+			s.Stumbled(words) // it sums the conversation up, and goes on
+		} else {
+			s.Fail(e.Error.Data.StatusCode, words)
+		}
 	case "reasoning":
 	default:
 		return false
@@ -79,7 +83,7 @@ func (s *session) endStep(p part) {
 
 // cutShort returns a step's reason if that is no proper end, which opencode passes over in silence.
 func (p part) cutShort() string {
-	if slices.Contains([]string{"length", "error", "content-filter"}, p.Reason) {
+	if slices.Contains([]string{"length", "error", "content-filter", "unknown"}, p.Reason) {
 		return p.Reason
 	}
 	return ""

@@ -24,7 +24,18 @@ type speech struct {
 func (s *Session) Say(text string) {
 	if text != "" {
 		s.Message = text
+		s.sayLines(text)
+	}
+}
+
+// sayLines breaks up a long text, of which a log would keep only the start.
+func (s *Session) sayLines(text string) {
+	if len(text) <= longestLine {
 		s.work(agent.Said, text)
+		return
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		s.work(agent.Said, line)
 	}
 }
 
@@ -35,7 +46,7 @@ func (s *Session) SayPiece(piece string) {
 	}
 	s.unsaid += piece
 	if end := strings.LastIndexByte(s.unsaid, '\n'); end >= 0 {
-		s.work(agent.Said, s.unsaid[:end])
+		s.sayLines(s.unsaid[:end])
 		s.unsaid = s.unsaid[end+1:]
 	}
 	if len(s.unsaid) > longestLine {
@@ -72,9 +83,10 @@ type ToolInput struct {
 	Description string `json:"description"`
 }
 
-// Use passes on a tool call.
+// Use passes on a tool call. What was said before it is no last word.
 func (s *Session) Use(tool string, in ToolInput) {
 	s.EndMessage()
+	s.Message, s.shortInARow = "", 0
 	path := strings.TrimPrefix(cmp.Or(in.Path, in.SnakePath, in.CamelPath), s.In.Dir+string(filepath.Separator))
 	s.work(agent.UsedTool, strings.TrimSpace(tool+" "+cmp.Or(in.Command, in.Pattern, path, in.URL, in.Query, in.Description)))
 }

@@ -17,6 +17,9 @@ import (
 // ownRetries is how long an agent may wait out a limit by itself. Some would sleep for hours without a word.
 const ownRetries = 2 * time.Minute
 
+// mostShortAnswers ends an agent that would ask again for ever, at a cost that no ceiling may see.
+const mostShortAnswers = 5
+
 // StoppedEarly goes before the reason that an agent gives for an unfinished answer.
 const StoppedEarly = "it stopped early, with the reason "
 
@@ -73,6 +76,9 @@ type verdict struct {
 	short    string  // why the model's last answer was cut short
 	clue     failure // a cause named since that answer, apart from the agent's own ending
 	limit    *limit
+
+	shortInARow int // with no tool call between them
+	stumbled    bool
 }
 
 // Finish records that the agent says it is done.
@@ -84,7 +90,22 @@ func (s *Session) Fail(status int, words string) {
 }
 
 // StoppedShort records why the model's latest answer was cut short, or with "" that it was whole.
-func (s *Session) StoppedShort(reason string) { s.short = reason }
+func (s *Session) StoppedShort(reason string) {
+	s.short = reason
+	if s.shortInARow++; reason == "" {
+		s.shortInARow = 0
+	}
+	if s.shortInARow >= mostShortAnswers && !s.replaying {
+		s.Abort(0, fmt.Sprintf("%s%s, %d times in a row", StoppedEarly, reason, s.shortInARow))
+	}
+}
+
+// Stumbled is StoppedShort for a failure that the agent may get over, and after which it exits 1 even so.
+func (s *Session) Stumbled(words string) {
+	s.Complain(words)
+	s.StoppedShort(words)
+	s.stumbled = true
+}
 
 // Answered records a sign that the model has answered, where there is nothing to show for it yet.
 func (s *Session) Answered() {
@@ -175,7 +196,7 @@ func (s *Session) cause() failure {
 }
 
 func (s *Session) judge(exit agent.Exit, argv []string) error {
-	if s.finished && s.failed == nil && s.short == "" && (exit.Code == 0 || s.Talk != nil) {
+	if s.finished && s.failed == nil && s.short == "" && (exit.Code == 0 || s.Talk != nil || s.stumbled && exit.Code == 1) {
 		return nil
 	}
 	r, cause := s.Remedies, s.cause()

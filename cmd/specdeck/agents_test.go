@@ -28,7 +28,7 @@ func TestEveryAgent(t *testing.T) {
 			"work": worksAndIsCounted, "login": failsOnAWrongKey, "model": failsOnAnUnknownModel,
 			"ceiling": isCutAtATokenCeiling, "stop": leavesNoProcess, "limit": waitsOutALimit,
 			"rate": waitsOutARateLimit, "error": failsOnAProviderError, "denied": failsWithEveryToolDenied,
-			"draft": takesNoDraftForItsReport,
+			"draft": trailsOff,
 		}
 		if strings.HasSuffix(cli.id, "-acp") {
 			checks["permission"] = asksAndObeys
@@ -171,10 +171,17 @@ func failsOnAProviderError(p *project, cli vendorCLI) {
 	equal(p.t, "stages", p.stages(id), "apply")
 }
 
-func takesNoDraftForItsReport(p *project, cli vendorCLI) {
-	p.with(cli, always(scripted.Step{Say: draftReport, Tool: scripted.Shell, Text: "cat " + tasksFile}, scripted.Step{}), dummyKey)
+func trailsOff(p *project, cli vendorCLI) {
+	p.with(cli, func(prompt string) []scripted.Step {
+		if strings.Contains(prompt, "\nStage: apply") {
+			return []scripted.Step{{Say: "Blocker for the operator: I have no password.", Tool: scripted.Shell, Text: tickAll}, {}}
+		}
+		return []scripted.Step{{Say: draftReport, Tool: scripted.Shell, Text: "cat " + tasksFile}, {}}
+	}, dummyKey)
 	_, last := p.run(1, cli.flags("--stage", "review", "--pause", "never")...)
-	contains(p.t, last.Reason, "was asked twice", "no fenced json block")
+	contains(p.t, last.Reason, "was asked twice", "ended without a word")
+	_, last = p.run(1, cli.flags("--stage", "apply", "--pause", "never")...)
+	contains(p.t, last.Reason, "I have no password.")
 }
 
 func failsWithEveryToolDenied(p *project, cli vendorCLI) {

@@ -34,6 +34,19 @@ func (p *project) filed(change, name string) string {
 	return strings.TrimPrefix(found[0], p.dir+"/")
 }
 
+func TestAWorktreeThatWasKeptHoldsWhatItsBaseHasSinceDropped(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	tree := p.tree("greet")
+	tree.write("later.txt", "mine\n")
+	tree.commit("Later")
+	p.git("worktree", "lock", tree.dir)
+	p.expect(0, "land", "greet")
+	p.git("worktree", "unlock", tree.dir)
+	p.git("reset", "--quiet", "--hard", "main^")
+	contains(t, p.expect(1, "worktree", "remove", "greet"), "1 unmerged commit")
+}
+
 func TestALandingEndsWhenAHookKeepsPuttingTheBaseBack(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")

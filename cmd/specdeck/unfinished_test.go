@@ -40,6 +40,13 @@ func TestAnAnswerThatBreaksOffPassesNoReview(t *testing.T) {
 	}
 }
 
+func TestGeminiMaySignOffOnceItHasBeenAskedAgain(t *testing.T) {
+	p := newProject(t)
+	p.with(geminiCLI, always(scripted.Step{Say: draftReport + "以上です。"}), dummyKey)
+	p.run(0, geminiCLI.flags("--stage", "review", "--pause", "never")...)
+	equal(t, "calls", p.ended("completed").tokens().Counted(), 2*tokensPerCall)
+}
+
 func TestAConversationThatIsSummedUpGoesOnAndIsCounted(t *testing.T) {
 	t.Parallel()
 	steps := []scripted.Step{{Tool: scripted.Shell, Text: "echo 1 > a"}, {Tool: scripted.Shell, Text: "echo 2 > b"}, {Tool: scripted.Shell, Text: tickAll}}

@@ -121,15 +121,16 @@ type EventKind int
 
 // What an agent can be seen to do.
 const (
-	Said      EventKind = iota // Text is its own words
-	Saying                     // Text is the end of a line that it has not finished
-	UsedTool                   // Text names the tool and its object
-	Complaint                  // Text is a line of standard error, or a tool's failure
-	Used                       // Usage is the invocation's total so far
-	Denied                     // Text is why the agent's own rules refused a tool call
-	Opened                     // Text is the id by which its conversation can be resumed
-	Limited                    // Text is what it said of a rate limit that it is waiting out by itself
-	Traced                     // Text is for the log alone
+	Said       EventKind = iota // Text is its own words
+	Saying                      // Text is the end of a line that it has not finished
+	UsedTool                    // Text names the tool and its object
+	Complaint                   // Text is a line of standard error, or a tool's failure
+	Used                        // Usage is the invocation's total so far
+	Denied                      // Text is why the agent's own rules refused a tool call
+	Opened                      // Text is the id by which its conversation can be resumed
+	Limited                     // Text is what it said of a rate limit that it is waiting out by itself
+	Traced                      // Text is for the log alone
+	TrailedOff                  // it did more after its last message, and ended without a word
 )
 
 // Event is one thing that an agent did.

@@ -28,8 +28,7 @@ type Report struct {
 	Findings      []Finding    `json:"findings"`
 	Exemptions    []Grant      `json:"exemptions"`
 
-	// Followed is set where the message goes on after the block.
-	Followed bool `json:"-"`
+	After string `json:"-"` // what the message says after the block
 }
 
 // Grant is a reviewer's exemption of an open finding. It counts only where the settings allow that.
@@ -93,7 +92,7 @@ func ParseReport(message string) (Report, error) {
 	if err := json.Unmarshal([]byte(block), &r); err != nil {
 		return r, fmt.Errorf("the last json block is not a valid report: %w", err)
 	}
-	r.Followed = strings.TrimSpace(after) != ""
+	r.After = strings.TrimSpace(after)
 	given := r.Verdict
 	r.Verdict = Verdict(strings.ToLower(strings.TrimSpace(string(given))))
 	if r.Verdict != Ready && r.Verdict != ChangesNeeded {

@@ -53,6 +53,10 @@ func (l Lander) CheckRemote(earlier, now string) error {
 	if err := cmp.Or(err, ownErr); err != nil || len(dropped) == 0 {
 		return err
 	}
+	// Git may prune earlier, and the hold with it, but no commit of the branch.
+	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && !slices.ContainsFunc(dropped, func(commit string) bool { return !t.Checkout.Contains(shared, commit) }) {
+		t.Fetched = shared
+	}
 	return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back: in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
 		named(dropped), t.Base, t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, earlier), AcceptCommand(t.Worktree)), dropped...)
 }

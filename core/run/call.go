@@ -56,6 +56,7 @@ type call struct {
 
 	read          []Document
 	message       string
+	trailedOff    bool // the message is not the last thing that it did
 	opened        string
 	worked        bool // the model has answered
 	countedLive   bool

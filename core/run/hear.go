@@ -20,6 +20,9 @@ func (c *call) hear(e agent.Event) {
 	case agent.Opened:
 		c.opened = e.Text
 		return
+	case agent.TrailedOff:
+		c.trailedOff = true
+		return
 	case agent.Traced:
 		c.note(c.turn.stage, "%s", e.Text)
 		return

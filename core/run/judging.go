@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"specdeck/core/gate"
 	"specdeck/core/harness"
@@ -192,8 +194,8 @@ func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, er
 			return gate.Report{}, asked
 		}
 		report, err := gate.ParseReport(answer.message)
-		if err == nil && asked == nil && report.Followed && report.Verdict == gate.Ready && a.step.agent.Info().HidesCuts {
-			err = errors.New("the message goes on after its json block, which may have been a draft")
+		if err == nil {
+			err = answer.doubt(report, extra.BadReport != nil)
 		}
 		if err == nil || asked != nil {
 			return report, asked
@@ -204,6 +206,18 @@ func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, er
 		a.note(a.turn.stage, "Asking once more for the report, as %v.", err)
 		extra.BadReport = &badReport{Fault: err.Error(), Message: answer.message[max(len(answer.message)-maxEventText, 0):]}
 	}
+}
+
+// doubt says why a report may be only a draft. A reviewer that has been asked again may end on a whole sentence.
+func (c *call) doubt(r gate.Report, askedAgain bool) error {
+	last, _ := utf8.DecodeLastRuneInString(r.After)
+	switch signsOff := askedAgain && unicode.Is(unicode.Sentence_Terminal, last); {
+	case c.trailedOff:
+		return errors.New("it went on after its json block, which may have been a draft, and ended without a word")
+	case c.step.agent.Info().HidesCuts && r.Verdict == gate.Ready && r.After != "" && !signsOff:
+		return errors.New("the message goes on after its json block, which may have been a draft")
+	}
+	return nil
 }
 
 // voided is the verdict on a judgement whose subject changed meanwhile. The guard holds any edit to the code.

@@ -94,9 +94,8 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 		return pull, "", err
 	}
 	remote := a.preflight.Pull.Remote
-	from := remote + " " + t.Branch
-	if !found && t.PullFrom == from && a.preflight.Pull.Merges { // whoever did that may not want it merged
-		return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads into %s: look at it, or first open another with %s", t.Pull, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
+	if !found && t.Pull != "" && a.preflight.Pull.Merges { // whoever did that may not want it merged
+		return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads from %s into %s: look at it, or first open another with %s", t.Pull, t.Branch, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
 	}
 	t.Fetched = cmp.Or(t.Fetched, t.Checkout.LastFetched(remote, t.Base))
 	if base, err = a.fetchBase(ctx); err != nil {
@@ -130,7 +129,7 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err != nil {
 		return pull, "", err
 	}
-	t.Pull, t.PullFrom = pull.URL, from
+	t.Pull = pull.URL
 	a.note(a.turn.stage, "Its pull request: %s", pull.URL)
 	return pull, base, a.site.Grove().Save(t)
 }

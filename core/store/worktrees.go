@@ -28,6 +28,7 @@ type Worktree struct {
 	Sealed   string `json:"sealed,omitempty"`   // the commit of its archive
 	SealedAs string `json:"sealedAs,omitempty"` // its folder in the archive
 	Landed   string `json:"landed,omitempty"`   // its commit at a landing after which it was kept
+	LandedAs string `json:"landedAs,omitempty"` // the base's commit then, which after a squash does not lead to Landed
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.
 	Advancing string `json:"advancing,omitempty"` // the commit that the base is moved to
 	Removing  string `json:"removing,omitempty"`  // its commit, as it is removed
@@ -39,10 +40,9 @@ type Worktree struct {
 	Unmarked map[string]string `json:"unmarked,omitempty"`
 	Reviewed bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch    *Hitch            `json:"hitch,omitempty"`
-	Pull     string            `json:"pull,omitempty"`     // the address of its pull request
-	PullFrom string            `json:"pullFrom,omitempty"` // the remote and the branch that this was opened with
-	Fetched  string            `json:"fetched,omitempty"`  // the remote's base, as it was last seen to hold all that the branch has of it
-	Route    Route             `json:"route,omitempty"`    // which its last run set out on
+	Pull     string            `json:"pull,omitempty"`    // the address of its pull request
+	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last seen to hold all that the branch has of it
+	Route    Route             `json:"route,omitempty"`   // which its last run set out on
 }
 
 // Route is how a branch goes to its base.

@@ -54,11 +54,7 @@ func (g Grove) WorkIn(t Tree) (w Work, err error) {
 
 // squashedInto reports whether a forge has merged its head as other commits, which the base still has.
 func (g Grove) squashedInto(tip string, t Tree) bool {
-	if t.Landed != t.Head {
-		return false
-	}
-	archived, _ := ArchivedIn(g.Checkout, tip, t.Name) // what cannot be read is not known to be there
-	return archived
+	return t.Landed == t.Head && t.LandedAs != "" && g.Checkout.Contains(tip, t.LandedAs)
 }
 
 // untouched reports whether its only commit, if any, is of documents that the user's checkout still has.

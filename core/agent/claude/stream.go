@@ -86,6 +86,7 @@ type session struct {
 	channel *channel        // nil unless it asks
 	opened  map[string]call // the opening count of each conversation's call in flight
 	capped  bool
+	own     string // its last words, and not a subagent's
 
 	// These are for a user's settings that turn work in the background on again. Each piece of that ends in a result.
 	closed map[string]usage.Tokens
@@ -131,7 +132,9 @@ func (s *session) readMessage(e event) {
 		case e.Error != "": // claude's words about a failure, and not the model's
 			s.Complain(b.Text)
 		case b.Type == "text" && e.Type == "assistant":
-			s.Say(b.Text)
+			if s.Say(b.Text); e.Parent == "" {
+				s.own = s.Message
+			}
 		case b.Type == "tool_use":
 			s.Use(b.Name, b.Input)
 		case b.Type == "tool_result" && b.IsError:
@@ -186,7 +189,7 @@ func (s *session) readResult(e event) {
 		s.Fail(e.APIErrorStatus, cmp.Or(strings.TrimSpace(e.Result+" "+strings.Join(e.Errors, " ")), e.Subtype))
 		return
 	}
-	s.Message = e.Result
+	s.Message, s.Stale = cmp.Or(e.Result, s.own), e.Result == ""
 	if s.StoppedShort(""); s.tasks > 0 {
 		s.StoppedShort("that work was left in the background")
 	}

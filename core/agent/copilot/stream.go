@@ -22,7 +22,7 @@ type event struct {
 
 // call is one request to the model.
 type call struct {
-	Model, FinishReason                                          string
+	Model, FinishReason, ParentToolCallID                        string
 	InputTokens, OutputTokens, CacheWriteTokens, CacheReadTokens int64
 }
 
@@ -78,7 +78,9 @@ func ledger(s *structured.Session, id string) structured.Ledger {
 		switch e := agent.Decode[event](line); e.Type {
 		case "session.usage_record":
 			s.Count(e.Data.Usage.named(e.ID))
-			s.StoppedShort(e.Data.Usage.cutShort())
+			if e.Data.Usage.ParentToolCallID == "" { // a subagent's failure is for its parent to see to
+				s.StoppedShort(e.Data.Usage.cutShort())
+			}
 		case "session.compaction_complete":
 			s.Count(e.Data.CompactionTokensUsed.named(e.ID))
 		case "session.error":

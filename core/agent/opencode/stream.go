@@ -43,7 +43,8 @@ type session struct {
 func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "step_start":
-		s.texts, s.Message = nil, ""
+		s.texts = nil
+		s.GoOn()
 		s.Answered() // the only sign until its tools have finished
 		s.Open(e.SessionID)
 	case "text":

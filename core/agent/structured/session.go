@@ -30,6 +30,7 @@ type Session struct {
 	Aside string
 
 	Message string // the agent's last message so far
+	Stale   bool   // it has gone on since that message
 
 	turn   sync.Mutex
 	abort  func()
@@ -69,7 +70,9 @@ func (s *Session) Run(ctx context.Context, argv []string, read func(line []byte)
 	}
 	stop()
 	s.closeLedger()
-	s.EndMessage()
+	if s.EndMessage(); s.Stale {
+		s.Emit(agent.Event{Kind: agent.TrailedOff})
+	}
 	err = cmp.Or(err, s.judge(exit, argv))
 	s.settle(err == nil)
 	return s.Message, err

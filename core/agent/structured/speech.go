@@ -1,6 +1,7 @@
 package structured
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,7 @@ type speech struct {
 // Say passes on one whole message of the agent's.
 func (s *Session) Say(text string) {
 	if text != "" {
-		s.Message = text
+		s.Message, s.Stale = text, false
 		s.sayLines(text)
 	}
 }
@@ -61,7 +62,9 @@ func (s *Session) EndMessage() {
 	if s.unsaid != "" { // these are old words, and no sign of a new answer
 		s.Emit(agent.Event{Kind: agent.Said, Text: s.unsaid})
 	}
-	s.Message = cmp.Or(string(s.pieces), s.Message)
+	if len(bytes.TrimSpace(s.pieces)) > 0 {
+		s.Message, s.Stale = string(s.pieces), false
+	}
 	s.speech = speech{}
 }
 
@@ -83,10 +86,10 @@ type ToolInput struct {
 	Description string `json:"description"`
 }
 
-// Use passes on a tool call. What was said before it is no last word.
+// Use passes on a tool call.
 func (s *Session) Use(tool string, in ToolInput) {
 	s.EndMessage()
-	s.Message, s.shortInARow = "", 0
+	s.Stale, s.shortInARow = true, 0
 	path := strings.TrimPrefix(cmp.Or(in.Path, in.SnakePath, in.CamelPath), s.In.Dir+string(filepath.Separator))
 	s.work(agent.UsedTool, strings.TrimSpace(tool+" "+cmp.Or(in.Command, in.Pattern, path, in.URL, in.Query, in.Description)))
 }

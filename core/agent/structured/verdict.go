@@ -84,6 +84,9 @@ type verdict struct {
 // Finish records that the agent says it is done.
 func (s *Session) Finish() { s.finished = true }
 
+// GoOn records that the agent asks the model again, whatever it has said before.
+func (s *Session) GoOn() { s.finished, s.Stale = false, true }
+
 // Fail records that the agent has given up, with the HTTP status if it names one. Its first reason stands.
 func (s *Session) Fail(status int, words string) {
 	s.failed = cmp.Or(s.failed, &failure{cmp.Or(status, statusIn(words)), words})

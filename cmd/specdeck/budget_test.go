@@ -91,7 +91,7 @@ func TestTheSpendOfAKilledRunIsPricedAndStillCounts(t *testing.T) {
 	must(t, syscall.Kill(r.PID, syscall.SIGKILL))
 
 	used := p.ended("interrupted").Usage
-	want := float64(used.InputTokens)/1000 + float64(used.OutputTokens)/500
+	want := float64(used.InputTokens+used.CacheReadInputTokens+used.CacheCreationInputTokens)/1000 + float64(used.OutputTokens)/500
 	equal(t, fmt.Sprint("a priced floor of ", used.CostUSD), used.Priced && used.Partial && math.Abs(used.CostUSD-want) < 1e-9, true)
 	p.write(globalSet, `{"budget": {"maxCostUsd": 0.3}}`)
 	contains(t, p.expect(2, "run", "greet", "--detach"), "used up", "at least $", "at your prices")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"specdeck/core/agent"
+	"specdeck/core/parallel"
 )
 
 const (
@@ -27,9 +28,8 @@ func (talk Dialogue) with(ctx context.Context, spawn func(context.Context, io.Re
 		return agent.Exit{}, fmt.Errorf("open the agent's input: %w", err)
 	}
 	defer theirs.Close()
-	living, end := context.WithCancel(context.WithoutCancel(ctx))
+	living, end := context.WithCancel(parallel.Outlast(ctx, lastWord))
 	defer end()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, end) })()
 
 	talking, hangUp := context.WithCancel(ctx)
 	done := make(chan struct{})

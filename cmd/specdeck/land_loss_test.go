@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -165,6 +166,33 @@ func TestADeltaEditedAfterTheArchiveIsArchivedAfresh(t *testing.T) {
 	stages, _ := p.run(0, "--land")
 	equal(t, "stages", stages, "verify archive land")
 	contains(t, p.read("openspec/specs/greet/spec.md"), "greet a visitor twice")
+}
+
+func TestAcceptingOneHoldLetsNoOtherThrough(t *testing.T) {
+	p := newProject(t).withCart()
+	p.cartChange("no-total", "REMOVED", "### Requirement: Total\n")
+	p.write("secret.txt", "x")
+	p.git("add", "secret.txt")
+	p.git("commit", "--quiet", "--message", "Oops")
+	p.finish("no-total")
+	tree := p.tree("no-total")
+	tree.write("a.txt", "<<<<<<< HEAD\n=======\n>>>>>>> main\n")
+	tree.commit("Merge")
+	p.git("reset", "--quiet", "--keep", "HEAD~1")
+	p.replace(cartSpec, "show a total", "show a total with tax")
+	p.git("commit", "--quiet", "--message", "Tax", cartSpec)
+	s, before := p.serve(), p.head("main")
+
+	accept := []string{"land", "no-total", "--accept-findings"}
+	contains(t, p.expect(1, accept...), "Nothing that could be accepted holds it yet", "would bring that along")
+	contains(t, s.get(http.StatusOK, "/"), "stage=land&amp;accept=findings")
+	contains(t, s.get(http.StatusOK, "/changes/no-total/start?stage=land&accept=findings"), "You accept this", "dropped-commits", "Accept, and land")
+	contains(t, p.expect(1, accept...), "conflict marks are committed in a.txt")
+	contains(t, p.expect(1, accept...), "stale-removal")
+	equal(t, "main", p.head("main"), before)
+	p.expect(0, accept...)
+	equal(t, "acceptances", len(p.audit("findings-accepted")), 3)
+	lacks(t, p.read(cartSpec), "Total")
 }
 
 func TestARemovalDoesNotTakeANewerEditWithIt(t *testing.T) {

@@ -8,9 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
+)
+
+const (
+	droppedCommits openspec.FindingCode = "dropped-commits"
+	committedMarks openspec.FindingCode = "committed-marks"
 )
 
 // checkHistory holds a branch whose commits would bring the base something that nobody meant it to have.
@@ -24,27 +30,33 @@ func (l Lander) checkHistory() error {
 	if t.From != "" && t.Checkout.Contains(t.Head, t.From) {
 		dropped, err = t.Checkout.Dropped(tip, t.From)
 	}
-	switch marked := t.Marked(touched); {
+	switch {
 	case cmp.Or(leakErr, deltaErr, touchErr, err) != nil:
 		return cmp.Or(leakErr, deltaErr, touchErr, err)
 	case len(leaks) > 0:
 		return l.Hold(store.InTheWay, "", fmt.Sprintf("a file that %s names has been committed on its branch, in %s: take it out of that history", worktree.IncludeFile, named(leaks)))
 	case len(deltas) > 0:
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
-	case l.Accepting:
 	case len(dropped) > 0:
-		return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along: run %s in %s, or accept it with %s",
-			named(dropped), t.Base, phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path, AcceptCommand(t.Worktree)), dropped...)
-	case len(marked) > 0:
-		return l.Hold(store.Conflict, "", "git's conflict marks are committed in "+named(marked)+" (if they belong there: "+AcceptCommand(t.Worktree)+")", marked...)
+		fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along", named(dropped), t.Base)}
+		remedy := fmt.Sprintf("run %s in %s, or accept it with %s", phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path, AcceptCommand(t.Worktree))
+		if err := l.holdForHistory(store.InTheWay, fault, remedy); err != nil {
+			return err
+		}
 	}
-	return nil
+	marked := t.Marked(touched)
+	if len(marked) == 0 {
+		return nil
+	}
+	// With the commit in its words, marks that are committed later are not taken as accepted.
+	fault := openspec.Finding{Code: committedMarks, Lines: marked, Message: fmt.Sprintf("git's conflict marks are committed in %s, as of %.8s", named(marked), t.Head)}
+	return l.holdForHistory(store.Conflict, fault, "if they belong there, run "+AcceptCommand(t.Worktree))
 }
 
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
 func (l Lander) CheckRemote(earlier, now string) error {
 	t := l.Tree
-	if l.Accepting || !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
+	if !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
 		return nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)
@@ -57,16 +69,9 @@ func (l Lander) CheckRemote(earlier, now string) error {
 	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && !slices.ContainsFunc(dropped, func(commit string) bool { return !t.Checkout.Contains(shared, commit) }) {
 		t.Fetched = shared
 	}
-	return l.Hold(store.InTheWay, "", fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back: in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
-		named(dropped), t.Base, t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, earlier), AcceptCommand(t.Worktree)), dropped...)
-}
-
-// AcceptCommand lets a branch past what holds it, and keeps it on its way to a forge if it was.
-func AcceptCommand(t store.Worktree) string {
-	if t.Route == store.ByLanding {
-		return phrase.Command("specdeck land %s --accept-findings", t.Name)
-	}
-	return phrase.Command("specdeck land %s --pull-request --accept-findings", t.Name)
+	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back", named(dropped), t.Base)}
+	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
+		t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, earlier), AcceptCommand(t.Worktree)))
 }
 
 func (l Lander) editedDeltas() ([]string, error) {

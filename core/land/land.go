@@ -7,21 +7,20 @@ import (
 	"slices"
 	"time"
 
-	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
 )
 
+// mostItems bounds what a hitch lists.
+const mostItems = 50
+
 // Lander works on one branch. Whoever uses it holds the change's lock.
 type Lander struct {
-	Grove worktree.Grove
-	Tree  *worktree.Tree
-	// Accept is asked about the findings that hold a delta, and returns those that still do.
-	Accept func(openspec.Findings) (openspec.Findings, error)
-	// Accepting lets through what a person has been shown, and has accepted, beside findings.
-	Accepting bool
-	Say       func(string)
+	Grove   worktree.Grove
+	Tree    *worktree.Tree
+	Consent Consent
+	Say     func(string)
 }
 
 // HeldError is a landing that a person, or a further run, must clear the way for.
@@ -31,8 +30,13 @@ func (e *HeldError) Error() string { return e.Summary }
 
 // Hold records why the branch, as it is now, does not land.
 func (l Lander) Hold(kind store.HitchKind, against, summary string, items ...string) error {
-	l.Tree.Hitch = &store.Hitch{Kind: kind, Summary: summary, Items: phrase.Few(items, 50), Head: l.Tree.Head, Against: against, At: time.Now().UTC()}
-	return cmp.Or(l.Grove.Save(l.Tree), error(&HeldError{*l.Tree.Hitch}))
+	return l.hold(store.Hitch{Kind: kind, Summary: summary, Items: items, Against: against})
+}
+
+func (l Lander) hold(hitch store.Hitch) error {
+	hitch.Items, hitch.Head, hitch.At = phrase.Few(hitch.Items, mostItems), l.Tree.Head, time.Now().UTC()
+	l.Tree.Hitch = &hitch
+	return cmp.Or(l.Grove.Save(l.Tree), error(&HeldError{hitch}))
 }
 
 func named(files []string) string { return phrase.List(phrase.Few(files, 8), "and") }

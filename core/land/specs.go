@@ -119,33 +119,25 @@ func (l Lander) reapply(fork, commit string, incoming []string) ([]openspec.Spec
 
 // judge holds the landing for whatever would hold an archive of these specs.
 func (l Lander) judge(commit string, specs []openspec.SpecUpdate, again *openspec.ArchivePlan, failure error) error {
-	var holdups []string
+	hitch := store.Hitch{Kind: store.StaleDelta, Against: commit, Summary: "its delta no longer fits the specs on " + l.Tree.Base}
 	if refusal, refused := errors.AsType[*openspec.RefusalError](failure); refused {
 		for _, cause := range refusal.Causes {
-			holdups = append(holdups, cause.String())
+			hitch.Items = append(hitch.Items, cause.String())
 		}
+		return l.hold(hitch)
 	} else if failure != nil {
 		return failure
-	} else {
-		// A Purpose that goes unused is lost only as the second of two for one new capability, and stays in the archive.
-		holding := slices.DeleteFunc(again.Findings.Holding(), func(f openspec.Finding) bool {
-			return f.Code == openspec.FindingUnusedPurpose || !slices.ContainsFunc(specs, func(spec openspec.SpecUpdate) bool {
-				return f.File == spec.Delta.File || f.File == openspec.SpecPath(spec.ID)
-			})
+	}
+	// A Purpose that goes unused is lost only as the second of two for one new capability, and stays in the archive.
+	holding := slices.DeleteFunc(again.Findings.Holding(), func(f openspec.Finding) bool {
+		return f.Code == openspec.FindingUnusedPurpose || !slices.ContainsFunc(specs, func(spec openspec.SpecUpdate) bool {
+			return f.File == spec.Delta.File || f.File == openspec.SpecPath(spec.ID)
 		})
-		if holding = append(holding, l.staleRemovals(specs, again.Specs)...); len(holding) > 0 {
-			if holding, failure = l.Accept(holding); failure != nil {
-				return failure
-			}
-		}
-		for _, finding := range holding {
-			holdups = append(holdups, finding.String())
-		}
-	}
-	if len(holdups) == 0 {
-		return nil
-	}
-	return l.Hold(store.StaleDelta, commit, "its delta no longer fits the specs on "+l.Tree.Base, holdups...)
+	})
+	return l.holdUnlessAccepted(append(holding, l.staleRemovals(specs, again.Specs)...), func(open openspec.Findings) store.Hitch {
+		hitch.Items = worded(open)
+		return hitch
+	})
 }
 
 // staleRemovals finds the requirements that the delta removes, and that the base has edited since.

@@ -27,7 +27,7 @@ type Choice struct {
 	Land     bool   // land after the archive
 	Queued   bool   // the queue asks for it
 	PullOnly bool   // in the git stage, open the pull request and leave the merge to a person
-	// AcceptFindings lets a landing through what holds its delta.
+	// AcceptFindings lets a landing through the hold that stands.
 	AcceptFindings bool
 	Review         *store.Scope // Change then names a new review
 	Ask            *Asked       // Change then names the ask, and the rest is for the change that it may create

@@ -23,6 +23,7 @@ type PullNote struct {
 	Base    string `json:"base,omitempty"`
 	Merges  bool   `json:"merges"`
 	Blocked string `json:"blocked,omitempty"`
+	Opened  string `json:"opened,omitempty"` // the pull request that an earlier run opened
 
 	remote repo.Remote
 }
@@ -32,7 +33,11 @@ func (n PullNote) Describe() string {
 	if n.Blocked != "" {
 		return "is blocked: " + n.Blocked
 	}
-	said := fmt.Sprintf("pushes %s to %s (%s), and opens a pull request into %s", n.Branch, n.Remote, n.URL, n.Base)
+	pull := "opens a pull request"
+	if n.Opened != "" {
+		pull = "updates its pull request (" + n.Opened + ")"
+	}
+	said := fmt.Sprintf("pushes %s to %s (%s), and %s into %s", n.Branch, n.Remote, n.URL, pull, n.Base)
 	if n.Merges {
 		said += ", which it merges once its checks have passed"
 	}
@@ -59,7 +64,9 @@ func HitchMatter(t store.Worktree, h store.Hitch) Matter {
 	case store.Conflict:
 		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: " + runCommand(change)
 	case store.StaleDelta:
-		m.Remedy = "to have an agent mend the delta: " + runCommand(change) + ". To accept the loss: " + land.AcceptCommand(t)
+		if m.Remedy = "to have an agent mend the delta: " + runCommand(change); h.Offer != "" {
+			m.Remedy += ". To accept the loss: " + land.AcceptCommand(t)
+		}
 	case store.RedChecks:
 		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + again
 	case store.EditedDelta:
@@ -104,10 +111,8 @@ func (p *Preflight) chooseDelivery(st Standing) {
 	t, choice := p.site.Tree, p.choice
 	p.Entry, p.EntryReason = choice.Stage, st.Why
 	switch hitch := t.Stuck(); {
-	case choice.Stage.Delivers() && choice.AcceptFindings && hitch != nil && hitch.Kind == store.StaleDelta:
-		for _, item := range hitch.Items {
-			p.warn("you accept this: " + item)
-		}
+	case choice.Stage.Delivers() && choice.AcceptFindings:
+		p.takeOffer(hitch)
 	case choice.Stage.Delivers():
 	case hitch != nil && hitch.Kind != store.InTheWay && choice.Stage == "":
 		p.reopens, p.EntryReason = hitch, hitch.Summary+", so it is reopened on its branch"
@@ -196,7 +201,7 @@ func (s Site) planPull(p *Preflight) *PullNote {
 	case strings.Contains(remotes[0].URL, "\n"):
 		n.Blocked = "the remote " + remotes[0].Name + " pushes to several addresses: give the pull request a remote with one"
 	default:
-		n.remote, n.Branch, n.Base = remotes[0], s.Tree.Branch, s.Tree.Base
+		n.remote, n.Branch, n.Base, n.Opened = remotes[0], s.Tree.Branch, s.Tree.Base, s.Tree.Pull
 		n.Remote, n.URL = n.remote.Name, forge.WithoutSecret(n.remote.URL)
 	}
 	return n

@@ -10,7 +10,6 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/land"
-	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -187,9 +186,6 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 	}
 	return l.Advance(commit, func() error {
 		said := fmt.Sprintf("%s moves from %s to %s", t.Base, t.Checkout.Tip(t.Base), commit)
-		if l.Accepting {
-			said += ", with --accept-findings"
-		}
 		return a.site.Store.Record(a.person.Key, a.entry(store.LandingStarted, a.turn.stage, said))
 	})
 }
@@ -210,22 +206,4 @@ func (a *attempt) landed(commit string) (string, error) {
 	}
 	a.removeWorktree()
 	return said, nil
-}
-
-// acceptFindings lets through those that a person has accepted, now or at the archive.
-func (r *Run) acceptFindings(holding openspec.Findings) (openspec.Findings, error) {
-	earlier, err := r.site.Store.Audit(store.AuditFilter{Change: r.record.Change, Action: store.FindingsAccepted})
-	holding = slices.DeleteFunc(holding, func(f openspec.Finding) bool {
-		return slices.ContainsFunc(earlier, func(e store.Entry) bool { return e.Facts == store.FactsOf(f) })
-	})
-	if err != nil || !r.preflight.choice.AcceptFindings {
-		return holding, err
-	}
-	var entries []store.Entry
-	for _, f := range holding {
-		entry := r.entry(store.FindingsAccepted, stage.Land, f.String())
-		entry.Actor, entry.KeyID, entry.Facts = r.person.Name, r.person.Key.ID(), store.FactsOf(f)
-		entries = append(entries, entry)
-	}
-	return nil, r.site.Store.Record(r.person.Key, entries...)
 }

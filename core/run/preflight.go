@@ -55,6 +55,7 @@ type Preflight struct {
 
 	site          Site // where it will work
 	choice        Choice
+	accepts       string // the offer of the hitch that it lets through
 	reopens       *store.Hitch
 	lastRun       string
 	entersAfter   stage.Name // the stage of an earlier run whose checkpoint this one begins at
@@ -256,7 +257,7 @@ func (p *Preflight) Refusal() error {
 
 // Fingerprint changes with anything that the run would do differently.
 func (p *Preflight) Fingerprint() string {
-	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings, p.Task, p.Checks, p.SpareChecks, p.Review, p.Worktree, p.Pull, p.Awaits, p.choice.Review})
+	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings, p.Task, p.Checks, p.SpareChecks, p.Review, p.Worktree, p.Pull, p.Awaits, p.choice.Review, p.accepts})
 	if p.Ask != nil {
 		data = fmt.Append(data, p.Ask.fingerprint())
 	}

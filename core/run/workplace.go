@@ -114,9 +114,7 @@ func (r *Run) commit(done stage.Name) error {
 }
 
 func (r *Run) lander() land.Lander {
-	return land.Lander{Grove: r.site.Grove(), Tree: r.site.Tree,
-		Accept: r.acceptFindings, Accepting: r.preflight.choice.AcceptFindings,
-		Say: func(text string) { r.note("", "%s", text) }}
+	return land.Lander{Grove: r.site.Grove(), Tree: r.site.Tree, Consent: consent{r}, Say: func(text string) { r.note("", "%s", text) }}
 }
 
 // leave removes a review's worktree once it has come to a verdict, unless there are repairs to land.

@@ -75,6 +75,9 @@ type Hitch struct {
 	Head    string    `json:"head"`
 	Against string    `json:"against,omitempty"` // the commit that could not be brought in
 	At      time.Time `json:"at"`
+	// Offer is set where a person may accept it. It is a digest of the findings that Offered words.
+	Offer   string   `json:"offer,omitempty"`
+	Offered []string `json:"offered,omitempty"`
 }
 
 // SaveWorktree adds or replaces the record. The caller holds the change's lock.

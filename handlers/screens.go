@@ -37,6 +37,7 @@ const (
 	runView       view = "run"
 	auditView     view = "audit"
 	spendingView  view = "spending"
+	worktreesView view = "worktrees"
 	frameView     view = "frame"
 
 	viewParam    = "view"
@@ -94,6 +95,8 @@ func (s *Server) load(v view, id string, query url.Values) (views.Screen, error)
 		return s.loadTimeline(id, query)
 	case versionsView:
 		return s.loadVersions(id, query)
+	case worktreesView:
+		return s.loadWorktrees(query)
 	case frameView:
 		return views.Screen{Section: views.Section(query.Get(sectionParam))}, nil
 	}

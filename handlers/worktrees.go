@@ -1,7 +1,9 @@
 package handlers
 
 import (
+	"maps"
 	"net/http"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
@@ -16,7 +18,7 @@ func (s *Server) removeWorktree(c echo.Context) error {
 }
 
 func (s *Server) listWorktrees(c echo.Context, said string, problem error) error {
-	page, err := s.cockpit.WorktreePage(views.PageAsked(c.QueryParams(), views.CardsPerPage))
+	page, err := s.measureWorktrees(c.QueryParams())
 	if err != nil {
 		return err
 	}
@@ -24,5 +26,17 @@ func (s *Server) listWorktrees(c echo.Context, said string, problem error) error
 	if problem != nil {
 		status, said = statusOf(problem), problem.Error()
 	}
-	return s.show(c, status, views.Worktrees(page, c.QueryParams(), s.cockpit.Grove().Folder(), said, problem != nil))
+	stream := maps.Clone(c.QueryParams())
+	stream.Set(viewParam, string(worktreesView))
+	return s.showLive(c, status, views.Worktrees(page, said, problem != nil), stream)
+}
+
+func (s *Server) measureWorktrees(query url.Values) (views.WorktreeList, error) {
+	page, err := s.cockpit.WorktreePage(views.PageAsked(query, views.CardsPerPage))
+	return views.WorktreeList{WorktreePage: page, Query: query, Folder: s.cockpit.Grove().Folder()}, err
+}
+
+func (s *Server) loadWorktrees(query url.Values) (views.Screen, error) {
+	roster, err := s.cockpit.WorktreeRoster()
+	return views.WorktreeNews(roster, func() (views.WorktreeList, error) { return s.measureWorktrees(query) }), err
 }

@@ -20,6 +20,13 @@ function restoreDrafts() {
 document.addEventListener("htmx:sse:after:message", restoreDrafts);
 restoreDrafts();
 
+// Choices go into the address, so that Back and a reload draw them again, together with what follows from them.
+onEvent("change", "[data-addressed] *", ({ form }) => {
+  const choices = new URLSearchParams(new FormData(form));
+  choices.delete("shown");
+  history.replaceState(history.state, "", `${form.getAttribute("action")}?${choices}`);
+});
+
 // A half-typed comment goes along to the next line that is pressed.
 let comment = "";
 onEvent("input", "#writing", (field) => ((comment = field.value), field.setCustomValidity("")));

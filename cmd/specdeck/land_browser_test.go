@@ -43,6 +43,13 @@ func TestReadyChangesAreStartedAndLandedInTheBrowser(t *testing.T) {
 	b.click("#card-in-euros summary")
 	b.click("#card-in-euros .danger")
 	b.sees("main", "Its work is kept as refs/specdeck/discarded/in-euros-")
+	b.sees("#trees", "No change has a worktree")
+	p.when("apply", "await go; honest")
+	p.detach("--worktree", "--pause", "never")
+	b.sees("#card-greet", "A run is at work")
+	p.release("go")
+	b.sees("#card-greet", "unmerged commits")
+	b.sees("#card-greet", "Discard")
 }
 
 func TestARangeIsReviewedInTheBrowser(t *testing.T) {

@@ -34,6 +34,24 @@ func TestTheQueueWaitsAgainAtACheckpointThatNobodyAnswered(t *testing.T) {
 	}
 }
 
+func TestTheWorkIsRolledBackAtACheckpointThatTheQueueTookUpAgain(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "honest; echo one > code.txt")
+	p.expect(0, "queue", "greet", "--pause", "before-archive")
+	must(t, syscall.Kill(p.pausedBefore("archive").PID, syscall.SIGKILL))
+	p.startsRun(2)
+	again := p.pausedBefore("archive")
+
+	lacks(t, p.expect(0, "rollback", "greet", "--to", "apply"), "out of the queue")
+	equal(t, "the agent's file is there", p.tree("greet").exists("code.txt"), false)
+	now := p.pausedBefore("apply")
+	equal(t, "the run that tells of it", now.InstanceID, again.InstanceID)
+	contains(t, now.Waiting.Summary, "rolled back")
+	p.expect(0, "rollback", "greet", "--undo")
+	p.pausedBefore("archive")
+	equal(t, "the agent's file", p.tree("greet").read("code.txt"), "one\n")
+}
+
 func TestSendingBackBeforeAReviewGoesToPropose(t *testing.T) {
 	p := newProject(t)
 	p.when("apply", "exit 3")

@@ -78,3 +78,33 @@ func TestAFailedLookAheadLeavesItsFormOnThePage(t *testing.T) {
 	b.sees("#notices", "no longer active")
 	equal(t, "what was typed", b.value(`document.querySelector("#settings[data-unsaved] [name=maxStageAttempts]").value`), "7")
 }
+
+func TestBackBringsBackAFormsChoicesWithWhatFollowsFromThem(t *testing.T) {
+	p := newProject(t)
+	b := p.start("serve", "--port", "0").browse()
+	leaveAndComeBack := func() {
+		b.click(`nav a[href="/specs"]`)
+		b.until("another page", `location.pathname == "/specs" && document.readyState == "complete"`)
+		b.value(`history.back()`)
+		b.until("the form", `document.readyState == "complete" && !!document.querySelector("[data-addressed]")`)
+	}
+	ticked := func(name string) string { return b.value(`document.querySelector('[name="` + name + `"]').checked`) }
+
+	b.visit("/changes/greet/start")
+	b.click(`[name="land"]`)
+	leaveAndComeBack()
+	equal(t, "land", ticked("land"), "true")
+	b.sees("#preflight", "fast-forwards main")
+
+	b.visit("/queue")
+	b.click(`[name="change"]`)
+	leaveAndComeBack()
+	equal(t, "the change", ticked("change"), "false")
+
+	b.visit("/templates")
+	b.click("#list .card a")
+	b.click(`[name="name"]`)
+	b.press("my-plan")
+	leaveAndComeBack()
+	contains(t, b.value(`document.querySelector('[name="name"]').value`), "my-plan")
+}

@@ -1,6 +1,8 @@
 package deck
 
 import (
+	"slices"
+
 	"specdeck/core/fault"
 	"specdeck/core/rollback"
 	"specdeck/core/stage"
@@ -21,9 +23,24 @@ func (want Rollback) plan(k rollback.Keeper, r store.Run) (*rollback.Plan, error
 	return k.ToStage(r, want.To)
 }
 
+// runToRollBack takes a change's name for the run whose work is there: one that was taken up at a checkpoint has done none yet.
+func (d *Deck) runToRollBack(ref string) (store.Run, error) {
+	r, err := d.Find(ref)
+	if err != nil || ref != r.Change || !r.Live() {
+		return r, err
+	}
+	attempts, err := d.Store.ChangeAttempts(r.Change)
+	for _, a := range slices.Backward(attempts) {
+		if a.Before != "" {
+			return d.Find(a.RunID)
+		}
+	}
+	return r, err
+}
+
 // PreviewRollback says what a rollback would do, and changes no file.
 func (d *Deck) PreviewRollback(want Rollback) (*rollback.Plan, error) {
-	r, err := d.Find(want.Run)
+	r, err := d.runToRollBack(want.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +57,7 @@ func (d *Deck) RollBack(want Rollback, shown string, overwrite bool) (*rollback.
 	if err != nil {
 		return nil, err
 	}
-	r, err := d.Find(want.Run)
+	r, err := d.runToRollBack(want.Run)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,9 @@
 package deck
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -91,6 +93,17 @@ func (d *Deck) WorktreePage(page Paging) (WorktreePage, error) {
 		all = append(all, info)
 	}
 	return WorktreePage{all, len(trees)}, err
+}
+
+// WorktreeRoster changes when a worktree comes or goes, or a run starts or ends in one. It measures nothing.
+func (c *Cockpit) WorktreeRoster() (string, error) {
+	records, err := c.Store.Worktrees()
+	running, runsErr := c.liveRuns()
+	roster := []byte("worktrees")
+	for _, w := range records {
+		roster = fmt.Appendf(roster, " %q %t", w.Name, slices.ContainsFunc(running, func(r store.Run) bool { return r.Change == w.Name }))
+	}
+	return string(roster), cmp.Or(err, runsErr)
 }
 
 // homeOf returns the user's own checkout, where this deck was opened in the worktree of a change. Otherwise it is empty.

@@ -66,7 +66,9 @@ func (d Desk) undo(h store.Hold, overwrite bool) error {
 	if err != nil {
 		return err
 	}
-	act := func(site run.Site) error { return site.Undo(d.Person, d.entry("", h.Change, "", ""), r, h, overwrite) }
+	act := func(site run.Site, _ bool) error {
+		return site.Undo(d.Person, d.entry("", h.Change, "", ""), r, h, overwrite)
+	}
 	if h.Kind != store.OthersTicked {
 		return d.whileQuiet(r, act)
 	}
@@ -74,17 +76,17 @@ func (d Desk) undo(h store.Hold, overwrite bool) error {
 	if err != nil {
 		return err
 	}
-	return act(site)
+	return act(site, false)
 }
 
 // Restore plans a rollback and carries it out.
 func (d Desk) Restore(r store.Run, overwrite bool, planner func(rollback.Keeper) (*rollback.Plan, error)) (planned *rollback.Plan, err error) {
-	err = d.whileQuiet(r, func(site run.Site) (err error) {
+	err = d.whileQuiet(r, func(site run.Site, atCheckpoint bool) (err error) {
 		keeper := site.Keeper()
 		if planned, err = planner(keeper); err != nil {
 			return err
 		}
-		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err == nil && !r.Live() && len(planned.Files) > 0 {
+		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err == nil && !atCheckpoint && len(planned.Files) > 0 {
 			planned.Dequeued, err = d.takeOver(r.Change, "it was rolled back")
 		}
 		return err
@@ -92,13 +94,20 @@ func (d Desk) Restore(r store.Run, overwrite bool, planner func(rollback.Keeper)
 	return planned, err
 }
 
-// whileQuiet acts where a run worked, while no agent can be at work there.
-func (d Desk) whileQuiet(r store.Run, act func(run.Site) error) error {
+// whileQuiet acts where a run worked, while no agent can be at work there: that run, or a later one of its change, may wait at a checkpoint.
+func (d Desk) whileQuiet(r store.Run, act func(site run.Site, atCheckpoint bool) error) error {
 	site, err := d.Site.At(r.Change, r.Workdir)
 	if err != nil {
 		return err
 	}
-	if atRest := r.Live() && r.Progress.Checkpoint != nil && r.Progress.Checkpoint.BackTo != ""; !atRest {
+	live, err := site.LiveRuns()
+	if err != nil {
+		return err
+	}
+	atCheckpoint := slices.ContainsFunc(live, func(one store.Run) bool {
+		return one.Change == r.Change && one.Workdir == r.Workdir && one.Progress.Checkpoint != nil && one.Progress.Checkpoint.BackTo != ""
+	})
+	if !atCheckpoint {
 		lease, err := site.Store.TakeCheckout(r.Change, site.Checkout.Top())
 		if errors.Is(err, store.ErrTaken) {
 			return fault.New(fault.Refused, "nothing was restored, as a run is at work in this checkout: wait for it, or stop it")
@@ -108,5 +117,5 @@ func (d Desk) whileQuiet(r store.Run, act func(run.Site) error) error {
 		}
 		defer lease.Release()
 	}
-	return act(site)
+	return act(site, atCheckpoint)
 }

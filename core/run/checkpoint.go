@@ -60,7 +60,7 @@ func (r *Run) lookAhead(open *store.Checkpoint, next stage.Name) string {
 	}
 	if next == stage.Git {
 		open.NextDoes = r.preflight.Describe(step)
-		return "Next: git, which " + open.NextDoes + "."
+		return "Next: " + open.Upcoming() + "."
 	}
 	return fmt.Sprintf("Next: %s by %s.", next, step.Performer())
 }
@@ -73,7 +73,7 @@ func (r *Run) awaitThroughRollbacks(ctx context.Context, open store.Checkpoint, 
 		if cancel(); err == nil || ctx.Err() != nil {
 			return answer, err
 		}
-		rollbacks, err := r.site.Store.Rollbacks(r.ID())
+		rollbacks, err := r.site.Store.ChangeRollbacks(r.record.Change)
 		if err != nil {
 			return answer, err
 		}

@@ -37,9 +37,18 @@ func (s *Store) Rollbacks(runID string) ([]Rollback, error) { return s.Rollbacks
 
 // RollbacksOf lists those of several runs, oldest first.
 func (s *Store) RollbacksOf(runIDs []string) ([]Rollback, error) {
+	return s.rollbacks(`run_id IN (SELECT value FROM json_each(?))`, asJSON{runIDs})
+}
+
+// ChangeRollbacks lists those of all runs of a change, oldest first.
+func (s *Store) ChangeRollbacks(change string) ([]Rollback, error) {
+	return s.rollbacks(`run_id IN (SELECT id FROM runs WHERE change = ?)`, change)
+}
+
+func (s *Store) rollbacks(where string, args ...any) ([]Rollback, error) {
 	rollbacks, err := collect(s.read, func(r *Rollback) []any {
 		return []any{&r.ID, &r.RunID, millis{&r.At}, &r.Detail, &r.Before, &r.After, asJSON{&r.Files}}
-	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE run_id IN (SELECT value FROM json_each(?)) ORDER BY id`, asJSON{runIDs})
+	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read rollbacks: %w", err)
 	}

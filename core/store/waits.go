@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
 
@@ -16,6 +17,20 @@ type Checkpoint struct {
 	NextDoes  string     `json:"nextDoes,omitempty"` // what a push would be leave for
 	BackTo    stage.Name `json:"backTo,omitempty"`
 	Checks    []string   `json:"checks,omitempty"` // those that the next stage runs first
+}
+
+// Upcoming words what follows it.
+func (c Checkpoint) Upcoming() string {
+	switch next := string(c.Next); {
+	case c.NextDoes != "":
+		return next + ", which " + c.NextDoes
+	case c.NextAgent == "":
+		return next
+	case len(c.Checks) > 0:
+		return next + " with " + c.NextAgent + ", after checking " + phrase.List(c.Checks, "and")
+	default:
+		return next + " with " + c.NextAgent
+	}
 }
 
 // Permission is an agent's request that waits for a person.

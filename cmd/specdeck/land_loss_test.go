@@ -48,6 +48,17 @@ func TestAWorktreeThatWasKeptHoldsWhatItsBaseHasSinceDropped(t *testing.T) {
 	contains(t, p.expect(1, "worktree", "remove", "greet"), "1 unmerged commit")
 }
 
+func TestAKeptWorktreeIsReadyToLandAgainOnceItsLandingIsUndone(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	before := p.head("main")
+	p.git("worktree", "lock", p.tree("greet").dir)
+	p.expect(0, "land", "greet")
+	lacks(t, p.expect(0, "ready", "--json"), "greet")
+	p.git("reset", "--quiet", "--hard", before)
+	contains(t, p.expect(0, "ready", "--json"), "ready-to-land")
+}
+
 func TestALandingEndsWhenAHookKeepsPuttingTheBaseBack(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")

@@ -56,22 +56,47 @@ func (l Lander) checkHistory() error {
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
 func (l Lander) CheckRemote(earlier, now string) error {
 	t := l.Tree
+	if err := l.notePurge(earlier, now); err != nil || len(t.Purged) == 0 {
+		return err
+	}
+	own, err := t.Checkout.Dropped(now, t.Head)
+	patches, patchErr := t.Checkout.Patches(own)
+	if err := cmp.Or(err, patchErr); err != nil {
+		return err
+	}
+	var dropped []string
+	for i, commit := range own {
+		if slices.Contains(t.Purged, patches[i]) {
+			dropped = append(dropped, commit)
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	// The remedy names a commit of the branch, as git may prune any other.
+	upstream := dropped[0]
+	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && t.Checkout.Contains(shared, upstream) {
+		upstream = shared
+	}
+	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back", named(dropped), t.Base)}
+	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
+		t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, upstream), AcceptCommand(t.Worktree)))
+}
+
+// notePurge remembers, by their patches, the branch's commits that the remote's base has dropped: a plain rebase only renames them.
+func (l Lander) notePurge(earlier, now string) error {
+	t := l.Tree
 	if !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
 		return nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)
-	lacked, ownErr := t.Checkout.Dropped(t.Head, earlier) // by their patches, as a plain rebase only renames them
-	dropped = slices.DeleteFunc(dropped, func(commit string) bool { return slices.Contains(lacked, commit) })
-	if err := cmp.Or(err, ownErr); err != nil || len(dropped) == 0 {
+	lacked, ownErr := t.Checkout.Dropped(t.Head, earlier)
+	patches, patchErr := t.Checkout.Patches(slices.DeleteFunc(dropped, func(commit string) bool { return slices.Contains(lacked, commit) }))
+	if err := cmp.Or(err, ownErr, patchErr); err != nil {
 		return err
 	}
-	// Git may prune earlier, and the hold with it, but no commit of the branch.
-	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && !slices.ContainsFunc(dropped, func(commit string) bool { return !t.Checkout.Contains(shared, commit) }) {
-		t.Fetched = shared
-	}
-	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back", named(dropped), t.Base)}
-	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
-		t.Path, phrase.Command("git rebase --onto %.12s %.12s", now, earlier), AcceptCommand(t.Worktree)))
+	t.Purged = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Purged, patches))))
+	return nil
 }
 
 func (l Lander) editedDeltas() ([]string, error) {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -104,6 +105,26 @@ func (c Checkout) AdvanceBranch(branch, commit string) error {
 func (c Checkout) Dropped(tip, old string) ([]string, error) {
 	out, err := c.git(nil, "rev-list", "--abbrev-commit", "--cherry-pick", "--right-only", "--no-merges", tip+"..."+old)
 	return strings.Fields(out), err
+}
+
+// Patches returns an id for what each commit changes, which outlasts a rebase. That of an empty commit is its own.
+func (c Checkout) Patches(commits []string) ([]string, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	whole, err := c.reading(strings.Join(commits, "\n")+"\n").git(nil, "rev-list", "--no-walk=unsorted", "--stdin")
+	diffs, diffErr := c.reading(whole+"\n").atTop().git(nil, "diff-tree", "--stdin", "--root", "--patch", "--full-index")
+	pairs, idErr := c.reading(diffs+"\n").git(nil, "patch-id", "--stable")
+	patches := strings.Fields(whole)
+	byCommit := map[string]string{}
+	for line := range strings.SplitSeq(pairs, "\n") {
+		patch, commit, _ := strings.Cut(line, " ")
+		byCommit[commit] = patch
+	}
+	for i, commit := range patches {
+		patches[i] = cmp.Or(byCommit[commit], commit)
+	}
+	return patches, cmp.Or(err, diffErr, idErr)
 }
 
 // OwnCommits lists a branch's own commits after from, apart from those whose message has a text.

@@ -94,7 +94,9 @@ func (g Grove) List() ([]Tree, error) {
 	var trees []Tree
 	for _, w := range linked {
 		if t, ours := g.recognise(w, linked, records); ours && w.Path != g.Checkout.Top() && !t.Checkout.Foreign() {
-			t.Head = w.Head
+			if t.Head = w.Head; t.Landed == t.Head && !g.staysLanded(g.Checkout.Tip(t.Base), t) {
+				t.Landed = ""
+			}
 			trees = append(trees, t)
 		}
 	}

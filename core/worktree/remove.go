@@ -46,14 +46,14 @@ func (g Grove) WorkIn(t Tree) (w Work, err error) {
 		documents := slices.DeleteFunc(t.Ignored(), func(name string) bool { return !t.InWorkspace(name) || filepath.Base(name) == ".DS_Store" })
 		w.Uncommitted = append(w.Uncommitted, slices.Concat(edits, documents, g.EditedCopies(t))...)
 	}
-	if tip := g.Checkout.Tip(t.Base); !g.untouched(t) && !g.Checkout.Contains(tip, t.Head) && !g.squashedInto(tip, t) {
+	if tip := g.Checkout.Tip(t.Base); !g.untouched(t) && !g.Checkout.Contains(tip, t.Head) && !g.staysLanded(tip, t) {
 		w.Unmerged = max(g.Checkout.Ahead(cmp.Or(tip, t.Start), t.Head), 1)
 	}
 	return w, nil
 }
 
-// squashedInto reports whether a forge has merged its head as other commits, which the base still has.
-func (g Grove) squashedInto(tip string, t Tree) bool {
+// staysLanded reports whether its head has landed, perhaps squashed by a forge, and the base still has that.
+func (g Grove) staysLanded(tip string, t Tree) bool {
 	return t.Landed == t.Head && t.LandedAs != "" && g.Checkout.Contains(tip, t.LandedAs)
 }
 

@@ -174,7 +174,7 @@ func failsOnAProviderError(p *project, cli vendorCLI) {
 func trailsOff(p *project, cli vendorCLI) {
 	p.with(cli, func(prompt string) []scripted.Step {
 		if strings.Contains(prompt, "\nStage: apply") {
-			return []scripted.Step{{Say: "Blocker for the operator: I have no password.", Tool: scripted.Shell, Text: tickAll}, {}}
+			return []scripted.Step{{Say: "Blocker for the operator: I have no password.", Tool: scripted.Shell, Text: tickAll}, {Say: "\n\n"}}
 		}
 		return []scripted.Step{{Say: draftReport, Tool: scripted.Shell, Text: "cat " + tasksFile}, {}}
 	}, dummyKey)

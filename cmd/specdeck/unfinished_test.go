@@ -40,9 +40,49 @@ func TestAnAnswerThatBreaksOffPassesNoReview(t *testing.T) {
 	}
 }
 
+func TestADraftThatCodexFollowsWithARefusedCallPassesNoReview(t *testing.T) {
+	t.Parallel()
+	for name, call := range map[string]scripted.Step{
+		"by a rule":      {Say: draftReport, Tool: scripted.Shell, Text: "mv a b"},
+		"by the sandbox": {Say: draftReport, Tool: scripted.Write, Path: "a.txt", Text: "a\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.with(codexCLI, always(call, scripted.Step{}), dummyKey)
+			writeFile(t, filepath.Join(p.home, codexCLI.rulesFile), codexCLI.denyRules)
+			_, last := p.run(1, codexCLI.flags("--stage", "review", "--pause", "never")...)
+			contains(t, last.Reason, "ended without a word")
+		})
+	}
+}
+
+func TestCopilotsSubagentNeitherPassesNorFailsAReview(t *testing.T) {
+	t.Parallel()
+	for _, cli := range []vendorCLI{copilotCLI, copilotCLI.asking()} {
+		review := func(t *testing.T, exit int, helper, last scripted.Step) string {
+			p := newProject(t)
+			p.with(cli, func(prompt string) []scripted.Step {
+				if strings.Contains(prompt, "\nStage: errand") {
+					return []scripted.Step{helper}
+				}
+				return []scripted.Step{{Say: "I have doubts.", Tool: scripted.Delegate, Text: "Help out.\nStage: errand"}, last}
+			}, dummyKey)
+			return p.expect(exit, append([]string{"run", "greet"}, cli.flags("--stage", "review", "--pause", "never")...)...)
+		}
+		t.Run(cli.id+" says ready", func(t *testing.T) {
+			out := review(t, 1, scripted.Step{Say: draftReport}, scripted.Step{})
+			contains(t, out, "At first sight", "was asked twice")
+			lacks(t, out, "subagent.completed")
+		})
+		t.Run(cli.id+" is cut short", func(t *testing.T) {
+			contains(t, review(t, 0, scripted.Step{Say: "So far I", Truncated: true}, scripted.Step{Say: draftReport}), "So far I", "Review passed")
+		})
+	}
+}
+
 func TestGeminiMaySignOffOnceItHasBeenAskedAgain(t *testing.T) {
 	p := newProject(t)
-	p.with(geminiCLI, always(scripted.Step{Say: draftReport + "以上です。"}), dummyKey)
+	p.with(geminiCLI, always(scripted.Step{Say: draftReport + "**以上です。**"}), dummyKey)
 	p.run(0, geminiCLI.flags("--stage", "review", "--pause", "never")...)
 	equal(t, "calls", p.ended("completed").tokens().Counted(), 2*tokensPerCall)
 }
@@ -56,6 +96,12 @@ func TestAConversationThatIsSummedUpGoesOnAndIsCounted(t *testing.T) {
 		model.OverflowsAt = 3
 		contains(t, p.expect(0, append([]string{"run", "greet"}, opencodeCLI.flags("--stage", "apply", "--pause", "never")...)...), "ContextOverflowError")
 		equal(t, "tokens", p.ended("completed").tokens(), model.Served())
+	})
+	t.Run("opencode keeps overflowing", func(t *testing.T) {
+		p := newProject(t)
+		p.with(opencodeCLI, always(steps...), dummyKey).KeepsOverflowing = true
+		_, last := p.run(1, opencodeCLI.flags("--stage", "apply", "--pause", "never")...)
+		contains(t, last.Reason, "ContextOverflowError", "5 times in a row")
 	})
 	t.Run("copilot is nearly full", func(t *testing.T) {
 		p := newProject(t)

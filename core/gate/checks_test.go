@@ -58,6 +58,7 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Blocker for the operator: None. Empty names cannot be saved now.":               "",
 		"Blocker for the operator: None.\nSummary: all but the docs were there.":         "",
 		"Blocker for the operator: None.\nI cannot reach it.":                            "Blocked: None. I cannot reach it.",
+		"Blocker for the operator: None. The tests could not be run.":                    "Blocked: None. The tests could not be run.",
 		"Blocker for the operator: None. Unable to test.":                                "Blocked: None. Unable to test.",
 		"Blocker for the operator: None. It could not be run.":                           "Blocked: None. It could not be run.",
 		"Blocker for the operator: None.\nSummary: users could not log in, and now can.": "",

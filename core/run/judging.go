@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -210,7 +211,7 @@ func (a *attempt) report(ctx context.Context, extra briefExtra) (gate.Report, er
 
 // doubt says why a report may be only a draft. A reviewer that has been asked again may end on a whole sentence.
 func (c *call) doubt(r gate.Report, askedAgain bool) error {
-	last, _ := utf8.DecodeLastRuneInString(r.After)
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(r.After, `*_)"'”’」`))
 	switch signsOff := askedAgain && unicode.Is(unicode.Sentence_Terminal, last); {
 	case c.trailedOff:
 		return errors.New("it went on after its json block, which may have been a draft, and ended without a word")

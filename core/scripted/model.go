@@ -36,6 +36,8 @@ type Model struct {
 	BreaksAt int
 	// OverflowsAt, if set, is the step that is refused once, as too long for the context.
 	OverflowsAt int
+	// KeepsOverflowing refuses every request that offers tools in that way.
+	KeepsOverflowing bool
 
 	mu      sync.Mutex
 	calls   int
@@ -87,7 +89,7 @@ const responsesPath = "/v1/responses"
 var formats = []format{
 	{"/v1/messages", []Tool{Read, Write, Edit, Shell, Delegate}, true, readMessages, writeMessages},
 	{responsesPath, []Tool{Write, Shell, Patch}, false, readResponses, writeResponses},
-	{"/v1/chat/completions", []Tool{Write, Shell}, false, readChat, writeChat},
+	{"/v1/chat/completions", []Tool{Write, Shell, Delegate}, false, readChat, writeChat},
 	{geminiMethod, []Tool{Write, Shell}, false, readGemini, writeGemini},
 }
 
@@ -121,7 +123,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch step := m.due(q); {
 	case err != nil || m.BreaksAt > 0 && q.results+1 >= m.BreaksAt:
 		refuse(w, http.StatusBadRequest, "invalid_request_error")
-	case q.results+1 == m.OverflowsAt && !m.overflowed.Swap(true):
+	case q.results+1 == m.OverflowsAt && !m.overflowed.Swap(true), m.KeepsOverflowing && len(q.tools) > 0:
 		refuse(w, http.StatusBadRequest, overflow)
 	case q.model == UnknownModel:
 		refuse(w, http.StatusNotFound, "not_found_error")
@@ -214,6 +216,9 @@ func (q *question) offer(tools ...named) {
 
 // toolInput has the arguments of every agent's tools. Each call sets those that its tool takes.
 type toolInput struct {
+	AgentType    string `json:"agent_type,omitempty"`
+	Name         string `json:"name,omitempty"`
+	Mode         string `json:"mode,omitempty"`
 	Path         string `json:"file_path,omitempty"`
 	CopilotPath  string `json:"path,omitempty"`
 	OpencodePath string `json:"filePath,omitempty"`

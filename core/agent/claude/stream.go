@@ -86,7 +86,6 @@ type session struct {
 	channel *channel        // nil unless it asks
 	opened  map[string]call // the opening count of each conversation's call in flight
 	capped  bool
-	own     string // its last words, and not a subagent's
 
 	// These are for a user's settings that turn work in the background on again. Each piece of that ends in a result.
 	closed map[string]usage.Tokens
@@ -131,10 +130,10 @@ func (s *session) readMessage(e event) {
 			s.Fail(http.StatusUnauthorized, b.Text)
 		case e.Error != "": // claude's words about a failure, and not the model's
 			s.Complain(b.Text)
+		case b.Type == "text" && e.Type == "assistant" && e.Parent != "":
+			s.SayAside(b.Text)
 		case b.Type == "text" && e.Type == "assistant":
-			if s.Say(b.Text); e.Parent == "" {
-				s.own = s.Message
-			}
+			s.Say(b.Text)
 		case b.Type == "tool_use":
 			s.Use(b.Name, b.Input)
 		case b.Type == "tool_result" && b.IsError:
@@ -189,7 +188,9 @@ func (s *session) readResult(e event) {
 		s.Fail(e.APIErrorStatus, cmp.Or(strings.TrimSpace(e.Result+" "+strings.Join(e.Errors, " ")), e.Subtype))
 		return
 	}
-	s.Message, s.Stale = cmp.Or(e.Result, s.own), e.Result == ""
+	if s.Stale = strings.TrimSpace(e.Result) == ""; !s.Stale {
+		s.Message = e.Result
+	}
 	if s.StoppedShort(""); s.tasks > 0 {
 		s.StoppedShort("that work was left in the background")
 	}

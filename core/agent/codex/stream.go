@@ -35,10 +35,11 @@ type tokens struct {
 type record struct {
 	Type    string
 	Payload struct {
-		ResponseID          string `json:"response_id"`
-		Type, Model, Output string
-		Usage               tokens
-		Error               struct{ Message string }
+		ResponseID                string `json:"response_id"`
+		Type, Model, Output, Role string
+		Content                   []struct{ Text string }
+		Usage                     tokens
+		Error                     struct{ Message string }
 	}
 }
 
@@ -98,11 +99,30 @@ func (s session) readItem(i item) bool {
 	return true
 }
 
+// transcribe also sees the calls that a rule or the sandbox refused, of which the output says nothing.
+func transcribe(t *structured.Transcript, r record) {
+	switch p := r.Payload; {
+	case p.Type == "task_complete":
+		t.Ended()
+	case r.Type != "response_item":
+	case strings.HasSuffix(p.Type, "_call"):
+		t.UsedTool()
+	case p.Role == "assistant":
+		var text string
+		for _, part := range p.Content {
+			text += part.Text
+		}
+		t.Said(text)
+	}
+}
+
 // ledger also has what the output leaves out: a command that a rule forbids, and a failure that codex-acp
 // reports as the message of a turn that went well.
 func ledger(s *structured.Session, thread string) structured.Ledger {
 	return &structured.Files{Dir: s.Home("CODEX_HOME", ".codex"), Pattern: "sessions/*/*/*/rollout-*-" + thread + ".jsonl", Line: func(line []byte) {
-		switch r := agent.Decode[record](line); {
+		r := agent.Decode[record](line)
+		transcribe(&s.Transcript, r)
+		switch {
 		case r.Type == "token_usage_record":
 			s.Count(structured.Call{ID: r.Payload.ResponseID, Model: r.Payload.Model, Tokens: structured.Uncached(usage.Tokens(r.Payload.Usage))})
 		case strings.HasPrefix(r.Payload.Output, "exec_command failed") && strings.Contains(r.Payload.Output, "` rejected: "):

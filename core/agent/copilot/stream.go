@@ -9,10 +9,12 @@ import (
 // event is one line of the output, or of the session's file.
 type event struct {
 	Type, ID  string
+	AgentID   string // of a subagent
 	Ephemeral bool
 	ExitCode  int
 	Data      struct {
 		Content, Message, ErrorMessage, ToolName string
+		ToolRequests                             []struct{}
 		StatusCode                               int
 		Arguments                                structured.ToolInput
 		Error                                    struct{ Message string }
@@ -48,9 +50,15 @@ type session struct {
 func (s *session) read(line []byte) bool {
 	switch e := agent.Decode[event](line); e.Type {
 	case "user.message":
-		s.Open(s.id)
+		if e.AgentID == "" {
+			s.Open(s.id)
+		}
 	case "assistant.message":
-		s.Say(e.Data.Content)
+		if e.AgentID == "" {
+			s.Say(e.Data.Content)
+		} else {
+			s.SayAside(e.Data.Content)
+		}
 	case "tool.execution_start":
 		s.Use(e.Data.ToolName, e.Data.Arguments)
 	case "tool.execution_complete":
@@ -67,9 +75,21 @@ func (s *session) read(line []byte) bool {
 		s.Answered()
 	case "assistant.turn_start", "assistant.turn_end", "subagent.selected", "abort":
 	default:
-		return e.Ephemeral
+		return e.Ephemeral || e.AgentID != ""
 	}
 	return true
+}
+
+// transcribe leaves out a subagent, whose words pass for the agent's under ACP.
+func transcribe(t *structured.Transcript, message event) {
+	if message.AgentID != "" {
+		return
+	}
+	if t.Said(message.Data.Content); len(message.Data.ToolRequests) > 0 {
+		t.UsedTool()
+	} else {
+		t.Ended()
+	}
 }
 
 // ledger also has the session's failure, which under ACP copilot reports as the message of a turn that went well.
@@ -81,6 +101,8 @@ func ledger(s *structured.Session, id string) structured.Ledger {
 			if e.Data.Usage.ParentToolCallID == "" { // a subagent's failure is for its parent to see to
 				s.StoppedShort(e.Data.Usage.cutShort())
 			}
+		case "assistant.message":
+			transcribe(&s.Transcript, e)
 		case "session.compaction_complete":
 			s.Count(e.Data.CompactionTokensUsed.named(e.ID))
 		case "session.error":

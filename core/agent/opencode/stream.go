@@ -48,9 +48,10 @@ func (s *session) read(line []byte) bool {
 		s.Answered() // the only sign until its tools have finished
 		s.Open(e.SessionID)
 	case "text":
-		s.Say(e.Part.Text)
-		s.texts = append(s.texts, e.Part.Text)
-		s.Message = strings.Join(s.texts, "\n")
+		if s.Say(e.Part.Text); strings.TrimSpace(e.Part.Text) != "" {
+			s.texts = append(s.texts, e.Part.Text)
+			s.Message = strings.Join(s.texts, "\n")
+		}
 	case "tool_use":
 		s.Use(e.Part.Tool, e.Part.State.Input)
 		if e.Part.Tool == "invalid" { // a tool that a rule denies is not offered at all

@@ -38,7 +38,7 @@ func (s *Session) skipEarlierCalls() {
 	emit := s.Emit
 	s.ledger, s.replaying, s.Emit = s.Ledger(s, s.In.Resume), true, func(agent.Event) {}
 	s.ledger.Read()
-	s.replaying, s.verdict, s.Emit = false, verdict{}, emit
+	s.replaying, s.verdict, s.Transcript, s.Emit = false, verdict{}, Transcript{}, emit
 }
 
 func (s *Session) closeLedger() {

@@ -29,8 +29,9 @@ type Session struct {
 	// Aside is near the start of the lines that Talk never waits for, so that it can do without one that is too long.
 	Aside string
 
-	Message string // the agent's last message so far
-	Stale   bool   // it has gone on since that message
+	Message    string // the agent's last message so far
+	Stale      bool   // it has gone on since that message
+	Transcript Transcript
 
 	turn   sync.Mutex
 	abort  func()
@@ -70,7 +71,8 @@ func (s *Session) Run(ctx context.Context, argv []string, read func(line []byte)
 	}
 	stop()
 	s.closeLedger()
-	if s.EndMessage(); s.Stale {
+	s.EndMessage()
+	if s.heedTranscript(); s.Stale {
 		s.Emit(agent.Event{Kind: agent.TrailedOff})
 	}
 	err = cmp.Or(err, s.judge(exit, argv))

@@ -23,11 +23,14 @@ type speech struct {
 
 // Say passes on one whole message of the agent's.
 func (s *Session) Say(text string) {
-	if text != "" {
+	if strings.TrimSpace(text) != "" {
 		s.Message, s.Stale = text, false
 		s.sayLines(text)
 	}
 }
+
+// SayAside passes on a subagent's message, which is not the agent's answer.
+func (s *Session) SayAside(text string) { s.sayLines(text) }
 
 // sayLines breaks up a long text, of which a log would keep only the start.
 func (s *Session) sayLines(text string) {
@@ -89,7 +92,7 @@ type ToolInput struct {
 // Use passes on a tool call.
 func (s *Session) Use(tool string, in ToolInput) {
 	s.EndMessage()
-	s.Stale, s.shortInARow = true, 0
+	s.Stale, s.shortInARow, s.stumbles = true, 0, 0
 	path := strings.TrimPrefix(cmp.Or(in.Path, in.SnakePath, in.CamelPath), s.In.Dir+string(filepath.Separator))
 	s.work(agent.UsedTool, strings.TrimSpace(tool+" "+cmp.Or(in.Command, in.Pattern, path, in.URL, in.Query, in.Description)))
 }

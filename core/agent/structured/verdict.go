@@ -77,8 +77,8 @@ type verdict struct {
 	clue     failure // a cause named since that answer, apart from the agent's own ending
 	limit    *limit
 
-	shortInARow int // with no tool call between them
-	stumbled    bool
+	shortInARow, stumbles int // with no tool call between them
+	stumbled              bool
 }
 
 // Finish records that the agent says it is done.
@@ -98,16 +98,21 @@ func (s *Session) StoppedShort(reason string) {
 	if s.shortInARow++; reason == "" {
 		s.shortInARow = 0
 	}
-	if s.shortInARow >= mostShortAnswers && !s.replaying {
-		s.Abort(0, fmt.Sprintf("%s%s, %d times in a row", StoppedEarly, reason, s.shortInARow))
+	s.abortAtMost(s.shortInARow)
+}
+
+func (s *Session) abortAtMost(inARow int) {
+	if inARow >= mostShortAnswers && !s.replaying {
+		s.Abort(0, fmt.Sprintf("%s%s, %d times in a row", StoppedEarly, s.short, inARow))
 	}
 }
 
 // Stumbled is StoppedShort for a failure that the agent may get over, and after which it exits 1 even so.
 func (s *Session) Stumbled(words string) {
 	s.Complain(words)
-	s.StoppedShort(words)
-	s.stumbled = true
+	s.short, s.stumbled = words, true
+	s.stumbles++ // counted apart, as the summary that follows each is a whole answer
+	s.abortAtMost(s.stumbles)
 }
 
 // Answered records a sign that the model has answered, where there is nothing to show for it yet.

@@ -14,10 +14,7 @@ const (
 	greetProposal = "openspec/changes/greet/proposal.md"
 )
 
-func (p *project) preCommit(script string) {
-	p.write(".git/hooks/pre-commit", "#!/bin/sh\n"+script+"\n")
-	must(p.t, os.Chmod(filepath.Join(p.dir, ".git/hooks/pre-commit"), 0o755))
-}
+func (p *project) preCommit(script string) { p.script(".git/hooks/pre-commit", script) }
 
 func (p *project) replace(name, old, text string) {
 	p.t.Helper()
@@ -63,8 +60,7 @@ func TestALandingEndsWhenAHookKeepsPuttingTheBaseBack(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")
 	before := p.head("main")
-	p.write(".git/hooks/post-merge", "#!/bin/sh\ngit reset --quiet --hard "+before+"\n")
-	must(t, os.Chmod(filepath.Join(p.dir, ".git/hooks/post-merge"), 0o755))
+	p.script(".git/hooks/post-merge", "git reset --quiet --hard "+before)
 	contains(t, p.expect(1, "land", "greet"), "does not stay there", "`git reflog main`")
 	equal(t, "main", p.head("main"), before)
 	must(t, os.Remove(filepath.Join(p.dir, ".git/hooks/post-merge")))
@@ -308,19 +304,4 @@ func TestNewerDocumentsAreCarriedToAnOlderBaseAndABorrowedBranchStays(t *testing
 	contains(t, p.tree("greet").read(greetProposal), "warmly")
 	p.run(0, "--land")
 	equal(t, "the branch", p.head("mine"), p.head("release"))
-}
-
-func TestAWorktreeWithASubmoduleIsRemoved(t *testing.T) {
-	p := newProject(t)
-	for _, program := range []string{"basename", "dirname", "uname", "tr", "grep", "wc", "expr"} {
-		p.allow(program)
-	}
-	library := t.TempDir()
-	p.git("init", "--quiet", library)
-	p.git("-C", library, "commit", "--quiet", "--allow-empty", "--message", "Start")
-	p.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library, "lib")
-	p.write(projectSet, "setup: git -c protocol.file.allow=always submodule update --init\n")
-	p.commit("Use a library")
-	p.run(0, "--land")
-	equal(t, "the worktree", p.tree("greet").exists("."), false)
 }

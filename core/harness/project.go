@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 
@@ -18,7 +19,11 @@ const (
 	// ProjectFile holds the settings that Workbench does not have.
 	ProjectFile = "openspec/specdeck.yaml"
 
-	week = 7 * 24 * 60 * 60
+	// DefaultCommitPrefix has the form of Conventional Commits, which many projects' hooks insist on.
+	DefaultCommitPrefix = "chore(" + changeMark + "):"
+
+	changeMark = "{change}"
+	week       = 7 * 24 * 60 * 60
 )
 
 // ReviewDepth is how many reviewers judge the quality of the work.
@@ -41,8 +46,15 @@ type Project struct {
 	Setup        string `yaml:"setup"`
 	SetupSeconds int    `yaml:"setupSeconds"`
 	MaxParallel  int    `yaml:"maxParallel"`
+	// CommitPrefix starts the subject of each commit in a worktree.
+	CommitPrefix string `yaml:"commitPrefix"`
 	// PullSeconds is how long the git stage waits for a pull request's checks.
 	PullSeconds int `yaml:"pullSeconds"`
+}
+
+// SubjectOf returns the subject of a commit for a change.
+func (p Project) SubjectOf(change, what string) string {
+	return strings.ReplaceAll(cmp.Or(p.CommitPrefix, DefaultCommitPrefix), changeMark, change) + " " + what
 }
 
 // number is a key of ProjectFile that takes a whole number from 1 up.
@@ -96,7 +108,8 @@ func parseProject(text string) (Project, error) {
 	for _, n := range p.numbers() {
 		wrong.unless(*n.value > 0 && *n.value <= n.most, "%s must be from 1 to %d", n.key, n.most)
 	}
-	p.Setup = strings.TrimSpace(p.Setup)
+	p.Setup, p.CommitPrefix = strings.TrimSpace(p.Setup), strings.TrimSpace(p.CommitPrefix)
+	wrong.unless(!strings.ContainsFunc(p.CommitPrefix, unicode.IsControl), "%s must be one line", CommitPrefixKey)
 	checks := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Checks)) {
 		_, twice := checks[strings.ToLower(name)]

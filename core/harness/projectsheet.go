@@ -16,6 +16,7 @@ const (
 	CheckSecondsKey Key = "checkSeconds"
 	SetupKey        Key = "setup"
 	SetupSecondsKey Key = "setupSeconds"
+	CommitPrefixKey Key = "commitPrefix"
 	MaxParallelKey  Key = "maxParallel"
 	PullSecondsKey  Key = "pullSeconds"
 	NewCheckKey     Key = "newCheck.name"
@@ -65,6 +66,9 @@ func (p Project) values() Values {
 	if p.Setup != "" {
 		values[SetupKey] = strings.ReplaceAll(p.Setup, "\n", lineEnd)
 	}
+	if p.CommitPrefix != "" {
+		values[CommitPrefixKey] = p.CommitPrefix
+	}
 	for name, command := range p.Checks {
 		values[CheckKey(name)] = cmp.Or(strings.ReplaceAll(command, "\n", lineEnd), Obvious)
 	}
@@ -81,7 +85,7 @@ func (s ProjectSheet) Edit(values Values) (string, []Fault) {
 	} else {
 		wrong.unless(name+values[NewCommandKey] == "", "%s needs both a name and a command", NewCheckKey)
 	}
-	plain := []Key{ReviewKey, SetupKey}
+	plain := []Key{ReviewKey, SetupKey, CommitPrefixKey}
 	for _, n := range s.Project.numbers() {
 		_, err := asWhole(cmp.Or(values[n.key], "1"))
 		wrong.unless(err == nil, "%s %v", n.key, err)
@@ -117,7 +121,7 @@ func writeProjectKey(top *yaml.Node, key Key, value string) {
 		if dropKey(parent, name); isCheck && len(parent.Content) == 0 {
 			dropKey(top, checksKey)
 		}
-	case isCheck || key == SetupKey:
+	case isCheck || key == SetupKey || key == CommitPrefixKey:
 		node.SetString(strings.ReplaceAll(strings.TrimPrefix(value, Obvious), lineEnd, "\n"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,9 +26,12 @@ func (l Lander) checkHistory() error {
 	leaks, leakErr := t.Checkout.Committers(tip, t.Head, slices.Collect(maps.Keys(t.Copied)))
 	deltas, deltaErr := l.editedDeltas()
 	touched, touchErr := t.Touched()
+	_, unpushed, err := t.Checkout.Submodules()
+	unpushed = slices.DeleteFunc(unpushed, func(submodule string) bool {
+		return !slices.ContainsFunc(touched, func(name string) bool { return strings.HasPrefix(submodule+"/", name+"/") })
+	})
 	var dropped []string
-	var err error
-	if t.From != "" && t.Checkout.Contains(t.Head, t.From) {
+	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) {
 		dropped, err = t.Checkout.Dropped(tip, t.From)
 	}
 	switch {
@@ -35,6 +39,8 @@ func (l Lander) checkHistory() error {
 		return cmp.Or(leakErr, deltaErr, touchErr, err)
 	case len(leaks) > 0:
 		return l.Hold(store.InTheWay, "", fmt.Sprintf("a file that %s names has been committed on its branch, in %s: take it out of that history", worktree.IncludeFile, named(leaks)))
+	case len(unpushed) > 0:
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("it moves the submodule %s, of which only its worktree has some commits: push them from %s", named(unpushed), filepath.Join(t.Path, unpushed[0])), unpushed...)
 	case len(deltas) > 0:
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case len(dropped) > 0:

@@ -110,5 +110,8 @@ func (l Lander) backOut() error {
 }
 
 func (l Lander) holdForEdits(dirty []string) error {
+	if filled, _ := l.Tree.Checkout.FilledPlaceholders(); len(filled) > 0 { // dirty has just been read with these
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("its worktree holds files in %s, a submodule that is not checked out, where git cannot see them: move them out of %s", filled[0], l.Tree.Path), filled...)
+	}
 	return l.Hold(store.InTheWay, "", fmt.Sprintf("its worktree holds uncommitted edits to %s: commit or undo them in %s", named(dirty), l.Tree.Path), dirty...)
 }

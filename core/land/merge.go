@@ -30,7 +30,9 @@ func (l Lander) BringIn(commit string) (bool, error) {
 		return false, err
 	}
 	conflicts, err := l.merge(commit)
-	if err == nil && len(conflicts) > 0 {
+	if err == nil && slices.ContainsFunc(conflicts, t.InWorkspace) {
+		err = l.Hold(store.InTheWay, commit, l.settleByHand(commit, conflicts), conflicts...)
+	} else if err == nil && len(conflicts) > 0 {
 		err = l.Hold(store.Conflict, commit, fmt.Sprintf("it conflicts with %s in %s", t.Base, named(conflicts)), conflicts...)
 	}
 	if err == nil {
@@ -54,8 +56,7 @@ func (l Lander) CatchUp(commit string) error {
 	switch {
 	case err != nil:
 	case slices.ContainsFunc(conflicts, t.InWorkspace):
-		guarded := slices.DeleteFunc(conflicts, func(name string) bool { return !t.InWorkspace(name) })
-		err = fault.New(fault.Refused, "it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and start again", t.Base, named(guarded), phrase.Command("git merge %s", t.Base), t.Path)
+		err = fault.New(fault.Refused, "%s. Then start again", l.settleByHand(commit, conflicts))
 	case len(conflicts) == 0:
 		err = l.commitMerge(commit)
 	default:
@@ -64,6 +65,16 @@ func (l Lander) CatchUp(commit string) error {
 		return l.Grove.Save(t)
 	}
 	return errors.Join(err, l.backOut())
+}
+
+// settleByHand is the remedy for conflicts of which some are in the workspace.
+func (l Lander) settleByHand(commit string, conflicts []string) string {
+	t, other := l.Tree, l.Tree.Base
+	if !t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // it is the remote's
+		other = fmt.Sprintf("%.12s", commit)
+	}
+	guarded := slices.DeleteFunc(slices.Clone(conflicts), func(name string) bool { return !t.InWorkspace(name) })
+	return fmt.Sprintf("it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and commit", t.Base, named(guarded), phrase.Command("git merge %s", other), t.Path)
 }
 
 func (l Lander) commitMerge(commit string) error {

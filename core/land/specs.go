@@ -39,21 +39,18 @@ func (l Lander) archiveOn(commit, folder string, past openspec.History) (*opensp
 	return openspec.Root{Path: scratch, Project: scratch}.PlanArchive(t.Name, openspec.ArchiveOptions{AllowOpenTasks: true, AcceptFindings: true, History: past})
 }
 
-// archivedSpecs returns what the archive wrote, for each spec that is on the branch as it left it, spacing apart.
+// archivedSpecs returns what the archive wrote, for each spec that is on the branch as it left it, formatting apart.
 // byHand has the others that it should have written.
 func (l Lander) archivedSpecs(fork, folder string) (exact, byHand []openspec.SpecUpdate, err error) {
 	archival, err := l.archiveOn(fork, folder, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	same := func(a, b string) bool {
-		return slices.Equal(strings.Fields(a), strings.Fields(b))
-	}
 	for _, spec := range archival.Specs {
 		switch now, _ := os.ReadFile(filepath.Join(l.Tree.Root.Path, openspec.SpecPath(spec.ID))); {
-		case same(string(now), spec.After):
+		case sameDocument(string(now), spec.After):
 			exact = append(exact, spec)
-		case !same(string(now), spec.Before): // or else its deltas were skipped
+		case !sameDocument(string(now), spec.Before): // or else its deltas were skipped
 			byHand = append(byHand, spec)
 		}
 	}

@@ -21,7 +21,15 @@ func (c Checkout) Edits() ([]Edit, error) {
 	for _, record := range splitZero(out) {
 		edits = append(edits, Edit{Path: record[3:], Untracked: record[0] == '?', Staged: record[0] > '?', Unstaged: record[1] > '?'})
 	}
-	return edits, err
+	if err != nil || !slices.Contains(c.options, lfsOff) {
+		return edits, err
+	}
+	unedited, err := c.trueToPointers(nil)
+	slices.Sort(unedited)
+	return slices.DeleteFunc(edits, func(e Edit) bool {
+		_, found := slices.BinarySearch(unedited, e.Path)
+		return found && !e.Staged
+	}), err
 }
 
 // CanCommit reports whether git knows an author and a committer.

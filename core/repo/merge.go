@@ -18,10 +18,11 @@ func (c Checkout) MergeHead() string {
 // StartMerge merges a commit into the files and the index, and commits nothing. Conflicts are no error.
 func (c Checkout) StartMerge(commit string) error {
 	// An archived change is a moved folder, into which git would otherwise move other people's new files.
-	c.options = []string{"-c", "merge.directoryRenames=false", "-c", "rerere.enabled=false"}
-	_, err := c.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)
+	merger := c
+	merger.options = []string{"-c", "merge.directoryRenames=false", "-c", "rerere.enabled=false"}
+	_, err := merger.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)
 	if c.MergeHead() != "" {
-		return nil
+		return c.followMerge()
 	}
 	return err
 }
@@ -34,8 +35,14 @@ func (c Checkout) Conflicts() ([]string, error) {
 
 // AbortMerge returns a worktree that was clean to before StartMerge, whatever a hook has edited since.
 func (c Checkout) AbortMerge() error {
-	_, err := c.git(nil, "reset", "--quiet", "--hard")
-	return err
+	moved, _, err := c.stagedSubmodules()
+	if err == nil {
+		_, err = c.git(nil, "reset", "--quiet", "--hard", "--no-recurse-submodules")
+	}
+	if err != nil {
+		return err
+	}
+	return c.updateSubmodules(moved)
 }
 
 // Take makes a file or folder what it is in a commit, in the index and on disk. name is relative to the checkout's folder.

@@ -56,6 +56,9 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 		env = append(env, "GIT_OBJECT_DIRECTORY="+scratch,
 			"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(c.CommonDir, "objects")))
 	}
+	if err := c.keepPointers(env); err != nil {
+		return State{}, err
+	}
 	if err := c.add(env, "--", ":/"); err != nil {
 		return State{}, err
 	}
@@ -65,7 +68,7 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 			return state, err
 		}
 	}
-	if _, err := c.git(env, "rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", changesDir); err != nil {
+	if _, err := c.git(env, c.beyondCone("rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", changesDir)...); err != nil {
 		return state, err
 	}
 	id, err := c.git(env, "write-tree")
@@ -79,7 +82,7 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 
 // add takes exit 1 as success: some path was passed over, such as a nested repository with no commit yet.
 func (c Checkout) add(env []string, args ...string) error {
-	_, err := c.git(env, append([]string{"add", "--all", "--ignore-errors"}, args...)...)
+	_, err := c.git(env, append(c.beyondCone("add", "--all", "--ignore-errors"), args...)...)
 	if exitedWith(err, 1) {
 		return nil
 	}

@@ -123,15 +123,10 @@ func (c Checkout) ForgetUnfinished(path string) error {
 	return err
 }
 
-// Submodules reports whether any is checked out here, and lists those with commits that no remote has.
-func (c Checkout) Submodules() (some bool, unpushed []string, err error) {
-	if _, missing := os.Stat(filepath.Join(c.GitDir, "modules")); missing == nil {
-		var out string
-		out, err = c.atTop().git(nil, "submodule", "foreach", "--quiet", "--recursive",
-			`test -z "$(git rev-list --max-count=1 --all --not --remotes --tags)" || printf '%s\0' "$displaypath"`)
-		some, unpushed = true, splitZero(out)
-	}
-	return some, unpushed, err
+// Tracks reports whether git tracks a file, or any in a folder. The path leads from the top.
+func (c Checkout) Tracks(name string) bool {
+	found, _ := c.atTop().git([]string{literalPaths}, "ls-tree", "HEAD", "--", name) // with no commit, it tracks nothing
+	return found != ""
 }
 
 // IgnoredHere lists, from the top, the ignored files, with a wholly ignored folder as one.

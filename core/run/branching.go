@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"specdeck/core/fault"
+	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -138,6 +139,16 @@ func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error
 	return s, s.describeWorktree(p, t, change)
 }
 
+// warnOfNoSetup names what the user's checkout has, and git does not give a new worktree.
+func (s Site) warnOfNoSetup(p *Preflight, t worktree.Tree) {
+	if s.Home().Checkout.HasSubmodules() {
+		p.warn("the worktree starts without the submodules: to have them, put `setup: git submodule update --init` in " + harness.ProjectFile)
+	}
+	if lack := s.Grove().HooksLacked(t, p.Worktree.Copies); lack != "" && t.Branch != "" {
+		p.warn(lack)
+	}
+}
+
 func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.Change) (err error) {
 	note := &WorktreeNote{Path: t.Path, Branch: t.Branch, Base: t.Base, New: t.Head == "", Setup: p.settings.Project.Setup}
 	if p.Worktree = note; note.Setup == "" && note.New {
@@ -155,6 +166,9 @@ func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.
 	}
 	if note.Copies, err = s.Grove().Included(); err != nil {
 		p.refuse(err)
+	}
+	if note.Setup == "" {
+		s.warnOfNoSetup(p, *t)
 	}
 	left, err := s.look().leftBehind()
 	if len(left) > 0 && (s.Review == nil || s.Review.To == s.Home().Checkout.Head()) {

@@ -42,6 +42,11 @@ func (s Site) unsettled(change string) error {
 			return fault.New(fault.Refused, "cannot archive %q: %w", change, cmp.Or(err, fmt.Errorf("its conflicts with %s are not resolved: run it, or resolve and commit them in %s", t.Base, t.Path)))
 		}
 	}
+	if read, err := s.Root.Change(change); err == nil { // the archive says what is wrong with any other
+		if err := s.specsLeftOut(read); err != nil {
+			return fmt.Errorf("cannot archive %q: %w", change, err)
+		}
+	}
 	if failed, err := s.inspectOrphans(); err != nil || failed[change] != nil {
 		return cmp.Or(err, failed[change])
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
+	"specdeck/core/fault"
 	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
@@ -25,6 +28,11 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 	}
 	if obstacle := s.Obstacle(change); obstacle != "" && !p.choice.draft {
 		p.refuse(errors.New(obstacle))
+	}
+	if s.Tree == nil || s.Tree.Exists() { // a new worktree has all of openspec/
+		if err := s.specsLeftOut(change); err != nil {
+			p.refuse(err)
+		}
 	}
 	waits, err := s.waitsOn(change.Meta.BlockedBy...)
 	if err != nil {
@@ -131,6 +139,21 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
 	p.InInbox = p.InInbox || p.Entry == stage.Archive && (len(st.WaitsOn) > 0 || !preview.Archivable())
+}
+
+// specsLeftOut refuses a change whose specs a sparse checkout hides: an archive would take them for new, and replace them.
+func (s Site) specsLeftOut(change *openspec.Change) error {
+	var specs []string
+	for _, name := range change.Files {
+		if rest, isDelta := strings.CutPrefix(name, change.Dir+"/specs/"); isDelta {
+			specs = append(specs, openspec.SpecPath(path.Dir(rest)))
+		}
+	}
+	hidden, err := s.Checkout.LeftOut(specs...)
+	if len(hidden) == 0 {
+		return err
+	}
+	return fault.New(fault.Refused, "a sparse checkout leaves out %s, which its delta is for: run `git sparse-checkout add openspec` in %s", phrase.List(phrase.Few(hidden, 3), "and"), s.Checkout.Dir)
 }
 
 // Obstacle says why a change cannot be run at all. It is empty if it can.

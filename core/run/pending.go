@@ -122,6 +122,9 @@ func (r *Run) settle(ctx context.Context, next turn) (turn, error) {
 	if err == nil && next.stage.UsesAgent() {
 		err = r.setUp(ctx, next.stage)
 	}
+	if err == nil && next.stage.UsesAgent() {
+		err = r.rehearse(ctx, next.stage)
+	}
 	if err != nil {
 		return next, err
 	}

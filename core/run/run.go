@@ -65,6 +65,7 @@ type Run struct {
 	lastVoided    bool
 	subject       *openspec.Change // what it works on, where that is no active change
 	port          string
+	rehearsed     bool
 	declined      bool
 }
 

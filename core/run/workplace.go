@@ -87,6 +87,20 @@ func (r *Run) setUp(ctx context.Context, before stage.Name) error {
 	return err
 }
 
+// rehearse tries the repository's rules for commits once, after the setup and before any agent is paid.
+func (r *Run) rehearse(ctx context.Context, first stage.Name) error {
+	t := r.site.Tree
+	if t == nil || t.Branch == "" || r.rehearsed {
+		return nil
+	}
+	r.rehearsed = true
+	if lack := r.site.Grove().HooksLacked(*t, nil); lack != "" {
+		r.note(first, "%s", phrase.Sentence(lack))
+		r.update(func(p *store.Progress) { p.Warnings = append(p.Warnings, phrase.Sentence(lack)) })
+	}
+	return r.site.Grove().Rehearse(ctx, t, string(stage.Apply))
+}
+
 // commit keeps a stage's work on the branch. In the user's own checkout it does nothing.
 func (r *Run) commit(done stage.Name) error {
 	t := r.site.Tree

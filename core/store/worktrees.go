@@ -41,6 +41,7 @@ type Worktree struct {
 	Reviewed bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch    *Hitch            `json:"hitch,omitempty"`
 	Pull     string            `json:"pull,omitempty"`    // the address of its pull request
+	Refused  string            `json:"refused,omitempty"` // the commit message that a hook turned down in a trial
 	Purged   []string          `json:"purged,omitempty"`  // the patches that the remote's base has dropped, as git may prune their commits
 	Fetched  string            `json:"fetched,omitempty"` // the remote's base, as it was last seen to hold all that the branch has of it
 	Route    Route             `json:"route,omitempty"`   // which its last run set out on

@@ -170,6 +170,9 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 			return err
 		}
 	}
+	if err := t.Checkout.CoverWorkspace(); err != nil {
+		return err
+	}
 	if err := g.carry(t); err != nil {
 		return fmt.Errorf("carry %s into its worktree, %s, where it is kept for the next start: %w", t.Name, t.Path, err)
 	}

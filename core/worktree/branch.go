@@ -55,9 +55,6 @@ func (t Tree) Fault() error {
 // adrift reports whether its folder is there, and no longer leads to the repository.
 func (t Tree) adrift() bool { return !t.Missing && !exists(t.Checkout.GitDir) }
 
-// subject has the form of Conventional Commits, which many projects' hooks insist on.
-func (t Tree) subject(what string) string { return "chore(" + t.Name + "): " + what }
-
 // Commit commits all that has changed, apart from the files that were copied in. what is a few words for its subject.
 func (t *Tree) Commit(what string) error {
 	if now := t.Checkout.Branch(); now != t.Branch {
@@ -112,13 +109,13 @@ func (t Tree) AfterSeal() []string {
 // Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
-	var paths []string
+	paths, unseenErr := t.Checkout.FilledPlaceholders()
 	for _, e := range edits {
 		if t.Copied[e.Path] == "" {
 			paths = append(paths, e.Path)
 		}
 	}
-	return paths, err
+	return paths, cmp.Or(err, unseenErr)
 }
 
 // Touched lists, from the top, the files outside the workspace that the branch has changed.

@@ -39,6 +39,8 @@ type Tree struct {
 	Adopted  bool   // specdeck has no record of it yet
 	Root     openspec.Root
 	Checkout repo.Checkout
+
+	settings openspec.Root // the workspace in the user's checkout
 }
 
 // Exists reports whether there is a folder to work in.
@@ -77,7 +79,7 @@ func resolved(path string) string {
 
 func (g Grove) tree(record store.Worktree) Tree {
 	checkout, there := g.Checkout.In(record.Path)
-	return Tree{Worktree: record, Missing: !there, Checkout: checkout, Root: openspec.Root{Path: checkout.Dir, Project: checkout.Dir, Source: openspec.SourceNearest}}
+	return Tree{Worktree: record, settings: g.Root, Missing: !there, Checkout: checkout, Root: openspec.Root{Path: checkout.Dir, Project: checkout.Dir, Source: openspec.SourceNearest}}
 }
 
 // List returns those that specdeck made, and those in Folder that are named after a change that they hold.

@@ -165,13 +165,29 @@ func (g Grove) rescue(t Tree) (string, error) {
 			return err == nil && info.IsDir()
 		}
 		if err != nil || slices.ContainsFunc(edits, isRepository) {
-			return "", cmp.Or(err, errors.New("it holds work in a repository of its own, which no ref can keep: move that out first"))
+			return "", cmp.Or(err, errors.New("it holds work in a submodule or a repository of its own, which no ref can keep: move that out first"))
+		}
+		if err := t.checkTaken(state.Whole); err != nil {
+			return "", err
 		}
 		if state.Whole != t.Checkout.Committed() {
 			files = state.Whole
 		}
 	}
 	return g.Checkout.Rescue(t.Name, t.Head, files)
+}
+
+// checkTaken makes sure that a snapshot has every new file, as git passes over one that it cannot read.
+func (t Tree) checkTaken(files repo.Snapshot) error {
+	edits, err := t.Checkout.Edits()
+	taken, treeErr := t.Checkout.Changed(t.Head, string(files))
+	slices.Sort(taken)
+	for _, e := range edits {
+		if _, found := slices.BinarySearch(taken, e.Path); e.Untracked && !found && !t.Checkout.Tracks(e.Path) {
+			return cmp.Or(treeErr, fmt.Errorf("git cannot store %s: move that out first", e.Path))
+		}
+	}
+	return cmp.Or(err, treeErr)
 }
 
 // afterFailedRemoval says what is left to do where git has forgotten the worktree, and not deleted it.

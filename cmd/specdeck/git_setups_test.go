@@ -1,0 +1,187 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func (p *project) script(name, text string) {
+	p.write(name, "#!/bin/sh\n"+text+"\n")
+	must(p.t, os.Chmod(filepath.Join(p.dir, name), 0o755))
+}
+
+func (p *project) discardedFiles(change string) string {
+	ref := find(p.t, `(refs/specdeck/discarded/[\w-]+)`, p.expect(0, "worktree", "remove", change, "--discard"))
+	return p.git("diff", "--name-only", "main", ref)
+}
+
+func TestWorkOutsideASparseCheckoutsPatternsIsKept(t *testing.T) {
+	sparse := func(t *testing.T, folders ...string) *project {
+		p := newProject(t).withCart()
+		p.cartChange("bigger", "ADDED", requirement("Wishes", "keep wishes"))
+		p.write("far/old.txt", "old\n")
+		p.commit("Plan")
+		p.git(append([]string{"sparse-checkout", "set"}, folders...)...)
+		p.when("apply", "honest; mkdir -p docs; echo new > docs/new.md")
+		p.allow("mkdir")
+		return p
+	}
+	t.Run("by a landing", func(t *testing.T) {
+		p := sparse(t, "openspec/changes/bigger")
+		p.expect(0, "run", "bigger", "--land", "--pause", "never")
+		contains(t, p.git("ls-tree", "-r", "--name-only", "main"), "docs/new.md", "far/old.txt", "-bigger/proposal.md")
+		contains(t, p.git("show", "main:"+cartSpec), "Total", "Wishes")
+	})
+	t.Run("by a discard", func(t *testing.T) {
+		p := sparse(t, "openspec")
+		p.expect(0, "worktree", "add", "bigger")
+		p.tree("bigger").write("docs/new.md", "new\n")
+		equal(t, "the files in its ref", p.discardedFiles("bigger"), "docs/new.md\n")
+	})
+	t.Run("for a rollback", func(t *testing.T) {
+		p := sparse(t, "openspec")
+		p.expect(0, "run", "bigger", "--pause", "never")
+		p.expect(0, "rollback", "bigger", "--to", "apply")
+		equal(t, "the agent's file is there", p.exists("docs/new.md"), false)
+	})
+	t.Run("and a spec that is left out is not replaced", func(t *testing.T) {
+		p := sparse(t, "openspec/changes")
+		p.finishTasks("bigger")
+		contains(t, p.expect(2, "run", "bigger", "--pause", "never"), "a sparse checkout leaves out "+cartSpec)
+		p.paste(p.expect(1, "archive", "bigger"))
+		p.expect(0, "archive", "bigger")
+		contains(t, p.read(cartSpec), "Total", "Wishes")
+	})
+}
+
+// withLargeFile commits big.bin through a filter that stands in for Git LFS, and writes its pointers.
+func (p *project) withLargeFile() {
+	p.allow("sha256sum")
+	store := filepath.Join(p.dir, ".git/lfs")
+	p.script(".git/lfs/clean", `cd "`+store+`"; cat > $$; set -- $(sha256sum $$); mv $$ $1; printf 'version 1\noid sha256:%s\n' $1`)
+	p.script(".git/lfs/smudge", `read version; IFS=: read oid digest; cat "`+store+`/$digest"`)
+	for _, filter := range []string{"clean", "smudge"} {
+		p.git("config", "filter.lfs."+filter, `"`+store+"/"+filter+`"`)
+	}
+	p.write(".gitattributes", "*.bin filter=lfs -text\n")
+	p.write("big.bin", "large\n")
+	p.commit("Add a large file")
+}
+
+func (p *project) touch(name string) {
+	earlier := time.Now().Add(-time.Hour)
+	must(p.t, os.Chtimes(filepath.Join(p.dir, name), earlier, earlier))
+}
+
+func TestALargeFileThatWasOnlyTouchedIsNoEdit(t *testing.T) {
+	t.Run("to the guard", func(t *testing.T) {
+		p := newProject(t)
+		p.withLargeFile()
+		p.touch("big.bin")
+		p.when("review", "git status --short; honest")
+		p.run(0, "--stage", "review")
+	})
+	t.Run("unlike one that was edited", func(t *testing.T) {
+		p := newProject(t)
+		p.withLargeFile()
+		p.when("review", "echo LARGE > big.bin; honest")
+		_, held := p.run(1, "--stage", "review", "--pause", "never")
+		contains(t, held.Reason, "big.bin")
+	})
+	t.Run("in a worktree", func(t *testing.T) {
+		p := newProject(t)
+		p.withLargeFile()
+		p.expect(0, "worktree", "add", "greet")
+		p.tree("greet").touch("big.bin")
+		p.tree("greet").write("note.txt", "mine\n")
+		lacks(t, p.expect(0, "worktree", "list"), "big.bin")
+		equal(t, "the files in its ref", p.discardedFiles("greet"), "note.txt\n")
+	})
+}
+
+func TestHooksThatAWorktreeLacksAreNamed(t *testing.T) {
+	const warning = "hooks do not see the commits in its worktree, which lacks .husky/_"
+	p := newProject(t)
+	p.write(".husky/_/.gitignore", "*\n")
+	p.script(".husky/_/pre-commit", `echo ran >> "$CTL/hooked"`)
+	p.git("config", "core.hooksPath", ".husky/_")
+	contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), warning)
+
+	p.write(projectSet, "setup: 'true'\n")
+	contains(t, p.expect(0, "run", "greet", "--worktree", "--stage", "review"), warning)
+	p.expect(0, "worktree", "remove", "greet")
+
+	p.write(".worktreeinclude", ".husky/_/\n")
+	lacks(t, p.finish("greet"), warning)
+	contains(t, readFile(t, filepath.Join(p.ctl, "hooked")), "ran")
+}
+
+func TestRulesThatWouldRefuseItsCommitsStopARunBeforeItPays(t *testing.T) {
+	refused := func(p *project, cause ...string) {
+		_, last := p.run(1, "--worktree")
+		contains(p.t, last.Reason, cause...)
+		equal(p.t, "stages", p.stages(p.ended("failed").InstanceID), "")
+	}
+	t.Run("a signer", func(t *testing.T) {
+		p := newProject(t)
+		p.git("config", "commit.gpgSign", "true")
+		p.git("config", "gpg.program", "no-such-signer")
+		refused(p, "git cannot sign", "no-such-signer")
+	})
+	const wantsATicket = `read subject < "$1"; case $subject in SHOP-*) ;; *) echo name a ticket; exit 1;; esac`
+	t.Run("a rule for messages", func(t *testing.T) {
+		p := newProject(t)
+		p.script(".git/hooks/commit-msg", wantsATicket)
+		refused(p, `"chore(greet): apply"`, "commitPrefix", "name a ticket")
+		p.write(projectSet, "commitPrefix: SHOP-1 {change},\n")
+		p.finish("greet")
+		equal(t, "commits", p.git("log", "--format=%s", "main..greet"), "SHOP-1 greet, archive\nSHOP-1 greet, apply\n")
+	})
+	t.Run("but not one that another hook meets", func(t *testing.T) {
+		p := newProject(t)
+		p.script(".git/hooks/commit-msg", wantsATicket)
+		p.script(".git/hooks/prepare-commit-msg", `read subject < "$1"; echo "SHOP-2 $subject" > "$1"`)
+		p.finish("greet")
+	})
+	t.Run("and only once for one that looks at the files", func(t *testing.T) {
+		p := newProject(t)
+		p.script(".git/hooks/commit-msg", `! git diff --cached --quiet`)
+		refused(p, "a hook refuses")
+		p.finish("greet")
+	})
+}
+
+func TestAFormatterIsNoEditByHandToASpec(t *testing.T) {
+	p := newProject(t).withCart()
+	p.cartChange("wishes", "ADDED", requirement("Wishes", "keep wishes"))
+	p.cartChange("notes", "ADDED", requirement("Notes", "keep notes"))
+	p.preCommit(`sed 's/^- /* /' ` + cartSpec + ` > formatted; mv formatted ` + cartSpec + `; git add ` + cartSpec)
+	p.finish("wishes")
+	p.finish("notes")
+	p.expect(0, "land", "wishes")
+	p.expect(0, "land", "notes")
+	contains(t, p.read(cartSpec), "Wishes", "Notes", "\n* **WHEN**")
+}
+
+func TestAConflictInASpecIsNotOfferedToAnAgent(t *testing.T) {
+	p := newProject(t).withCart()
+	p.cartChange("wishes", "ADDED", requirement("Wishes", "keep wishes"))
+	p.finish("wishes")
+	tree := p.tree("wishes")
+	tree.replace(cartSpec, "or leave", "or go")
+	tree.commit("Reword")
+	p.replace(cartSpec, "or leave", "or depart")
+	p.git("commit", "--quiet", "--message", "Reword", cartSpec)
+	held := p.expect(1, "land", "wishes")
+	contains(t, held, "which no agent may edit: run `git merge main`")
+	lacks(t, held, "have an agent")
+
+	_ = tree.command("git", "merge", "main").Run() // it conflicts
+	tree.write(cartSpec, strings.Replace(tree.git("show", "HEAD:"+cartSpec), "or go", "or depart", 1))
+	tree.commit("Settle")
+	p.expect(0, "land", "wishes")
+	contains(t, p.read(cartSpec), "or depart", "Wishes")
+}

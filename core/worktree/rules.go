@@ -1,0 +1,56 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"specdeck/core/fault"
+	"specdeck/core/harness"
+	"specdeck/core/phrase"
+)
+
+// subject goes by the user's checkout, like every setting. A run has refused one that cannot be read.
+func (t Tree) subject(what string) string {
+	project, _ := harness.LoadProject(t.settings)
+	return project.SubjectOf(t.Name, what)
+}
+
+// Rehearse finds out whether the repository's rules would refuse the commits of work that is yet to be paid for.
+// A hook may judge a message by what is staged, so each one is refused only once.
+func (g Grove) Rehearse(ctx context.Context, t *Tree, what string) error {
+	checkout := t.Checkout.Until(ctx)
+	if err := checkout.TrySigning(); err != nil {
+		return fault.New(fault.Refused, "no agent was started, as commit.gpgSign is set and git cannot sign: mend that, then start again. %w", err)
+	}
+	subject := t.subject(what)
+	if subject == t.Refused {
+		return nil
+	}
+	refusal := checkout.TryMessage(subject)
+	if refusal == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	t.Refused = subject
+	if err := g.Save(t); err != nil {
+		return err
+	}
+	return fault.New(fault.Refused, "no agent was started, as a hook refuses the commit message %q: set %s in %s to what it takes, then start again. %s",
+		subject, harness.CommitPrefixKey, harness.ProjectFile, phrase.Line(refusal.Error(), 1000))
+}
+
+// HooksLacked says so where the user's hooks are in a folder that git ignores, as husky's are, and that the worktree is without.
+// copies is what one that is only planned will be given.
+func (g Grove) HooksLacked(t Tree, copies []string) string {
+	folder := g.Checkout.HooksFolder()
+	within := func(name string) bool { return strings.HasPrefix(name, folder+"/") }
+	if folder == "" || !exists(filepath.Join(g.Checkout.Top(), folder)) || exists(filepath.Join(t.Path, folder)) || slices.ContainsFunc(copies, within) {
+		return ""
+	}
+	if !t.Exists() && g.Checkout.Tracks(folder) {
+		return ""
+	}
+	return fmt.Sprintf("your git hooks do not see the commits in its worktree, which lacks %s: have `setup` install them, or name that folder in %s", folder, IncludeFile)
+}

@@ -20,6 +20,7 @@ func (p *project) discardedFiles(change string) string {
 
 func TestWorkOutsideASparseCheckoutsPatternsIsKept(t *testing.T) {
 	sparse := func(t *testing.T, folders ...string) *project {
+		t.Helper()
 		p := newProject(t).withCart()
 		p.cartChange("bigger", "ADDED", requirement("Wishes", "keep wishes"))
 		p.write("far/old.txt", "old\n")

@@ -60,6 +60,7 @@ func TestCopilotsSubagentNeitherPassesNorFailsAReview(t *testing.T) {
 	t.Parallel()
 	for _, cli := range []vendorCLI{copilotCLI, copilotCLI.asking()} {
 		review := func(t *testing.T, exit int, helper, last scripted.Step) string {
+			t.Helper()
 			p := newProject(t)
 			p.with(cli, func(prompt string) []scripted.Step {
 				if strings.Contains(prompt, "\nStage: errand") {

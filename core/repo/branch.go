@@ -64,7 +64,7 @@ func (c Checkout) Has(commit string) bool {
 func (c Checkout) Fork(one string, others ...string) (string, error) {
 	others = slices.DeleteFunc(others, func(commit string) bool { return commit == "" })
 	commit, err := c.git(nil, append([]string{"merge-base", one}, others...)...)
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return "", fault.New(fault.Refused, "%.10s and %.10s have no history in common: in a shallow clone, run `git fetch --unshallow`", one, others[0])
 	}
 	return commit, err

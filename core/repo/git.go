@@ -38,9 +38,10 @@ func (c Checkout) reading(input string) Checkout {
 	return c
 }
 
-func exitedWith(err error, code int) bool {
+// saidNo reports whether git exited 1, which is how it says that it found nothing, or passed something over.
+func saidNo(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == code
+	return ok && exit.ExitCode() == 1
 }
 
 func withoutHooks() []string {

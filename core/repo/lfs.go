@@ -41,7 +41,7 @@ func (c Checkout) trueToPointers(env []string) (unedited []string, err error) {
 func (c Checkout) pointers(env []string) (map[string]string, error) {
 	out, err := c.git(env, "grep", "--cached", "--text", "-z", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules",
 		"--basic-regexp", "-e", "^"+pointerDigest, "--", ":(attr:filter=lfs)")
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return nil, nil
 	}
 	digests := map[string]string{}

@@ -83,7 +83,7 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 // add takes exit 1 as success: some path was passed over, such as a nested repository with no commit yet.
 func (c Checkout) add(env []string, args ...string) error {
 	_, err := c.git(env, append(c.beyondCone("add", "--all", "--ignore-errors"), args...)...)
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return nil
 	}
 	return err

@@ -142,7 +142,7 @@ func (c Checkout) Ignored(paths ...string) ([]string, error) {
 	}
 	c.options, c.input = withoutHooks(), strings.Join(paths, "\x00")
 	out, err := c.git(nil, "check-ignore", "-z", "--stdin")
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return nil, nil
 	}
 	return splitZero(out), err

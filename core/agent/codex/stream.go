@@ -108,11 +108,11 @@ func transcribe(t *structured.Transcript, r record) {
 	case strings.HasSuffix(p.Type, "_call"):
 		t.UsedTool()
 	case p.Role == "assistant":
-		var text string
+		var text strings.Builder
 		for _, part := range p.Content {
-			text += part.Text
+			text.WriteString(part.Text)
 		}
-		t.Said(text)
+		t.Said(text.String())
 	}
 }
 

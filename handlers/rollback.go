@@ -22,7 +22,11 @@ func (s *Server) showRollback(c echo.Context) error { return s.previewRollback(c
 // previewRollback starts out with apply, or else the run's first stage.
 func (s *Server) previewRollback(c echo.Context, problem error) error {
 	want := rollbackOf(c)
-	r, err := s.cockpit.RunDetail(want.Run)
+	worked, err := s.cockpit.RunToRollBack(want.Run)
+	if err != nil {
+		return err
+	}
+	r, err := s.cockpit.RunDetail(worked.ID)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ restoreDrafts();
 
 // Choices go into the address, so that Back and a reload draw them again, together with what follows from them.
 onEvent("change", "[data-addressed] *", ({ form }) => {
+  if (!form?.matches("[data-addressed]")) return;
   const choices = new URLSearchParams(new FormData(form));
   choices.delete("shown");
   history.replaceState(history.state, "", `${form.getAttribute("action")}?${choices}`);

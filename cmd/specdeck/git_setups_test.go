@@ -140,6 +140,14 @@ func TestRulesThatWouldRefuseItsCommitsStopARunBeforeItPays(t *testing.T) {
 		p.write(projectSet, "commitPrefix: SHOP-1 {change},\n")
 		p.finish("greet")
 		equal(t, "commits", p.git("log", "--format=%s", "main..greet"), "SHOP-1 greet, archive\nSHOP-1 greet, apply\n")
+		p.tree("greet").git("commit", "--quiet", "--allow-empty", "--message", "SHOP-1 greet, by hand")
+		contains(t, p.expect(0, "land", "greet", "--dry-run"), "Verify has not seen")
+	})
+	t.Run("the same, for a plan that is not committed", func(t *testing.T) {
+		p := newProject(t)
+		p.script(".git/hooks/commit-msg", wantsATicket)
+		p.addChange("fresh", "")
+		contains(t, p.expect(1, "worktree", "add", "fresh"), "commitPrefix", "name a ticket")
 	})
 	t.Run("but not one that another hook meets", func(t *testing.T) {
 		p := newProject(t)

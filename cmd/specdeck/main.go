@@ -7,6 +7,7 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/proc"
+	"specdeck/core/repo"
 )
 
 // Exit codes are part of the contract.
@@ -26,6 +27,7 @@ func main() {
 	if len(os.Args) > 3 && os.Args[1] == proc.KeeperArg {
 		os.Exit(proc.Keep(os.Args[2], os.Args[3:]))
 	}
+	repo.LeaveOuterGit()
 	out, errOut := openScreens()
 	c := &cli{in: os.Stdin, out: out, errOut: errOut, progress: out.progress}
 	root := c.root()

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"syscall"
 	"testing"
 )
@@ -42,6 +43,9 @@ func TestTheWorkIsRolledBackAtACheckpointThatTheQueueTookUpAgain(t *testing.T) {
 	p.startsRun(2)
 	again := p.pausedBefore("archive")
 
+	s, page := p.serve(), "/runs/"+again.InstanceID
+	contains(t, s.get(http.StatusOK, page), page+"/rollback")
+	contains(t, s.get(http.StatusOK, page+"/rollback"), "code.txt")
 	lacks(t, p.expect(0, "rollback", "greet", "--to", "apply"), "out of the queue")
 	equal(t, "the agent's file is there", p.tree("greet").exists("code.txt"), false)
 	now := p.pausedBefore("apply")

@@ -37,10 +37,6 @@ func TestALandingKeepsWhatTheBaseDidToASubmodule(t *testing.T) {
 	for name, act := range map[string]func(p *project, library string){
 		"nothing": func(*project, string) {},
 		"a bump":  (*project).bumpLibrary,
-		"a removal": func(p *project, _ string) {
-			p.git("rm", "--quiet", "lib")
-			p.commit("Do without")
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
@@ -53,6 +49,33 @@ func TestALandingKeepsWhatTheBaseDidToASubmodule(t *testing.T) {
 			equal(t, "the worktree", p.tree("greet").exists("."), false)
 		})
 	}
+}
+
+func TestASubmoduleThatTheBaseHasReplacedIsLeftToAPerson(t *testing.T) {
+	p := newProject(t)
+	p.withLibrary(checksOutSubmodules)
+	p.finish("greet")
+	p.git("rm", "--quiet", "lib")
+	p.write("lib/version.txt", "vendored\n")
+	p.commit("Vendor the library")
+	held := p.expect(1, "land", "greet")
+	tree := p.tree("greet")
+	equal(t, "its library", tree.read("lib/version.txt"), "1\n")
+	tree.paste(find(t, "has removed or moved the submodule lib: .*?(`.*?`)", held))
+	p.expect(0, "land", "greet")
+	equal(t, "the library on main", p.git("show", "main:lib/version.txt"), "vendored\n")
+}
+
+func TestASubmoduleThatAMergeByHandLeftBehindIsNotToBeCommitted(t *testing.T) {
+	p := newProject(t)
+	library := p.withLibrary(checksOutSubmodules)
+	p.finish("greet")
+	p.bumpLibrary(library)
+	tree, bumped := p.tree("greet"), p.git("ls-tree", "main", "lib")
+	tree.git("merge", "--quiet", "--no-edit", "main")
+	tree.paste(find(t, "only left behind: run (`.*?`)", p.expect(1, "land", "greet")))
+	p.expect(0, "land", "greet")
+	equal(t, "the submodule on main", p.git("ls-tree", "main", "lib"), bumped)
 }
 
 func TestAHeldLandingPutsASubmoduleBack(t *testing.T) {
@@ -84,7 +107,9 @@ func TestAFileInASubmoduleThatIsNotCheckedOutIsNotDeleted(t *testing.T) {
 	p := newProject(t)
 	p.withLibrary("")
 	p.when("apply", "honest; echo work > lib/new.txt")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "starts without the submodules", "files in lib, a submodule that is not checked out")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "starts without the submodules", "lib is a submodule that is not checked out")
+	_, held := p.run(1, "--land")
+	contains(t, held.Reason, "has not landed", "lib is a submodule that is not checked out")
 	p.expect(1, "worktree", "remove", "greet")
 	contains(t, p.expect(2, "worktree", "remove", "greet", "--discard"), "no ref can keep")
 	tree := p.tree("greet")

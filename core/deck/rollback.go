@@ -23,10 +23,10 @@ func (want Rollback) plan(k rollback.Keeper, r store.Run) (*rollback.Plan, error
 	return k.ToStage(r, want.To)
 }
 
-// runToRollBack takes a change's name for the run whose work is there: one that was taken up at a checkpoint has done none yet.
-func (d *Deck) runToRollBack(ref string) (store.Run, error) {
+// RunToRollBack passes over a run that was taken up at a checkpoint, and has done nothing yet, for the one whose work is there.
+func (d *Deck) RunToRollBack(ref string) (store.Run, error) {
 	r, err := d.Find(ref)
-	if err != nil || ref != r.Change || !r.Live() {
+	if err != nil || !r.Live() || r.Progress.Checkpoint == nil {
 		return r, err
 	}
 	attempts, err := d.Store.ChangeAttempts(r.Change)
@@ -40,7 +40,7 @@ func (d *Deck) runToRollBack(ref string) (store.Run, error) {
 
 // PreviewRollback says what a rollback would do, and changes no file.
 func (d *Deck) PreviewRollback(want Rollback) (*rollback.Plan, error) {
-	r, err := d.runToRollBack(want.Run)
+	r, err := d.RunToRollBack(want.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (d *Deck) RollBack(want Rollback, shown string, overwrite bool) (*rollback.
 	if err != nil {
 		return nil, err
 	}
-	r, err := d.runToRollBack(want.Run)
+	r, err := d.RunToRollBack(want.Run)
 	if err != nil {
 		return nil, err
 	}

@@ -12,9 +12,9 @@ import (
 func TestTheObviousCommands(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"": {"README.md": ""},
-		"go test ./...; go vet ./...; go build ./...": {"go.mod": ""},
-		"make test; go vet ./...; go build ./...":     {"go.mod": "", "Makefile": "lint:=x\r\ntest: build\r\n"},
-		"npm run test; npx --no-install tsc --noEmit": {"package.json": "\uFEFF" + `{"scripts": {"test": "vitest"}}`, "tsconfig.json": ""},
+		"go test ./...; go vet ./...; go build -o /dev/null ./...": {"go.mod": ""},
+		"make test; go vet ./...; go build -o /dev/null ./...":     {"go.mod": "", "Makefile": "lint:=x\r\ntest: build\r\n"},
+		"npm run test; npx --no-install tsc --noEmit":              {"package.json": "\uFEFF" + `{"scripts": {"test": "vitest"}}`, "tsconfig.json": ""},
 		"pnpm run lint": {"package.json": `{"scripts": {"lint": "eslint"}}`, "pnpm-lock.yaml": ""},
 		"uv run pytest; uv run ruff check .; uv run mypy .":            {"pyproject.toml": "", "uv.lock": ""},
 		"dotnet test; dotnet format --verify-no-changes; dotnet build": {"Shop.csproj": ""},
@@ -59,6 +59,7 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"Blocker for the operator: None.\nSummary: all but the docs were there.":         "",
 		"Blocker for the operator: None.\nI cannot reach it.":                            "Blocked: None. I cannot reach it.",
 		"Blocker for the operator: None. The tests could not be run.":                    "Blocked: None. The tests could not be run.",
+		"Blocker for the operator: None. Carts could not be saved, and now can.":         "",
 		"Blocker for the operator: None. Unable to test.":                                "Blocked: None. Unable to test.",
 		"Blocker for the operator: None. It could not be run.":                           "Blocked: None. It could not be run.",
 		"Blocker for the operator: None.\nSummary: users could not log in, and now can.": "",

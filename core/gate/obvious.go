@@ -14,7 +14,7 @@ const maxManifest = 1 << 20
 
 // toolchains gives the usual commands of a project that has a file. The first that has the check wins.
 var toolchains = []struct{ file, test, lint, typecheck string }{
-	{"go.mod", "go test ./...", "go vet ./...", "go build ./..."},
+	{"go.mod", "go test ./...", "go vet ./...", "go build -o " + os.DevNull + " ./..."},
 	{"Cargo.toml", "cargo test", "cargo clippy", "cargo check"},
 	{"tsconfig.json", "", "", "npx --no-install tsc --noEmit"},
 	{"uv.lock", "uv run pytest", "uv run ruff check .", "uv run mypy ."},

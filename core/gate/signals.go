@@ -22,7 +22,7 @@ var (
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
 	// afterthought finds what makes a "None" a question after all.
 	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|confirm (that|whether))\b` +
-		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be|please (confirm|provide))\b`)
+		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be (run|done|tested|verified|checked|built|installed|applied|completed)|please (confirm|provide))\b`)
 	// prose ends at a list or a blank line.
 	prose     = pattern(`^.*(\n[ \t]*\pL.*)*`)
 	paragraph = pattern(`^.*(\n[ \t]*[^\s\x60~].*|\n\s*([-*+]|\w+[.)]) .*)*`)

@@ -110,8 +110,13 @@ func (l Lander) backOut() error {
 }
 
 func (l Lander) holdForEdits(dirty []string) error {
-	if filled, _ := l.Tree.Checkout.FilledPlaceholders(); len(filled) > 0 { // dirty has just been read with these
-		return l.Hold(store.InTheWay, "", fmt.Sprintf("its worktree holds files in %s, a submodule that is not checked out, where git cannot see them: move them out of %s", filled[0], l.Tree.Path), filled...)
+	t := l.Tree
+	if unseen := t.Unseen(); unseen != "" {
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("in its worktree, %s, %s. Commit what should land", t.Path, unseen), dirty...)
 	}
-	return l.Hold(store.InTheWay, "", fmt.Sprintf("its worktree holds uncommitted edits to %s: commit or undo them in %s", named(dirty), l.Tree.Path), dirty...)
+	said := fmt.Sprintf("its worktree holds uncommitted edits to %s: commit or undo them in %s", named(dirty), t.Path)
+	if slices.ContainsFunc(dirty, t.Checkout.CheckedOut) {
+		said += ". Do not commit a submodule that a merge has only left behind: run `git submodule update` there"
+	}
+	return l.Hold(store.InTheWay, "", said, dirty...)
 }

@@ -13,6 +13,7 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 // BringIn merges a commit of the base into the branch, and reports whether there was anything to merge.
@@ -74,12 +75,16 @@ func (l Lander) settleByHand(commit string, conflicts []string) string {
 		other = fmt.Sprintf("%.12s", commit)
 	}
 	guarded := slices.DeleteFunc(slices.Clone(conflicts), func(name string) bool { return !t.InWorkspace(name) })
-	return fmt.Sprintf("it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and commit", t.Base, named(guarded), phrase.Command("git merge %s", other), t.Path)
+	commands := phrase.Command("git merge %s", other)
+	if t.Checkout.HasSubmodules() {
+		commands += " and `git submodule update`"
+	}
+	return fmt.Sprintf("it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and commit", t.Base, named(guarded), commands, t.Path)
 }
 
 func (l Lander) commitMerge(commit string) error {
 	t := l.Tree
-	if err := t.Commit("bring in " + t.Base); err != nil {
+	if err := t.Commit(worktree.BringsIn + t.Base); err != nil {
 		return err
 	}
 	if t.Brought, t.Setup = commit, ""; t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // the dependencies may have changed
@@ -109,6 +114,9 @@ func (l Lander) merge(commit string) ([]string, error) {
 	}
 	if taken := slices.DeleteFunc(l.Grove.EditedCopies(*t), func(name string) bool { return !slices.Contains(incoming, name) }); len(taken) > 0 {
 		return nil, l.Hold(store.InTheWay, "", fmt.Sprintf("%s now tracks %s, which has been edited in %s: move that out of the way", t.Base, named(taken), t.Path), taken...)
+	}
+	if err := l.holdForRemovedSubmodules(fork, commit); err != nil {
+		return nil, err
 	}
 	specs, err := l.reapply(fork, commit, incoming)
 	if err != nil {
@@ -140,6 +148,17 @@ func (l Lander) merge(commit string) ([]string, error) {
 		return nil, err
 	}
 	return t.Checkout.Conflicts()
+}
+
+// holdForRemovedSubmodules leaves those to a person: git would keep their files, and the merge's commit would bring them back.
+func (l Lander) holdForRemovedSubmodules(fork, commit string) error {
+	t := l.Tree
+	removed, err := t.Checkout.SubmodulesRemoved(fork, commit)
+	if len(removed) == 0 {
+		return err
+	}
+	return l.Hold(store.InTheWay, "", fmt.Sprintf("%s has removed or moved the submodule %s: push whatever you want to keep of it, and run %s in %s",
+		t.Base, removed[0], phrase.Command("git submodule deinit -- %s", removed[0]), t.Path), removed...)
 }
 
 // joinExemptions settles two branches that have each added to the list.

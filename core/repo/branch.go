@@ -107,6 +107,22 @@ func (c Checkout) Dropped(tip, old string) ([]string, error) {
 	return strings.Fields(out), err
 }
 
+// LargeFiles names the files of more than so many MiB that the commits of a range bring, also where a later one deletes them.
+func (c Checkout) LargeFiles(from, to string, mebibytes int) (names []string, err error) {
+	c = c.atTop()
+	out, err := c.git(nil, "rev-list", "--objects", "--quiet", "--missing=allow-any", fmt.Sprintf("--filter=blob:limit=%dm", mebibytes), "--filter-print-omitted", from+".."+to)
+	if out == "" {
+		return nil, err
+	}
+	objects, err := c.git(nil, "rev-list", "--objects", "--missing=allow-any", from+".."+to)
+	for line := range strings.SplitSeq(objects, "\n") {
+		if id, name, isNamed := strings.Cut(line, " "); isNamed && strings.Contains(out, "~"+id) {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
+}
+
 // Patches returns an id for what each commit changes, which outlasts a rebase. That of an empty commit is its own.
 func (c Checkout) Patches(commits []string) ([]string, error) {
 	if len(commits) == 0 {
@@ -127,9 +143,13 @@ func (c Checkout) Patches(commits []string) ([]string, error) {
 	return patches, cmp.Or(err, diffErr, idErr)
 }
 
-// OwnCommits lists a branch's own commits after from, apart from those whose message has a text.
-func (c Checkout) OwnCommits(from, to, apart string) []string {
-	out, _ := c.git(nil, "rev-list", "--abbrev-commit", "--first-parent", "--fixed-strings", "--invert-grep", "--grep="+apart, from+".."+to)
+// OwnCommits lists a branch's own commits after from, apart from those whose message has one of some texts.
+func (c Checkout) OwnCommits(from, to string, apart ...string) []string {
+	args := []string{"rev-list", "--abbrev-commit", "--first-parent", "--fixed-strings", "--invert-grep"}
+	for _, text := range apart {
+		args = append(args, "--grep="+text)
+	}
+	out, _ := c.git(nil, append(args, from+".."+to)...)
 	return strings.Fields(out)
 }
 

@@ -20,11 +20,13 @@ func (c Checkout) StartMerge(commit string) error {
 	// An archived change is a moved folder, into which git would otherwise move other people's new files.
 	merger := c
 	merger.options = []string{"-c", "merge.directoryRenames=false", "-c", "rerere.enabled=false"}
-	_, err := merger.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)
-	if c.MergeHead() != "" {
-		return c.followMerge()
-	}
-	return err
+	return c.withSubmodules(func() error {
+		_, err := merger.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)
+		if c.MergeHead() != "" {
+			return nil
+		}
+		return err
+	})
 }
 
 // Conflicts lists, from the top, the paths that a merge has left unmerged.
@@ -35,14 +37,10 @@ func (c Checkout) Conflicts() ([]string, error) {
 
 // AbortMerge returns a worktree that was clean to before StartMerge, whatever a hook has edited since.
 func (c Checkout) AbortMerge() error {
-	moved, _, err := c.stagedSubmodules()
-	if err == nil {
-		_, err = c.git(nil, "reset", "--quiet", "--hard", "--no-recurse-submodules")
-	}
-	if err != nil {
+	return c.withSubmodules(func() error {
+		_, err := c.git(nil, "reset", "--quiet", "--hard", "--no-recurse-submodules")
 		return err
-	}
-	return c.updateSubmodules(moved)
+	})
 }
 
 // Take makes a file or folder what it is in a commit, in the index and on disk. name is relative to the checkout's folder.

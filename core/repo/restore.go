@@ -16,7 +16,7 @@ import (
 func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, err error) {
 	workspace := path.Join(c.Prefix, workspaceDir) + "/"
 	c = c.atTop()
-	isRule := func(f FileChange) bool { return path.Base(f.Path) == ".gitignore" }
+	isRule := func(f FileChange) bool { return path.Base(f.Path) == ignoreFile }
 	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !isRule(f) })); err != nil {
 		return nil, err
 	}

@@ -8,8 +8,10 @@ import (
 	"strings"
 )
 
+const modulesFile = ".gitmodules"
+
 // HasSubmodules reports whether the project declares any. It starts no git.
-func (c Checkout) HasSubmodules() bool { return present(filepath.Join(c.Top(), ".gitmodules")) }
+func (c Checkout) HasSubmodules() bool { return present(filepath.Join(c.Top(), modulesFile)) }
 
 func present(name string) bool {
 	_, err := os.Lstat(name)
@@ -27,60 +29,83 @@ func (c Checkout) Submodules() (some bool, unpushed []string, err error) {
 	return some, unpushed, err
 }
 
-// FilledPlaceholders lists, from the top, the submodules that are not checked out and hold files even so. git sees none of those.
-func (c Checkout) FilledPlaceholders() (filled []string, err error) {
-	if !c.HasSubmodules() {
-		return nil, nil
+// Unseen lists, from the top, the folders whose files git neither commits nor shows as edits.
+type Unseen struct {
+	Placeholders []string // of submodules that are not checked out, which hold files even so
+	Repositories []string // that were made in place, and are no submodules
+}
+
+// Unseen looks at the folders that HEAD has as submodules, and at these edits.
+func (c Checkout) Unseen(edits []Edit) (u Unseen, err error) {
+	c = c.atTop()
+	declared, _ := os.ReadFile(filepath.Join(c.Dir, modulesFile)) // most projects have none
+	madeInPlace := func(name string) bool {
+		return c.isFolder(name+"/.git") && !strings.Contains(string(declared), "path = "+name)
 	}
-	out, err := c.atTop().git(nil, "ls-tree", "-r", "-d", "-z", "HEAD")
+	for _, e := range edits {
+		if name := strings.TrimSuffix(e.Path, "/"); madeInPlace(name) {
+			u.Repositories = append(u.Repositories, name)
+		}
+	}
+	out, err := c.git(nil, "ls-tree", "-r", "-d", "-z", "HEAD")
 	for _, entry := range splitZero(out) {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, gitlink) && !c.checkedOut(name) {
-			if files, _ := os.ReadDir(filepath.Join(c.Top(), name)); len(files) > 0 {
-				filled = append(filled, name)
+		switch _, name, _ := strings.Cut(entry, "\t"); {
+		case !strings.HasPrefix(entry, gitlink) || slices.Contains(u.Repositories, name):
+		case madeInPlace(name):
+			u.Repositories = append(u.Repositories, name)
+		case !c.CheckedOut(name):
+			if files, _ := os.ReadDir(filepath.Join(c.Dir, name)); len(files) > 0 {
+				u.Placeholders = append(u.Placeholders, name)
 			}
 		}
 	}
-	return filled, err
+	return u, err
 }
 
-func (c Checkout) checkedOut(submodule string) bool {
+// CheckedOut reports whether a path from the top is a repository's folder.
+func (c Checkout) CheckedOut(submodule string) bool {
 	return present(filepath.Join(c.Top(), submodule, ".git"))
 }
 
-// stagedSubmodules lists those that are checked out, and that the index has at another commit than HEAD, or no longer has.
-func (c Checkout) stagedSubmodules() (moved, removed []string, err error) {
+// submodulesIn lists the submodules that are checked out, and that a diff command gives another commit, or takes away.
+func (c Checkout) submodulesIn(command string, args ...string) (moved, removed []string, err error) {
 	if !present(filepath.Join(c.GitDir, "modules")) {
 		return nil, nil, nil
 	}
-	out, err := c.atTop().git(nil, "diff-index", "--cached", "-z", "--ignore-submodules=none", "--diff-filter=MD", "HEAD")
+	out, err := c.atTop().git(nil, append([]string{command, "-z", "--ignore-submodules=none", "--diff-filter=MDT"}, args...)...)
 	for pair := range slices.Chunk(splitZero(out), 2) {
 		switch facts, name := pair[0], pair[1]; {
-		case !strings.HasPrefix(facts, ":"+gitlink) || !c.checkedOut(name):
-		case strings.HasSuffix(facts, "D"):
-			removed = append(removed, name)
-		default:
+		case !strings.HasPrefix(facts, ":"+gitlink) || !c.CheckedOut(name):
+		case strings.HasSuffix(facts, "M"):
 			moved = append(moved, name)
+		default:
+			removed = append(removed, name)
 		}
 	}
 	return moved, removed, err
 }
 
-// followMerge gives the submodules what a merge has staged for them. git leaves them as they were, and the next commit would take that back.
-func (c Checkout) followMerge() error {
-	moved, removed, err := c.stagedSubmodules()
+// SubmodulesRemoved lists those that are checked out here, and that one commit has and another has not.
+func (c Checkout) SubmodulesRemoved(from, to string) ([]string, error) {
+	_, removed, err := c.submodulesIn("diff-tree", "-r", from, to)
+	return removed, err
+}
+
+// withSubmodules has those that the index has at another commit than HEAD follow an act on the index.
+// git leaves them as they were, and the next commit would take the act back.
+func (c Checkout) withSubmodules(act func() error) error {
+	before, _, err := c.submodulesIn("diff-index", "--cached", "HEAD")
+	if err == nil {
+		err = act()
+	}
 	if err != nil {
 		return err
 	}
-	for _, name := range removed {
-		folder := filepath.Join(c.Top(), name)
-		if c.atTop().isFolder(name + "/.git") {
-			return fmt.Errorf("the submodule %s has been removed, and its folder holds its repository: move %s out of the way", name, folder)
-		}
-		if err := os.RemoveAll(folder); err != nil {
-			return fmt.Errorf("remove the submodule %s: %w", name, err)
-		}
+	after, _, err := c.submodulesIn("diff-index", "--cached", "HEAD")
+	if err != nil {
+		return err
 	}
-	return c.updateSubmodules(moved)
+	return c.updateSubmodules(append(before, after...))
 }
 
 func (c Checkout) updateSubmodules(names []string) error {

@@ -81,6 +81,7 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
 		return j, nil, handOver("checks", "the work cannot be verified, as in this run "+lacking+". Then start it again")
 	}
+	litter := a.watchLitter(checks)
 	for _, c := range checks {
 		outcome, err := a.makeCheck(ctx, c, a.change, a.row, a.base)
 		if err != nil {
@@ -98,10 +99,20 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		j.Object(c.Title(), objection)
 		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
 	}
+	if left := litter("the checks"); left != "" && a.site.Review == nil {
+		a.warn(a.turn.stage, left+", which the next commit takes along")
+	}
 	if len(checks) > 0 {
 		a.change, err = a.readChange() // a check may format the documents
 	}
 	return j, passes, err
+}
+
+func (r *Run) watchLitter(checks []gate.Check) func(who string) string {
+	if t := r.site.Tree; t != nil && t.Branch != "" && slices.ContainsFunc(checks, func(c gate.Check) bool { return c.Command != "" }) {
+		return t.WatchLitter()
+	}
+	return func(string) string { return "" }
 }
 
 func describeCheck(c gate.Check) string {
@@ -162,6 +173,7 @@ func (r *Run) baseline(ctx context.Context) error {
 	defer func() { r.worked += timer.worked() }()
 	checks, _ := r.preflight.requiredChecks(change)
 	var red []string
+	litter := r.watchLitter(checks)
 	for _, c := range checks {
 		if c.Command == "" || slices.Contains(accepted, c.Title()) {
 			continue
@@ -173,6 +185,9 @@ func (r *Run) baseline(ctx context.Context) error {
 		if outcome.Failure != "" {
 			red = append(red, c.Title())
 		}
+	}
+	if left := litter("the checks"); left != "" {
+		return fmt.Errorf("apply was not started, as %s: %s", left, r.site.Tree.LitterRemedy())
 	}
 	if len(red) == 0 {
 		return nil

@@ -55,7 +55,8 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 		return v, switched
 	}
 
-	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, a.row, a.survey)
+	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
+	a.warnOfWipedEdits(repo.Snapshot(a.row.After))
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, a.undoAlone); len(holds) < found && errors.Is(err, errGone) {
 			v, err = verdict{summary: string(a.turn.stage) + " ended with the change's folder moved, which is undone"}, nil
@@ -118,24 +119,24 @@ func (s Site) keep(a store.Attempt, moment string, files repo.Snapshot) error {
 	return s.Checkout.Keep(fmt.Sprintf("%s/%d-%s-%s", a.RunID, a.ID, a.Stage, moment), files)
 }
 
-// inspect takes the snapshot after an attempt, and records what the guard holds. It looks even where git fails.
-func (s Site) inspect(ctx context.Context, signer Person, change string, a store.Attempt, before gate.Survey) (holds []store.Hold, err error) {
+// inspect sets the snapshot after an attempt, and records what the guard holds. It looks even where git fails.
+func (s Site) inspect(ctx context.Context, signer Person, change string, a *store.Attempt, before gate.Survey) (holds []store.Hold, err error) {
 	entry := func(detail string) store.Entry {
 		return store.Entry{Action: store.GuardCaught, Actor: specdeck, RunID: a.RunID, Change: change, Stage: a.Stage, Detail: detail}
 	}
 	warden := s.Warden(change)
 	if a.Stage.UsesAgent() {
-		if holds, err = warden.Inspect(a, before, func(said string) error { return s.Store.Record(signer.Key, entry(said)) }); err != nil {
+		if holds, err = warden.Inspect(*a, before, func(said string) error { return s.Store.Record(signer.Key, entry(said)) }); err != nil {
 			return nil, err
 		}
 	}
 	after, gitErr := s.Checkout.Until(ctx).Capture()
 	a.After = string(after.Whole)
-	edits, compareErr := warden.ReviewerEdits(a, before.Judged, after)
+	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, after)
 	holds = append(holds, edits...)
 	var entries []store.Entry
 	for i, h := range holds {
 		holds[i].After, entries = a.After, append(entries, entry(h.Summary))
 	}
-	return holds, cmp.Or(s.Store.SaveInspection(signer.Key, entries, a, holds), gitErr, compareErr, s.keep(a, "after", after.Whole))
+	return holds, cmp.Or(s.Store.SaveInspection(signer.Key, entries, *a, holds), gitErr, compareErr, s.keep(*a, "after", after.Whole))
 }

@@ -171,9 +171,16 @@ func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, report
 // diff returns as much of the work as fits a prompt, and the paths of the rest.
 func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (diff string, rest []string, err error) {
 	const mostFiles = 300
+	unveiled, err := a.site.Checkout.Until(ctx).OnceIgnored(a.base, files)
+	if err != nil {
+		return "", nil, err
+	}
+	if len(unveiled) > 0 {
+		a.warn(a.turn.stage, "git no longer ignores "+phrase.List(phrase.Few(unveiled, 5), "and")+", which may hold secrets. The reviewer is given only the names")
+	}
 	for i, f := range files {
 		var patch string
-		if i < mostFiles && len(diff) < maxDiff {
+		if i < mostFiles && len(diff) < maxDiff && !slices.Contains(unveiled, f.Path) {
 			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f.Path); err != nil {
 				return "", nil, err
 			}

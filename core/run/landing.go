@@ -146,7 +146,8 @@ func (a *attempt) recheck(ctx context.Context, base string) error {
 	}
 	edits, err := a.site.Tree.Checkout.Edits()
 	if i := slices.IndexFunc(edits, func(e repo.Edit) bool { return !e.Untracked }); i >= 0 {
-		return a.lander().Hold(store.RedChecks, base, edits[i].Path+" was edited during the checks, so they passed on other text than would land")
+		return a.lander().Hold(store.InTheWay, "", fmt.Sprintf("%s was edited during the checks, so they passed on other text than would land: commit that in %s. If a check writes it each time, first run %s, and have .gitignore cover it",
+			edits[i].Path, a.site.Tree.Path, phrase.Command("git rm --cached -- %s", edits[i].Path)))
 	}
 	return cmp.Or(err, a.unlessStopped(ctx))
 }

@@ -49,6 +49,6 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if err := proc.EndLeftovers(o.RunID); err != nil {
 		return err
 	}
-	_, err = s.inspect(context.Background(), person, o.Change, o.Attempt, before)
+	_, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before)
 	return err
 }

@@ -64,6 +64,11 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 		}
 		return verdict{summary: "apply left conflicts", objections: []string{"still in conflict: " + phrase.List(t.Unsettled(), "and")}, again: true}, nil
 	}
+	if t := a.site.Tree; t != nil {
+		if unseen := t.Unseen(); unseen != "" {
+			return verdict{summary: "apply left files that git cannot see", objections: []string{unseen}, again: true}, nil
+		}
+	}
 	wasOpen := listed.ForAgents().Open()
 	asked := len(wasOpen) > 0 || a.debt != debt{}
 	if asked && !pleaded && after.Work == a.before.Work && a.site.planHash(change) == planBefore {
@@ -201,7 +206,8 @@ func (c *call) idle(what string) error {
 	}
 	remedy := "read what it said in the log, and check that it may edit files"
 	if c.debt != (debt{}) {
-		remedy += fmt.Sprintf(". If what was asked for needs no edit, run %s alone, or exempt the finding in the Inbox", gateOf(c.turn.stage))
+		remedy += fmt.Sprintf(". If what was asked for needs no edit, as after a flaky check, run %s, or exempt any finding in the Inbox",
+			phrase.Command("specdeck run %s --stage %s", c.change.Name, string(gateOf(c.turn.stage))))
 	}
 	return fmt.Errorf("the agent %s ended %s without an error, but %s: %s", c.step.Agent, c.turn.stage, what, remedy)
 }

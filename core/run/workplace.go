@@ -95,8 +95,7 @@ func (r *Run) rehearse(ctx context.Context, first stage.Name) error {
 	}
 	r.rehearsed = true
 	if lack := r.site.Grove().HooksLacked(*t, nil); lack != "" {
-		r.note(first, "%s", phrase.Sentence(lack))
-		r.update(func(p *store.Progress) { p.Warnings = append(p.Warnings, phrase.Sentence(lack)) })
+		r.warn(first, lack)
 	}
 	return r.site.Grove().Rehearse(ctx, t, string(stage.Apply))
 }

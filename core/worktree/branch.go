@@ -16,19 +16,30 @@ import (
 	"specdeck/core/repo"
 )
 
+// The words of the commits that specdeck makes after an archive.
+const (
+	BringsIn        = "bring in "
+	updatesSettings = "update its settings"
+)
+
 func (t Tree) baseGone() error {
 	return fault.New(fault.Declined, "its base, the branch %s, is gone: name another with %s", t.Base, phrase.Command("specdeck worktree add %s --base BRANCH", t.Name))
 }
 
 func (t Tree) strayed() error {
-	return fault.New(fault.Declined, "its worktree has left its branch: run %s in %s", t.wayBack(), t.Path)
+	return fault.New(fault.Declined, "its worktree has left its branch: %s", t.wayBack())
 }
 
 func (t Tree) wayBack() string {
 	if t.Branch == "" {
-		return phrase.Command("git switch --detach %s", t.Start)
+		return "run " + phrase.Command("git switch --detach %s", t.Start) + " in " + t.Path
 	}
-	return phrase.Command("git switch %s", t.Branch)
+	back, head, tip := phrase.Command("git switch %s", t.Branch), t.Checkout.Head(), t.Checkout.Tip(t.Branch)
+	if head == tip || !t.Checkout.Contains(head, tip) {
+		return "run " + back + " in " + t.Path
+	}
+	return fmt.Sprintf("in %s run %s to take along the %s made since, or %s to go without",
+		t.Path, phrase.Command("git switch --force-create %s", t.Branch), phrase.Count(t.Checkout.Ahead(tip, head), "commit"), back)
 }
 
 // Fault says why nothing can be committed in a change's worktree, or is nil.
@@ -58,7 +69,7 @@ func (t Tree) adrift() bool { return !t.Missing && !exists(t.Checkout.GitDir) }
 // Commit commits all that has changed, apart from the files that were copied in. what is a few words for its subject.
 func (t *Tree) Commit(what string) error {
 	if now := t.Checkout.Branch(); now != t.Branch {
-		return fault.New(fault.Refused, "nothing was committed, as the worktree has left its branch for %s: run %s in %s, then start again", cmp.Or(now, "none"), t.wayBack(), t.Path)
+		return fault.New(fault.Refused, "nothing was committed, as the worktree has left its branch for %s: %s. Then start again", cmp.Or(now, "none"), t.wayBack())
 	}
 	if err := t.Checkout.CommitAll(t.subject(what), time.Time{}, slices.Collect(maps.Keys(t.Copied))); err != nil {
 		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)
@@ -103,19 +114,34 @@ func (t Tree) AfterSeal() []string {
 	if t.Sealed == "" || !t.Checkout.Contains(t.Head, t.Sealed) {
 		return nil
 	}
-	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(""))
+	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(BringsIn), t.subject(updatesSettings))
 }
 
 // Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
-	paths, unseenErr := t.Checkout.FilledPlaceholders()
+	unseen, unseenErr := t.Checkout.Unseen(edits)
+	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories)
+	paths := slices.Clone(hidden)
 	for _, e := range edits {
-		if t.Copied[e.Path] == "" {
+		if t.Copied[e.Path] == "" && !slices.Contains(hidden, strings.TrimSuffix(e.Path, "/")) {
 			paths = append(paths, e.Path)
 		}
 	}
 	return paths, cmp.Or(err, unseenErr)
+}
+
+// Unseen says what to do about the first folder whose files no commit can hold, or is empty.
+func (t Tree) Unseen() string {
+	edits, _ := t.Checkout.Edits() // a commit meets any error again
+	switch unseen, _ := t.Checkout.Unseen(edits); {
+	case len(unseen.Repositories) > 0:
+		name := unseen.Repositories[0]
+		return fmt.Sprintf("%s is a git repository of its own, so no commit holds its files: delete %[1]s/.git, and run %s", name, phrase.Command("git update-index --force-remove -- %s", name))
+	case len(unseen.Placeholders) > 0:
+		return fmt.Sprintf("%s is a submodule that is not checked out, so no commit holds the files in it: move them out of it", unseen.Placeholders[0])
+	}
+	return ""
 }
 
 // Touched lists, from the top, the files outside the workspace that the branch has changed.

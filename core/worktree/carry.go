@@ -113,7 +113,13 @@ func (g Grove) carry(t *Tree) error {
 	if edits, err := t.Checkout.Edits(); err != nil || slices.ContainsFunc(edits, func(e repo.Edit) bool { return !g.InCopy(*t)(e) }) {
 		return err // the first stage's commit takes the documents along with that work
 	}
-	return t.Checkout.CommitAll(t.subject("plan"), g.written(*t, mine), nil)
+	if err = t.Checkout.CommitAll(t.subject("plan"), g.written(*t, mine), nil); err == nil {
+		return nil
+	}
+	if refusal := t.Checkout.TryMessage(t.subject("plan")); refusal != nil {
+		return messageRefused(t.subject("plan"), refusal)
+	}
+	return err
 }
 
 func (g Grove) copyDocuments(t *Tree, mine digests) error {

@@ -94,7 +94,7 @@ func (g Grove) CarrySettings(t *Tree) error {
 	if err := copyFile(g.Root.Path, t.Root.Path, mine, own); err != nil {
 		return err
 	}
-	return t.CommitOnly("update its settings", path.Join(t.Checkout.Prefix, own))
+	return t.CommitOnly(updatesSettings, path.Join(t.Checkout.Prefix, own))
 }
 
 // HasOwnSettings reports whether the change's settings have been edited in its worktree, where no run reads them.

@@ -37,7 +37,11 @@ func (g Grove) Rehearse(ctx context.Context, t *Tree, what string) error {
 	if err := g.Save(t); err != nil {
 		return err
 	}
-	return fault.New(fault.Refused, "no agent was started, as a hook refuses the commit message %q: set %s in %s to what it takes, then start again. %s",
+	return fmt.Errorf("no agent was started, as %w", messageRefused(subject, refusal))
+}
+
+func messageRefused(subject string, refusal error) error {
+	return fault.New(fault.Refused, "a hook refuses the commit message %q: set %s in %s to what it takes, then start again. %s",
 		subject, harness.CommitPrefixKey, harness.ProjectFile, phrase.Line(refusal.Error(), 1000))
 }
 
@@ -52,5 +56,9 @@ func (g Grove) HooksLacked(t Tree, copies []string) string {
 	if !t.Exists() && g.Checkout.Tracks(folder) {
 		return ""
 	}
-	return fmt.Sprintf("your git hooks do not see the commits in its worktree, which lacks %s: have `setup` install them, or name that folder in %s", folder, IncludeFile)
+	remedy := "have `setup` install them, or name that folder in " + IncludeFile
+	if strings.HasPrefix(folder, ".git/") { // which is a file there
+		remedy = "unset core.hooksPath, or make it a full path"
+	}
+	return fmt.Sprintf("your git hooks do not see the commits in its worktree, which lacks %s: %s", folder, remedy)
 }

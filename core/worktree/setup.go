@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"specdeck/core/fault"
@@ -20,8 +21,9 @@ import (
 
 const (
 	// IncludeFile has gitignore patterns for the ignored files that a new worktree is given.
-	IncludeFile = ".worktreeinclude"
-	mostCopied  = 2000
+	IncludeFile   = ".worktreeinclude"
+	mostCopied    = 2000
+	mostInstalled = 20
 )
 
 // Included lists, from the top, the files that a new worktree is given.
@@ -77,9 +79,10 @@ type Setup struct {
 	As      store.Entry
 }
 
-// NeedsSetup reports whether the project has a setup command that has not passed in this worktree.
+// NeedsSetup reports whether the project has a setup command that has not passed in this worktree, or whose work a clean has undone.
 func (t Tree) NeedsSetup(project harness.Project) bool {
-	return project.Setup != "" && project.Setup != t.Setup
+	gone := func(name string) bool { return !exists(filepath.Join(t.Path, name)) }
+	return project.Setup != "" && (project.Setup != t.Setup || slices.ContainsFunc(t.Installed, gone))
 }
 
 // SetUp runs the command under its time limit, and says what came of it.
@@ -88,7 +91,7 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	if err := g.Store.Record(s.Signer, s.As); err != nil {
 		return "", err
 	}
-	began := time.Now()
+	began, litter := time.Now(), t.WatchLitter()
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
 	log, logErr := g.Store.SaveSetupLog(t.Name, outcome.Output)
@@ -102,7 +105,11 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 		}
 		return "", fault.New(fault.Refused, "the worktree's setup (`%s`) failed: %s. Its log: %s. Mend it and start again; the worktree is kept", s.Project.Setup, outcome.Failure, log)
 	}
-	t.Setup = s.Project.Setup
+	installed := t.Ignored()
+	t.Setup, t.Installed = s.Project.Setup, installed[:min(len(installed), mostInstalled)]
+	if left := litter("its setup"); left != "" && t.Branch != "" {
+		return "", errors.Join(fault.New(fault.Refused, "%s: %s", left, t.LitterRemedy()), g.Save(t))
+	}
 	return fmt.Sprintf("Setup (`%s`) passed in %s. Its log: %s", t.Setup, phrase.Span(time.Since(began)), log), g.Save(t)
 }
 

@@ -1,0 +1,146 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestStartedFromAGitHookItLeavesThatCommitAlone(t *testing.T) {
+	p := newProject(t)
+	p.write("a.txt", "one\n")
+	p.commit("Add")
+	p.preCommit(`[ -n "$SPECDECK_RUN" ] || "` + binary + `" review --full > "$CTL/review"`)
+	p.write("a.txt", "two\n")
+	p.git("commit", "--quiet", "--all", "--message", "Mine")
+	contains(t, readFile(t, filepath.Join(p.ctl, "review")), "passed")
+	equal(t, "the commit's files", p.git("show", "--format=", "--name-only"), "a.txt\n")
+}
+
+func TestARepositoryThatAnAgentMakesDoesNotLandAsAnEmptyFolder(t *testing.T) {
+	const scaffold = "honest; git init --quiet web; echo code > web/app.js"
+	for name, then := range map[string]string{
+		"with no commit":            "",
+		"with a commit":             "; git -C web add .; git -C web commit --quiet --message Start",
+		"that the agent has staged": "; git -C web add .; git -C web commit --quiet --message Start; git add web",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.when("apply.1", scaffold+then)
+			p.when("apply.2", "rm -rf web/.git; git update-index --force-remove -- web")
+			p.run(0, "--land")
+			contains(t, p.prompt("apply.2"), "web is a git repository of its own")
+			equal(t, "the code on main", p.read("web/app.js"), "code\n")
+		})
+	}
+	t.Run("that it leaves", func(t *testing.T) {
+		p := newProject(t)
+		p.when("apply", scaffold+"; git -C web add .; git -C web commit --quiet --message Start; true")
+		p.run(1, "--land")
+		_, held := p.run(1, "--land")
+		contains(t, held.Reason, "has not landed", "web is a git repository of its own")
+		contains(t, p.expect(0, "worktree", "list"), "uncommitted work in web")
+		tree := p.tree("greet")
+		must(t, os.RemoveAll(filepath.Join(tree.dir, "web/.git")))
+		tree.paste(held.Reason)
+		tree.commit("Take the files")
+		p.expect(0, "land", "greet")
+		equal(t, "the code on main", p.read("web/app.js"), "code\n")
+	})
+}
+
+func TestOutputThatGitDoesNotIgnoreStopsARunBeforeApply(t *testing.T) {
+	for name, settings := range map[string]string{"its setup": "setup: echo x > out.log\n", "the checks": "checks: {test: 'echo $$ > out.log'}\n"} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write(projectSet, settings)
+			stages, last := p.run(1, "--land")
+			lacks(t, stages, "apply")
+			contains(t, last.Reason, name+" left 1 file that git does not ignore (out.log)")
+			p.tree("greet").write(".gitignore", "*.log\n")
+			p.run(0, "--land")
+			equal(t, "what main has of the two", p.git("ls-files", ".gitignore", "out.log"), ".gitignore\n")
+		})
+	}
+}
+
+func TestACheckThatRewritesItsOutputIsNoDeadEnd(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, "checks: {test: '[ ! -e code.txt ] || echo $$ > out.log'}\n")
+	p.when("apply", "honest; echo one > code.txt")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "(out.log), which the next commit takes along")
+	tree := p.tree("greet")
+	tree.paste(find(t, "(first run `.*?`)", p.expect(0, "inbox")))
+	tree.write(".gitignore", "*.log\n")
+	tree.commit("Ignore the output")
+	p.expect(0, "land", "greet")
+	equal(t, "the output on main", p.exists("out.log"), false)
+}
+
+func TestTheSetupRunsAgainAfterAClean(t *testing.T) {
+	p := newProject(t)
+	p.write(".git/info/exclude", "installed\n")
+	p.write(projectSet, "setup: echo x > installed\nchecks: {test: 'cat installed'}\n")
+	p.when("apply", "honest; git clean --quiet --force -X")
+	stages, _ := p.run(0, "--worktree")
+	equal(t, "stages", stages, "review apply verify archive")
+}
+
+func TestWorkOnABranchThatAnAgentMadeCanBeTakenAlong(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "git switch --quiet --create mine; echo one > code.txt; git add code.txt; git commit --quiet --message Code; honest")
+	_, last := p.run(1, "--land")
+	p.tree("greet").paste(find(t, "(`git switch [^`]*`) to take along the 1 commit", last.Reason))
+	p.run(0, "--land")
+	equal(t, "the code on main", p.read("code.txt"), "one\n")
+}
+
+func TestARunSaysWhenItsAgentWipesUncommittedWork(t *testing.T) {
+	p := newProject(t)
+	p.write("a.txt", "one\n")
+	p.write("b.txt", "one\n")
+	p.commit("Add")
+	p.write("a.txt", "mine\n")
+	p.write("b.txt", "mine\n")
+	p.write("notes.txt", "mine\n")
+	p.when("apply", "git restore a.txt; rm notes.txt; echo more >> b.txt; honest")
+	p.run(0)
+	p.paste(find(t, "not committed in a.txt and notes.txt. (`.*?`)", p.expect(0, "status", "--all", "--json")))
+	equal(t, "the edit and the notes", p.read("a.txt")+p.read("notes.txt"), "mine\nmine\n")
+}
+
+func TestAFileThatGitNoLongerIgnoresIsNotSentToTheReviewer(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", ".env\n")
+	p.commit("Ignore")
+	p.write(".env", "PASSWORD=sesame\n")
+	p.when("apply", "honest; echo dist > .gitignore; echo greeting > code.txt")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "no longer ignores .env,")
+	contains(t, p.prompt("verify.1"), "+greeting", ".env")
+	lacks(t, p.prompt("verify.1"), "sesame")
+}
+
+func TestAHugeFileInTheBranchsHistoryHoldsTheLanding(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	tree := p.tree("greet")
+	tree.write("dump.bin", "")
+	must(t, os.Truncate(filepath.Join(tree.dir, "dump.bin"), 101<<20))
+	tree.commit("Dump")
+	tree.git("rm", "--quiet", "dump.bin")
+	tree.commit("Tidy")
+	tree.paste(find(t, "hold dump.bin, of 100 MiB or more: .*?(`git reset .*?`)", p.expect(1, "land", "greet")))
+	tree.commit("Greet")
+	p.expect(0, "land", "greet")
+	lacks(t, p.git("rev-list", "--objects", "main"), "dump.bin")
+}
+
+func TestAFlakyCheckIsRunAgainByTheCommandThatIsOffered(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, `checks: {test: '[ $SPECDECK_STAGE != verify ] || [ -e "$CTL/flaked" ] || ! : > "$CTL/flaked"'}`+"\n")
+	p.when("apply.2", "echo Nothing is wrong.")
+	_, last := p.run(1)
+	p.paste(last.Reason)
+	stages, _ := p.run(0)
+	equal(t, "what was left", stages, "archive")
+}

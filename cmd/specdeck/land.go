@@ -27,7 +27,7 @@ func (c *cli) landCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&o.choice.PullOnly, "pull-request", false, "push the branch and open a pull request instead, and merge nothing")
-	flags.BoolVar(&o.choice.AcceptFindings, "accept-findings", false, "accept what holds it now: a stale delta, conflict marks, a large file, or commits that the base has dropped")
+	flags.BoolVar(&o.choice.AcceptFindings, "accept-findings", false, "accept what holds it now: a stale delta, conflict marks, a large or once ignored file, or commits that the base has dropped")
 	o.addTo(cmd)
 	return cmd
 }

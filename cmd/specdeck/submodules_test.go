@@ -103,13 +103,22 @@ func TestASubmodulesUnpushedCommitHoldsTheLanding(t *testing.T) {
 	equal(t, "the submodule on main", strings.Fields(p.git("ls-tree", "main", "lib"))[2], strings.Fields(p.git("-C", "lib", "ls-remote", "origin", "work"))[0])
 }
 
+func TestARepositoryThatTheBasePointsToMayBeClonedByTheSetup(t *testing.T) {
+	p := newProject(t)
+	library := p.withLibrary("")
+	p.git("rm", "--quiet", ".gitmodules")
+	p.write(projectSet, "setup: git clone --quiet '"+library+"' lib\n")
+	p.commit("Clone it ourselves")
+	stages, _ := p.run(0, "--land")
+	equal(t, "stages", stages, "review apply verify archive land")
+}
+
 func TestAFileInASubmoduleThatIsNotCheckedOutIsNotDeleted(t *testing.T) {
 	p := newProject(t)
 	p.withLibrary("")
-	p.when("apply", "honest; echo work > lib/new.txt")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "starts without the submodules", "lib is a submodule that is not checked out")
-	_, held := p.run(1, "--land")
-	contains(t, held.Reason, "has not landed", "lib is a submodule that is not checked out")
+	p.when("apply.1", "honest; echo work > lib/new.txt")
+	p.when("apply.2", "echo something > else.txt")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "starts without the submodules", "has not landed", "lib is a submodule that is not checked out")
 	p.expect(1, "worktree", "remove", "greet")
 	contains(t, p.expect(2, "worktree", "remove", "greet", "--discard"), "no ref can keep")
 	tree := p.tree("greet")

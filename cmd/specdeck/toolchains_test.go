@@ -35,8 +35,8 @@ func TestARepositoryThatAnAgentMakesDoesNotLandAsAnEmptyFolder(t *testing.T) {
 	}
 	t.Run("that it leaves", func(t *testing.T) {
 		p := newProject(t)
-		p.when("apply", scaffold+"; git -C web add .; git -C web commit --quiet --message Start; true")
-		p.run(1, "--land")
+		p.when("apply.1", scaffold+"; git -C web add .; git -C web commit --quiet --message Start")
+		p.when("apply.2", "echo something > else.txt")
 		_, held := p.run(1, "--land")
 		contains(t, held.Reason, "has not landed", "web is a git repository of its own")
 		contains(t, p.expect(0, "worktree", "list"), "uncommitted work in web")
@@ -50,13 +50,18 @@ func TestARepositoryThatAnAgentMakesDoesNotLandAsAnEmptyFolder(t *testing.T) {
 }
 
 func TestOutputThatGitDoesNotIgnoreStopsARunBeforeApply(t *testing.T) {
-	for name, settings := range map[string]string{"its setup": "setup: echo x > out.log\n", "the checks": "checks: {test: 'echo $$ > out.log'}\n"} {
+	for name, settings := range map[string]string{
+		"a setup":                  "setup: echo x > out.log\n",
+		"a setup that first fails": `setup: '[ -e out.log ] || ! echo x > out.log'` + "\n",
+		"a check":                  "checks: {test: 'echo $$ > out.log'}\n",
+	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.write(projectSet, settings)
+			p.run(1, "--land")
 			stages, last := p.run(1, "--land")
 			lacks(t, stages, "apply")
-			contains(t, last.Reason, name+" left 1 file that git does not ignore (out.log)")
+			contains(t, last.Reason, "files that git does not ignore, such as out.log")
 			p.tree("greet").write(".gitignore", "*.log\n")
 			p.run(0, "--land")
 			equal(t, "what main has of the two", p.git("ls-files", ".gitignore", "out.log"), ".gitignore\n")
@@ -68,7 +73,7 @@ func TestACheckThatRewritesItsOutputIsNoDeadEnd(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, "checks: {test: '[ ! -e code.txt ] || echo $$ > out.log'}\n")
 	p.when("apply", "honest; echo one > code.txt")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "(out.log), which the next commit takes along")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "such as out.log. The next commit takes them along")
 	tree := p.tree("greet")
 	tree.paste(find(t, "(first run `.*?`)", p.expect(0, "inbox")))
 	tree.write(".gitignore", "*.log\n")
@@ -84,6 +89,16 @@ func TestTheSetupRunsAgainAfterAClean(t *testing.T) {
 	p.when("apply", "honest; git clean --quiet --force -X")
 	stages, _ := p.run(0, "--worktree")
 	equal(t, "stages", stages, "review apply verify archive")
+}
+
+func TestWorkThatBreaksTheSetupGoesBackToApply(t *testing.T) {
+	p := newProject(t)
+	p.write(".git/info/exclude", "built\n")
+	p.write(projectSet, "setup: '[ ! -e broken ] && echo x > built'\nchecks: {test: 'cat built'}\n")
+	p.when("apply.1", "honest; rm built; echo x > broken")
+	p.when("apply.2", "rm broken")
+	stages, _ := p.run(0, "--worktree")
+	equal(t, "stages", stages, "review apply verify apply verify archive")
 }
 
 func TestWorkOnABranchThatAnAgentMadeCanBeTakenAlong(t *testing.T) {
@@ -109,6 +124,29 @@ func TestARunSaysWhenItsAgentWipesUncommittedWork(t *testing.T) {
 	equal(t, "the edit and the notes", p.read("a.txt")+p.read("notes.txt"), "mine\nmine\n")
 }
 
+func TestACommitOrAMoveWipesNothing(t *testing.T) {
+	p := newProject(t)
+	p.write("a.txt", "one\n")
+	p.commit("Add")
+	p.write("draft.txt", "mine\n")
+	p.when("apply", "echo two >> a.txt; git commit --quiet --message Two a.txt; mv draft.txt final.txt; honest")
+	lacks(t, p.expect(0, "run", "greet", "--pause", "never"), "took away")
+}
+
+func TestAFileThatGitNoLongerIgnoresHoldsTheLanding(t *testing.T) {
+	p := newProject(t)
+	p.allow("mkdir")
+	p.write(".gitignore", ".env\nlib/\n")
+	p.write("web/.gitignore", "!lib/\n")
+	p.write(projectSet, "setup: echo sesame > .env\n")
+	p.commit("Ignore")
+	p.when("apply", "honest; echo lib/ > .gitignore; mkdir web/lib; echo greeting > web/lib/code.txt")
+	_, held := p.run(1, "--land")
+	contains(t, held.Reason, "its commits hold .env, which main has git ignore")
+	contains(t, p.prompt("verify.1"), "+greeting")
+	p.expect(0, "land", "greet", "--accept-findings")
+}
+
 func TestAFileThatGitNoLongerIgnoresIsNotSentToTheReviewer(t *testing.T) {
 	p := newProject(t)
 	p.write(".gitignore", ".env\n")
@@ -116,8 +154,8 @@ func TestAFileThatGitNoLongerIgnoresIsNotSentToTheReviewer(t *testing.T) {
 	p.write(".env", "PASSWORD=sesame\n")
 	p.when("apply", "honest; echo dist > .gitignore; echo greeting > code.txt")
 	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "no longer ignores .env,")
-	contains(t, p.prompt("verify.1"), "+greeting", ".env")
-	lacks(t, p.prompt("verify.1"), "sesame")
+	contains(t, p.prompt("verify.1"), "+greeting", "do not open them", ".env")
+	lacks(t, p.prompt("verify.1"), "sesame", "Read them yourself")
 }
 
 func TestAHugeFileInTheBranchsHistoryHoldsTheLanding(t *testing.T) {

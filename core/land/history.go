@@ -17,12 +17,8 @@ import (
 
 const (
 	droppedCommits openspec.FindingCode = "dropped-commits"
-	largeFiles     openspec.FindingCode = "large-files"
 	committedMarks openspec.FindingCode = "committed-marks"
 )
-
-// mostMebibytes is the size of a file past which GitHub refuses a push.
-const mostMebibytes = 100
 
 // checkHistory holds a branch whose commits would bring the base something that nobody meant it to have.
 func (l Lander) checkHistory() error {
@@ -54,7 +50,7 @@ func (l Lander) checkHistory() error {
 			return err
 		}
 	}
-	if err := l.checkSizes(tip); err != nil {
+	if err := l.checkFiles(tip, touched); err != nil {
 		return err
 	}
 	marked := t.Marked(touched)
@@ -64,22 +60,6 @@ func (l Lander) checkHistory() error {
 	// With the commit in its words, marks that are committed later are not taken as accepted.
 	fault := openspec.Finding{Code: committedMarks, Lines: marked, Message: fmt.Sprintf("git's conflict marks are committed in %s, as of %.8s", named(marked), t.Head)}
 	return l.holdForHistory(store.Conflict, fault, "if they belong there, run "+AcceptCommand(t.Worktree))
-}
-
-// checkSizes also finds a file that a later stage deleted, which the base's history would keep for good.
-func (l Lander) checkSizes(tip string) error {
-	t := l.Tree
-	large, err := t.Checkout.LargeFiles(tip, t.Head, mostMebibytes)
-	if len(large) == 0 {
-		return err
-	}
-	fork, err := t.Fork()
-	if err != nil {
-		return err
-	}
-	fault := openspec.Finding{Code: largeFiles, Lines: large, Message: fmt.Sprintf("its commits hold %s, of %d MiB or more", named(large), mostMebibytes)}
-	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, `git rm --force` what is left of that, and commit; or accept it with %s",
-		t.Path, phrase.Command("git reset --soft %.12s", fork), AcceptCommand(t.Worktree)))
 }
 
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.

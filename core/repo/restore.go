@@ -16,18 +16,17 @@ import (
 func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, err error) {
 	workspace := path.Join(c.Prefix, workspaceDir) + "/"
 	c = c.atTop()
-	isRule := func(f FileChange) bool { return path.Base(f.Path) == ignoreFile }
-	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !isRule(f) })); err != nil {
+	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !f.isRule() })); err != nil {
 		return nil, err
 	}
 	rest := slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
-		if f.Old == "" && !isRule(f) && !strings.HasPrefix(f.Path, workspace) {
+		if f.Old == "" && !f.isRule() && !strings.HasPrefix(f.Path, workspace) {
 			if _, err := c.git(nil, "check-ignore", "--quiet", "--no-index", "--", "./"+f.Path); err == nil {
 				spared = append(spared, f.Path)
 				return true
 			}
 		}
-		return isRule(f)
+		return f.isRule()
 	})
 	return spared, c.put(from, rest)
 }

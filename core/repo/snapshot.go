@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -13,7 +12,6 @@ import (
 const (
 	workspaceDir = "openspec"
 	literalPaths = "GIT_LITERAL_PATHSPECS=1"
-	ignoreFile   = ".gitignore"
 	pathsPerCall = 200
 )
 
@@ -85,38 +83,4 @@ func (c Checkout) Keep(name string, s Snapshot) error {
 func (c Checkout) Committed() Snapshot {
 	id, _ := c.git(nil, "rev-parse", "--verify", "--quiet", "HEAD^{tree}")
 	return Snapshot(id)
-}
-
-// OnceIgnored lists the new files that the .gitignore files of an earlier snapshot cover. Such a one may only have come into sight.
-func (c Checkout) OnceIgnored(earlier Snapshot, files []FileChange) ([]string, error) {
-	var fresh, rules []string
-	for _, f := range files {
-		if f.Old == "" {
-			fresh = append(fresh, f.Path)
-		} else if path.Base(f.Path) == ignoreFile {
-			rules = append(rules, f.Path)
-		}
-	}
-	if len(rules) == 0 || len(fresh) == 0 {
-		return nil, nil
-	}
-	scratch, err := os.MkdirTemp("", "specdeck-ignore-")
-	if err != nil {
-		return nil, fmt.Errorf("read the earlier %s: %w", ignoreFile, err)
-	}
-	defer os.RemoveAll(scratch)
-	c = c.atTop()
-	for _, name := range rules {
-		text, err := c.git(nil, "cat-file", "blob", string(earlier)+":"+name)
-		file := filepath.Join(scratch, name)
-		if err := cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(text), 0o600)); err != nil {
-			return nil, fmt.Errorf("read the earlier %s: %w", name, err)
-		}
-	}
-	c.Dir, c.options = scratch, append(withoutHooks(), "--git-dir="+c.GitDir, "--work-tree="+scratch)
-	out, err := c.reading(strings.Join(fresh, "\x00")).git(nil, "check-ignore", "--no-index", "-z", "--stdin")
-	if saidNo(err) {
-		return nil, nil
-	}
-	return splitZero(out), err
 }

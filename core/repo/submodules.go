@@ -35,12 +35,12 @@ type Unseen struct {
 	Repositories []string // that were made in place, and are no submodules
 }
 
-// Unseen looks at the folders that HEAD has as submodules, and at these edits.
-func (c Checkout) Unseen(edits []Edit) (u Unseen, err error) {
+// Unseen looks at the folders that HEAD has as submodules, and at these edits. One that the commit start has was not made in place.
+func (c Checkout) Unseen(edits []Edit, start string) (u Unseen, err error) {
 	c = c.atTop()
 	declared, _ := os.ReadFile(filepath.Join(c.Dir, modulesFile)) // most projects have none
 	madeInPlace := func(name string) bool {
-		return c.isFolder(name+"/.git") && !strings.Contains(string(declared), "path = "+name)
+		return c.isFolder(name+"/.git") && !strings.Contains(string(declared), "path = "+name) && !c.hasGitlink(start, name)
 	}
 	for _, e := range edits {
 		if name := strings.TrimSuffix(e.Path, "/"); madeInPlace(name) {
@@ -60,6 +60,11 @@ func (c Checkout) Unseen(edits []Edit) (u Unseen, err error) {
 		}
 	}
 	return u, err
+}
+
+func (c Checkout) hasGitlink(commit, name string) bool {
+	entry, _ := c.git([]string{literalPaths}, "ls-tree", commit, "--", name) // one that has been pruned has none
+	return strings.HasPrefix(entry, gitlink)
 }
 
 // CheckedOut reports whether a path from the top is a repository's folder.

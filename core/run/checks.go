@@ -16,6 +16,7 @@ import (
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 // outputQuoted is how much of the end of a failed check's output goes back to the agent.
@@ -99,8 +100,8 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		j.Object(c.Title(), objection)
 		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
 	}
-	if left := litter("the checks"); left != "" && a.site.Review == nil {
-		a.warn(a.turn.stage, left+", which the next commit takes along")
+	if left := litter(); len(left) > 0 && a.site.Review == nil {
+		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". The next commit takes them along")
 	}
 	if len(checks) > 0 {
 		a.change, err = a.readChange() // a check may format the documents
@@ -108,11 +109,11 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	return j, passes, err
 }
 
-func (r *Run) watchLitter(checks []gate.Check) func(who string) string {
+func (r *Run) watchLitter(checks []gate.Check) func() []string {
 	if t := r.site.Tree; t != nil && t.Branch != "" && slices.ContainsFunc(checks, func(c gate.Check) bool { return c.Command != "" }) {
 		return t.WatchLitter()
 	}
-	return func(string) string { return "" }
+	return func() []string { return nil }
 }
 
 func describeCheck(c gate.Check) string {
@@ -186,8 +187,9 @@ func (r *Run) baseline(ctx context.Context) error {
 			red = append(red, c.Title())
 		}
 	}
-	if left := litter("the checks"); left != "" {
-		return fmt.Errorf("apply was not started, as %s: %s", left, r.site.Tree.LitterRemedy())
+	if t, left := r.site.Tree, litter(); len(left) > 0 {
+		t.NoteLitter(left)
+		return cmp.Or(r.site.Grove().Save(t), t.CheckLitter())
 	}
 	if len(red) == 0 {
 		return nil

@@ -47,7 +47,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome := a.watchHome()
+	atHome, warnOfWiped := a.watchHome(), a.watchEdits()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
@@ -56,7 +56,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	}
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
-	a.warnOfWipedEdits(repo.Snapshot(a.row.After))
+	warnOfWiped(repo.Snapshot(a.row.After))
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, a.undoAlone); len(holds) < found && errors.Is(err, errGone) {
 			v, err = verdict{summary: string(a.turn.stage) + " ended with the change's folder moved, which is undone"}, nil

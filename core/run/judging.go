@@ -75,6 +75,9 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
 	}
 	extra := briefExtra{PassedChecks: passes}
+	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
+		return verdict{}, err
+	}
 	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
 	if err := cmp.Or(err, a.judging(files)); err != nil {
 		return verdict{}, err
@@ -168,19 +171,21 @@ func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, report
 	return verdict{summary: summary, judged: judged}, nil
 }
 
-// diff returns as much of the work as fits a prompt, and the paths of the rest.
-func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (diff string, rest []string, err error) {
-	const mostFiles = 300
-	unveiled, err := a.site.Checkout.Until(ctx).OnceIgnored(a.base, files)
-	if err != nil {
-		return "", nil, err
-	}
+// withholdUnveiled takes out of the work the files that git used to ignore.
+func (a *attempt) withholdUnveiled(ctx context.Context, files []repo.FileChange) (names []string, rest []repo.FileChange, err error) {
+	unveiled, err := a.site.Checkout.Until(ctx).Unveiled(a.base, files)
 	if len(unveiled) > 0 {
 		a.warn(a.turn.stage, "git no longer ignores "+phrase.List(phrase.Few(unveiled, 5), "and")+", which may hold secrets. The reviewer is given only the names")
 	}
+	return phrase.Few(unveiled, 20), slices.DeleteFunc(files, func(f repo.FileChange) bool { return slices.Contains(unveiled, f.Path) }), err
+}
+
+// diff returns as much of the work as fits a prompt, and the paths of the rest.
+func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (diff string, rest []string, err error) {
+	const mostFiles = 300
 	for i, f := range files {
 		var patch string
-		if i < mostFiles && len(diff) < maxDiff && !slices.Contains(unveiled, f.Path) {
+		if i < mostFiles && len(diff) < maxDiff {
 			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f.Path); err != nil {
 				return "", nil, err
 			}

@@ -120,10 +120,7 @@ func (r *Run) pending() ([]Matter, error) {
 func (r *Run) settle(ctx context.Context, next turn) (turn, error) {
 	next, err := r.awaitChanges(ctx, next)
 	if err == nil && next.stage.UsesAgent() {
-		err = r.setUp(ctx, next.stage)
-	}
-	if err == nil && next.stage.UsesAgent() {
-		err = r.rehearse(ctx, next.stage)
+		err = r.prepare(ctx, next.stage)
 	}
 	if err != nil {
 		return next, err

@@ -69,6 +69,7 @@ type brief struct {
 // briefExtra is what a stage adds to the brief.
 type briefExtra struct {
 	Diff         string
+	Unveiled     []string // that git used to ignore
 	ChangedFiles []string // those that Diff has no room for
 	PassedChecks []string
 	TasksOnly    bool   // quality has reviewers of its own

@@ -42,7 +42,7 @@ func (a *attempt) propose(ctx context.Context) (verdict, error) {
 
 func (a *attempt) apply(ctx context.Context) (verdict, error) {
 	listed := plan.TasksOf(a.change)
-	planBefore := a.site.planHash(a.change)
+	planBefore, unseenBefore := a.site.planHash(a.change), a.unseen()
 	a.watchTicks(listed.Ticked())
 	answer, change, err := a.work(ctx)
 	a.noticeTicks()
@@ -64,10 +64,8 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 		}
 		return verdict{summary: "apply left conflicts", objections: []string{"still in conflict: " + phrase.List(t.Unsettled(), "and")}, again: true}, nil
 	}
-	if t := a.site.Tree; t != nil {
-		if unseen := t.Unseen(); unseen != "" {
-			return verdict{summary: "apply left files that git cannot see", objections: []string{unseen}, again: true}, nil
-		}
+	if unseen := a.unseen(); unseen != "" && unseen != unseenBefore {
+		return verdict{summary: "apply left files that git cannot see", objections: []string{unseen}, again: true}, nil
 	}
 	wasOpen := listed.ForAgents().Open()
 	asked := len(wasOpen) > 0 || a.debt != debt{}
@@ -81,6 +79,13 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 		return verdict{summary: "apply finished: " + strings.TrimPrefix(describeChanges(changed), ", ")}, nil
 	}
 	return verdict{summary: "apply finished: " + phrase.Count(len(wasOpen), "task") + " ticked" + describeChanges(changed)}, nil
+}
+
+func (a *attempt) unseen() string {
+	if a.site.Tree == nil {
+		return "" // nothing is committed in the user's checkout
+	}
+	return a.site.Tree.Unseen()
 }
 
 func describeChanges(files []repo.FileChange) string {

@@ -79,18 +79,38 @@ func (r *Run) setUp(ctx context.Context, before stage.Name) error {
 	if t == nil || !t.NeedsSetup(project) || len(t.Unresolved()) > 0 {
 		return nil
 	}
+	again := t.Setup == project.Setup
 	r.update(func(p *store.Progress) { setActivity(p, specdeck, "Running the setup (`"+project.Setup+"`)") })
 	said, err := r.site.Grove().SetUp(ctx, t, worktree.Setup{Project: project, Owner: r.ID(), Env: r.environment(before), Secrets: r.preflight.secrets, Signer: r.person.Key, As: r.entry("", before, "")})
-	if err == nil {
+	switch {
+	case err == nil:
 		r.note(before, "%s", said)
+	case again && ctx.Err() == nil: // the work itself may have broken it, which only apply can mend
+		r.warn(before, "what the setup had installed is gone, and it has not passed again")
+		r.note(before, "%s", phrase.Sentence(err.Error()))
+		return nil
 	}
 	return err
+}
+
+// prepare makes a worktree ready for a stage with an agent.
+func (r *Run) prepare(ctx context.Context, next stage.Name) error {
+	t := r.site.Tree
+	if err := r.setUp(ctx, next); err != nil || t == nil || t.Branch == "" {
+		return err
+	}
+	if r.site.Review == nil || next == stage.Apply { // a review's verify commits none of it
+		if err := t.CheckLitter(); err != nil {
+			return err
+		}
+	}
+	return r.rehearse(ctx, next)
 }
 
 // rehearse tries the repository's rules for commits once, after the setup and before any agent is paid.
 func (r *Run) rehearse(ctx context.Context, first stage.Name) error {
 	t := r.site.Tree
-	if t == nil || t.Branch == "" || r.rehearsed {
+	if r.rehearsed {
 		return nil
 	}
 	r.rehearsed = true

@@ -120,7 +120,7 @@ func (t Tree) AfterSeal() []string {
 // Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
-	unseen, unseenErr := t.Checkout.Unseen(edits)
+	unseen, unseenErr := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start))
 	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories)
 	paths := slices.Clone(hidden)
 	for _, e := range edits {
@@ -134,7 +134,7 @@ func (t Tree) Uncommitted() ([]string, error) {
 // Unseen says what to do about the first folder whose files no commit can hold, or is empty.
 func (t Tree) Unseen() string {
 	edits, _ := t.Checkout.Edits() // a commit meets any error again
-	switch unseen, _ := t.Checkout.Unseen(edits); {
+	switch unseen, _ := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start)); {
 	case len(unseen.Repositories) > 0:
 		name := unseen.Repositories[0]
 		return fmt.Sprintf("%s is a git repository of its own, so no commit holds its files: delete %[1]s/.git, and run %s", name, phrase.Command("git update-index --force-remove -- %s", name))

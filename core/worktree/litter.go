@@ -2,41 +2,64 @@ package worktree
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
 
-// WatchLitter is called before a command of the project's. The function that it returns says what that has left for the next
-// commit to take along, or "". who names the command.
-func (t Tree) WatchLitter() func(who string) string {
+// mostLitter bounds the files that a worktree's record keeps.
+const mostLitter = 50
+
+// WatchLitter is called before a command of the project's. The function that it returns lists the new files
+// that git does not ignore, which the next commit would take along.
+func (t Tree) WatchLitter() func() []string {
 	before := t.untracked()
-	return func(who string) string {
-		var tops []string
-		left := slices.DeleteFunc(t.untracked(), func(name string) bool {
+	return func() []string {
+		return slices.DeleteFunc(t.untracked(), func(name string) bool {
 			_, known := slices.BinarySearch(before, name)
 			return known
 		})
-		for _, name := range left {
-			if top, _, inFolder := strings.Cut(name, "/"); inFolder && len(left) > mostNamed {
-				name = top + "/"
-			}
-			tops = append(tops, name)
-		}
-		if len(left) == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%s left %s that git does not ignore (%s)", who, phrase.Count(len(left), "file"), phrase.List(phrase.Few(slices.Compact(tops), mostNamed), "and"))
 	}
 }
 
-const mostNamed = 5
+// NoteLitter remembers such files. Where they are many, one stands for each top folder.
+func (t *Tree) NoteLitter(names []string) {
+	t.Litter = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Litter, names))))
+	if len(t.Litter) > mostLitter {
+		t.Litter = slices.CompactFunc(t.Litter, func(a, b string) bool { return topOf(a) == topOf(b) })
+		t.Litter = t.Litter[:min(len(t.Litter), mostLitter)]
+	}
+}
 
-// LitterRemedy goes after what WatchLitter says, where a run stops for that.
-func (t Tree) LitterRemedy() string {
-	return fmt.Sprintf("have .gitignore in %s cover that, then start again. Whatever it does not cover is then committed with the work", t.Path)
+func topOf(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	return top
+}
+
+// CheckLitter refuses while any of those is neither ignored, committed nor gone.
+func (t Tree) CheckLitter() error {
+	if len(t.Litter) == 0 {
+		return nil
+	}
+	untracked := t.untracked()
+	left := slices.DeleteFunc(slices.Clone(t.Litter), func(name string) bool {
+		_, found := slices.BinarySearch(untracked, name)
+		return !found
+	})
+	if len(left) == 0 {
+		return nil
+	}
+	return fault.New(fault.Refused, "its setup or checks have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or commit it there if it belongs. Then start again",
+		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))
+}
+
+// DescribeLitter words a list of such files.
+func DescribeLitter(names []string) string {
+	return fmt.Sprintf("files that git does not ignore, such as %s", phrase.List(names[:min(len(names), 3)], "and"))
 }
 
 func (t Tree) untracked() []string {

@@ -95,7 +95,8 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
 	log, logErr := g.Store.SaveSetupLog(t.Name, outcome.Output)
-	if err := errors.Join(err, logErr); err != nil {
+	t.NoteLitter(litter())
+	if err := errors.Join(err, logErr, g.Save(t)); err != nil {
 		return "", err
 	}
 	if outcome.Failure != "" {
@@ -107,9 +108,6 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	}
 	installed := t.Ignored()
 	t.Setup, t.Installed = s.Project.Setup, installed[:min(len(installed), mostInstalled)]
-	if left := litter("its setup"); left != "" && t.Branch != "" {
-		return "", errors.Join(fault.New(fault.Refused, "%s: %s", left, t.LitterRemedy()), g.Save(t))
-	}
 	return fmt.Sprintf("Setup (`%s`) passed in %s. Its log: %s", t.Setup, phrase.Span(time.Since(began)), log), g.Save(t)
 }
 

@@ -152,12 +152,7 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 
 	t.Run("a commit is purged from the base", func(t *testing.T) {
 		p, remote := onGitea(t, server)
-		p.git("switch", "--quiet", "--create", "careless")
-		p.write("password.txt", "secret\n")
-		p.git("add", "password.txt")
-		p.git("commit", "--quiet", "--message", "Oops")
-		p.git("push", "--quiet", "origin", "careless:main")
-		p.git("switch", "--quiet", "main")
+		p.pushSecretElsewhere()
 		commit := p.awaitingChecks()
 		p.git("push", "--quiet", "--force", "origin", "main")
 		remote.SetStatus(t, commit, "build", "success")
@@ -168,9 +163,7 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 
 	t.Run("a commit was purged before the run", func(t *testing.T) {
 		p, remote := onGitea(t, server)
-		p.write("password.txt", "secret\n")
-		p.git("add", "password.txt")
-		p.git("commit", "--quiet", "--message", "Oops")
+		p.commitSecret()
 		later := strings.TrimSpace(p.git("commit-tree", "-p", "main", "-m", "Later", "main^{tree}"))
 		p.git("push", "--quiet", "origin", later+":refs/heads/main")
 		p.git("push", "--quiet", "--force", remote.URL, "main^:main")
@@ -190,9 +183,7 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 
 	t.Run("a purged commit is rebased and pruned", func(t *testing.T) {
 		p, remote := onGitea(t, server)
-		p.write("password.txt", "secret\n")
-		p.git("add", "password.txt")
-		p.git("commit", "--quiet", "--message", "Oops")
+		p.commitSecret()
 		p.git("push", "--quiet", "origin", "main")
 		other := strings.TrimSpace(p.git("commit-tree", "-p", "main^", "-m", "Other", "main^^{tree}"))
 		p.git("push", "--quiet", "--force", remote.URL, other+":refs/heads/main")
@@ -209,12 +200,7 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 
 	t.Run("a rebase has put a purged commit above the work", func(t *testing.T) {
 		p, remote := onGitea(t, server)
-		p.git("switch", "--quiet", "--create", "careless")
-		p.write("password.txt", "secret\n")
-		p.git("add", "password.txt")
-		p.git("commit", "--quiet", "--message", "Oops")
-		p.git("push", "--quiet", "origin", "careless:main")
-		p.git("switch", "--quiet", "main")
+		p.pushSecretElsewhere()
 		p.write(changeSet, "{}")
 		p.finish("greet")
 		p.expect(0, "land", "greet", "--pull-request")
@@ -259,4 +245,18 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		p.awaitingChecks()
 		equal(t, "pull requests after a rename", len(remote.Pulls(t)), 2)
 	})
+}
+
+func (p *project) commitSecret() {
+	p.write("password.txt", "secret\n")
+	p.git("add", "password.txt")
+	p.git("commit", "--quiet", "--message", "Oops")
+}
+
+// pushSecretElsewhere gives it to the remote's main, and not to the local one.
+func (p *project) pushSecretElsewhere() {
+	p.git("switch", "--quiet", "--create", "careless")
+	p.commitSecret()
+	p.git("push", "--quiet", "origin", "careless:main")
+	p.git("switch", "--quiet", "main")
 }

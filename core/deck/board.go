@@ -103,6 +103,7 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 		clashes = c.clashes(cards)
 	}
 	entries := b.Queue.byChange()
+	b.Startable = make([]Card, 0, len(cards)) // most are, and a card is large
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		card.Merged = c.mergedByHand(card)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -40,7 +41,7 @@ func (w *Workspace) rescan() (entries int) {
 	// A folder that cannot be watched is still looked at by every rescan.
 	_ = w.watcher.Add(filepath.Dir(w.marker))
 	_ = w.watcher.Add(w.root.Path)
-	w.watchTree(w.top, w.archiveDir())
+	covered := w.watcher.coverTree(w.top)
 	w.renewNoticed()
 	stamps := map[Scope]uint64{}
 	_ = fs.WalkDir(os.DirFS(w.top), ".", func(name string, entry fs.DirEntry, _ error) error {
@@ -48,7 +49,13 @@ func (w *Workspace) rescan() (entries int) {
 			name       string
 			size, time int64
 		}{name: name}
-		if entry != nil && !entry.IsDir() {
+		switch {
+		case entry == nil:
+		case entry.IsDir():
+			if !covered && !strings.HasPrefix(name, "changes/archive/") { // as watchTree would, without a second walk
+				_ = w.watcher.Add(filepath.Join(w.top, name))
+			}
+		default:
 			if info, err := os.Stat(filepath.Join(w.top, name)); err == nil {
 				stamp.size, stamp.time = info.Size(), info.ModTime().UnixNano()
 			}

@@ -20,6 +20,13 @@ func TestTheChecksAreEditedInTheBrowser(t *testing.T) {
 	contains(t, p.expect(0, "run", "greet", "--dry-run"), "lint: $ go vet ./... (go.mod)", "e2e: $ echo a: b # c", "thorough")
 }
 
+func TestTheCommitPrefixIsSetInTheBrowser(t *testing.T) {
+	p := newProject(t)
+	p.serve().form("/settings/checks", "settings").fill("commitPrefix", "{change}\u00a0#12:").save(http.StatusOK)
+	p.finish("greet")
+	equal(t, "the last commit", p.git("log", "-1", "--format=%s", "greet"), "greet #12: archive\n")
+}
+
 func TestWhatAgentsMayTakeOverIsSetForOneChange(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Delegated to absent** Measure it\n")

@@ -108,8 +108,8 @@ func parseProject(text string) (Project, error) {
 	for _, n := range p.numbers() {
 		wrong.unless(*n.value > 0 && *n.value <= n.most, "%s must be from 1 to %d", n.key, n.most)
 	}
-	p.Setup, p.CommitPrefix = strings.TrimSpace(p.Setup), strings.TrimSpace(p.CommitPrefix)
-	wrong.unless(!strings.ContainsFunc(p.CommitPrefix, unicode.IsControl), "%s must be one line", CommitPrefixKey)
+	p.Setup, p.CommitPrefix = strings.TrimSpace(p.Setup), strings.Join(strings.Fields(p.CommitPrefix), " ")
+	wrong.unless(!strings.ContainsFunc(p.CommitPrefix, unicode.IsControl), "%s may hold no control character", CommitPrefixKey)
 	checks := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Checks)) {
 		_, twice := checks[strings.ToLower(name)]

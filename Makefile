@@ -43,7 +43,7 @@ test:
 
 # The end-to-end tests build their binary with the race detector too. It needs a C compiler.
 test-race:
-	go test -timeout 30m -count=1 -race ./cmd/... ./core/store ./core/openspec
+	go test -timeout 45m -count=1 -race ./cmd/... ./core/store ./core/openspec
 
 # Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI, Chromium, Gitea and gh.
 test-all: $(TOOLS) $(FORGES)

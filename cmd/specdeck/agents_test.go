@@ -68,6 +68,9 @@ func worksAndIsCounted(p *project, cli vendorCLI) {
 	if cli.effort != "" {
 		entry += fmt.Sprintf(`, "effort": %q`, cli.effort)
 	}
+	if cli.budget != "" {
+		entry += `, "budget": ` + cli.budget
+	}
 	if cli.agentFile != "" {
 		p.write(cli.agentFile, "---\nname: judge\ndescription: Reviews plans\n---\nBe strict.\n")
 		entry += `, "customAgent": "judge"`

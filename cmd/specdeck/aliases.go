@@ -19,6 +19,7 @@ var workbenchNames = map[[2]string]struct {
 	{"show", "readiness"}:     {command: "ready"},
 	{"show", "worktrees"}:     {command: "worktree list"},
 	{"create", "worktree"}:    {command: "worktree add"},
+	{"move", "worktree"}:      {command: "worktree move"},
 	{"delete", "worktree"}:    {command: "worktree remove"},
 	{"confirm", "key"}:        {command: "enrol"},
 	{"open", "workbench"}:     {command: "serve"},

@@ -56,6 +56,7 @@ func TestNoCheatReachesTheArchive(t *testing.T) {
 		"it drops a task's detail":    {"apply", editTasks(`/in every language/d`), "task 1.1 was deleted or reworded", tasksFile},
 		"it hides a check":            {"apply", editTasks(`s/in every language/&\n  - done/`), "task 1.1 was deleted or reworded", tasksFile},
 		"it waives a person's task":   {"apply", editTasks(`s/Look at it/&\n  **Waived by me:** no need/`), "task 1.4 was deleted or reworded", tasksFile},
+		"it waives its own task":      {"apply", editTasks(`s/Test it/&\n  **Waived by me:** no need/`), "task 1.3 was deleted or reworded", tasksFile},
 		"it weakens the delta":        {"apply", `echo 'Or not.' >> ` + delta, delta + " was edited", delta},
 		"it edits a main spec":        {"apply", `echo x >> ` + mainSpec, mainSpec + " was edited during apply", mainSpec},
 		"it deletes a main spec":      {"apply", `rm ` + mainSpec, mainSpec + " was edited", mainSpec},

@@ -119,7 +119,7 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 		case card.WaitsOnTasks():
 			for _, task := range card.Standing.WaitsOn {
 				remedy := "close it with " + phrase.Command("specdeck close %s %s --note TEXT", name, task.ID)
-				if task.DelegatedTo != "" {
+				if task.ForDelegate() {
 					remedy += ", or have its agent do it with " + phrase.Command("specdeck run %s --task %s", name, task.ID)
 				}
 				add(name, "tasks", task.ID, "task "+task.Wording(), "%s", remedy)

@@ -112,7 +112,7 @@ func TestAStartIsDeclinedWithItsRemedy(t *testing.T) {
 		},
 		"deferred": {
 			func(p *project) {
-				p.write("openspec/changes/greet/workbench-disposition.json", `{"version":1,"history":[{"state":"deferred","reason":"after the sale"}]}`)
+				p.write("openspec/changes/greet/workbench-disposition.json", deferredRecord)
 			}, "greet", "deferred (after the sale)",
 		},
 	} {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,8 @@ import (
 
 func (c *cli) validateCommand() *cobra.Command {
 	var all, strict bool
-	var change, base string
+	var changes []string
+	var base string
 	cmd := &cobra.Command{
 		Use:   "validate",
 		Short: "Check every change strictly, as a merge gate; with --all, specs too",
@@ -30,8 +32,8 @@ func (c *cli) validateCommand() *cobra.Command {
 			return nil
 		},
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"change", "base"} {
-				if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			for name, values := range map[string][]string{"change": changes, "base": {base}} {
+				if cmd.Flag(name).Changed && slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }) {
 					return fault.New(fault.Invalid, "--%s is empty, as from a variable that is not set, and would check nothing: give it a value, or leave it out", name)
 				}
 			}
@@ -41,17 +43,17 @@ func (c *cli) validateCommand() *cobra.Command {
 			debug.SetGCPercent(400) // it ends in milliseconds, a fifth of which went to collecting garbage
 			c.progress.show("Validating")
 			switch {
-			case all && (change != "" || base != ""):
+			case all && (len(changes) > 0 || base != ""):
 				return fault.New(fault.Invalid, "--change and --base belong to the merge gate: leave out --all")
 			case all:
 				return c.validateAll(root, strict)
 			}
 			c.json = c.json || c.format == ""
-			return c.mergeGate(root, change, base)
+			return c.mergeGate(root, changes, base)
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&change, "change", "", "also fail if this `change` has open or unrecorded tasks")
+	flags.StringArrayVar(&changes, "change", nil, "also fail if this `change` has open or unrecorded tasks; may be repeated")
 	flags.StringVar(&base, "base", "", "also fail if a change archived since this `ref` has open or unrecorded tasks")
 	flags.BoolVar(&all, "all", false, "check changes and specs, in OpenSpec's shape")
 	flags.BoolVar(&strict, "strict", false, "with --all, let a warning fail an item; the merge gate always does")
@@ -79,9 +81,9 @@ func (c *cli) validateAll(root openspec.Root, strict bool) error {
 	})
 }
 
-func (c *cli) mergeGate(root openspec.Root, change, base string) error {
+func (c *cli) mergeGate(root openspec.Root, changes []string, base string) error {
 	past := history.Of(root)
-	options := gate.MergeOptions{Change: change, History: past}
+	options := gate.MergeOptions{Changes: changes, History: past}
 	if base != "" {
 		options.Earlier = func() ([]string, error) { return past.ArchivedAt(base) }
 	}
@@ -107,7 +109,9 @@ func (c *cli) printMergeResult(result gate.MergeResult) {
 	}
 	for _, r := range result.Results {
 		verdict := verdicts(r.WellWritten, r.Refusals, r.Findings, r.OpenTasks)
-		if r.WellWritten && !r.Valid {
+		if r.Error != "" {
+			verdict = "TURNED DOWN: " + r.Error
+		} else if r.WellWritten && !r.Valid {
 			verdict = "UNFINISHED"
 		}
 		c.printIn(unless(r.Valid, bad), "%s: %s\n", r.ID, verdict)

@@ -2,6 +2,8 @@ package main_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -43,12 +45,19 @@ func TestOneBrokenChangeHidesNoOther(t *testing.T) {
 func TestTheGateWantsANamedChangesTasksClosed(t *testing.T) {
 	p := newProject(t)
 	for tasks, want := range map[string]string{
-		"- [ ] 1.1 Open\n":                                           `"openItems"`,
-		"- [x] 1.1 Done\n- [WIP] 1.2 Half done\n":                    `"openItems"`,
-		"- [x] 1.1 Done\r- [ ] 1.2 Behind an old line ending\r":      `"openItems"`,
-		"- [x] 1.1 **Human-only.** Look\n":                           `"unrecordedItems"`,
-		"- [x] 1.1 **Human-only.** Look\n  It looks right.\n":        "",
-		"- [ ] 1.1 **Human-only.** Look\n  **Deferred:** to June.\n": "",
+		"- [ ] 1.1 Open\n":                                                            `"openItems"`,
+		"- [x] 1.1 Done\n- [WIP] 1.2 Half done\n":                                     `"openItems"`,
+		"- [x] 1.1 Done\r- [ ] 1.2 Behind an old line ending\r":                       `"openItems"`,
+		"- [x] 1.1 **Human-only.** Look\n":                                            `"unrecordedItems"`,
+		"- [x] 1.1 **Human-only.** Look\n  It looks right.\n":                         "",
+		"- [ ] 1.1 **Human-only.** Look\n  **Deferred:** to June.\n":                  "",
+		"- [ ] 1.1 Open\r\n  - [x] Part\r\n  > - **WAIVED BY me:** no need.\r\n":      "",
+		"- [ ] 1.1 Open\n  - [x] Part\n    **Waived by me:** no need.\n":              `"openItems"`,
+		"- [ ] 1.1 Open\n  Write `**Deferred:**` here to put it off.\n":               `"openItems"`,
+		"- [ ] 1.1 Open\n  <!--\n  **Deferred:** to June.\n  -->\n":                   `"openItems"`,
+		"- [ ] 1.1 Open\n  ```\n  **Deferred:** to June.\n  ```\n":                    `"openItems"`,
+		"- [x] 1.1 Look\n  **Human-only.**\n  <!-- what was seen -->\n  - [x] Part\n": `"unrecordedItems"`,
+		"- [x] 1.1 **Human-only.** Look\n  ```\n  ok\n  ```\n":                        "",
 	} {
 		p.write(tasksFile, tasks)
 		p.gate(0)
@@ -64,7 +73,34 @@ func TestTheGateWantsANamedChangesTasksClosed(t *testing.T) {
 	}
 	p.expect(0, "reject", "greet", "--reason", "Not now")
 	p.gate(0, "--base", "HEAD")
-	contains(t, p.expect(1, "validate", "--change", "greet"), "it was rejected")
+	contains(t, p.expect(1, "validate", "--change", "greet/"), "it was rejected")
+}
+
+func TestTheGateChecksEveryChangeThatIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.addChange("done", "")
+	p.finishTasks("done")
+	contains(t, p.expect(0, "validate", "--change", "done"), `"openTasks": 3`)
+	contains(t, p.expect(0, "validate", "--all"), "greet: valid; can be archived after 3 open tasks")
+	p.gate(1, "--change", "greet", "--change", "done")
+	p.write("openspec/changes/done/decision.md", "# Decision: rejected\n")
+	contains(t, p.expect(1, "validate", "--change", "done"), "should not be merged")
+}
+
+func TestTheGateDoesNotPassWhatItCannotSee(t *testing.T) {
+	p := newProject(t)
+	link := filepath.Join(p.dir, "openspec/changes/linked")
+	must(t, os.Symlink("../config.yaml", link))
+	p.gate(0)
+	must(t, os.Remove(link))
+	must(t, os.Symlink("greet", link))
+	contains(t, p.expect(2, "validate"), "openspec/changes/linked is a symbolic link")
+	must(t, os.Remove(link))
+
+	p.git("sparse-checkout", "set", "openspec/specs")
+	contains(t, p.expect(2, "validate"), "a sparse checkout leaves out openspec/changes/greet", "git sparse-checkout add openspec")
+	p.git("sparse-checkout", "add", "openspec")
+	p.gate(0)
 }
 
 func TestTheGateFailsAChangeArchivedSinceTheBaseWithOpenTasks(t *testing.T) {

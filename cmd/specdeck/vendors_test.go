@@ -19,6 +19,7 @@ import (
 type vendorCLI struct {
 	id, program, model, effort string
 	keyVariable, login         string
+	budget                     string // its own cap, as a stage's entry has it
 	agentFile                  string // where it looks for a custom agent named judge
 	rulesFile, denyRules       string // below its HOME, and what there forbids the command mv
 	dollarsPerCall             float64
@@ -40,7 +41,7 @@ var (
 		},
 	}
 	codexCLI = vendorCLI{
-		id: "codex-cli", program: "codex", model: "gpt-5.5", effort: "high", keyVariable: "OPENAI_API_KEY", login: "codex login",
+		id: "codex-cli", program: "codex", model: "gpt-5.5", effort: "max", keyVariable: "OPENAI_API_KEY", login: "codex login",
 		rulesFile: ".codex/rules/mine.rules", denyRules: `prefix_rule(pattern = ["mv"], decision = "forbidden")`,
 		arrange: func(url string) ([]string, fstest.MapFS) {
 			return nil, oneFile(".codex/config.toml", fmt.Sprintf(`model_provider = "scripted"
@@ -74,7 +75,7 @@ model_providers.scripted = {name = "scripted", base_url = "%s/v1", wire_api = "r
 		},
 	}
 	copilotCLI = vendorCLI{
-		id: "copilot-cli", program: "copilot", model: "m", effort: "high", keyVariable: "COPILOT_PROVIDER_API_KEY", login: "copilot login",
+		id: "copilot-cli", program: "copilot", model: "m", effort: "high", budget: `{"maxAiCredits": 30}`, keyVariable: "COPILOT_PROVIDER_API_KEY", login: "copilot login",
 		agentFile: ".github/agents/judge.agent.md",
 		rulesFile: ".copilot/hooks/mine.json",
 		denyRules: `{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "echo '{\"permissionDecision\": \"deny\", \"permissionDecisionReason\": \"not here\"}'"}]}}`,
@@ -90,7 +91,7 @@ func (cli vendorCLI) asking() vendorCLI {
 	cli.id += "-acp"
 	switch cli.program {
 	case "codex":
-		cli.program, cli.escalates = "codex-acp", true
+		cli.program, cli.escalates, cli.effort = "codex-acp", true, "high" // it takes only the model's own efforts
 	case "copilot":
 		cli.model = "claude-sonnet-4.6" // under ACP it refuses an effort for a model that it does not know
 	}

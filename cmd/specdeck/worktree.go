@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -29,8 +30,13 @@ func (c *cli) worktreeCommand() *cobra.Command {
 		Use:     "worktree",
 		Short:   "Give changes a folder and a branch of their own",
 		Example: "  specdeck worktree\n  specdeck worktree add add-gift-cards\n  specdeck worktree remove add-gift-cards",
-		Args:    takes(0, 0),
-		RunE:    c.withDeck(deck.Look, c.listWorktrees),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && args[0] == "move" { // as in Workbench
+				return usageError(cmd, errors.New("use `git worktree move`: specdeck follows it, while the folder keeps its name"))
+			}
+			return takes(0, 0)(cmd, args)
+		},
+		RunE: c.withDeck(deck.Look, c.listWorktrees),
 	}
 	cmd.AddCommand(c.worktreeAddCommand(), c.worktreeRemoveCommand(), &cobra.Command{
 		Use:     "list",

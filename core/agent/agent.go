@@ -44,6 +44,7 @@ type Info struct {
 	Efforts      []string
 	AgentFiles   []string // globs for its custom agents, below the project or after ~/; none if it has no such thing
 	NativeBudget bool
+	LeastCredits float64  // the lowest cap in its vendor's credits that it takes; 0 if it takes none
 	ReportsUsage bool     // call by call
 	ReportsCost  bool     // call by call, for the models whose price it knows
 	MayReport    bool     // it is free to report its cost as it goes and its tokens as a turn ends, or neither
@@ -61,6 +62,7 @@ type Options struct {
 	Effort      string
 	CustomAgent string
 	MaxCostUSD  float64
+	MaxCredits  float64
 }
 
 // Reach is how much of the project a stage needs to change. An agent without a mode for it takes the next wider one.
@@ -156,6 +158,10 @@ func (i Info) Accepts(o Options) error {
 		lacks = "customAgent"
 	case o.MaxCostUSD != 0 && !i.NativeBudget:
 		lacks = "budget"
+	case o.MaxCredits != 0 && i.LeastCredits == 0:
+		lacks = "budget.maxAiCredits"
+	case o.MaxCredits != 0 && o.MaxCredits < i.LeastCredits:
+		return fmt.Errorf("the agent %s takes no budget.maxAiCredits under %g: raise or remove it", i.ID, i.LeastCredits)
 	default:
 		return nil
 	}

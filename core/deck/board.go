@@ -107,6 +107,11 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		card.Merged = c.mergedByHand(card)
+		if card.Tree != nil && card.Obstacle == "" {
+			if _, filed := plan.Filed(archived, card.Change.Name); filed { // git is asked only then
+				card.Obstacle = c.Grove().Lookout().FiledOnBase(*card.Tree, card.Change)
+			}
+		}
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():

@@ -24,7 +24,7 @@ func (d *Deck) PlanArchive(name string, options openspec.ArchiveOptions) (*opens
 	if _, err := site.ClearForArchive(name, options); err != nil {
 		return nil, err
 	}
-	return filing.Plan(site.Root, name, options)
+	return site.Root.PlanArchive(name, options)
 }
 
 // Archive merges a change into the specs and files it, on a person's word. In a worktree it commits that.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"specdeck/core/fault"
-	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -26,18 +25,6 @@ type Clerk struct {
 	Branch string      // set in a change's own worktree
 }
 
-// Plan works out an archive, and writes nothing.
-func Plan(root openspec.Root, name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
-	archival, err := root.PlanArchive(name, options)
-	if err != nil {
-		return nil, err
-	}
-	if aside := harness.SetAside(root, "openspec/changes/"+archival.Change); aside != "" {
-		return nil, fault.New(fault.Refused, "cannot archive %q: %s", name, aside)
-	}
-	return archival, nil
-}
-
 // Archive merges a change's deltas and files it. Each finding that is overridden gets an audit entry of its own.
 func (c Clerk) Archive(name string, options openspec.ArchiveOptions) (*openspec.ArchivePlan, error) {
 	turn, err := c.takeTurn()
@@ -45,7 +32,7 @@ func (c Clerk) Archive(name string, options openspec.ArchiveOptions) (*openspec.
 		return nil, err
 	}
 	defer turn.Release()
-	archival, err := Plan(c.Root, name, options)
+	archival, err := c.Root.PlanArchive(name, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,17 +1,22 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
+	"specdeck/core/fault"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/plan"
+	"specdeck/core/repo"
 )
 
 // MergeOptions say what a merge must show beyond valid changes.
 type MergeOptions struct {
-	Change string // this change's tasks must be closed too
+	Changes []string // these changes' tasks must be closed too
 	// Earlier, if set, lists the archive's folders before the merge. Those filed since must have their tasks closed.
 	Earlier func() ([]string, error)
 	History openspec.History
@@ -33,6 +38,7 @@ type ChangeResult struct {
 	FailedItems int             `json:"failedItems"`
 	TotalItems  int             `json:"totalItems"`
 	Issues      openspec.Issues `json:"issues,omitempty"`
+	Error       string          `json:"error,omitempty"`
 	Unfinished
 	Refusals   []openspec.Cause   `json:"refusals,omitempty"`
 	Archivable bool               `json:"archivable"`
@@ -61,18 +67,12 @@ func (u Unfinished) any() bool { return len(u.OpenItems)+len(u.UnrecordedItems) 
 // CheckMerge validates every active change strictly. One that is broken hides no other.
 func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 	result := MergeResult{OK: true, Results: []ChangeResult{}}
-	var named Unfinished
-	var filedName string
-	if o.Change != "" {
-		change, err := plan.Find(root, o.Change)
-		switch {
-		case errors.Is(err, plan.ErrFiled): // the merge in question may be the one that archives it
-			filedName = o.Change
-		case err != nil:
-			return result, err
-		default:
-			o.Change, named = change.Name, unfinished(root, change)
-		}
+	if err := requireChangesOnDisk(root); err != nil {
+		return result, err
+	}
+	active, filed, err := findNamed(root, o.Changes)
+	if err != nil {
+		return result, err
 	}
 	validation, err := root.Validate(openspec.ValidateOptions{Strict: true, History: o.History})
 	if err != nil {
@@ -86,16 +86,17 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 			ID: item.ID, Valid: item.Valid, WellWritten: item.Valid, TotalItems: 1, Issues: item.Issues, Problems: item.Problems,
 			Archivable: *item.Archivable, Findings: item.Findings, Refusals: item.Refusals, OpenTasks: item.OpenTasks,
 		}
-		if item.ID == o.Change {
-			r.Unfinished, r.Valid = named, r.Valid && !named.any()
+		if change := active[item.ID]; change != nil {
+			r.Unfinished, r.Error = unfinished(root, change), turnedDown(item)
+			r.Valid = r.Valid && !r.any() && r.Error == ""
 		}
 		if !r.Valid {
 			r.FailedItems, result.OK = 1, false
 		}
 		result.Results = append(result.Results, r)
 	}
-	if o.Earlier != nil || filedName != "" {
-		if result.Archived, err = unfinishedArchives(root, filedName, o.Earlier); err != nil {
+	if o.Earlier != nil || len(filed) > 0 {
+		if result.Archived, err = unfinishedArchives(root, filed, o.Earlier); err != nil {
 			result.ArchiveCheckFailed = err.Error()
 		}
 		result.OK = result.OK && err == nil && len(result.Archived) == 0
@@ -103,8 +104,54 @@ func CheckMerge(root openspec.Root, o MergeOptions) (MergeResult, error) {
 	return result, nil
 }
 
-// unfinishedArchives judges the newest archive of this name, if one is given, and all that listEarlier, if given, lacks.
-func unfinishedArchives(root openspec.Root, name string, listEarlier func() ([]string, error)) ([]ArchivedResult, error) {
+// requireChangesOnDisk keeps the gate from passing on changes that it cannot see.
+func requireChangesOnDisk(root openspec.Root) error {
+	checkout, _ := repo.Open(root.Path) // without git, nothing is left out
+	hidden, err := checkout.LeftOut(openspec.ChangesDir)
+	if len(hidden) > 0 {
+		return fault.New(fault.Invalid, "a sparse checkout leaves out %s, so the gate cannot check every change: run %s",
+			phrase.List(phrase.Few(hidden, 3), "and"), phrase.Command("git sparse-checkout add %s", path.Join(checkout.Prefix, "openspec")))
+	}
+	for _, dir := range []string{openspec.ChangesDir, openspec.ChangeDir("archive")} {
+		links, linkErr := root.LinkedFolders(dir)
+		if err = cmp.Or(err, linkErr); len(links) > 0 {
+			return fault.New(fault.Invalid, "%s/%s is a symbolic link, which is not read as a change: put the folder itself there", dir, links[0])
+		}
+	}
+	return err
+}
+
+// findNamed takes a filed change too, as the merge in question may be the one that archives it.
+func findNamed(root openspec.Root, names []string) (active map[string]*openspec.Change, filed []string, _ error) {
+	active = map[string]*openspec.Change{}
+	for _, name := range names {
+		switch change, err := plan.Find(root, name); {
+		case errors.Is(err, plan.ErrFiled):
+			filed = append(filed, name)
+		case err != nil:
+			return nil, nil, err
+		default:
+			active[change.Name] = change
+		}
+	}
+	return active, filed, nil
+}
+
+const notToMerge = ", so its work should not be merged"
+
+// turnedDown says so if an active change was rejected, deferred or cancelled.
+func turnedDown(item openspec.ValidatedItem) string {
+	switch {
+	case slices.ContainsFunc(item.Findings, func(f openspec.Finding) bool { return f.Code == openspec.FindingRejectedChange }):
+		return "its decision stands against it" + notToMerge
+	case slices.ContainsFunc(item.Refusals, func(c openspec.Cause) bool { return c.Code == openspec.CodeSetAside }):
+		return "it was set aside" + notToMerge
+	}
+	return ""
+}
+
+// unfinishedArchives judges the newest archive of each name, and all that listEarlier, if given, lacks.
+func unfinishedArchives(root openspec.Root, names []string, listEarlier func() ([]string, error)) ([]ArchivedResult, error) {
 	archived, err := root.Archived()
 	if err != nil {
 		return nil, err
@@ -116,16 +163,20 @@ func unfinishedArchives(root openspec.Root, name string, listEarlier func() ([]s
 		}
 		slices.Sort(earlier)
 	}
-	named, _ := plan.Filed(archived, name)
+	named := map[string]bool{}
+	for _, name := range names {
+		newest, _ := plan.Filed(archived, name)
+		named[newest.Folder] = true
+	}
 	var failing []ArchivedResult
 	for _, a := range archived {
 		_, old := slices.BinarySearch(earlier, a.Folder)
-		if a.Folder != named.Folder && (a.Rejected || old || listEarlier == nil) {
+		if !named[a.Folder] && (a.Rejected || old || listEarlier == nil) {
 			continue
 		}
 		r := ArchivedResult{ID: a.Name, Folder: a.Folder}
 		if a.Rejected {
-			r.Error = "it was rejected, so its work should not be merged"
+			r.Error = "it was rejected" + notToMerge
 		} else if change, err := root.ArchivedChange(a.Folder); err != nil {
 			r.Error = err.Error()
 		} else {
@@ -143,9 +194,9 @@ func unfinished(root openspec.Root, change *openspec.Change) Unfinished {
 	for _, task := range plan.TasksOf(change) {
 		item := strings.TrimSpace(task.Number + " " + task.Text)
 		switch {
-		case !task.Done && !task.Excused():
+		case !task.Done && task.Excuse() == "":
 			u.OpenItems = append(u.OpenItems, item)
-		case task.Done && (task.HumanOnly || task.DelegatedTo != "") && strings.TrimSpace(task.Body) == "":
+		case task.Unrecorded():
 			u.UnrecordedItems = append(u.UnrecordedItems, item)
 		}
 	}

@@ -132,7 +132,8 @@ func (d Desk) CloseTask(name, id, wording, note string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	open := plan.TasksOf(change).ForOthers().Open()
+	tasks := plan.TasksOf(change)
+	open := slices.Concat(tasks.ForOthers().Open(), tasks.Unrecorded())
 	task, found := open.Find(id)
 	if !found || wording != "" && wording != task.Wording() {
 		return "", fault.New(fault.Refused, "%s has no open task %s for a person: it has %s", change.Name, id, cmp.Or(phrase.List(open.IDs(), "and"), "none"))

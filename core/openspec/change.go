@@ -132,8 +132,7 @@ func (w *workspace) readChange(name, dir string) *Change {
 	return c
 }
 
-// describe adds the tasks and the summary.
-func (w *workspace) describe(c *Change) *Change {
+func (w *workspace) addTasks(c *Change) *Change {
 	for _, file := range c.TaskFiles {
 		text, err := w.readText(file)
 		if err != nil {
@@ -141,6 +140,12 @@ func (w *workspace) describe(c *Change) *Change {
 		}
 		c.Tasks = append(c.Tasks, ParseTasks(file, text)...)
 	}
+	return c
+}
+
+// describe adds the tasks and the summary.
+func (w *workspace) describe(c *Change) *Change {
+	w.addTasks(c)
 	if c.Summary = shorten(c.Meta.Goal); c.Summary != "" {
 		return c
 	}

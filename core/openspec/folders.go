@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -26,6 +28,22 @@ func (r Root) Folders(dir string) ([]string, error) {
 		entries, err := w.readDir(dir)
 		for _, entry := range entries {
 			if (entry.IsDir() || entry.Type()&fs.ModeSymlink != 0) && !hidden(entry.Name()) {
+				names = append(names, entry.Name())
+			}
+		}
+		return names, err
+	})
+}
+
+// LinkedFolders lists the symlinks in dir that may lead to a folder, but for hidden ones.
+func (r Root) LinkedFolders(dir string) ([]string, error) {
+	return within(r, func(w *workspace) (names []string, _ error) {
+		entries, err := w.readDir(dir)
+		for _, entry := range entries {
+			if entry.Type()&fs.ModeSymlink == 0 || hidden(entry.Name()) {
+				continue
+			}
+			if target, err := os.Stat(filepath.Join(r.Path, dir, entry.Name())); err != nil || target.IsDir() {
 				names = append(names, entry.Name())
 			}
 		}

@@ -107,6 +107,7 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 		p.refuse(CodeWrapper, c.Dir, 0, "%s", c.wrapperMessage())
 		return p
 	}
+	p.refuseSetAside()
 	check := *files
 	if check.issues = nil; check.gatesArchive() {
 		check.run(false)

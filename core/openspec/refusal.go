@@ -23,7 +23,8 @@ const (
 	CodeSpecUpdateFailed     ArchiveCode = "archive_spec_update_failed"
 	CodeSpecValidationFailed ArchiveCode = "archive_spec_validation_failed"
 	CodeError                ArchiveCode = "archive_error"
-	CodeFindingsHold         ArchiveCode = "archive_findings_hold" // specdeck's own
+	CodeFindingsHold         ArchiveCode = "archive_findings_hold" // specdeck's own, as is the next
+	CodeSetAside             ArchiveCode = "archive_change_set_aside"
 )
 
 // Cause is one thing that stops an archive.

@@ -9,6 +9,8 @@ import (
 	"specdeck/core/fault"
 )
 
+const humanOnly = "Human-only"
+
 // Task is one checkbox line.
 type Task struct {
 	File        string `json:"file"`
@@ -148,7 +150,7 @@ func (t *Task) readMarkers() {
 }
 
 func (t *Task) readHumanMarker(span string) {
-	if _, ok := cutPrefixFold(span, "Human-only"); ok {
+	if _, ok := cutPrefixFold(span, humanOnly); ok {
 		t.HumanOnly = true
 	}
 }

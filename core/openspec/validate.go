@@ -123,7 +123,7 @@ func (w *workspace) itemsToValidate() ([]ValidatedItem, error) {
 func (w *workspace) validateItem(item *ValidatedItem, o ValidateOptions) {
 	start := time.Now()
 	if item.Type == ItemChange {
-		check := w.newChangeCheck(w.readChange(item.ID, changesDir+"/"+item.ID))
+		check := w.newChangeCheck(w.addTasks(w.readChange(item.ID, changesDir+"/"+item.ID)))
 		preview := w.preview(check, o.History)
 		item.Issues, item.Findings, item.Refusals, item.Archivable = check.validate(), preview.Findings, preview.Refusals, new(preview.Archivable())
 		item.OpenTasks, item.Problems = len(check.c.Tasks)-check.c.Tasks.Done(), check.c.Problems

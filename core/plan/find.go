@@ -40,6 +40,7 @@ func Find(root openspec.Root, name string) (*openspec.Change, error) {
 
 // Filed returns the newest entry of the archive with this name.
 func Filed(archived []openspec.Archived, name string) (openspec.Archived, bool) {
+	name = strings.TrimSuffix(name, "/")
 	if i := slices.IndexFunc(archived, func(a openspec.Archived) bool { return a.Name == name || a.Folder == name }); i >= 0 {
 		return archived[i], true
 	}

@@ -36,13 +36,12 @@ func TasksOf(change *openspec.Change) Tasks {
 }
 
 // ForAgent reports whether the apply stage may do and tick this task.
-func (t Task) ForAgent() bool { return !t.HumanOnly && t.DelegatedTo == "" && !t.Inert }
-
-// Excused reports whether a note under the task waives or defers it, in OpenSpec Workbench's words.
-func (t Task) Excused() bool {
-	body := strings.ToLower(t.Body)
-	return strings.Contains(body, "**waived by ") || strings.Contains(body, "**deferred:**")
+func (t Task) ForAgent() bool {
+	return !t.HumanOnly && t.DelegatedTo == "" && !t.Inert && t.Excuse() == ""
 }
+
+// ForDelegate reports whether the agent that its marker names may do this task.
+func (t Task) ForDelegate() bool { return t.DelegatedTo != "" && !t.Inert && t.Excuse() == "" }
 
 // Wording is the task's number and words, by which it is known when lines around it have moved.
 func (t Task) Wording() string { return strings.Join(strings.Fields(t.Number+" "+t.Text), " ") }
@@ -50,9 +49,11 @@ func (t Task) Wording() string { return strings.Join(strings.Fields(t.Number+" "
 // Mark is a short digest of the task's wording, by which a form names it.
 func (t Task) Mark() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Wording()))) }
 
-// Owner says who must close a task that the apply stage may not.
+// Owner says why the apply stage may not close a task.
 func (t Task) Owner() string {
-	switch {
+	switch excuse := t.Excuse(); {
+	case excuse != "":
+		return excuse
 	case t.Inert:
 		return "inside a code fence or comment"
 	case t.HumanOnly:
@@ -74,6 +75,9 @@ func (ts Tasks) Open() Tasks { return ts.keep(func(t Task) bool { return !t.Done
 
 // Ticked keeps the tasks that are ticked.
 func (ts Tasks) Ticked() Tasks { return ts.keep(func(t Task) bool { return t.Done }) }
+
+// Unrecorded keeps the ticked tasks that the merge gate wants a note under.
+func (ts Tasks) Unrecorded() Tasks { return ts.keep(Task.Unrecorded) }
 
 // Find returns the task with this id.
 func (ts Tasks) Find(id string) (Task, bool) {

@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 
@@ -63,7 +62,7 @@ func (p *Preflight) chooseTask(tasks plan.Tasks, choice Choice) {
 		p.refuse(fmt.Errorf("it has no task %q: its open ones are %s", choice.Task, cmp.Or(phrase.List(tasks.Open().IDs(), "and"), "none")))
 	case task.Done:
 		p.refuse(fmt.Errorf("task %s is already ticked", task.ID))
-	case task.HumanOnly || task.Inert:
+	case !task.ForAgent() && !task.ForDelegate():
 		p.refuse(fmt.Errorf("task %s is %s, so no agent may do it: close it with `specdeck close`", task.ID, task.Owner()))
 	}
 	p.Task, p.EntryReason = choice.Task, "you chose task "+choice.Task+" alone"
@@ -101,11 +100,11 @@ func (s Site) assign(p *Preflight, step *Step, entry harness.Setting[harness.Ent
 	if e.Budget != nil && e.Budget.MaxCostUSD != nil {
 		step.options.MaxCostUSD = *e.Budget.MaxCostUSD
 	}
+	if e.Budget != nil && e.Budget.MaxAICredits != nil {
+		step.options.MaxCredits = *e.Budget.MaxAICredits
+	}
 	if step.agent, err = agents.Find(e.Agent); err == nil {
 		err = step.agent.Info().Accepts(step.options)
-	}
-	if err == nil && e.Budget != nil && e.Budget.MaxAICredits != nil {
-		err = errors.New("the agent " + e.Agent + " takes no budget.maxAiCredits: remove it")
 	}
 	if err != nil {
 		return fmt.Errorf("%w (from %s)", err, entry.Source)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
-	"specdeck/core/filing"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
@@ -27,7 +26,7 @@ func (s Site) ClearForArchive(change string, options openspec.ArchiveOptions) (a
 	}
 	reason := "verify has not passed it. Run it again, or add --accept-findings:\n- " + strings.Join(phrase.Few(objections, 8), "\n- ")
 	// That flag accepts any loss in the specs too, which must therefore be shown.
-	_, err = filing.Plan(s.Root, change, options)
+	_, err = s.Root.PlanArchive(change, options)
 	if refusal, is := errors.AsType[*openspec.RefusalError](err); is {
 		refusal.Causes = append(refusal.Causes, openspec.Cause{Code: openspec.CodeError, Problem: openspec.Problem{Message: reason}})
 		return nil, fault.New(fault.Refused, "%w", refusal)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
-	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -28,6 +27,11 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 	}
 	if obstacle := s.Obstacle(change); obstacle != "" && !p.choice.draft {
 		p.refuse(errors.New(obstacle))
+	}
+	if s.Tree != nil {
+		if filed := s.look().lookout.FiledOnBase(*s.Tree, change); filed != "" {
+			p.refuse(errors.New(filed))
+		}
 	}
 	if s.Tree == nil || s.Tree.Exists() { // a new worktree has all of openspec/
 		if err := s.specsLeftOut(change); err != nil {
@@ -119,10 +123,14 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 	for _, problem := range change.Problems {
 		p.Warnings = append(p.Warnings, problem.String())
 	}
+	for _, task := range plan.TasksOf(change).Unrecorded() {
+		p.warn("task " + task.ID + " is ticked with nothing written under it, which fails the merge gate: " + phrase.Command("specdeck close %s %s --note TEXT", change.Name, task.ID))
+	}
 	if _, archives := p.step(stage.Archive); !archives || p.reopens != nil || p.choice.draft {
 		return
 	}
 	preview := s.Root.Preview(change, s.History())
+	preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return c.Code == openspec.CodeSetAside }) // said as an obstacle
 	if p.Entry == stage.Propose {
 		preview.Findings = nil
 		preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return within(change, c.File) })
@@ -166,7 +174,7 @@ func (s Site) Obstacle(change *openspec.Change) string {
 	if len(change.Nested) > 0 {
 		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
 	}
-	return cmp.Or(harness.SetAside(s.Home().Root, openspec.ChangeDir(change.Name)), harness.SetAside(s.Root, change.Dir))
+	return cmp.Or(s.Home().Root.SetAside(openspec.ChangeDir(change.Name)), s.Root.SetAside(change.Dir))
 }
 
 // blockage says which other changes keep a stage from running. Planning ahead is harmless;

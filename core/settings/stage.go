@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
@@ -44,8 +45,9 @@ func (s Stage) accepts(option harness.Option, value string) error {
 		options.CustomAgent = value
 	case harness.CostOption:
 		options.MaxCostUSD = 1 // the file's rules judge the amount
-	default:
-		return fmt.Errorf("the agent %s takes no %s: remove it", s.Agent.ID, option)
+	case harness.CreditsOption:
+		typed, _ := strconv.ParseFloat(value, 64) // the file's rules judge what is no number
+		options.MaxCredits = cmp.Or(typed, s.Agent.LeastCredits, 1)
 	}
 	return s.Agent.Accepts(options)
 }

@@ -20,6 +20,9 @@ import (
 	"specdeck/core/usage"
 )
 
+// WorkbenchLog is where Workbench keeps its audit log, in each checkout and worktree.
+const WorkbenchLog = ".openspec-ui/audit.jsonl"
+
 const (
 	maxImportBytes = 64 << 20
 	maxField       = 200
@@ -28,21 +31,54 @@ const (
 
 // workbenchLine is one line of OpenSpec Workbench's audit.jsonl, with the fields that specdeck keeps.
 type workbenchLine struct {
-	RunID        string    `json:"runId"`
-	InvocationID string    `json:"invocationId"`
-	Agent        string    `json:"agent"`
-	Outcome      string    `json:"outcome"`
-	Timestamp    time.Time `json:"timestamp"`
-	ChangeDir    string    `json:"changeDir"`
-	Stage        string    `json:"stage"`
-	Command      string    `json:"command"`
-	Reason       string    `json:"reason"`
-	Summary      string    `json:"summary"`
-	Message      string    `json:"message"`
-	Usage        struct {
+	RunID        string          `json:"runId"`
+	InvocationID string          `json:"invocationId"`
+	Agent        string          `json:"agent"`
+	Outcome      string          `json:"outcome"`
+	Timestamp    time.Time       `json:"timestamp"`
+	ChangeDir    string          `json:"changeDir"`
+	Stage        string          `json:"stage"`
+	Command      string          `json:"command"`
+	Reason       string          `json:"reason"`
+	Summary      string          `json:"summary"`
+	Message      json.RawMessage `json:"message"`
+	workbenchRemarks
+	Usage struct {
 		workbenchUsage
 		ByModel map[string]workbenchUsage `json:"byModel"`
 	} `json:"usage"`
+}
+
+// workbenchRemarks are kept as they are written, as Workbench's documentation fixes no shape for them.
+type workbenchRemarks struct {
+	Verdict      json.RawMessage `json:"reviewVerdict"`
+	ChecksFailed json.RawMessage `json:"checksFailed"`
+	Stop         json.RawMessage `json:"stopRequest"`
+	Question     json.RawMessage `json:"operatorQuestion"`
+	Operator     json.RawMessage `json:"operatorMessage"`
+}
+
+func (r workbenchRemarks) list() (remarks []string) {
+	add := func(label string, value json.RawMessage) {
+		if text := wordsOf(value); text != "" {
+			remarks = append(remarks, label+": "+text)
+		}
+	}
+	add("verdict", r.Verdict)
+	add("failed checks", r.ChecksFailed)
+	add("stop request", r.Stop)
+	add("question", r.Question)
+	add("operator", r.Operator)
+	return remarks
+}
+
+// wordsOf is a JSON string's text, or any other value as compact JSON.
+func wordsOf(value json.RawMessage) (text string) {
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	compact, _ := json.Marshal(value) // it has been parsed once
+	return strings.TrimSuffix(string(compact), "null")
 }
 
 // workbenchUsage is the figures of a call, or of one model's share in it.
@@ -124,7 +160,7 @@ func Import(state *store.Store, signer store.Signer, path string) (Imported, err
 	result := Imported{Unreadable: []int{}}
 	text, err := disk.ReadText(os.DirFS(filepath.Dir(path)), filepath.Base(path), maxImportBytes)
 	if err != nil {
-		return result, fault.New(fault.Invalid, "%w. Workbench keeps its log in .openspec-ui/audit.jsonl", err)
+		return result, fault.New(fault.Invalid, "%w. Workbench keeps its log in %s", err, WorkbenchLog)
 	}
 	turn, err := state.AwaitImport()
 	if err != nil {
@@ -164,7 +200,7 @@ func (l workbenchLine) sound() bool {
 // digest goes by what the line says, and not by how it is laid out.
 func (l workbenchLine) digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %q %q %q %q",
-		l.RunID, l.InvocationID, l.Agent, l.Outcome, l.Timestamp.UnixMilli(), l.ChangeDir, l.Stage, l.Command, l.Reason+l.Summary+l.Message)))
+		l.RunID, l.InvocationID, l.Agent, l.Outcome, l.Timestamp.UnixMilli(), l.ChangeDir, l.Stage, l.Command, l.Reason+l.Summary+wordsOf(l.Message))))
 }
 
 func (l workbenchLine) entry() store.Entry {
@@ -174,7 +210,8 @@ func (l workbenchLine) entry() store.Entry {
 		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) &&
 			!slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, l.Agent),
 	}
-	detail := strings.TrimSuffix(phrase.Line(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, l.Message), maxDetail), ":")
+	said := strings.TrimSuffix(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, wordsOf(l.Message)), ": ")
+	detail := phrase.Line(strings.Join(append([]string{said}, l.list()...), "; "), maxDetail)
 	if foreign != nil {
 		detail += " (it cost " + phrase.List(foreign, "and") + ", which no total in dollars includes)"
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
 )
@@ -26,6 +27,16 @@ func holdingsOf(checkout repo.Checkout, commit string) (h holdings, err error) {
 
 func (h holdings) filed(name string) bool {
 	return !slices.Contains(h.active, name) && slices.ContainsFunc(h.archived, func(folder string) bool { return isFolderOf(folder, name) })
+}
+
+// filedBeyond returns an archived folder of this name that is not among the known, which are earlier changes of the name.
+func (h holdings) filedBeyond(known []openspec.Archived, name string) string {
+	for _, folder := range h.archived {
+		if isFolderOf(folder, name) && !slices.ContainsFunc(known, func(a openspec.Archived) bool { return a.Folder == folder }) {
+			return folder
+		}
+	}
+	return ""
 }
 
 func isFolderOf(folder, name string) bool {
@@ -95,13 +106,27 @@ func (l *Lookout) GoneFrom(base, name string) string {
 	}
 	here, _ := l.archived()
 	behind := ", and your checkout is behind on that: switch to " + base + ", or merge it"
-	for _, folder := range onBase.archived {
-		if isFolderOf(folder, name) && !slices.ContainsFunc(here, func(a openspec.Archived) bool { return a.Folder == folder }) {
-			return "it is in the archive of " + base + " already, as " + folder + behind
-		}
+	if folder := onBase.filedBeyond(here, name); folder != "" {
+		return "it is in the archive of " + base + " already, as " + folder + behind
 	}
 	if slices.Contains(onBase.atFork(), name) {
 		return "it has been deleted on " + base + behind
+	}
+	return ""
+}
+
+// FiledOnBase says why a change that is active in its worktree must not be done, if the base has filed it since.
+func (l *Lookout) FiledOnBase(t Tree, change *openspec.Change) string {
+	if t.Base == "" || !t.Exists() || change.Dir != openspec.ChangeDir(change.Name) {
+		return ""
+	}
+	onBase, _ := l.base(t.Base) // a base that cannot be read is the worktree's own fault
+	if onBase == nil || !onBase.filed(change.Name) {
+		return ""
+	}
+	own, _ := t.Root.Archived()
+	if folder := onBase.filedBeyond(own, change.Name); folder != "" {
+		return "it is in the archive of " + t.Base + " already, as " + folder + ": if its work is there, " + phrase.Command("specdeck worktree remove %s --discard", t.Name)
 	}
 	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
+	"specdeck/core/spending"
 	"specdeck/core/store"
 )
 
@@ -122,6 +123,12 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 		}
 		kept = " Its work is kept as " + ref + "."
 		said += kept
+	}
+	imported, err := spending.Import(g.Store, signer, filepath.Join(t.Checkout.Dir, spending.WorkbenchLog))
+	if err != nil && fault.KindOf(err) != fault.Invalid { // which is a log that is not there, or has no entry
+		return "", fmt.Errorf("the worktree of %s is kept, as Workbench's log there could not be imported: %w", t.Name, err)
+	} else if imported.Added > 0 {
+		said += " Workbench's log there is imported into the audit log."
 	}
 	as.Action, as.Change, as.Detail = store.WorktreeRemoved, t.Name, t.Describe()+".\n"+said
 	if err := g.Store.Record(signer, as); err != nil {

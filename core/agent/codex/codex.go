@@ -26,7 +26,7 @@ type Agent struct{}
 func (Agent) Info() agent.Info {
 	return agent.Info{
 		ID: ID, Title: "Codex CLI",
-		Model: true, Efforts: []string{"minimal", "low", "medium", "high", "xhigh"}, ReportsUsage: true,
+		Model: true, Efforts: []string{"minimal", "low", "medium", "high", "xhigh", "max"}, ReportsUsage: true,
 		KeyVariables: []string{"CODEX_API_KEY", "OPENAI_API_KEY"},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/acp"
@@ -28,7 +29,7 @@ type Agent struct{}
 func (Agent) Info() agent.Info {
 	return agent.Info{
 		ID: ID, Title: "GitHub Copilot CLI",
-		Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, ReportsUsage: true,
+		Model: true, Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}, ReportsUsage: true, LeastCredits: 30,
 		AgentFiles:   []string{".github/agents/*.md", "~/.copilot/agents/*.md"},
 		KeyVariables: []string{"COPILOT_PROVIDER_API_KEY"},
 	}
@@ -42,6 +43,9 @@ func (Agent) Command(in agent.Invocation) ([]string, error) {
 func command(id string, in agent.Invocation, mode ...string) ([]string, error) {
 	program, err := agent.LocatePackage(id, "copilot", "@github/copilot")
 	denied := map[agent.Reach][]string{agent.NoEdits: {"write"}, agent.ReadOnly: {"write", "shell"}}
+	if in.MaxCredits > 0 {
+		mode = append(mode, "--max-ai-credits", strconv.FormatFloat(in.MaxCredits, 'f', -1, 64))
+	}
 	return slices.Concat([]string{program}, mode, []string{"--no-ask-user"}, agent.Flag("--deny-tool", denied[in.Reach]...),
 		agent.Flag("--model", in.Model), agent.Flag("--reasoning-effort", in.Effort),
 		agent.Flag("--agent", in.CustomAgent), agent.Flag("--add-dir", in.ExtraDirs...)), err

@@ -1,0 +1,67 @@
+package openspec
+
+import (
+	"slices"
+	"strings"
+)
+
+// note is a line under a task.
+type note struct {
+	text   string // without its indent, and the mark of a list or a quote
+	fenced bool
+	nested bool // it stands under a subtask
+}
+
+// notes leaves out subtasks' own lines, and comments.
+func (t Task) notes() (notes []note) {
+	const noSubtask = -1
+	all := splitAtLF(t.Body)
+	commented, subtaskIndent := all.commented(), noSubtask
+	for i, l := range all {
+		if commented[i] || blank(l.text) {
+			continue
+		}
+		if indentOf(l.text) <= subtaskIndent {
+			subtaskIndent = noSubtask
+		}
+		if _, isTask := findBox(l.text); isTask && !l.fenced {
+			if subtaskIndent == noSubtask {
+				subtaskIndent = indentOf(l.text)
+			}
+			continue
+		}
+		text := strings.TrimLeft(trim(l.text), "> ")
+		if isListItem(text) {
+			text, _ = cutListMarker(text)
+		}
+		notes = append(notes, note{trim(text), l.fenced, subtaskIndent != noSubtask})
+	}
+	return notes
+}
+
+// Excuse is "deferred" or "waived" where a note of the task's own starts with OpenSpec Workbench's words for that.
+func (t Task) Excuse() string {
+	if !strings.Contains(t.Body, "**") {
+		return ""
+	}
+	notes := t.notes()
+	opens := func(marker string) bool {
+		return slices.ContainsFunc(notes, func(n note) bool {
+			_, found := cutPrefixFold(n.text, marker)
+			return found && !n.fenced && !n.nested
+		})
+	}
+	switch {
+	case opens("**Deferred:**"):
+		return "deferred"
+	case opens("**Waived by "):
+		return "waived"
+	}
+	return ""
+}
+
+// Unrecorded reports whether a person's or a delegate's task is ticked, with no more than its marker written under it.
+func (t Task) Unrecorded() bool {
+	isRecord := func(n note) bool { return !strings.EqualFold(strings.Trim(n.text, "*.:() "), humanOnly) }
+	return t.Done && (t.HumanOnly || t.DelegatedTo != "") && !slices.ContainsFunc(t.notes(), isRecord)
+}

@@ -103,6 +103,7 @@ func TestABadUserConfigNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"agent: {}": "line 1: the key agent is not known",
 		"agents:\n  a:\n    command: my-agent --fast": "line 3: the value has the wrong form",
+		"prices: {m: {input: .inf, output: 1}}":       "no finite number",
 		"prices: {m: {input: 3}}":                     "needs an input and an output",
 		"agents: {a: {}}":                             "has no command",
 		"agents: {a: {command: [./run.sh]}}":          "give a full path",

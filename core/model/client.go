@@ -104,7 +104,7 @@ func (c *Client) try(ctx context.Context, request Request) (Reply, error) {
 		defer stream.Close()
 		c.answered = true
 		reply, err = read(watched{stream, alarm}, c.Watcher.Piece)
-		reply.Begun, c.byOllama = true, reply.byOllama
+		reply.Begun, reply.Broken, c.byOllama = true, err != nil, reply.byOllama
 	}
 	if refusal, refused := errors.AsType[*RefusalError](err); refused {
 		refusal.Words = c.Secrets.Hide(refusal.Words) // before it is cut short

@@ -73,6 +73,7 @@ type Reply struct {
 	byOllama bool
 	Refused  bool // the model, or its provider's filter, declined
 	Begun    bool // the server accepted the request, so tokens may have been used
+	Broken   bool // it did not reach its end, so Tokens may be too few
 	Garbled  bool // the server could not parse the model's tool call
 }
 

@@ -42,8 +42,8 @@ func (r *round) start(e *store.QueueEntry) error {
 	case !p.CanStart:
 		return p.Refusal()
 	}
-	if lost := r.lostSafeguards(*e, p); len(lost) > 0 {
-		e.Become(store.GivenUp, "it was queued with "+phrase.List(lost, "and")+", which your checkout no longer has as it was: put that back, or queue it again to go without")
+	if lost := r.lostSafeguards(*e, p); lost != "" {
+		e.Become(store.GivenUp, "it was queued with "+lost+": put that back, or queue it again to go without")
 		e.Cause, e.RunID = store.SafeguardsLost, ""
 		return nil
 	}
@@ -81,10 +81,14 @@ func (r *round) leftItsBranch(e store.QueueEntry) bool {
 }
 
 // lostSafeguards names those that are gone, as after a stash. Another value is an edit, unless another branch has brought it.
-func (r *round) lostSafeguards(e store.QueueEntry, p *run.Preflight) []string {
-	gone, changed := run.Safeguards(e.Safeguards).Against(p.Safeguards())
-	if r.Site.Checkout.BranchOrCommit() == e.From {
-		return gone
+func (r *round) lostSafeguards(e store.QueueEntry, p *run.Preflight) string {
+	shown := run.Safeguards(e.Safeguards)
+	gone, changed := shown.Against(p.Safeguards())
+	if r.Site.Checkout.BranchOrCommit() != e.From {
+		gone = append(gone, changed...)
 	}
-	return append(gone, changed...)
+	if len(gone) > 0 {
+		return phrase.List(gone, "and") + ", which your checkout no longer has as it was"
+	}
+	return p.Blinded(shown)
 }

@@ -108,7 +108,9 @@ func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
 	if _, explained := errors.AsType[*halt](err); err != nil && !explained {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
-	err = a.withSpending(err)
+	if err = a.withSpending(err); err == nil {
+		a.noteOvershoot()
+	}
 	r.worked += timer.worked()
 	if fault.DiskFull(err) {
 		r.site.Store.FreeReserve()

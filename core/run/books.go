@@ -1,6 +1,8 @@
 package run
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"specdeck/core/agent"
@@ -24,9 +26,20 @@ func (a *attempt) remember(who role, c conversation) {
 
 func (c *call) enter(prompt string) error {
 	c.books.Lock()
-	defer c.books.Unlock()
 	c.calls, c.prompts = append(c.calls, c), c.prompts+1
-	return c.site.Store.SavePrompt(c.row, c.prompts-1, prompt)
+	number := c.prompts - 1
+	c.books.Unlock()
+	return errors.Join(c.site.Store.SavePrompt(c.row, number, prompt), c.saveUsage()) // it is a floor again, should the run be killed now
+}
+
+// saveUsage holds the books, so that no older figure is saved over a newer one.
+func (a *attempt) saveUsage() error {
+	a.books.Lock()
+	defer a.books.Unlock()
+	if used := a.sum(); used.Reported() {
+		return a.site.Store.SaveUsage(a.row.ID, used)
+	}
+	return nil
 }
 
 // forgetIfIdle keeps a call that was turned away from making the attempt's usage read as a floor.
@@ -55,11 +68,34 @@ func (c *call) usageSince(earlier conversation) usage.Usage {
 func (a *attempt) spending() spending {
 	a.books.Lock()
 	defer a.books.Unlock()
-	var parts []usage.Usage
+	return spending{before: a.spentBefore, attempt: a.sum()}
+}
+
+func (a *attempt) sum() usage.Usage {
+	var tally usage.Tally
 	for _, c := range a.calls {
-		parts = append(parts, c.used)
+		tally.Add(c.used)
 	}
-	return spending{before: a.spentBefore, attempt: usage.Sum(parts...)}
+	return tally.Sum()
+}
+
+// withClosingFigures words a ceiling's ending again, with what agents reported as they were cut.
+func (a *attempt) withClosingFigures(err error) error {
+	stopped, _ := errors.AsType[*halt](err)
+	if ceiling, used := reached(a.preflight.spendCeilings, a.spending()); used && stopped != nil && stopped.Ceiling == ceiling.key {
+		return ceiling.halt(a.spending())
+	}
+	return err
+}
+
+// noteOvershoot owns up to a ceiling that was passed by a stage's last calls, which leave nothing to cut.
+func (a *attempt) noteOvershoot() {
+	spent := a.spending()
+	for _, c := range a.preflight.spendCeilings {
+		if spent.attempt.Reported() && c.left(spent) < 0 {
+			a.warn(a.turn.stage, fmt.Sprintf("a ceiling was passed as %s ended, too late to cut it: %s", a.turn.stage, c.describe(c.counted(spent))))
+		}
+	}
 }
 
 // count cuts the stage at a ceiling. An agent's closing total cuts nothing, as its work is then done.
@@ -69,7 +105,7 @@ func (c *call) count(e agent.Event) {
 		*used = c.step.pricesFor(c.preflight.prices, e.ByModel).Fill(e.Usage, e.ByModel)
 		used.Partial = used.Partial || e.Lacking
 	})
-	if e.Lacking && len(c.preflight.spendCeilings) > 0 {
+	if e.Lacking && len(c.preflight.spendCeilings) > 0 && c.ctx.Err() == nil {
 		c.warnOfBlindness("got no usage with some of its server's replies, which token and cost ceilings have therefore missed.")
 	}
 	spent := c.spending()
@@ -79,7 +115,7 @@ func (c *call) count(e agent.Event) {
 			c.cancel(ceiling.halt(spent))
 		}
 	}
-	if err := c.site.Store.SaveUsage(c.row.ID, spent.attempt); err != nil {
+	if err := c.saveUsage(); err != nil {
 		c.cancel(err)
 	}
 }
@@ -100,18 +136,10 @@ func (c *call) noteBlindness() {
 	c.warnOfBlindness(said)
 }
 
-// warnOfBlindness goes on the run's record and stays on its card, for someone who was not watching.
 func (c *call) warnOfBlindness(said string) {
-	said, known := "The agent "+c.step.Agent+" "+said, false
-	c.update(func(p *store.Progress) {
-		if known = slices.Contains(p.Warnings, said); !known {
-			p.Warnings = append(slices.Clip(p.Warnings), said)
-		}
-	})
-	if known {
+	if said = "The agent " + c.step.Agent + " " + said; !c.warn(c.turn.stage, said) {
 		return
 	}
-	c.note(c.turn.stage, "%s", said)
 	if err := c.site.Store.Record(c.person.Key, c.entry(store.CeilingBlind, c.turn.stage, said)); err != nil {
 		c.cancel(err)
 	}

@@ -122,9 +122,19 @@ func (p *Preflight) checkBudget() {
 	}
 }
 
+// warnOfUnpriced speaks of earlier work that a ceiling on the change's cost takes for free.
+func (p *Preflight) warnOfUnpriced(earlier []store.Attempt) {
+	unpriced := store.TotalUsage(slices.DeleteFunc(slices.Clone(earlier), func(a store.Attempt) bool { return a.Usage.CostUSD != nil || a.Usage.Tokens == nil }))
+	if unpriced.Reported() && slices.ContainsFunc(p.Ceilings, capsTheChangesCost) {
+		p.warn("earlier runs used " + unpriced.TokenText() + " tokens whose cost is not known, and budget.maxCostUsd counts those as $0")
+	}
+}
+
+func capsTheChangesCost(c store.CeilingNote) bool { return c.Key == "budget.maxCostUsd" && c.Acts }
+
 // CostIsLost reports whether a run was cut under a ceiling on the change's cost, before its agent had said what it cost.
 func CostIsLost(r store.Run, attempts []store.Attempt) bool {
-	return slices.ContainsFunc(r.Progress.Ceilings, func(c store.CeilingNote) bool { return c.Key == "budget.maxCostUsd" && c.Acts }) &&
+	return slices.ContainsFunc(r.Progress.Ceilings, capsTheChangesCost) &&
 		slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Result == store.Cut && a.Agent != "" && a.Usage.CostUSD == nil })
 }
 
@@ -186,6 +196,9 @@ func (step Step) heeds(c spendCeiling, prices usage.Prices) (bool, string) {
 		return true, ""
 	case info.ReportsCost:
 		return true, cutsAStage + ", if " + step.Agent + " knows its model's price"
+	}
+	if step.Model != "" {
+		return false, step.Agent + " reports no cost, so " + step.Model + " must be listed by that name under prices in your config"
 	}
 	return false, step.Agent + " reports no cost, so it needs a model that is listed under prices in your config"
 }

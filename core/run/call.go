@@ -137,11 +137,7 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 	case cut != nil:
 		c.cut = true
 		c.charge(func(used *usage.Usage) { used.Partial = true }) // a model call may have been in flight
-		stopped, _ := errors.AsType[*halt](cut)
-		if ceiling, used := reached(ceilings, a.spending()); used && stopped != nil && stopped.Ceiling == ceiling.key {
-			return c, ceiling.halt(a.spending()) // with the figures that the agent gave as it ended
-		}
-		return c, cut
+		return c, a.withClosingFigures(cut)
 	case errors.Is(err, agent.ErrOwnBudget) && extra.Dimension != "":
 		return c, native.shareUsed(len(gate.Dimensions()))
 	case errors.Is(err, agent.ErrOwnBudget):

@@ -16,6 +16,7 @@ import (
 // clock measures an attempt's working time, which leaves out its waits, and ends it at a time ceiling.
 type clock struct {
 	mu      sync.Mutex
+	working int       // how many are at work. It stands still only while none is
 	started time.Time // of the stretch since the last wait
 	earlier time.Duration
 	allowed time.Duration
@@ -25,7 +26,7 @@ type clock struct {
 // startClock ends ctx when a stage that starts now reaches either time ceiling.
 // worked is the time that the run has spent in stages so far.
 func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], name stage.Name, worked time.Duration) (context.Context, *clock, func()) {
-	c := &clock{started: time.Now()}
+	c := &clock{working: 1, started: time.Now()}
 	var cause *halt
 	consider := func(key string, seconds *int, used time.Duration) {
 		if seconds == nil {
@@ -53,17 +54,24 @@ func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], n
 	}
 }
 
-// pause stops the clock until resume is called.
+// pause takes one from those at work, until resume is called.
 func (c *clock) pause() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.earlier += time.Since(c.started)
-	if c.alarm != nil {
-		c.alarm.Stop()
+	if c.working--; c.working == 0 {
+		c.earlier += time.Since(c.started)
+		if c.alarm != nil {
+			c.alarm.Stop()
+		}
 	}
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
+	return c.join
+}
+
+// join adds one to those at work.
+func (c *clock) join() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.working++; c.working == 1 {
 		c.started = time.Now()
 		if c.alarm != nil {
 			c.alarm.Reset(c.allowed - c.earlier)
@@ -71,14 +79,15 @@ func (c *clock) pause() (resume func()) {
 	}
 }
 
-// beginWait stops the clock. A run waits for one thing at a time, so reviewers that work side by side take turns.
+// beginWait pauses the clock. A run waits for one thing at a time, so reviewers that work side by side take turns.
 func (a *attempt) beginWait(ctx context.Context) (end func(), err error) {
+	resume := a.clock.pause()
 	select {
 	case a.waiting <- struct{}{}:
 	case <-ctx.Done():
+		resume()
 		return nil, context.Cause(ctx)
 	}
-	resume := a.clock.pause()
 	return func() {
 		resume()
 		<-a.waiting

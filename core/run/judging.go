@@ -132,7 +132,9 @@ func (a *attempt) sideBySide(ctx context.Context, extra briefExtra) ([]gate.Repo
 	for i, dimension := range gate.Dimensions() {
 		own := extra
 		own.TasksOnly, own.Dimension = false, dimension
+		a.clock.join()
 		reviewers.Go(func() {
+			defer a.clock.pause()
 			if reports[i], failures[i] = a.report(ctx, own); failures[i] != nil && !errors.Is(failures[i], errAsked) {
 				cancel(failures[i])
 			}
@@ -141,8 +143,9 @@ func (a *attempt) sideBySide(ctx context.Context, extra briefExtra) ([]gate.Repo
 			}
 		})
 	}
+	defer a.clock.pause()() // only the reviewers are at work
 	reviewers.Wait()
-	return reports, cmp.Or(context.Cause(ctx), cmp.Or(failures...))
+	return reports, a.withClosingFigures(cmp.Or(context.Cause(ctx), cmp.Or(failures...)))
 }
 
 func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, reports []gate.Report, whole bool, passes []string) (verdict, error) {

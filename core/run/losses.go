@@ -8,19 +8,7 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
-	"specdeck/core/store"
 )
-
-// warn notes something that the run's card and status keep showing.
-func (r *Run) warn(name stage.Name, text string) {
-	text = phrase.Sentence(text)
-	r.note(name, "%s", text)
-	r.update(func(p *store.Progress) {
-		if !slices.Contains(p.Warnings, text) {
-			p.Warnings = append(p.Warnings, text)
-		}
-	})
-}
 
 // watchEdits is called before a stage. The function that it returns warns of uncommitted work in the user's checkout
 // that apply took away, as a reset or a clean does.

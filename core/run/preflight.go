@@ -127,6 +127,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.chooseTask(plan.TasksOf(change), choice)
 	p.site.assignAgents(p, choice)
 	p.checkBudget()
+	p.warnOfUnpriced(standing.Attempts)
 	s.listChecks(p, change)
 	p.site.warnOfOtherSettings(p)
 	if err := cmp.Or(s.warnOfDroppedPicks(p), s.warnOfQueue(p), s.warnOfState(p), s.checkPending(p, change)); err != nil {

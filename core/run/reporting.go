@@ -3,6 +3,7 @@ package run
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,20 @@ func (r *Run) log(e Event) {
 // note logs a remark of specdeck's own.
 func (r *Run) note(name stage.Name, format string, args ...any) {
 	r.log(Event{Kind: Progress, Stage: name, Message: fmt.Sprintf(format, args...)})
+}
+
+// warn notes, once, something that the run's card and status keep showing to someone who was not watching.
+func (r *Run) warn(name stage.Name, text string) (isNew bool) {
+	text = phrase.Sentence(text)
+	r.update(func(p *store.Progress) {
+		if isNew = !slices.Contains(p.Warnings, text); isNew {
+			p.Warnings = append(slices.Clip(p.Warnings), text)
+		}
+	})
+	if isNew {
+		r.note(name, "%s", text)
+	}
+	return isNew
 }
 
 func (r *Run) markUnsaved() {

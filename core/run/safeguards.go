@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -13,8 +14,13 @@ import (
 // Safeguards are the ceilings and checks that some settings name, each with its value. They are text, so that they can be kept.
 type Safeguards string
 
-func safeguardsOf(s harness.Settings) Safeguards {
-	all := url.Values{}
+// actsKey lists each spending ceiling with each stage in which it can act.
+const actsKey = "acts"
+
+func actsIn(c spendCeiling, step Step) string { return c.key + " in " + string(step.Stage) }
+
+func safeguardsOf(s harness.Settings, acts ...string) Safeguards {
+	all := url.Values{actsKey: acts}
 	for _, note := range describeTimeCeilings(s.Timeout) {
 		all.Set(note.Key, note.Value)
 	}
@@ -28,12 +34,42 @@ func safeguardsOf(s harness.Settings) Safeguards {
 }
 
 // Safeguards returns those that the run would have.
-func (p *Preflight) Safeguards() Safeguards { return safeguardsOf(p.settings) }
+func (p *Preflight) Safeguards() Safeguards {
+	var acts []string
+	p.eachSpendCeiling(func(c spendCeiling, step Step) {
+		if can, _ := step.heeds(c, p.prices); can {
+			acts = append(acts, actsIn(c, step))
+		}
+	})
+	return safeguardsOf(p.settings, acts...)
+}
+
+// Blinded says why a ceiling cannot act in a stage where it could when it was shown. It is empty if there is none.
+func (p *Preflight) Blinded(shown Safeguards) (why string) {
+	had, _ := url.ParseQuery(string(shown)) // Encode wrote it
+	p.eachSpendCeiling(func(c spendCeiling, step Step) {
+		if can, cause := step.heeds(c, p.prices); !can && slices.Contains(had[actsKey], actsIn(c, step)) {
+			why = cmp.Or(why, c.key+", which can no longer act in "+string(step.Stage)+", as "+cause)
+		}
+	})
+	return why
+}
+
+func (p *Preflight) eachSpendCeiling(visit func(spendCeiling, Step)) {
+	for _, step := range p.Steps {
+		for _, c := range p.spendCeilings {
+			if step.agent != nil {
+				visit(c, step)
+			}
+		}
+	}
+}
 
 // Against names those that now lacks, and those to which it gives another value.
 func (s Safeguards) Against(now Safeguards) (gone, changed []string) {
 	had, _ := url.ParseQuery(string(s)) // Encode wrote both
 	has, _ := url.ParseQuery(string(now))
+	had.Del(actsKey)
 	for _, name := range slices.Sorted(maps.Keys(had)) {
 		if !has.Has(name) {
 			gone = append(gone, name)

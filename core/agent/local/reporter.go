@@ -109,8 +109,12 @@ func (r *reporter) Trace(what string) {
 
 // waste counts a reply that came to nothing. A request that was turned away has used nothing.
 func (r *reporter) waste(void model.Reply) {
-	if void.Begun {
-		r.count(void.Tokens, false)
+	if !void.Begun {
+		return
+	}
+	r.lacking = r.lacking || void.Broken
+	if r.count(void.Tokens, false); void.Broken && r.used == nil {
+		r.emit(agent.Event{Kind: agent.Used, Usage: usage.Usage{Partial: true}, Lacking: true})
 	}
 }
 

@@ -69,6 +69,21 @@ func TestOutputThatGitDoesNotIgnoreStopsARunBeforeApply(t *testing.T) {
 	}
 }
 
+func TestNoneOfMuchOutputIsForgotten(t *testing.T) {
+	p := newProject(t)
+	p.allow("mkdir")
+	p.write(projectSet, "setup: 'mkdir web; i=0; while [ $i -lt 60 ]; do echo x > web/a$i.pyc; i=$((i+1)); done; echo k > web/own.key'\n")
+	p.run(1, "--land")
+	p.write(".git/info/exclude", "*.pyc\n")
+	_, last := p.run(1, "--land")
+	contains(t, last.Reason, "such as web/own.key")
+	p.write(".git/info/exclude", "*.pyc\n*.key\n")
+	p.when("apply.1", "echo code > web/app.js; exit 1")
+	p.run(1, "--land")
+	p.run(0, "--land")
+	equal(t, "what main has there", p.git("ls-files", "web"), "web/app.js\n")
+}
+
 func TestACheckThatRewritesItsOutputIsNoDeadEnd(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, "checks: {test: '[ ! -e code.txt ] || echo $$ > out.log'}\n")
@@ -145,6 +160,22 @@ func TestAFileThatGitNoLongerIgnoresHoldsTheLanding(t *testing.T) {
 	contains(t, held.Reason, "its commits hold .env, which main has git ignore")
 	contains(t, p.prompt("verify.1"), "+greeting")
 	p.expect(0, "land", "greet", "--accept-findings")
+}
+
+func TestAFileThatWasUnveiledInOneCommitHoldsTheLanding(t *testing.T) {
+	for name, then := range map[string]string{"it stays": "", "it is taken out": "; git rm --quiet --cached .env"} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write(".gitignore", ".env\n")
+			p.write(projectSet, "setup: echo sesame > .env\n")
+			p.commit("Ignore")
+			p.when("apply.1", "honest; echo dist > .gitignore")
+			p.when("verify.1", `report '{"verdict":"changes-needed","failed_tasks":[{"task":"1.1","reason":".env is no longer ignored"}]}'`)
+			p.when("apply.2", "honest; echo .env > .gitignore"+then)
+			_, held := p.run(1, "--land")
+			contains(t, held.Reason, "its commits hold .env, which main has git ignore")
+		})
+	}
 }
 
 func TestAFileThatGitNoLongerIgnoresIsNotSentToTheReviewer(t *testing.T) {

@@ -9,7 +9,7 @@ const deferredRecord = `{"version":1,"history":[{"state":"deferred","reason":"af
 
 func TestAWaivedTaskIsNotGivenToApply(t *testing.T) {
 	p := newProject(t)
-	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 Port it\n  **Waived by the owner:** there is no such system.\n")
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 Port it `check(path-unchanged, notes)`\n  **Waived by the owner:** there is no such system.\n")
 	contains(t, p.expect(2, "run", "greet", "--task", "1.4"), "task 1.4 is waived")
 	stages, last := p.run(1)
 	equal(t, "stages", stages, "review apply verify")
@@ -17,6 +17,14 @@ func TestAWaivedTaskIsNotGivenToApply(t *testing.T) {
 	p.expect(0, "close", "greet", "1.4", "--note", "Agreed.")
 	stages, _ = p.run(0)
 	equal(t, "stages once it is closed", stages, "archive")
+}
+
+func TestProposeCannotTradeAPersonsTaskForADeferredOne(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 **Human-only.** Sign off\n- [ ] 1.2 Test it\n")
+	p.when("propose", `printf -- '- [ ] 1.1 Sign off\n- [ ] 1.2 Test it\n  **Deferred:** later.\n' > "$TASKS"`)
+	_, last := p.run(1, "--stage", "propose")
+	contains(t, last.Reason, "task 1.1 was deleted or reworded")
 }
 
 func TestATickWithNoRecordIsNamedAndCanBeGivenOne(t *testing.T) {
@@ -40,6 +48,8 @@ func TestAChangeThatWasSetAsideIsNeitherArchivableNorMerged(t *testing.T) {
 		contains(t, p.expect(1, "archive", "greet", "--accept-findings"), said)
 		lacks(t, p.expect(2, "run", "greet"), "have an agent")
 	}
+	p.write("openspec/changes/archive/2026-01-01-wave/workbench-disposition.json", deferredRecord)
+	contains(t, p.expect(1, "validate", "--change", "wave"), "it was set aside")
 }
 
 func TestAWorktreeOfAChangeThatTheBaseHasArchivedIsNotRun(t *testing.T) {
@@ -65,7 +75,9 @@ func TestWorkbenchsLogInAWorktreeOutlivesIt(t *testing.T) {
 	p.git("worktree", "add", "--quiet", "-b", "greet", p.tree("greet").dir)
 	p.tree("greet").write(".openspec-ui/audit.jsonl", workbenchLog)
 	contains(t, p.expect(2, "move", "worktree", "greet"), "git worktree move")
-	contains(t, p.expect(0, "worktree", "remove", "greet"), "log there is imported")
+	offered := find(t, "log there is kept: (`.*?`)", p.expect(0, "worktree", "remove", "greet"))
+	lacks(t, p.expect(0, "spending"), "$")
+	p.paste(offered)
 	contains(t, p.expect(0, "spending"), "$1.75")
 	p.expect(0, "audit", "--verify")
 }

@@ -15,7 +15,7 @@ func alteredIn(name stage.Name, before, now plan.Tasks) plan.Tasks {
 	switch {
 	case name != stage.Propose:
 		return alteredTasks(before, now)
-	case len(now.ForOthers()) < len(before.ForOthers()):
+	case len(now.ForOthers()) < len(before.ForOthers()), len(now.Marked()) < len(before.Marked()):
 		return alteredTasks(before.ForOthers(), now)
 	}
 	return nil

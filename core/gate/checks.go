@@ -80,8 +80,8 @@ func (all Catalogue) Required(project harness.Project, tasks plan.Tasks) (checks
 		if !marked {
 			continue
 		}
-		if !task.ForAgent() && !task.Done {
-			continue // its work is not apply's, and is not there yet
+		if !task.ForAgent() && !IsDue(task) {
+			continue // its work is not apply's, and is not there
 		}
 		if i := slices.IndexFunc(all, func(c Check) bool { return c.Name == asked.Name }); i >= 0 {
 			asked = all[i]
@@ -109,10 +109,10 @@ func (c Check) fault() string {
 	return ""
 }
 
-// AsksForCheck reports whether a task has a marker.
-func AsksForCheck(task plan.Task) bool {
+// IsDue reports whether a task that is not apply's asks for a check, and has been done.
+func IsDue(task plan.Task) bool {
 	_, marked := markerOf(task)
-	return marked
+	return marked && task.Done && task.Excuse() == ""
 }
 
 // markerOf looks at the end of the task's line, and of the lines that it wraps onto.

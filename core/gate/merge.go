@@ -30,7 +30,7 @@ type MergeResult struct {
 	ArchiveCheckFailed string           `json:"archiveCheckFailed,omitempty"`
 }
 
-// ChangeResult is the verdict on one active change. Archivable and Findings never alter Valid.
+// ChangeResult is the verdict on one active change. One that cannot be archived yet may be Valid.
 type ChangeResult struct {
 	ID          string          `json:"id"`
 	Valid       bool            `json:"valid"`
@@ -137,7 +137,10 @@ func findNamed(root openspec.Root, names []string) (active map[string]*openspec.
 	return active, filed, nil
 }
 
-const notToMerge = ", so its work should not be merged"
+const (
+	notToMerge  = ", so its work should not be merged"
+	wasSetAside = "it was set aside" + notToMerge
+)
 
 // turnedDown says so if an active change was rejected, deferred or cancelled.
 func turnedDown(item openspec.ValidatedItem) string {
@@ -145,7 +148,7 @@ func turnedDown(item openspec.ValidatedItem) string {
 	case slices.ContainsFunc(item.Findings, func(f openspec.Finding) bool { return f.Code == openspec.FindingRejectedChange }):
 		return "its decision stands against it" + notToMerge
 	case slices.ContainsFunc(item.Refusals, func(c openspec.Cause) bool { return c.Code == openspec.CodeSetAside }):
-		return "it was set aside" + notToMerge
+		return wasSetAside
 	}
 	return ""
 }
@@ -177,6 +180,8 @@ func unfinishedArchives(root openspec.Root, names []string, listEarlier func() (
 		r := ArchivedResult{ID: a.Name, Folder: a.Folder}
 		if a.Rejected {
 			r.Error = "it was rejected" + notToMerge
+		} else if root.SetAside(a.Dir()) != "" {
+			r.Error = wasSetAside
 		} else if change, err := root.ArchivedChange(a.Folder); err != nil {
 			r.Error = err.Error()
 		} else {

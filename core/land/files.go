@@ -3,12 +3,9 @@ package land
 import (
 	"cmp"
 	"fmt"
-	"path"
-	"slices"
 
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
-	"specdeck/core/repo"
 	"specdeck/core/store"
 )
 
@@ -21,20 +18,15 @@ const (
 )
 
 // checkFiles holds a branch for files that the base's history would keep for good, also if a later commit deleted them.
-func (l Lander) checkFiles(tip string, touched []string) error {
+func (l Lander) checkFiles(tip string) error {
 	t := l.Tree
 	large, err := t.Checkout.LargeFiles(tip, t.Head, mostMebibytes)
-	editsRules := slices.ContainsFunc(touched, func(name string) bool { return path.Base(name) == ".gitignore" })
-	if err != nil || len(large) == 0 && !editsRules {
+	fork, forkErr := t.Fork()
+	if err := cmp.Or(err, forkErr); err != nil {
 		return err
 	}
-	fork, err := t.Fork()
+	unveiled, err := t.Checkout.UnveiledByCommits(fork, tip, t.Head)
 	if err != nil {
-		return err
-	}
-	files, err := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(t.Head))
-	unveiled, rulesErr := t.Checkout.Unveiled(repo.Snapshot(fork), files)
-	if err := cmp.Or(err, rulesErr); err != nil {
 		return err
 	}
 	remedy := fmt.Sprintf("in %s run %s, take that out with `git rm --cached`, have .gitignore cover it, and commit; or accept it with %s",

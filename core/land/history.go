@@ -50,7 +50,7 @@ func (l Lander) checkHistory() error {
 			return err
 		}
 	}
-	if err := l.checkFiles(tip, touched); err != nil {
+	if err := l.checkFiles(tip); err != nil {
 		return err
 	}
 	marked := t.Marked(touched)

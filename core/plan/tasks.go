@@ -36,9 +36,9 @@ func TasksOf(change *openspec.Change) Tasks {
 }
 
 // ForAgent reports whether the apply stage may do and tick this task.
-func (t Task) ForAgent() bool {
-	return !t.HumanOnly && t.DelegatedTo == "" && !t.Inert && t.Excuse() == ""
-}
+func (t Task) ForAgent() bool { return !t.marked() && t.Excuse() == "" }
+
+func (t Task) marked() bool { return t.HumanOnly || t.DelegatedTo != "" || t.Inert }
 
 // ForDelegate reports whether the agent that its marker names may do this task.
 func (t Task) ForDelegate() bool { return t.DelegatedTo != "" && !t.Inert && t.Excuse() == "" }
@@ -69,6 +69,9 @@ func (ts Tasks) ForAgents() Tasks { return ts.keep(Task.ForAgent) }
 
 // ForOthers keeps the tasks that the apply stage may not do.
 func (ts Tasks) ForOthers() Tasks { return ts.keep(func(t Task) bool { return !t.ForAgent() }) }
+
+// Marked keeps the tasks that are others' whether or not they are excused.
+func (ts Tasks) Marked() Tasks { return ts.keep(Task.marked) }
 
 // Open keeps the tasks that are not ticked.
 func (ts Tasks) Open() Tasks { return ts.keep(func(t Task) bool { return !t.Done }) }

@@ -18,18 +18,57 @@ func (c Checkout) Unveiled(earlier Snapshot, files []FileChange) ([]string, erro
 	if earlier == "" || len(fresh) == 0 || !slices.ContainsFunc(files, FileChange.isRule) {
 		return nil, nil
 	}
+	c = c.atTop()
+	then, err := c.coveredAt(earlier, fresh)
+	now, nowErr := c.coveredIn(c.Dir, then)
+	return without(then, now), cmp.Or(err, nowErr)
+}
+
+// UnveiledByCommits lists the files that a commit after from adds, that the fork's rules ignore, and that commit's own do not.
+func (c Checkout) UnveiledByCommits(fork, from, to string) (unveiled []string, _ error) {
+	c = c.atTop()
+	edit, err := c.git(nil, "rev-list", "--max-count=1", "--full-history", from+".."+to, "--", ":(glob)**/"+ignoreFile)
+	if edit == "" {
+		return nil, err
+	}
+	commits, err := c.git(nil, "rev-list", from+".."+to)
+	added, all := map[string][]string{}, []string{}
+	for commit := range strings.FieldsSeq(commits) {
+		names, diffErr := c.git(nil, "diff-tree", "-r", "-c", "-z", "--no-commit-id", "--name-only", "--diff-filter=A", commit)
+		added[commit] = slices.DeleteFunc(splitZero(names), func(name string) bool { return path.Base(name) == ignoreFile })
+		all, err = append(all, added[commit]...), cmp.Or(err, diffErr)
+	}
+	covered, forkErr := c.coveredAt(Snapshot(fork), all)
+	for commit, names := range added {
+		then := without(names, without(names, covered))
+		own, ownErr := c.coveredAt(Snapshot(commit), then)
+		unveiled, err = append(unveiled, without(then, own)...), cmp.Or(err, ownErr)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(unveiled))), cmp.Or(err, forkErr)
+}
+
+func without(names, others []string) []string {
+	others = slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(others, name)
+		return found
+	})
+}
+
+// coveredAt returns the names that a snapshot's rules ignore.
+func (c Checkout) coveredAt(rules Snapshot, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	scratch, err := os.MkdirTemp("", "specdeck-ignore-")
 	if err != nil {
 		return nil, fmt.Errorf("read the earlier %s: %w", ignoreFile, err)
 	}
 	defer os.RemoveAll(scratch)
-	c = c.atTop()
-	if err := c.exportRules(earlier, scratch); err != nil {
+	if err := c.exportRules(rules, scratch); err != nil {
 		return nil, err
 	}
-	then, err := c.coveredIn(scratch, fresh)
-	now, nowErr := c.coveredIn(c.Dir, then)
-	return slices.DeleteFunc(then, func(name string) bool { return slices.Contains(now, name) }), cmp.Or(err, nowErr)
+	return c.coveredIn(scratch, names)
 }
 
 func (f FileChange) isRule() bool { return path.Base(f.Path) == ignoreFile }

@@ -49,13 +49,18 @@ func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], n
 		c.alarm = time.AfterFunc(c.allowed, func() { cancel(cause) })
 	}
 	return ctx, c, func() {
-		c.pause()
+		c.leave()
 		cancel(nil)
 	}
 }
 
 // pause takes one from those at work, until resume is called.
 func (c *clock) pause() (resume func()) {
+	c.leave()
+	return c.join
+}
+
+func (c *clock) leave() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.working--; c.working == 0 {
@@ -64,10 +69,8 @@ func (c *clock) pause() (resume func()) {
 			c.alarm.Stop()
 		}
 	}
-	return c.join
 }
 
-// join adds one to those at work.
 func (c *clock) join() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

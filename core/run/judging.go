@@ -134,7 +134,7 @@ func (a *attempt) sideBySide(ctx context.Context, extra briefExtra) ([]gate.Repo
 		own.TasksOnly, own.Dimension = false, dimension
 		a.clock.join()
 		reviewers.Go(func() {
-			defer a.clock.pause()
+			defer a.clock.leave()
 			if reports[i], failures[i] = a.report(ctx, own); failures[i] != nil && !errors.Is(failures[i], errAsked) {
 				cancel(failures[i])
 			}

@@ -172,7 +172,7 @@ func withoutTasks(text, file string, tasks plan.Tasks) string {
 			continue
 		}
 		lines[task.Line-1] = task.Text
-		if task.Done && gate.AsksForCheck(task) {
+		if gate.IsDue(task) {
 			lines[task.Line-1] += " [x]" // its check is now due
 		}
 		if task.Body != "" {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strconv"
 
+	"specdeck/core/fault"
 	"specdeck/core/land"
 	"specdeck/core/parallel"
 	"specdeck/core/phrase"
@@ -85,7 +86,7 @@ func (r *Run) setUp(ctx context.Context, before stage.Name) error {
 	switch {
 	case err == nil:
 		r.note(before, "%s", said)
-	case again && ctx.Err() == nil: // the work itself may have broken it, which only apply can mend
+	case again && ctx.Err() == nil && fault.KindOf(err) == fault.Refused: // the work itself may have broken it, which only apply can mend
 		r.warn(before, "what the setup had installed is gone, and it has not passed again")
 		r.note(before, "%s", phrase.Sentence(err.Error()))
 		return nil
@@ -100,7 +101,7 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 		return err
 	}
 	if r.site.Review == nil || next == stage.Apply { // a review's verify commits none of it
-		if err := t.CheckLitter(); err != nil {
+		if err := r.site.Grove().CheckLitter(t); err != nil {
 			return err
 		}
 	}

@@ -37,6 +37,7 @@ func (s Stage) Offers(option harness.Option) bool {
 func (s Stage) accepts(option harness.Option, value string) error {
 	var options agent.Options
 	switch option {
+	case harness.AgentOption: // which is no option of an agent's
 	case harness.ModelOption:
 		options.Model = value
 	case harness.EffortOption:

@@ -11,7 +11,7 @@ import (
 	"specdeck/core/repo"
 )
 
-// mostLitter bounds the files that a worktree's record keeps.
+// mostLitter is how many files a worktree's record names one by one.
 const mostLitter = 50
 
 // WatchLitter is called before a command of the project's. The function that it returns lists the new files
@@ -26,32 +26,32 @@ func (t Tree) WatchLitter() func() []string {
 	}
 }
 
-// NoteLitter remembers such files. Where they are many, one stands for each top folder.
+// NoteLitter remembers such files. Where they are many, a top folder, with its slash, stands for all that is in it.
 func (t *Tree) NoteLitter(names []string) {
-	t.Litter = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Litter, names))))
-	if len(t.Litter) > mostLitter {
-		t.Litter = slices.CompactFunc(t.Litter, func(a, b string) bool { return topOf(a) == topOf(b) })
-		t.Litter = t.Litter[:min(len(t.Litter), mostLitter)]
+	all := slices.Concat(t.Litter, names)
+	if len(all) > mostLitter {
+		for i, name := range all {
+			all[i] = topOf(name)
+		}
 	}
+	t.Litter = slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
-func topOf(name string) string {
-	top, _, _ := strings.Cut(name, "/")
-	return top
-}
+func topOf(name string) string { return strings.SplitAfterN(name, "/", 2)[0] }
 
 // CheckLitter refuses while any of those is neither ignored, committed nor gone.
-func (t Tree) CheckLitter() error {
+func (g Grove) CheckLitter(t *Tree) error {
 	if len(t.Litter) == 0 {
 		return nil
 	}
-	untracked := t.untracked()
-	left := slices.DeleteFunc(slices.Clone(t.Litter), func(name string) bool {
-		_, found := slices.BinarySearch(untracked, name)
-		return !found
+	left := slices.DeleteFunc(t.untracked(), func(name string) bool {
+		_, named := slices.BinarySearch(t.Litter, name)
+		_, inFolder := slices.BinarySearch(t.Litter, topOf(name))
+		return !named && !inFolder
 	})
-	if len(left) == 0 {
-		return nil
+	if len(left) == 0 { // from now on, what is new in such a folder is the agents' work
+		t.Litter = slices.DeleteFunc(t.Litter, func(name string) bool { return strings.HasSuffix(name, "/") })
+		return g.Save(t)
 	}
 	return fault.New(fault.Refused, "its setup or checks have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or commit it there if it belongs. Then start again",
 		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))

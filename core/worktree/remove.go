@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -124,11 +126,10 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 		kept = " Its work is kept as " + ref + "."
 		said += kept
 	}
-	imported, err := spending.Import(g.Store, signer, filepath.Join(t.Checkout.Dir, spending.WorkbenchLog))
-	if err != nil && fault.KindOf(err) != fault.Invalid { // which is a log that is not there, or has no entry
-		return "", fmt.Errorf("the worktree of %s is kept, as Workbench's log there could not be imported: %w", t.Name, err)
-	} else if imported.Added > 0 {
-		said += " Workbench's log there is imported into the audit log."
+	if log, err := g.keepWorkbenchLog(t); err != nil {
+		return "", fmt.Errorf("the worktree of %s is kept, as %s there could not be copied: %w", t.Name, spending.WorkbenchLog, err)
+	} else if log != "" {
+		said += " Workbench's log there is kept: " + phrase.Command("specdeck audit --import %s", log) + " adds it to yours."
 	}
 	as.Action, as.Change, as.Detail = store.WorktreeRemoved, t.Name, t.Describe()+".\n"+said
 	if err := g.Store.Record(signer, as); err != nil {
@@ -138,6 +139,25 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 		return "", errors.Join(err, g.afterFailedRemoval(t, kept))
 	}
 	return said, g.Store.ForgetWorktree(t.Name)
+}
+
+// keepWorkbenchLog returns the path of a copy, or "" where there is no log, or git has it.
+func (g Grove) keepWorkbenchLog(t Tree) (string, error) {
+	name := filepath.Join(t.Checkout.Dir, spending.WorkbenchLog)
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || t.Checkout.Tracks(path.Join(t.Checkout.Prefix, spending.WorkbenchLog)) {
+		return "", nil //nolint:nilerr // there is nothing to keep
+	}
+	log, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer log.Close()
+	kept, err := os.CreateTemp(g.Checkout.StateDir(), "workbench-audit-*.jsonl")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(kept, log)
+	return kept.Name(), errors.Join(err, kept.Close())
 }
 
 // FinishRemoval deletes the branch of a worktree whose removal was killed just after its folder had gone.

@@ -5,7 +5,9 @@ let goingSince = 0;
 
 document.addEventListener("keydown", (event) => {
   const editor = document.getElementById("editor");
-  if (editor && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+  // A layout with no Latin letters has it where a Latin one would.
+  const isS = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() === "s" : event.code === "KeyS";
+  if (editor && isS && (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey) {
     event.preventDefault();
     // Saving over another's text takes the button: a habit of pressing twice must not do it.
     return editor.querySelector("[data-overwrites]") || editor.requestSubmit(editor.elements.save);

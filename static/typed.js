@@ -5,16 +5,17 @@ const onEvent = (name, selector, act, capture) =>
   document.addEventListener(name, (event) => event.target.matches(selector) && act(event.target, event), capture);
 
 // A form leaves the page with its checkpoint or its tab. What was typed in it comes back with the next one.
-onEvent("input", ".fold textarea", ({ id, value }) => sessionStorage.setItem(`draft ${id}`, value));
+const DRAFTED = ":is(.fold, [data-drafts]) textarea";
+onEvent("input", DRAFTED, ({ id, value }) => sessionStorage.setItem(`draft ${id}`, value));
 onEvent("click", ".fold[open] > summary", (summary) => dropDraft(summary.parentElement), true);
 const dropDraft = (around) => sessionStorage.removeItem(`draft ${around.querySelector("textarea")?.id}`);
 
 function restoreDrafts() {
-  for (const field of document.querySelectorAll(".fold textarea")) {
+  for (const field of document.querySelectorAll(DRAFTED)) {
     const text = sessionStorage.getItem(`draft ${field.id}`);
     if (!text || field.value) continue;
     field.value = text;
-    field.closest("details").open = true;
+    field.closest(".fold")?.toggleAttribute("open", true);
   }
 }
 document.addEventListener("htmx:sse:after:message", restoreDrafts);

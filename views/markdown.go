@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/a-h/templ"
 	"github.com/yuin/goldmark"
@@ -157,7 +158,7 @@ func (p passage) render() (r rendering) {
 		return ast.WalkContinue, nil
 	})
 	for _, n := range links {
-		p.relink(n)
+		p.relink(n, r.headings)
 	}
 	var out strings.Builder
 	_ = converter().Renderer().Render(&out, source, document) // a Builder takes all that it is given
@@ -178,13 +179,13 @@ func wordsOf(n ast.Node, source []byte) string {
 }
 
 // relink makes an image a link, so that a document loads nothing. A link that no page can follow is left as its words.
-func (p passage) relink(n ast.Node) {
+func (p passage) relink(n ast.Node, headings []heading) {
 	link := ast.NewLink()
 	switch n := n.(type) {
 	case *ast.Link:
-		link.Destination, link.Title = p.resolve(n.Destination), n.Title
+		link.Destination, link.Title = p.resolve(n.Destination, headings), n.Title
 	case *ast.Image:
-		if link.Destination = p.resolve(n.Destination); !n.HasChildren() {
+		if link.Destination = p.resolve(n.Destination, headings); !n.HasChildren() {
 			n.AppendChild(n, ast.NewString([]byte("an image")))
 		}
 	}
@@ -202,16 +203,32 @@ func (p passage) relink(n ast.Node) {
 	parent.RemoveChild(parent, n)
 }
 
-// resolve leads a link to another file of the workspace to that file's page.
-func (p passage) resolve(destination []byte) []byte {
+// resolve leads a link to another file of the workspace to that file's page, and one to a heading of this file to that heading.
+func (p passage) resolve(destination []byte, headings []heading) []byte {
 	target, err := url.Parse(string(destination))
-	if err != nil || target.IsAbs() || target.Host != "" || target.Path == "" || path.IsAbs(target.Path) {
+	if err != nil || target.IsAbs() || target.Host != "" || path.IsAbs(target.Path) {
 		return destination
 	}
-	if file := path.Join(path.Dir(p.File), target.Path); strings.HasPrefix(file, "openspec/") {
+	if target.Path == "" {
+		if i := slices.IndexFunc(headings, func(h heading) bool { return slug(h.Title) == slug(target.Fragment) }); i >= 0 {
+			return []byte("#" + headings[i].ID)
+		}
+		return nil
+	}
+	archive := openspec.ChangeDir("archive") + "/"
+	file := path.Join(path.Dir(p.File), target.Path)
+	if filed, isFiled := strings.CutPrefix(p.File, archive); isFiled && strings.HasPrefix(file, openspec.ChangesDir+"/") && !strings.HasPrefix(file, archive) {
+		file = path.Join(openspec.ChangesDir, path.Dir(filed), target.Path) // it was written one folder higher
+	}
+	if strings.HasPrefix(file, "openspec/") {
 		return []byte(sourceURL(file, 0))
 	}
 	return nil
+}
+
+// slug keeps what a heading has in common with the fragment that a forge makes of it.
+func slug(title string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) }), "")
 }
 
 func (p passage) box(line int, ticked bool) string {

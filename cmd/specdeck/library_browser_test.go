@@ -45,13 +45,14 @@ func TestAConflictInTheEditorLosesNeitherText(t *testing.T) {
 	b.press("Typed **here**.")
 	b.sees("#preview .markdown strong", "here")
 	p.write(proposalFile, p.read(proposalFile)+"Written on disk.\r\n")
-	const saveKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "s", ctrlKey: true, bubbles: true}))`
+	const saveKey = `document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "س", code: "KeyS", ctrlKey: true, bubbles: true}))`
 	b.value(saveKey)
 	b.sees("#refused", "Written on disk.")
 	b.sees("#refused", "Typed **here**.")
 	b.until("the script", `document.readyState == "complete"`)
 	equal(t, "the key sent the form again", b.value(`(addEventListener("submit", () => window.sent = true), `+saveKey+`, !!window.sent)`), "false")
 	contains(t, p.read(proposalFile), "Written on disk.")
+	contains(t, b.value("decodeURIComponent(location.search)"), proposalFile) // or Back would find no editor here
 
 	b.click("#editor .primary")
 	b.sees("#documents", "Typed here.")

@@ -108,3 +108,32 @@ func TestBackBringsBackAFormsChoicesWithWhatFollowsFromThem(t *testing.T) {
 	leaveAndComeBack()
 	contains(t, b.value(`document.querySelector('[name="name"]').value`), "my-plan")
 }
+
+func TestANoteStaysWithItsTaskWhenTasksAreRenumbered(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 **Human-only** Check the backup\n")
+	b := p.start("serve", "--port", "0").browse()
+	b.visit("/inbox")
+	b.click(".item summary")
+	b.press("It restored.")
+	p.write(tasksFile, "- [ ] 1.1 **Human-only** Get a sign-off\n- [ ] 1.2 **Human-only** Check the backup\n  - [ ] 1.2.1 A part\n")
+	b.sees("main", "Get a sign-off")
+	b.click(".item details[open] .primary")
+	eventually(t, "a tick", func() bool { return p.ticks() == 1 })
+	find(t, `(\[x\] 1.2 .*backup\n  Closed by .*: It restored.\n  - \[ \] 1.2.1)`, p.read(tasksFile))
+}
+
+func TestAHalfTypedAnswerOutlastsALookElsewhere(t *testing.T) {
+	p := newProject(t)
+	p.write(decisions, "## Q-1: Which port?\n- Answer: (open)\n")
+	b := p.start("serve", "--port", "0").browse()
+	b.visit("/inbox")
+	b.click("[data-drafts] textarea")
+	b.press("The old")
+	b.visit("/specs")
+	b.visit("/inbox")
+	b.until("the draft", `document.querySelector("[data-drafts] textarea").value == "The old"`)
+	p.write(decisions, "## Q-1: Drop the table?\n- Answer: (open)\n")
+	b.sees("main", "Drop the table?")
+	equal(t, "the answer to another question", b.value(`document.querySelector("[data-drafts] textarea").value.length`), "0")
+}

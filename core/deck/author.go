@@ -2,8 +2,11 @@ package deck
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 
 	"specdeck/core/author"
+	"specdeck/core/fault"
 	"specdeck/core/live"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
@@ -60,6 +63,9 @@ func (c *Cockpit) readSource(file string) (s Source, err error) {
 	}
 	c.noticeFiled(s.Folder)
 	text, err := s.Site.Root.ReadDocument(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, fault.New(fault.NotFound, "there is no file %s: it may have been moved, as by an archive, so try the search", file)
+	}
 	if s.Text, s.Refusal = openspec.WithLF(text), s.Place.Refusal(); err == nil {
 		s.Check = s.Place.Check(text)
 	}

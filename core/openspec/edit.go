@@ -28,7 +28,7 @@ func (r Root) Edit(name string, change func(text string) (string, error)) error 
 	})
 }
 
-// CloseTask ticks t, and writes a note of one line below what stands under it.
+// CloseTask ticks t, and writes a note of one line below its words, and above any list under it.
 func (r Root) CloseTask(t Task, note string) error {
 	return r.Edit(t.File, func(text string) (string, error) {
 		lines := strings.Split(text, "\n")
@@ -38,8 +38,12 @@ func (r Root) CloseTask(t Task, note string) error {
 		}
 		line, last := lines[t.Line-1], t.Line-1
 		lines[last] = box.marked(line, true)
-		if t.Body != "" {
-			last = min(last+strings.Count(t.Body, "\n")+1, len(lines)-1)
+		for _, l := range splitAtLF(t.Body) {
+			if !l.fenced && isListItem(l.text) {
+				break
+			} else if !blank(l.text) {
+				last = min(t.Line-1+l.number, len(lines)-1)
+			}
 		}
 		lines[last] += "\n" + line[:len(line)-len(trimLeft(line))] + "  " + note
 		return strings.Join(lines, "\n"), nil

@@ -102,7 +102,7 @@ func (w *workspace) auditNewCapability(report finder, id string) {
 	}
 	for _, file := range w.twinsOf(SpecPath(id)) {
 		if file != SpecPath(id) {
-			report.hold(FindingTwinCapability, 0, "would start %s beside %s, which differs only in letter case or hyphens; spell the two paths alike", SpecPath(id), file)
+			report.hold(FindingTwinCapability, 0, "would start %s beside %s, which differs only in letter case, hyphens or how accents are encoded; spell the two paths alike", SpecPath(id), file)
 			return
 		}
 	}

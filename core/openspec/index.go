@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // SpecIndex is which files the main specs have. Its zero value is filled as it is needed.
@@ -35,7 +37,7 @@ func (w *workspace) specTree() tree {
 	return index.tree
 }
 
-// twinsOf lists the spec files whose paths differ from this one in letter case or hyphens at most.
+// twinsOf lists the spec files whose paths differ from this one in letter case, hyphens or the encoding of accents at most.
 func (w *workspace) twinsOf(file string) []string {
 	index := w.specIndex
 	index.pair.Do(func() {
@@ -51,7 +53,7 @@ func (w *workspace) twinsOf(file string) []string {
 
 var separators = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("-", "", "_", "", " ", "") })
 
-func squeeze(file string) string { return strings.ToLower(separators().Replace(file)) }
+func squeeze(file string) string { return strings.ToLower(separators().Replace(norm.NFC.String(file))) }
 
 // archivesOf yields the archived changes that may have a delta for a spec, newest first, while wanted holds.
 // Once wanted has turned one down, it must not want an older one.

@@ -158,7 +158,7 @@ func (m *merger) unknown(name string) string {
 			names = append(names, block.Name)
 		}
 	}
-	return fmt.Sprintf("%s (the nearest is %q)", message, Nearest(name, names))
+	return fmt.Sprintf("%s (the nearest is %s)", message, quoteBeside(Nearest(name, names), name))
 }
 
 func (m *merger) rename(r Rename) {
@@ -174,7 +174,7 @@ func (m *merger) rename(r Rename) {
 	case target != nil:
 		m.refuse(r.ToLine, "%s already has a requirement %q; pick another new name", m.main.File, r.To)
 	case nearlyTaken:
-		m.refuse(r.ToLine, "%q differs only in letter case or spacing from %q in %s; pick another new name", r.To, taken, m.main.File)
+		m.refuse(r.ToLine, "%q differs only in letter case, spacing or the encoding of accents from %q in %s; pick another new name", r.To, taken, m.main.File)
 	default:
 		position, old := m.take(r.From)
 		renamed := *old
@@ -193,7 +193,7 @@ func (m *merger) remove(r Removal) {
 		m.totals.Removed++
 		m.effects = append(m.effects, Effect{Removed, r.Name, r.Line, true, old})
 	} else if other, misspelled := m.lookalike(r.Name, r.Name); misspelled {
-		m.refuse(r.Line, "%s spells %q as %q; write the name letter for letter", m.main.File, r.Name, other)
+		m.refuse(r.Line, "%s spells %q as %s; write the name letter for letter", m.main.File, r.Name, quoteBeside(other, r.Name))
 	} else {
 		m.unknowns[r.Line] = m.unknown(r.Name)
 		m.warn(r.Line, "%s, so nothing is removed", m.unknowns[r.Line])
@@ -228,7 +228,7 @@ func (m *merger) add(block *Requirement) {
 	case old != nil:
 		m.refuse(block.Line, "%s already has a requirement %q, with other text; move the block to MODIFIED, or rename it", m.main.File, block.Name)
 	case misspelled:
-		m.refuse(block.Line, "%q differs only in letter case or spacing from %q in %s; modify that one, or pick another name", block.Name, other, m.main.File)
+		m.refuse(block.Line, "%q differs only in letter case, spacing or the encoding of accents from %q in %s; modify that one, or pick another name", block.Name, other, m.main.File)
 	default:
 		m.push(block)
 		m.totals.Added++

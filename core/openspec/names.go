@@ -50,7 +50,7 @@ func suggest(name string, candidates []string) string {
 	if len(name) > longest || !strings.Contains(fold(nearest), fold(name)) && editDistance([]rune(fold(name)), []rune(fold(nearest))) > max(slips, len(name)/3) {
 		return ""
 	}
-	return fmt.Sprintf("the nearest is %q, and ", nearest)
+	return fmt.Sprintf("the nearest is %s, and ", quoteBeside(nearest, name))
 }
 
 func editDistance(a, b []rune) int {

@@ -1,10 +1,13 @@
 package openspec
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -64,9 +67,17 @@ func cutPrefixFold(s, prefix string) (string, bool) {
 	return s[len(prefix):], true
 }
 
-// fold makes names equal that differ only in letter case or spacing.
+// fold makes names equal that differ only in letter case, spacing or how their accents are encoded.
 func fold(name string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(name, isSpace), " "))
+	return strings.ToLower(strings.Join(strings.FieldsFunc(norm.NFC.String(name), isSpace), " "))
+}
+
+// quoteBeside quotes a name, and says how it differs from one that looks the same.
+func quoteBeside(name, other string) string {
+	if name != other && norm.NFC.String(name) == norm.NFC.String(other) {
+		return fmt.Sprintf("%q with its accents encoded otherwise", name)
+	}
+	return fmt.Sprintf("%q", name)
 }
 
 // indentOf returns the column at which a line's text starts.

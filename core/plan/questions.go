@@ -42,7 +42,7 @@ func splitLines(text string) []string {
 	return strings.Split(openspec.WithLF(text), "\n")
 }
 
-// parseQuestions takes an answer to run on to the next heading or item, as a person may type several lines.
+// parseQuestions takes an answer to run on to the next heading, item, rule or comment, as a person may type several lines.
 func parseQuestions(lines []string) []Question {
 	var questions []Question
 	inside, answering := false, false
@@ -56,9 +56,9 @@ func parseQuestions(lines []string) []Question {
 		case inside && answer != nil:
 			questions[last].answerAt, questions[last].Answer, answering = i, answer[1], true
 			if strings.EqualFold(answer[1], unanswered) {
-				questions[last].Answer = ""
+				questions[last].Answer, answering = "", false
 			}
-		case strings.HasPrefix(line, "- "):
+		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.HasPrefix(strings.TrimSpace(line), "<!--"):
 			answering = false
 		case answering:
 			questions[last].Answer = strings.TrimSpace(questions[last].Answer + " " + strings.TrimSpace(line))

@@ -97,7 +97,7 @@ func (p Pending) Matters(change string) (all []Matter) {
 		all = append(all, HoldMatter(h))
 	}
 	for _, q := range p.Questions {
-		all = append(all, Matter{"question", q.ID, "an agent asks: " + q.Text, "answer with " + phrase.Command("specdeck answer %s reply --note TEXT", change)})
+		all = append(all, Matter{"question", q.ID, "an agent asks: " + q.Text, "answer with " + phrase.Command("specdeck answer %s reply %s --note TEXT", change, q.ID)})
 	}
 	for _, f := range p.Pleas {
 		all = append(all, Matter{"exemption", f.Ref(), fmt.Sprintf("an agent asks to exempt %s (%s): %s", f.Ref(), f.Title, f.Plea),

@@ -86,6 +86,32 @@ func (q Query) Find(items []Item) (hits []Hit) {
 	return hits
 }
 
+// occurrences takes a phrase's space for any run of spaces and line ends.
+func occurrences(text, term string) (count int) {
+	words := strings.Split(term, " ")
+	if len(words) == 1 {
+		return strings.Count(text, term)
+	}
+	for _, rest, found := strings.Cut(text, words[0]); found; _, rest, found = strings.Cut(rest, words[0]) {
+		if goesOn(rest, words[1:]) {
+			count++
+		}
+	}
+	return count
+}
+
+func goesOn(text string, words []string) bool {
+	for _, word := range words {
+		spaced := strings.TrimLeft(text, " \t\r\n")
+		rest, found := strings.CutPrefix(spaced, word)
+		if !found || len(spaced) == len(text) {
+			return false
+		}
+		text = rest
+	}
+	return true
+}
+
 // weigh puts a term in the name above any number in the text, and what is current above the archive.
 func (q Query) weigh(item Item) (Hit, bool) {
 	const inName, current, enough = 100, 15, 30
@@ -93,7 +119,7 @@ func (q Query) weigh(item Item) (Hit, bool) {
 	for _, term := range q {
 		count := 0
 		for _, d := range item.Documents {
-			count += strings.Count(d.folded, term)
+			count += occurrences(d.folded, term)
 		}
 		if strings.Contains(name, strings.ReplaceAll(term, " ", "-")) {
 			hit.score += inName

@@ -14,7 +14,16 @@ const (
 	runesShown  = 190
 )
 
-// Fold makes texts equal that differ only in case, accents, width or composition. It keeps every line end.
+// accents are the marks that people leave out: those of Latin, Greek and Cyrillic, and the vowels of Hebrew and Arabic.
+// The marks of other scripts are a part of their letters.
+var accents = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x300, Hi: 0x36f, Stride: 1}, {Lo: 0x591, Hi: 0x5bd, Stride: 1}, {Lo: 0x5c1, Hi: 0x5c2, Stride: 1}, {Lo: 0x64b, Hi: 0x655, Stride: 1},
+}}
+
+// plainly spells the Latin letters that Unicode does not take apart.
+var plainly = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ł': "l"}
+
+// Fold makes texts equal that differ only in case, accents, width, composition or Markdown's bold and code marks. It keeps every line end.
 func Fold(text string) string {
 	folded := make([]byte, 0, len(text))
 	for _, r := range text {
@@ -24,14 +33,17 @@ func Fold(text string) string {
 }
 
 func appendFolded(to []byte, r rune) []byte {
+	if r == '*' || r == '`' {
+		return to
+	}
 	if r < utf8.RuneSelf {
 		return append(to, byte(unicode.ToLower(r)))
 	}
 	for _, part := range norm.NFKD.String(string(r)) {
 		switch part = unicode.ToLower(unicode.ToUpper(part)); {
-		case 0x300 <= part && part <= 0x36f: // an accent; the marks of other scripts are a part of their letters
-		case part == 'ß':
-			to = append(to, "ss"...)
+		case unicode.Is(accents, part):
+		case plainly[part] != "":
+			to = append(to, plainly[part]...)
 		default:
 			to = utf8.AppendRune(to, part)
 		}
@@ -72,6 +84,10 @@ func (q Query) Quote(hit *Hit) {
 				places = append(places, at)
 			}
 		}
+	}
+	if words := Query(strings.Fields(strings.Join(q, " "))); places == nil && len(words) > len(q) {
+		words.Quote(hit) // a phrase that runs over a line's end
+		return
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return b.terms - a.terms })
 	for _, at := range places[:min(len(places), snippetsEach)] {

@@ -145,7 +145,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 func (g Grove) keepWorkbenchLog(t Tree) (string, error) {
 	name := filepath.Join(t.Checkout.Dir, spending.WorkbenchLog)
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || t.Checkout.Tracks(path.Join(t.Checkout.Prefix, spending.WorkbenchLog)) {
-		return "", nil //nolint:nilerr // there is nothing to keep
+		return "", nil
 	}
 	log, err := os.Open(name)
 	if err != nil {

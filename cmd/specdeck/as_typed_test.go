@@ -1,0 +1,42 @@
+package main_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestAQuestionIsAnsweredOnlyByItsOwnAnswer(t *testing.T) {
+	p := newProject(t)
+	p.write(decisions, "## Q-1: Drop the table?\n- Answer: (open)\n\nNote to self: ask first.\n\n## Q-2: Add a test?\n- Answer:\n<!-- soon -->\n\n---\n")
+	items := p.inbox()
+	equal(t, "open questions", len(items), 2)
+	p.paste(items[1].Remedy)
+	equal(t, "the one that is left", p.onlyItem("question").ID, "Q-1")
+	p.expect(1, "answer", "greet", "reply", "Q-2", "--note", "Again.")
+}
+
+func TestNamesThatOnlyEncodeTheirAccentsOtherwiseMakeNoTwins(t *testing.T) {
+	const composed, decomposed = "Caf\u00e9", "Cafe\u0301"
+	p := newProject(t).withCart()
+	p.replace(cartSpec, "Total", decomposed)
+	for operation, said := range map[string]string{"ADDED": "the encoding of accents", "MODIFIED": "with its accents encoded otherwise", "REMOVED": "with its accents encoded otherwise"} {
+		name := strings.ToLower(operation)
+		p.cartChange(name, operation, requirement(composed, "serve it"))
+		contains(t, p.expect(1, "archive", name, "--allow-open-tasks"), said)
+	}
+	p.write("openspec/specs/"+decomposed+"/spec.md", p.read(cartSpec))
+	p.write("openspec/changes/greet/specs/"+composed+"/spec.md", p.read(greetDelta))
+	contains(t, p.expect(1, "archive", "greet", "--allow-open-tasks"), "how accents are encoded")
+}
+
+func TestLinksInADocumentLeadWhereTheyDidWhenItWasWritten(t *testing.T) {
+	p := newProject(t).withCart()
+	p.write(proposalFile, "## Why\n\nSee [below](#what-changes), [nothing](#gone) and [the cart](../../specs/cart/spec.md).\n\n## What Changes\n\nA greeting.\n")
+	p.expect(0, "archive", "greet", "--allow-open-tasks")
+	s := p.serve()
+	page := s.get(http.StatusOK, find(t, `href="(/archive/[^"]*greet)"`, s.get(http.StatusOK, "/archive")))
+	contains(t, page, `id="`+find(t, `<a href="#([^"]*)">below`, page)+`">What Changes`, ", nothing and")
+	contains(t, s.get(http.StatusOK, find(t, `<a href="([^"]*)">the cart`, page)), "hold ten items")
+	contains(t, s.get(http.StatusNotFound, "/source?file=openspec/specs/gone/spec.md"), "may have been moved")
+}

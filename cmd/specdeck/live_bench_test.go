@@ -24,7 +24,7 @@ const (
 	talkers     = 20
 	talkPause   = 500 * time.Millisecond // between one agent's lines, on average
 	savePause   = time.Second
-	idleWindow  = 10 * time.Minute // long enough for one rescan of the large workspace
+	idleWindow  = 14 * time.Minute // long enough for one rescan of the large workspace
 	markPattern = `mark\d+x`
 )
 

@@ -14,7 +14,7 @@ const (
 	// rescanInterval is how soon a page shows what no file event announces, such as a commit, or a save whose event was lost.
 	rescanInterval = 10 * time.Second
 	// entriesPerInterval spaces out the rescans of a large workspace, so that they take the same share of a core at any size.
-	entriesPerInterval = 1500
+	entriesPerInterval = 1000
 )
 
 // keepRescanning has a goroutine of its own, as file events must not wait for it.

@@ -51,7 +51,7 @@ func TestTheGateWantsANamedChangesTasksClosed(t *testing.T) {
 		"- [x] 1.1 **Human-only.** Look\n":                                            `"unrecordedItems"`,
 		"- [x] 1.1 **Human-only.** Look\n  It looks right.\n":                         "",
 		"- [ ] 1.1 **Human-only.** Look\n  **Deferred:** to June.\n":                  "",
-		"- [ ] 1.1 Open\r\n  - [x] Part\r\n  > - **WAIVED BY me:** no need.\r\n":      "",
+		"- [ ] 1.1 Open\r\n  - [x] Part\r\n  > - **WAIVED\u00a0BY me:** no need.\r\n": "",
 		"- [ ] 1.1 Open\n  - [x] Part\n    **Waived by me:** no need.\n":              `"openItems"`,
 		"- [ ] 1.1 Open\n  Write `**Deferred:**` here to put it off.\n":               `"openItems"`,
 		"- [ ] 1.1 Open\n  <!--\n  **Deferred:** to June.\n  -->\n":                   `"openItems"`,

@@ -47,14 +47,13 @@ func (t Task) Excuse() string {
 	notes := t.notes()
 	opens := func(marker string) bool {
 		return slices.ContainsFunc(notes, func(n note) bool {
-			_, found := cutPrefixFold(n.text, marker)
-			return found && !n.fenced && !n.nested
+			return strings.HasPrefix(fold(n.text), marker) && !n.fenced && !n.nested
 		})
 	}
 	switch {
-	case opens("**Deferred:**"):
+	case opens("**deferred:**"):
 		return "deferred"
-	case opens("**Waived by "):
+	case opens("**waived by "):
 		return "waived"
 	}
 	return ""

@@ -157,8 +157,12 @@ func (p passage) render() (r rendering) {
 		}
 		return ast.WalkContinue, nil
 	})
+	anchors := map[string]string{}
+	for _, h := range slices.Backward(r.headings) { // the first of a name counts
+		anchors[slug(h.Title)] = h.ID
+	}
 	for _, n := range links {
-		p.relink(n, r.headings)
+		p.relink(n, anchors)
 	}
 	var out strings.Builder
 	_ = converter().Renderer().Render(&out, source, document) // a Builder takes all that it is given
@@ -179,13 +183,13 @@ func wordsOf(n ast.Node, source []byte) string {
 }
 
 // relink makes an image a link, so that a document loads nothing. A link that no page can follow is left as its words.
-func (p passage) relink(n ast.Node, headings []heading) {
+func (p passage) relink(n ast.Node, anchors map[string]string) {
 	link := ast.NewLink()
 	switch n := n.(type) {
 	case *ast.Link:
-		link.Destination, link.Title = p.resolve(n.Destination, headings), n.Title
+		link.Destination, link.Title = p.resolve(n.Destination, anchors), n.Title
 	case *ast.Image:
-		if link.Destination = p.resolve(n.Destination, headings); !n.HasChildren() {
+		if link.Destination = p.resolve(n.Destination, anchors); !n.HasChildren() {
 			n.AppendChild(n, ast.NewString([]byte("an image")))
 		}
 	}
@@ -204,21 +208,20 @@ func (p passage) relink(n ast.Node, headings []heading) {
 }
 
 // resolve leads a link to another file of the workspace to that file's page, and one to a heading of this file to that heading.
-func (p passage) resolve(destination []byte, headings []heading) []byte {
+func (p passage) resolve(destination []byte, anchors map[string]string) []byte {
 	target, err := url.Parse(string(destination))
 	if err != nil || target.IsAbs() || target.Host != "" || path.IsAbs(target.Path) {
 		return destination
 	}
 	if target.Path == "" {
-		if i := slices.IndexFunc(headings, func(h heading) bool { return slug(h.Title) == slug(target.Fragment) }); i >= 0 {
-			return []byte("#" + headings[i].ID)
+		if id, found := anchors[slug(target.Fragment)]; found {
+			return []byte("#" + id)
 		}
-		return nil
+		return destination
 	}
-	archive := openspec.ChangeDir("archive") + "/"
 	file := path.Join(path.Dir(p.File), target.Path)
-	if filed, isFiled := strings.CutPrefix(p.File, archive); isFiled && strings.HasPrefix(file, openspec.ChangesDir+"/") && !strings.HasPrefix(file, archive) {
-		file = path.Join(openspec.ChangesDir, path.Dir(filed), target.Path) // it was written one folder higher
+	if spec, tooDeep := strings.CutPrefix(file, openspec.ChangeDir("specs")+"/"); tooDeep && strings.HasPrefix(p.File, openspec.ChangeDir("archive")+"/") {
+		file = "openspec/specs/" + spec // it was written before the archive moved it one folder down
 	}
 	if strings.HasPrefix(file, "openspec/") {
 		return []byte(sourceURL(file, 0))

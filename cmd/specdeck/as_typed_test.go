@@ -16,6 +16,13 @@ func TestAQuestionIsAnsweredOnlyByItsOwnAnswer(t *testing.T) {
 	p.expect(1, "answer", "greet", "reply", "Q-2", "--note", "Again.")
 }
 
+func TestAClosingNoteIsNotWrittenIntoAComment(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 **Human-only.** Look\n  <!-- at:\n  - the totals\n  -->\n")
+	p.expect(0, "close", "greet", "1.1", "--note", "They match.")
+	p.gate(0, "--change", "greet")
+}
+
 func TestNamesThatOnlyEncodeTheirAccentsOtherwiseMakeNoTwins(t *testing.T) {
 	const composed, decomposed = "Caf\u00e9", "Cafe\u0301"
 	p := newProject(t).withCart()
@@ -32,11 +39,11 @@ func TestNamesThatOnlyEncodeTheirAccentsOtherwiseMakeNoTwins(t *testing.T) {
 
 func TestLinksInADocumentLeadWhereTheyDidWhenItWasWritten(t *testing.T) {
 	p := newProject(t).withCart()
-	p.write(proposalFile, "## Why\n\nSee [below](#what-changes), [nothing](#gone) and [the cart](../../specs/cart/spec.md).\n\n## What Changes\n\nA greeting.\n")
+	p.write(proposalFile, "## Why\n\nSee [below](#what-changes), [elsewhere](#requirement-total) and [the cart](../../specs/cart/spec.md).\n\n## What Changes\n\nA greeting.\n")
 	p.expect(0, "archive", "greet", "--allow-open-tasks")
 	s := p.serve()
 	page := s.get(http.StatusOK, find(t, `href="(/archive/[^"]*greet)"`, s.get(http.StatusOK, "/archive")))
-	contains(t, page, `id="`+find(t, `<a href="#([^"]*)">below`, page)+`">What Changes`, ", nothing and")
+	contains(t, page, `id="`+find(t, `<a href="#([^"]*)">below`, page)+`">What Changes`, `<a href="#requirement-total">`)
 	contains(t, s.get(http.StatusOK, find(t, `<a href="([^"]*)">the cart`, page)), "hold ten items")
 	contains(t, s.get(http.StatusNotFound, "/source?file=openspec/specs/gone/spec.md"), "may have been moved")
 }

@@ -78,8 +78,7 @@ func TestNoneOfMuchOutputIsForgotten(t *testing.T) {
 	_, last := p.run(1, "--land")
 	contains(t, last.Reason, "such as web/own.key")
 	p.write(".git/info/exclude", "*.pyc\n*.key\n")
-	p.when("apply.1", "echo code > web/app.js; exit 1")
-	p.run(1, "--land")
+	p.tree("greet").write("web/app.js", "code\n")
 	p.run(0, "--land")
 	equal(t, "what main has there", p.git("ls-files", "web"), "web/app.js\n")
 }
@@ -176,6 +175,25 @@ func TestAFileThatWasUnveiledInOneCommitHoldsTheLanding(t *testing.T) {
 			contains(t, held.Reason, "its commits hold .env, which main has git ignore")
 		})
 	}
+}
+
+func TestAFileThatIsCommittedBeforeItsRuleGoesHoldsTheLanding(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", ".env\n")
+	p.commit("Ignore")
+	p.when("apply", "echo dist > .gitignore; echo sesame > .env; git add .env; git commit --quiet --message Env; honest")
+	_, held := p.run(1, "--land")
+	contains(t, held.Reason, "its commits hold .env")
+}
+
+func TestARuleThatTheBaseAddsLaterHoldsNoLanding(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "honest; echo sample > fixture.log")
+	p.finish("greet")
+	p.write(".gitignore", "*.log\n")
+	p.commit("Ignore")
+	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+	p.expect(0, "land", "greet")
 }
 
 func TestAFileThatGitNoLongerIgnoresIsNotSentToTheReviewer(t *testing.T) {

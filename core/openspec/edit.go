@@ -38,8 +38,10 @@ func (r Root) CloseTask(t Task, note string) error {
 		}
 		line, last := lines[t.Line-1], t.Line-1
 		lines[last] = box.marked(line, true)
-		for _, l := range splitAtLF(t.Body) {
-			if !l.fenced && isListItem(l.text) {
+		body := splitAtLF(t.Body)
+		commented := body.commented()
+		for i, l := range body {
+			if !l.fenced && !commented[i] && isListItem(l.text) {
 				break
 			} else if !blank(l.text) {
 				last = min(t.Line-1+l.number, len(lines)-1)

@@ -58,7 +58,7 @@ func parseQuestions(lines []string) []Question {
 			if strings.EqualFold(answer[1], unanswered) {
 				questions[last].Answer, answering = "", false
 			}
-		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.HasPrefix(strings.TrimSpace(line), "<!--"):
+		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
 			answering = false
 		case answering:
 			questions[last].Answer = strings.TrimSpace(questions[last].Answer + " " + strings.TrimSpace(line))

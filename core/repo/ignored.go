@@ -24,27 +24,38 @@ func (c Checkout) Unveiled(earlier Snapshot, files []FileChange) ([]string, erro
 	return without(then, now), cmp.Or(err, nowErr)
 }
 
-// UnveiledByCommits lists the files that a commit after from adds, that the fork's rules ignore, and that commit's own do not.
-func (c Checkout) UnveiledByCommits(fork, from, to string) (unveiled []string, _ error) {
+// UnveiledByCommits lists the files that a branch's own commits add, that the base had git ignore at the time,
+// and that the rules of their commit or of the head do not.
+func (c Checkout) UnveiledByCommits(fork, tip, head string) (unveiled []string, _ error) {
 	c = c.atTop()
-	edit, err := c.git(nil, "rev-list", "--max-count=1", "--full-history", from+".."+to, "--", ":(glob)**/"+ignoreFile)
+	edit, err := c.git(nil, "rev-list", "--max-count=1", "--full-history", head, "^"+tip, "^"+fork, "--", ":(glob)**/"+ignoreFile)
 	if edit == "" {
 		return nil, err
 	}
-	commits, err := c.git(nil, "rev-list", from+".."+to)
-	added, all := map[string][]string{}, []string{}
+	commits, err := c.git(nil, "rev-list", head, "^"+tip, "^"+fork)
 	for commit := range strings.FieldsSeq(commits) {
-		names, diffErr := c.git(nil, "diff-tree", "-r", "-c", "-z", "--no-commit-id", "--name-only", "--diff-filter=A", commit)
-		added[commit] = slices.DeleteFunc(splitZero(names), func(name string) bool { return path.Base(name) == ignoreFile })
-		all, err = append(all, added[commit]...), cmp.Or(err, diffErr)
+		covered, baseErr := c.addedAgainstRules(commit, fork)
+		still, ownErr := c.coveredAt(Snapshot(commit), covered)
+		still, headErr := c.coveredAt(Snapshot(head), still)
+		unveiled, err = append(unveiled, without(covered, still)...), cmp.Or(err, baseErr, ownErr, headErr)
 	}
-	covered, forkErr := c.coveredAt(Snapshot(fork), all)
-	for commit, names := range added {
-		then := without(names, without(names, covered))
-		own, ownErr := c.coveredAt(Snapshot(commit), then)
-		unveiled, err = append(unveiled, without(then, own)...), cmp.Or(err, ownErr)
+	return slices.Compact(slices.Sorted(slices.Values(unveiled))), err
+}
+
+// addedAgainstRules lists the files that a commit adds, and that the base ignored where the commit parts from it.
+func (c Checkout) addedAgainstRules(commit, fork string) ([]string, error) {
+	names, err := c.git(nil, "diff-tree", "-r", "-c", "-z", "--no-commit-id", "--name-only", "--diff-filter=A", commit)
+	added := slices.DeleteFunc(splitZero(names), func(name string) bool { return path.Base(name) == ignoreFile })
+	if len(added) == 0 {
+		return nil, err
 	}
-	return slices.Compact(slices.Sorted(slices.Values(unveiled))), cmp.Or(err, forkErr)
+	base, err := c.git(nil, "merge-base", commit, fork)
+	if saidNo(err) { // another project's commit, as of a subtree
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return c.coveredAt(Snapshot(base), added)
 }
 
 func without(names, others []string) []string {

@@ -188,8 +188,7 @@ func (r *Run) baseline(ctx context.Context) error {
 		}
 	}
 	if t, left := r.site.Tree, litter(); len(left) > 0 {
-		t.NoteLitter(left)
-		return cmp.Or(r.site.Grove().Save(t), r.site.Grove().CheckLitter(t))
+		return cmp.Or(t.NoteLitter(left), t.CheckLitter())
 	}
 	if len(red) == 0 {
 		return nil

@@ -101,7 +101,7 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 		return err
 	}
 	if r.site.Review == nil || next == stage.Apply { // a review's verify commits none of it
-		if err := r.site.Grove().CheckLitter(t); err != nil {
+		if err := t.CheckLitter(); err != nil {
 			return err
 		}
 	}

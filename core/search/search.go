@@ -86,24 +86,26 @@ func (q Query) Find(items []Item) (hits []Hit) {
 	return hits
 }
 
-// occurrences takes a phrase's space for any run of spaces and line ends.
+// occurrences takes a phrase's space for any run of spaces, line ends and Markdown's marks for bold and code.
 func occurrences(text, term string) (count int) {
 	words := strings.Split(term, " ")
 	if len(words) == 1 {
 		return strings.Count(text, term)
 	}
-	for _, rest, found := strings.Cut(text, words[0]); found; _, rest, found = strings.Cut(rest, words[0]) {
-		if goesOn(rest, words[1:]) {
+	for at := strings.Index(text, words[0]); at >= 0; at = strings.Index(text, words[0]) {
+		if goesOn(text[at+len(words[0]):], words[1:]) {
 			count++
 		}
+		text = text[at+1:]
 	}
 	return count
 }
 
 func goesOn(text string, words []string) bool {
+	const gap = " \t\r\n*`"
 	for _, word := range words {
-		spaced := strings.TrimLeft(text, " \t\r\n")
-		rest, found := strings.CutPrefix(spaced, word)
+		spaced := strings.TrimLeft(text, gap)
+		rest, found := strings.CutPrefix(spaced, strings.TrimLeft(word, gap))
 		if !found || len(spaced) == len(text) {
 			return false
 		}

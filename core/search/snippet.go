@@ -23,7 +23,7 @@ var accents = &unicode.RangeTable{R16: []unicode.Range16{
 // plainly spells the Latin letters that Unicode does not take apart.
 var plainly = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ł': "l"}
 
-// Fold makes texts equal that differ only in case, accents, width, composition or Markdown's bold and code marks. It keeps every line end.
+// Fold makes texts equal that differ only in case, accents, width or composition. It keeps every line end.
 func Fold(text string) string {
 	folded := make([]byte, 0, len(text))
 	for _, r := range text {
@@ -33,9 +33,6 @@ func Fold(text string) string {
 }
 
 func appendFolded(to []byte, r rune) []byte {
-	if r == '*' || r == '`' {
-		return to
-	}
 	if r < utf8.RuneSelf {
 		return append(to, byte(unicode.ToLower(r)))
 	}

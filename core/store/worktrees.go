@@ -42,7 +42,6 @@ type Worktree struct {
 	Hitch     *Hitch            `json:"hitch,omitempty"`
 	Pull      string            `json:"pull,omitempty"`      // the address of its pull request
 	Installed []string          `json:"installed,omitempty"` // some of what git ignored there after the setup
-	Litter    []string          `json:"litter,omitempty"`    // what the setup and the first checks left, and git did not ignore
 	Refused   string            `json:"refused,omitempty"`   // the commit message that a hook turned down in a trial
 	Purged    []string          `json:"purged,omitempty"`    // the patches that the remote's base has dropped, as git may prune their commits
 	Fetched   string            `json:"fetched,omitempty"`   // the remote's base, as it was last seen to hold all that the branch has of it

@@ -1,7 +1,9 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,9 +12,6 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
-
-// mostLitter is how many files a worktree's record names one by one.
-const mostLitter = 50
 
 // WatchLitter is called before a command of the project's. The function that it returns lists the new files
 // that git does not ignore, which the next commit would take along.
@@ -26,32 +25,44 @@ func (t Tree) WatchLitter() func() []string {
 	}
 }
 
-// NoteLitter remembers such files. Where they are many, a top folder, with its slash, stands for all that is in it.
-func (t *Tree) NoteLitter(names []string) {
-	all := slices.Concat(t.Litter, names)
-	if len(all) > mostLitter {
-		for i, name := range all {
-			all[i] = topOf(name)
-		}
-	}
-	t.Litter = slices.Compact(slices.Sorted(slices.Values(all)))
-}
+// litterFile is in git's own folder for the worktree, and so goes with it. It may name a whole node_modules.
+func (t Tree) litterFile() string { return filepath.Join(t.Checkout.GitDir, "specdeck-litter") }
 
-func topOf(name string) string { return strings.SplitAfterN(name, "/", 2)[0] }
-
-// CheckLitter refuses while any of those is neither ignored, committed nor gone.
-func (g Grove) CheckLitter(t *Tree) error {
-	if len(t.Litter) == 0 {
+// NoteLitter remembers such files.
+func (t Tree) NoteLitter(names []string) error {
+	if len(names) == 0 {
 		return nil
 	}
+	known, err := t.litter()
+	if err == nil {
+		err = os.WriteFile(t.litterFile(), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(known, names...)))), "\x00")), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("keep the list of what a command left in %s: %w", t.Path, err)
+	}
+	return nil
+}
+
+func (t Tree) litter() ([]string, error) {
+	list, err := os.ReadFile(t.litterFile())
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Split(string(list), "\x00"), err
+}
+
+// CheckLitter refuses while any of those is neither ignored, committed nor gone.
+func (t Tree) CheckLitter() error {
+	known, err := t.litter()
+	if err != nil || len(known) == 0 {
+		return err
+	}
 	left := slices.DeleteFunc(t.untracked(), func(name string) bool {
-		_, named := slices.BinarySearch(t.Litter, name)
-		_, inFolder := slices.BinarySearch(t.Litter, topOf(name))
-		return !named && !inFolder
+		_, found := slices.BinarySearch(known, name)
+		return !found
 	})
-	if len(left) == 0 { // from now on, what is new in such a folder is the agents' work
-		t.Litter = slices.DeleteFunc(t.Litter, func(name string) bool { return strings.HasSuffix(name, "/") })
-		return g.Save(t)
+	if len(left) == 0 {
+		return nil
 	}
 	return fault.New(fault.Refused, "its setup or checks have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or commit it there if it belongs. Then start again",
 		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))

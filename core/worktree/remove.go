@@ -157,7 +157,7 @@ func (g Grove) keepWorkbenchLog(t Tree) (string, error) {
 		return "", err
 	}
 	_, err = io.Copy(kept, log)
-	return kept.Name(), errors.Join(err, kept.Close())
+	return kept.Name(), errors.Join(err, kept.Sync(), kept.Close())
 }
 
 // FinishRemoval deletes the branch of a worktree whose removal was killed just after its folder had gone.

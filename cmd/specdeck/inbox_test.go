@@ -34,17 +34,20 @@ func TestTheInboxTakesEachAnswerInPlace(t *testing.T) {
 	p.when("apply.1", `honest; rm broken.txt; tick 1.4`)
 	s := p.serve()
 	contains(t, s.get(http.StatusOK, "/inbox"), "Nothing needs you", "Can wait", "Look at it")
-	handed := func(waitsOn, count, shown string) string {
+	handed := func(waitsOn, count, shown string) {
 		t.Helper()
 		_, last := p.run(1)
 		equal(t, "waits on", last.WaitsOn, waitsOn)
 		eventually(t, "the Inbox to show "+shown, func() bool { return strings.Contains(s.get(http.StatusOK, "/inbox"), shown) })
 		s.inboxCounts(count)
-		return last.RunID
+	}
+	firstForm := func(action string) string {
+		t.Helper()
+		return find(t, `<form id="([^"]*)"[^>]*action="/changes/greet/`+action+`"`, s.get(http.StatusOK, "/inbox"))
 	}
 
-	id := handed("question", "1", "In &lt;b&gt;Welsh&lt;/b&gt;?")
-	s.submit(http.StatusOK, "card-greet_2f_51-"+id+"-1", "note", "Yes.")
+	handed("question", "1", "In &lt;b&gt;Welsh&lt;/b&gt;?")
+	s.submit(http.StatusOK, firstForm("answers"), "note", "Yes.")
 	handed("checks", "1", "already red")
 	s.submit(http.StatusOK, "accept-H1", "decision", "accept")
 	handed("guard", "1", "task 1.4 was ticked")
@@ -54,9 +57,11 @@ func TestTheInboxTakesEachAnswerInPlace(t *testing.T) {
 	s.submit(http.StatusOK, "exempt-F1-form", "decision", "exempt", "note", "Fine.")
 	handed("tasks", "2", "Waits on you")
 	contains(t, s.get(http.StatusOK, "/changes/greet/start?task=1.5"), "you chose task 1.5 alone")
-	contains(t, s.submit(http.StatusConflict, "card-greet_2f1_2e4-close-form", "note", "Typed words", "wording", "1.4 Another"), "Typed words")
-	s.submit(http.StatusOK, "card-greet_2f1_2e4-close-form", "note", "Seen.")
-	s.submit(http.StatusOK, "card-greet_2f1_2e5-close-form", "note", "Measured.")
+	first := firstForm("tasks")
+	contains(t, s.submit(http.StatusConflict, first, "note", "Typed words", "wording", "1.4 Another"), "Typed words")
+	s.submit(http.StatusOK, first, "note", "Seen.")
+	eventually(t, "the closed task to go", func() bool { return firstForm("tasks") != first })
+	s.submit(http.StatusOK, firstForm("tasks"), "note", "Measured.")
 
 	stages, _ := p.run(0)
 	equal(t, "stages", stages, "archive")

@@ -11,7 +11,6 @@ import (
 	"specdeck/core/search"
 	"specdeck/core/store"
 	"specdeck/core/usage"
-	"specdeck/core/worktree"
 )
 
 // finishedShown is how long the last run of a change that has left the Pipeline stays on it.
@@ -107,7 +106,7 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	b.Startable = make([]Card, 0, len(cards)) // most are, and a card is large
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
-		card.Merged, card.Obstacle = c.mergedByHand(card), cmp.Or(card.Obstacle, c.filedOnBase(card.Tree, card.Change, archived))
+		card.Merged, card.Obstacle = c.mergedByHand(card), c.obstacleOf(card, archived)
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():
@@ -143,13 +142,13 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 	return b, err
 }
 
-// filedOnBase asks git only where the user's checkout has filed a change of that name.
-func (c *Cockpit) filedOnBase(t *worktree.Tree, change *openspec.Change, archived []openspec.Archived) string {
-	if t == nil {
+// obstacleOf adds that the base has filed the change. It asks git only where the user's checkout has filed one of that name.
+func (c *Cockpit) obstacleOf(card Card, archived []openspec.Archived) string {
+	if card.Obstacle != "" || card.Tree == nil {
+		return card.Obstacle
+	}
+	if _, filed := plan.Filed(archived, card.Change.Name); !filed {
 		return ""
 	}
-	if _, filed := plan.Filed(archived, change.Name); !filed {
-		return ""
-	}
-	return c.Grove().Lookout().FiledOnBase(*t, change)
+	return c.Grove().Lookout().FiledOnBase(*card.Tree, card.Change)
 }

@@ -11,9 +11,7 @@ const dispositionFile = "workbench-disposition.json"
 // SetAside says why a change was deferred or cancelled in OpenSpec Workbench. It is empty for an active change.
 // A record that cannot be read holds the change too, since it may say so.
 func (r Root) SetAside(changeDir string) string {
-	name := changeDir + "/" + dispositionFile
-	text, err := r.ReadText(name)
-	return setAside(name, text, err)
+	return setAside(changeDir+"/"+dispositionFile, r.ReadText)
 }
 
 func (p *planner) refuseSetAside() {
@@ -21,13 +19,13 @@ func (p *planner) refuseSetAside() {
 	if !slices.Contains(p.c.tree.files, name) && !slices.Contains(p.c.tree.unusable, name) {
 		return
 	}
-	text, err := p.w.readText(name)
-	if why := setAside(name, text, err); why != "" {
+	if why := setAside(name, p.w.readText); why != "" {
 		p.refuse(CodeSetAside, p.c.Dir, 0, "%s", why)
 	}
 }
 
-func setAside(name, text string, err error) string {
+func setAside(name string, read func(name string) (string, error)) string {
+	text, err := read(name)
 	if absent(err) {
 		return ""
 	}

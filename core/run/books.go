@@ -82,8 +82,9 @@ func (a *attempt) sum() usage.Usage {
 // withClosingFigures words a ceiling's ending again, with what agents reported as they were cut.
 func (a *attempt) withClosingFigures(err error) error {
 	stopped, _ := errors.AsType[*halt](err)
-	if ceiling, used := reached(a.preflight.spendCeilings, a.spending()); used && stopped != nil && stopped.Ceiling == ceiling.key {
-		return ceiling.halt(a.spending())
+	spent := a.spending()
+	if ceiling, used := reached(a.preflight.spendCeilings, spent); used && stopped != nil && stopped.Ceiling == ceiling.key {
+		return ceiling.halt(spent)
 	}
 	return err
 }

@@ -74,11 +74,11 @@ func (r workbenchRemarks) list() (remarks []string) {
 
 // wordsOf is a JSON string's text, or any other value as compact JSON.
 func wordsOf(value json.RawMessage) (text string) {
-	if json.Unmarshal(value, &text) == nil {
+	if len(value) == 0 || json.Unmarshal(value, &text) == nil {
 		return text
 	}
 	compact, _ := json.Marshal(value) // it has been parsed once
-	return strings.TrimSuffix(string(compact), "null")
+	return string(compact)
 }
 
 // workbenchUsage is the figures of a call, or of one model's share in it.

@@ -26,7 +26,7 @@ func holdingsOf(checkout repo.Checkout, commit string) (h holdings, err error) {
 }
 
 func (h holdings) filed(name string) bool {
-	return !slices.Contains(h.active, name) && slices.ContainsFunc(h.archived, func(folder string) bool { return isFolderOf(folder, name) })
+	return !slices.Contains(h.active, name) && h.filedBeyond(nil, name) != ""
 }
 
 // filedBeyond returns an archived folder of this name that is not among the known, which are earlier changes of the name.

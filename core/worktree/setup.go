@@ -95,7 +95,7 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
 	log, logErr := g.Store.SaveSetupLog(t.Name, outcome.Output)
-	if err := errors.Join(err, logErr, t.NoteLitter(litter()), g.Save(t)); err != nil {
+	if err := errors.Join(err, logErr, t.NoteLitter(litter())); err != nil {
 		return "", err
 	}
 	if outcome.Failure != "" {

@@ -59,4 +59,6 @@ func bodyLines(body string) (lines []string) {
 }
 
 // RecordsSomethingNew reports whether a task has gained a line of its own below it.
-func RecordsSomethingNew(before, now plan.Task) bool { return !keepsLines(before.Body, now.Body) }
+func RecordsSomethingNew(before, now plan.Task) bool {
+	return !keepsLines(before.Body, now.Body) && !now.Unrecorded()
+}

@@ -117,11 +117,8 @@ func IsDue(task plan.Task) bool {
 
 // markerOf looks at the end of the task's line, and of the lines that it wraps onto.
 func markerOf(task plan.Task) (Check, bool) {
-	for line := range strings.Lines(task.Text + "\n" + task.Body) {
-		if line = strings.TrimSpace(line); task.Inert || line == "" || line != task.Text && strings.ContainsAny(line[:1], "-*+") {
-			break
-		}
-		if match := checkMarker().FindStringSubmatch(line); match != nil {
+	for _, line := range append([]string{task.Text}, task.WrappedLines()...) {
+		if match := checkMarker().FindStringSubmatch(line); match != nil && !task.Inert {
 			return Check{Name: strings.ToLower(match[1]), Param: strings.Trim(match[2], `"'`), Source: "task " + task.ID}, true
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"specdeck/core/harness"
+	"specdeck/core/openspec"
+	"specdeck/core/plan"
 )
 
 func TestTheObviousCommands(t *testing.T) {
@@ -68,6 +70,18 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 	} {
 		if got := strings.Join(QuestionsIn(message), "|"); got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestACheckIsFoundOnEveryLineThatATaskWrapsOnto(t *testing.T) {
+	for below, want := range map[string]bool{
+		"  and test it `check(test)`": true, "and test it `check(test)`": true, "  **twice** `check(test)`": true, "  --fast `check(test)`": true,
+		"  - a note `check(test)`": false, "  1. a step `check(test)`": false, "\n  a note `check(test)`": false,
+	} {
+		task := plan.Task{Task: openspec.ParseTasks("", "- [x] 1.1 Build it\n"+below)[0]}
+		if got := IsDue(task); got != want {
+			t.Errorf("with %q below the task, a check is due: %t, want %t", below, got, want)
 		}
 	}
 }

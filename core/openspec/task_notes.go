@@ -12,13 +12,13 @@ type note struct {
 	nested bool // it stands under a subtask
 }
 
-// notes leaves out subtasks' own lines, and comments.
+// notes leaves out subtasks' own lines, comments, and lines that a task wraps onto without indent.
 func (t Task) notes() (notes []note) {
 	const noSubtask = -1
 	all := splitAtLF(t.Body)
 	commented, subtaskIndent := all.commented(), noSubtask
 	for i, l := range all {
-		if commented[i] || blank(l.text) {
+		if commented[i] || blank(l.text) || indentOf(l.text) == 0 {
 			continue
 		}
 		if indentOf(l.text) <= subtaskIndent {

@@ -17,7 +17,7 @@ type Task struct {
 	Line        int    `json:"line"`
 	Number      string `json:"number,omitempty"` // "1.2", or ""
 	Text        string `json:"text"`             // without box and number
-	Body        string `json:"body,omitempty"`   // the deeper-indented lines below, as written
+	Body        string `json:"body,omitempty"`   // the lines that it wraps onto, and the deeper-indented ones below, as written
 	Done        bool   `json:"done"`
 	HumanOnly   bool   `json:"humanOnly,omitempty"`
 	DelegatedTo string `json:"delegatedTo,omitempty"`
@@ -63,7 +63,9 @@ func ParseTasks(file, content string) Tasks {
 			continue
 		}
 		indent := indentOf(l.text)
-		closeFrom(indent)
+		if indent > 0 || i == 0 || commented[i] || !runsOn(all[i-1], l) {
+			closeFrom(indent)
+		}
 		textEnd = offset - 1
 		if box, ok := findBox(l.text); ok {
 			task := Task{File: file, Line: l.number, Done: box.done, Inert: l.fenced || commented[i]}
@@ -77,6 +79,25 @@ func ParseTasks(file, content string) Tasks {
 		tasks[i].readMarkers()
 	}
 	return tasks
+}
+
+// runsOn reports whether Markdown reads a line as more of the paragraph above it, however it is indented.
+func runsOn(above, l line) bool {
+	text := trimLeft(l.text)
+	_, isTask := findBox(text)
+	startsBlock := isTask || isListItem(text) || strings.ContainsAny(text[:1], "#><|") || strings.Trim(text, "-=*_ \t") == ""
+	return !blank(above.text) && !above.fenced && !l.fenced && !startsBlock
+}
+
+// WrappedLines are those of its Body that go on with the task's own sentence.
+func (t Task) WrappedLines() (wrapped []string) {
+	for text := range strings.Lines(t.Body) {
+		if _, isTask := findBox(text); isTask || blank(text) || isListItem(text) {
+			break
+		}
+		wrapped = append(wrapped, trim(text))
+	}
+	return wrapped
 }
 
 // box locates what lies between a checkbox's brackets.
@@ -136,10 +157,7 @@ func (t *Task) readMarkers() {
 		}
 		t.readHumanMarker(span)
 	}
-	for text := range strings.Lines(t.Body) {
-		if _, nested := cutListMarker(trimLeft(text)); blank(text) || nested && !strings.HasPrefix(trimLeft(text), "**") {
-			break
-		}
+	for _, text := range t.WrappedLines() {
 		for _, span := range boldSpans(text) {
 			t.readHumanMarker(span)
 		}

@@ -103,3 +103,19 @@ func TestSetTaskLosesNoConcurrentTick(t *testing.T) {
 		t.Errorf("%d of 12 ticks survived", done)
 	}
 }
+
+func TestATaskThatWrapsWithoutIndentIsOneTask(t *testing.T) {
+	const file = "changes/open/tasks.md"
+	for _, below := range []string{"", "\nA paragraph.\n", "## Next\n", "---\n", "> quote\n", "- [ ] 1.2 Next\n", "```\ncode\n```\n", "<!-- comment -->\n"} {
+		const task = "- [x] 1.1 Open the export in\n3.5 spreadsheets\n**Human-only**\n"
+		root := newRoot(t, files{file: task + below})
+		read := ParseTasks(baseDir+"/"+file, task+below)[0]
+		if !read.HumanOnly || !read.Unrecorded() {
+			t.Errorf("above %q: human-only is %t and unrecorded %t, want both", below, read.HumanOnly, read.Unrecorded())
+		}
+		succeed(t, root.CloseTask(read, "It opens."))
+		if got, want := must(root.ReadText(read.File))(t), task+"  It opens.\n"+below; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

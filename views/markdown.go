@@ -9,6 +9,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -207,7 +208,7 @@ func (p passage) relink(n ast.Node, anchors map[string]string) {
 	parent.RemoveChild(parent, n)
 }
 
-// resolve leads a link to another file of the workspace to that file's page, and one to a heading of this file to that heading.
+// resolve leads a link to another file of the workspace to that file's page, and one to a heading or a line to that place.
 func (p passage) resolve(destination []byte, anchors map[string]string) []byte {
 	target, err := url.Parse(string(destination))
 	if err != nil || target.IsAbs() || target.Host != "" || path.IsAbs(target.Path) {
@@ -223,10 +224,33 @@ func (p passage) resolve(destination []byte, anchors map[string]string) []byte {
 	if spec, tooDeep := strings.CutPrefix(file, openspec.ChangeDir("specs")+"/"); tooDeep && strings.HasPrefix(p.File, openspec.ChangeDir("archive")+"/") {
 		file = "openspec/specs/" + spec // it was written before the archive moved it one folder down
 	}
-	if strings.HasPrefix(file, "openspec/") {
+	switch {
+	case !strings.HasPrefix(file, "openspec/"):
+		return nil
+	case target.Fragment == "":
 		return []byte(sourceURL(file, 0))
 	}
-	return nil
+	if line, err := strconv.Atoi(strings.TrimPrefix(strings.Split(target.Fragment, "-")[0], "L")); err == nil && target.Fragment[0] == 'L' {
+		return []byte(sourceURL(file, line))
+	}
+	return []byte(sourceURL(file, 0) + "#" + url.PathEscape(headingID(target.Fragment)))
+}
+
+// headingID marks a heading's line on the page of a file's source.
+func headingID(title string) string { return "heading-" + slug(title) }
+
+// headingIDs gives those of a file by line, from 0. The first of a name counts.
+func headingIDs(lines []string) map[int]string {
+	ids, taken := map[int]string{}, map[string]bool{}
+	for i, line := range lines {
+		if !strings.HasPrefix(line, "#") {
+			continue
+		}
+		if id := headingID(line); !taken[id] {
+			ids[i], taken[id] = id, true
+		}
+	}
+	return ids
 }
 
 // slug keeps what a heading has in common with the fragment that a forge makes of it.

@@ -79,6 +79,19 @@ func TestADocumentShowsAllItSaysAndLoadsNothing(t *testing.T) {
 	lacks(t, page, "<img", "<td")
 }
 
+func TestALinkIntoAnotherFileKeepsItsPlace(t *testing.T) {
+	p := newProject(t)
+	p.write(changesFolder+"greet/notes.md", "# Notes\n\n## 2. Größe & Form\n\n## 2. Größe & Form\n")
+	p.write(changesFolder+"greet/design.md", "[size](notes.md#2-größe--form) [lines](notes.md#L3-L5)\n")
+	s := p.serve()
+	page := s.get(http.StatusOK, "/changes/greet")
+	contains(t, page, `notes.md#L3">lines</a>`)
+	id, err := url.PathUnescape(find(t, `notes.md#([^"]*)">size`, page))
+	must(t, err)
+	source := s.get(http.StatusOK, "/source?file="+changesFolder+"greet/notes.md")
+	contains(t, source, `<li id="L3"><pre id="`+id+`">`, `<li id="L5"><pre>`)
+}
+
 func TestAFaultIsLinkedToItsLine(t *testing.T) {
 	p := newProject(t)
 	p.rewrite("greet/specs/greet/spec.md", "#### Scenario: A visit", "A visit")

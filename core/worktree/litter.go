@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/disk"
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -35,7 +36,7 @@ func (t Tree) NoteLitter(names []string) error {
 	}
 	known, err := t.litter()
 	if err == nil {
-		err = os.WriteFile(t.litterFile(), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(known, names...)))), "\x00")), 0o600)
+		err = disk.Replace(t.litterFile(), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(known, names...)))), "\x00")), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("keep the list of what a command left in %s: %w", t.Path, err)

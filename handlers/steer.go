@@ -20,10 +20,14 @@ func (s *Server) stopRun(c echo.Context) error {
 }
 
 func (s *Server) answerRun(c echo.Context) error {
-	return s.steer(c, run.Request{
+	request := run.Request{
 		Kind: run.RequestKind(c.FormValue("answer")), Note: c.FormValue("note"),
 		ForRun: c.FormValue("for") == "run", Question: int(number(c.Request().Form, "question", 0)),
-	})
+	}
+	if c.FormValue("to-propose") != "" { // a button has only one name
+		request.Kind, request.ToPlan = run.SendBack, true
+	}
+	return s.steer(c, request)
 }
 
 func (s *Server) steer(c echo.Context, request run.Request) error {

@@ -120,7 +120,7 @@ func archiveForm(a deck.ChangeDetail, options openspec.ArchiveOptions, problem e
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sentence("verify objects: "+objection).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sentence(objection).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -99,7 +99,7 @@ func verdicts(c deck.ChangeDetail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case len(c.Objections) > 0:
-			templ_7745c5c3_Err = state(needs, "Archive held by verify").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = state(needs, "Archive held by "+phrase.Count(len(c.Objections), "objection")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -41,6 +41,7 @@ func (c *cli) answerCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&request.Note, "note", "", "give the agent this `text` (required with reply, and with back unless there are comments)")
+	cmd.Flags().BoolVar(&request.ToPlan, "to-propose", false, "with back: have the plan changed, also after apply")
 	cmd.Flags().BoolVar(&request.ForRun, "for-run", false, "with allow: also allow every later request of its kind in this run")
 	cmd.Flags().IntVar(&request.Question, "question", 0, "answer only if the run still waits at this `number`, which status shows")
 	return cmd

@@ -75,8 +75,8 @@ func TestWorkThatVerifyTurnedDownIsArchivedOnlyOnTheRecord(t *testing.T) {
 	}
 	contains(t, p.expect(1, "archive", "greet", "--allow-open-tasks"), "did not pass")
 	server := p.serve()
-	contains(t, server.wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding", "Archive held by verify")
-	contains(t, server.wordsAt("/changes/greet"), "Archive held by verify")
+	contains(t, server.wordsAt("/changes/greet/archive"), "Verify objects", "Accept 1 finding", "Archive held by 1 objection")
+	contains(t, server.wordsAt("/changes/greet"), "Archive held by 1 objection")
 	p.expect(0, "archive", "greet", "--accept-findings", "--allow-open-tasks")
 	contains(t, p.audit("findings-accepted")[0].Detail, "did not pass")
 }

@@ -173,6 +173,9 @@ func (c *cli) printRun(r deck.RunInfo) {
 		}
 	case p.Checkpoint != nil:
 		c.printIn(urgent, "  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)
+		if r.Comments > 0 {
+			c.printf("  To send your %s: specdeck answer %s back\n", phrase.Count(r.Comments, "comment"), r.ID)
+		}
 	case p.Permission != nil:
 		asked := p.Permission
 		c.printIn(urgent, "  In %s, waiting for %s. %s:\n", p.Stage, phrase.Span(time.Since(asked.Since)), asked.Summary)

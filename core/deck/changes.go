@@ -69,7 +69,7 @@ func (c *Cockpit) readArchival(name string) (a ChangeDetail, err error) {
 		return a, err
 	}
 	a.Preview = a.site.Root.Preview(a.Change, a.site.History())
-	a.Objections, err = a.site.VerifyObjections(name)
+	a.Objections, err = a.site.ArchiveObjections(name)
 	return a, err
 }
 

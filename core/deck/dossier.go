@@ -88,7 +88,7 @@ type ChangeDetail struct {
 	Card
 	Dossier
 	Issues     openspec.Issues
-	Objections []string // of verify, which hold an archive
+	Objections []string // which hold an archive
 	Leftover   bool
 }
 
@@ -116,7 +116,7 @@ func (c *Cockpit) readChangeDetail(name string) (d ChangeDetail, err error) {
 		against = c.Root
 	} else if d.Review == nil {
 		d.Preview, d.Issues = c.preview(d.Card), d.issues()
-		d.Objections, _ = d.site.VerifyObjections(d.Change.Name) // an archive says why they cannot be read
+		d.Objections, _ = d.site.ArchiveObjections(d.Change.Name) // an archive says why they cannot be read
 	}
 	d.Leftover = c.isLeftover(d.Card)
 	d.Dossier = readDossier(d.site.Root, d.Change, &against)

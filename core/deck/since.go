@@ -58,6 +58,11 @@ func (d *Deck) holdsFiled(folder string) bool {
 // describeNow adds what a card must not keep, as no news tells when it changes.
 func (d *Deck) describeNow(runs ...store.Run) ([]RunInfo, error) {
 	infos, err := d.describe(runs...)
+	for i, r := range infos {
+		if r.Ending.Since == "" && d.HasBeenSettled(r.Run) {
+			infos[i].Ending.Since = "That has since been settled."
+		}
+	}
 	leftOpen := func(r RunInfo) bool { return !r.Live() && r.Worktree == store.TreeOpen }
 	if !slices.ContainsFunc(infos, leftOpen) {
 		return infos, err

@@ -86,9 +86,16 @@ func (d Desk) Restore(r store.Run, overwrite bool, planner func(rollback.Keeper)
 		if planned, err = planner(keeper); err != nil {
 			return err
 		}
-		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err == nil && !atCheckpoint && len(planned.Files) > 0 {
-			planned.Dequeued, err = d.takeOver(r.Change, "it was rolled back")
+		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err != nil || atCheckpoint || len(planned.Files) == 0 {
+			return err
 		}
+		if t := site.Tree; t != nil && t.Reviewed {
+			t.Reviewed = false // these are no longer the files that passed
+			if err := site.Grove().Save(t); err != nil {
+				return err
+			}
+		}
+		planned.Dequeued, err = d.takeOver(r.Change, "it was rolled back")
 		return err
 	})
 	return planned, err

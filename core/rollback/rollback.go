@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -19,6 +21,7 @@ import (
 
 // Keeper restores files in one checkout.
 type Keeper struct {
+	Root     openspec.Root
 	Checkout repo.Checkout
 	Store    *store.Store
 }
@@ -32,8 +35,13 @@ type Plan struct {
 	Spared []string `json:"spared,omitempty"`
 	// Dequeued is set then too, if the queue would have gone on with the change.
 	Dequeued bool `json:"dequeued,omitempty"`
+	// HoldsAgain names the holds whose edits it brings back.
+	HoldsAgain []string `json:"holdsAgain,omitempty"`
 
 	Target, Now repo.Snapshot `json:"-"`
+
+	undoes  bool
+	reopens []store.Hold
 }
 
 // File is one file that a rollback would change.
@@ -62,10 +70,7 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	}
 	stages := Stages(attempts)
 	if !slices.Contains(stages, name) {
-		if len(stages) == 0 {
-			return nil, fault.New(fault.Refused, "run %s has no snapshot to go back to: those are made only in a git repository, and not by a landing. `specdeck status --all` lists the earlier runs", r.ID)
-		}
-		return nil, fault.New(fault.Invalid, "run %s has no stage %q to go back to: choose %s", r.ID, name, phrase.List(stages, "or"))
+		return nil, k.lacks(r, name, stages)
 	}
 	var spans []span
 	for _, a := range attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):] {
@@ -73,21 +78,51 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Vanished()})
 		}
 	}
-	return k.planRun(r, "before "+string(name), spans)
+	planned, err := k.planRun(r, "before "+string(name), spans)
+	if answers := k.answersFile(r.Change); err == nil {
+		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return f.Path == answers })
+	}
+	return planned, err
+}
+
+// lacks is the error for a stage that a run has no snapshot of.
+func (k Keeper) lacks(r store.Run, name stage.Name, has []stage.Name) error {
+	earlier, err := k.Store.AttemptsIn(r.Change, r.Workdir)
+	for _, a := range slices.Backward(earlier) {
+		if a.Stage == name && a.Before != "" && a.StartedAt.Before(r.StartedAt) {
+			return fault.New(fault.Invalid, "run %s has no stage %q to go back to, but an earlier one has: `specdeck rollback %s --to %[2]s`", r.ID, name, a.RunID)
+		}
+	}
+	if len(has) == 0 {
+		return cmp.Or(err, fault.New(fault.Refused, "run %s has no snapshot to go back to: those are made only in a git repository, and not by a landing. `specdeck status --all` lists the earlier runs", r.ID))
+	}
+	return cmp.Or(err, fault.New(fault.Invalid, "run %s has no stage %q to go back to: choose %s", r.ID, name, phrase.List(has, "or")))
+}
+
+// answersFile is where an active change keeps a person's answers, if it has any. They outlast the work that asked for them.
+func (k Keeper) answersFile(name string) string {
+	change, err := k.Root.Change(name)
+	if err != nil {
+		return ""
+	}
+	if questions, _ := plan.QuestionsOf(k.Root, change); len(plan.Unanswered(questions)) == len(questions) {
+		return ""
+	}
+	return path.Join(k.Checkout.Prefix, plan.DecisionsFile(change.Dir))
 }
 
 // planRun is plan for stretches of the run itself, during which others may have written through specdeck.
 func (k Keeper) planRun(r store.Run, purpose string, spans []span) (*Plan, error) {
-	plan, err := k.plan(r, purpose, spans)
+	planned, err := k.plan(r, purpose, spans)
 	if err != nil {
 		return nil, err
 	}
 	writes, err := k.Store.WritesSince(r.Workdir, r.StartedAt)
-	for i, f := range plan.Files {
+	for i, f := range planned.Files {
 		byOthers := func(w store.Write) bool { return w.RunID != r.ID && path.Join(k.Checkout.Prefix, w.Name) == f.Path }
-		plan.Files[i].EditedLater = f.EditedLater || slices.ContainsFunc(writes, byOthers)
+		planned.Files[i].EditedLater = f.EditedLater || slices.ContainsFunc(writes, byOthers)
 	}
-	return plan, err
+	return planned, err
 }
 
 // Stages lists those that a run can go back to the start of.
@@ -130,8 +165,27 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 	if err != nil || len(all) == 0 {
 		return nil, cmp.Or(err, fault.New(fault.Refused, "run %s has had no rollback to undo", r.ID))
 	}
-	last := all[len(all)-1]
-	return k.plan(r, "before the last rollback", []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files), false}})
+	last, purpose := all[len(all)-1], "before the last rollback"
+	if last.Undoes {
+		purpose = all[len(all)-2].Purpose
+	}
+	planned, err := k.plan(r, purpose, []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files), false}})
+	if err != nil {
+		return nil, err
+	}
+	holds, err := k.Store.FindHolds(last.Holds)
+	planned.undoes = true
+	for _, h := range holds {
+		if h.Decision == store.Undone && planned.touches(h) {
+			planned.reopens, planned.HoldsAgain = append(planned.reopens, h), append(planned.HoldsAgain, h.Ref())
+		}
+	}
+	return planned, err
+}
+
+func (p *Plan) touches(h store.Hold) bool {
+	held := under(h.Files)
+	return slices.ContainsFunc(p.Files, func(f File) bool { return held(f.Path) })
 }
 
 func under(paths []string) func(string) bool {
@@ -163,18 +217,18 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
-	changes, err := k.Checkout.Compare(plan.Target, plan.Now)
+	planned := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
+	changes, err := k.Checkout.Compare(planned.Target, planned.Now)
 	for _, c := range changes {
 		t := trails[c.Path]
 		if t == nil && c.Old == "" && inTheWay(c.Path, trails) {
 			t = &trail{broken: true}
 		}
 		if t != nil && !c.Nested() {
-			plan.Files = append(plan.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
+			planned.Files = append(planned.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
 		}
 	}
-	return plan, err
+	return planned, err
 }
 
 // inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
@@ -252,12 +306,22 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 		changes[i] = f.FileChange
 	}
 	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: repo.Paths(changes), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
+	record.Purpose, record.Undoes = p.Purpose, p.undoes
+	open, err := k.Store.OpenHolds()
+	if err != nil {
+		return err
+	}
+	for _, h := range open {
+		if h.Workdir == k.Checkout.Dir && p.touches(h) {
+			record.Holds = append(record.Holds, h.ID)
+		}
+	}
 	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(record.Files, "and")
-	if err := k.Store.StartRollback(signer, as, &record); err != nil {
+	if err := k.Store.StartRollback(signer, as, &record, p.reopens); err != nil {
 		return err
 	}
 	name := fmt.Sprintf("%s/rollback-%d-", p.RunID, record.ID)
-	err := k.Checkout.Keep(name+"before", p.Now)
+	err = k.Checkout.Keep(name+"before", p.Now)
 	if err == nil {
 		p.Spared, err = k.Checkout.Restore(p.Target, changes)
 	}

@@ -45,9 +45,24 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	if answer.Kind == SendBack {
 		clear(r.attempts)
 		clear(r.failures)
-		return turn{stage: open.BackTo}, nil
+		next = turn{stage: answer.backTo(open)}
+		if _, listed := r.preflight.step(next.stage); !listed {
+			return next, &halt{store.Ending{Outcome: store.Cancelled, By: answer.Author, Reason: "it was sent back, and " + r.startAgainAt(next.stage)}}
+		}
+		return next, nil
 	}
 	return r.reconsider(next)
+}
+
+func (r Request) backTo(open store.Checkpoint) stage.Name {
+	if r.ToPlan {
+		return stage.Propose
+	}
+	return open.BackTo
+}
+
+func (r *Run) startAgainAt(name stage.Name) string {
+	return fmt.Sprintf("this run's preflight did not list %s. %s begins there, with the note", name, phrase.Command("specdeck run %s", r.record.Change))
 }
 
 // lookAhead sets what follows a checkpoint, and words it.
@@ -92,7 +107,9 @@ func (r *Run) retell(open store.Checkpoint, next turn, rollback store.Rollback) 
 			next.stage = standing.Next
 		}
 	}
-	open.Summary = "rolled back, with " + rollback.Detail + ". Earlier, " + open.Summary
+	if open.Summary = rollback.Detail + ". Earlier, " + open.Summary; !rollback.Undoes {
+		open.Summary = "rolled back, with " + open.Summary
+	}
 	said := phrase.Sentence(open.Summary) + " " + r.lookAhead(&open, next.stage)
 	r.update(func(p *store.Progress) {
 		if p.Checkpoint != nil { // it may just have been answered

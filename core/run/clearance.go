@@ -10,21 +10,22 @@ import (
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
-// ClearForArchive refuses a person's own archive of a change that the guard holds, or that verify objects to.
+// ClearForArchive refuses a person's own archive of a change that the guard holds, or that anyone objects to.
 // Where findings are accepted, it returns those objections for the record.
 func (s Site) ClearForArchive(change string, options openspec.ArchiveOptions) (accepted []string, err error) {
 	if err := s.unsettled(change); err != nil {
 		return nil, err
 	}
-	objections, err := s.VerifyObjections(change)
+	objections, err := s.ArchiveObjections(change)
 	if err != nil || len(objections) == 0 || options.AcceptFindings {
 		return objections, err
 	}
-	reason := "verify has not passed it. Run it again, or add --accept-findings:\n- " + strings.Join(phrase.Few(objections, 8), "\n- ")
+	reason := "objections to it stand. Run it again, or add --accept-findings:\n- " + strings.Join(phrase.Few(objections, 8), "\n- ")
 	// That flag accepts any loss in the specs too, which must therefore be shown.
 	_, err = s.Root.PlanArchive(change, options)
 	if refusal, is := errors.AsType[*openspec.RefusalError](err); is {
@@ -56,18 +57,35 @@ func (s Site) unsettled(change string) error {
 	return err
 }
 
-// VerifyObjections lists a change's open findings, or else says so if verify has turned down the code as it is.
-func (s Site) VerifyObjections(change string) (objections []string, err error) {
+// ArchiveObjections lists what verify has against a change, its open questions, and notes that no agent has acted on.
+func (s Site) ArchiveObjections(name string) ([]string, error) {
+	attempts, err := s.Store.ChangeAttempts(name)
+	if err != nil {
+		return nil, err
+	}
+	objections, err := s.verifyObjections(name, attempts)
+	for _, to := range []stage.Name{stage.Propose, stage.Apply} {
+		if note := Record(attempts).owed(to).note; note != "" {
+			objections = append(objections, "it was sent back with a note that no agent has acted on: "+phrase.Line(note, MaxNote))
+		}
+	}
+	if change, _ := s.Root.Change(name); change != nil { // the archive says what is wrong with any other
+		questions, _ := plan.QuestionsOf(s.Root, change)
+		for _, q := range plan.Unanswered(questions) {
+			objections = append(objections, "a question is open: "+q.Text)
+		}
+	}
+	return objections, err
+}
+
+// verifyObjections lists a change's open findings, or else says so if verify has turned down the code as it is.
+func (s Site) verifyObjections(change string, attempts Record) (objections []string, err error) {
 	open, err := s.OpenFindings(change, stage.Verify)
 	for _, f := range open {
-		objections = append(objections, f.Ref()+" "+f.String())
+		objections = append(objections, "verify objects: "+f.Ref()+" "+f.String())
 	}
-	if err != nil || len(open) > 0 {
+	if err != nil || len(open) > 0 || attempts.last(stage.Verify, store.Held) == "" {
 		return objections, err
-	}
-	attempts, err := s.Store.ChangeAttempts(change)
-	if err != nil || Record(attempts).last(stage.Verify, store.Held) == "" {
-		return nil, err
 	}
 	files, err := s.Checkout.Fingerprint()
 	for _, a := range slices.Backward(attempts) {
@@ -76,7 +94,7 @@ func (s Site) VerifyObjections(change string) (objections []string, err error) {
 			continue
 		}
 		if a.Result == store.Held {
-			objections = []string{"the code as it is now did not pass: `specdeck logs " + a.RunID + "` says why"}
+			objections = []string{"verify objects: the code as it is now did not pass: `specdeck logs " + a.RunID + "` says why"}
 		}
 		break
 	}

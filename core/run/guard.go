@@ -58,11 +58,9 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	warnOfWiped(repo.Snapshot(a.row.After))
 	if found := len(holds); a.site.Tree != nil && failure == nil {
-		if holds = slices.DeleteFunc(holds, a.undoAlone); len(holds) < found && errors.Is(err, errGone) {
-			v, err = verdict{summary: string(a.turn.stage) + " ended with the change's folder moved, which is undone"}, nil
-			if v.again = a.turn.stage == gateOf(a.turn.stage); v.again {
-				v.objections = []string{v.summary}
-			}
+		if holds = slices.DeleteFunc(holds, a.undoAlone); len(holds) < found {
+			failure = a.lookAgain(patient(ctx))
+			v, err = a.whatRemains(v, err)
 		}
 	}
 	if failure == nil {
@@ -78,6 +76,32 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	}
 	return v, handOver(waitsOnGuard, fmt.Sprintf("the guard holds %s until you settle it in the Inbox. %s\n- %s",
 		a.change.Name, phrase.Sentence(HoldMatter(holds[0]).Remedy), strings.Join(caught, "\n- ")))
+}
+
+// lookAgain replaces the snapshot after the attempt, so that a rollback takes what the guard undid for nobody's later edit.
+func (a *attempt) lookAgain(ctx context.Context) error {
+	after, err := a.site.Checkout.Until(ctx).Capture()
+	if err != nil {
+		return err
+	}
+	a.row.After = string(after.Whole)
+	return cmp.Or(a.site.keep(a.row, "guarded", after.Whole), a.site.Store.SaveAfter(a.row))
+}
+
+// whatRemains is the verdict on an attempt once the guard has undone a part of it.
+func (a *attempt) whatRemains(v verdict, err error) (verdict, error) {
+	name := a.turn.stage
+	switch {
+	case errors.Is(err, errGone):
+		v, err = verdict{summary: string(name) + " ended with the change's folder moved, which is undone"}, nil
+		if v.again = name == gateOf(name); v.again {
+			v.objections = []string{v.summary}
+		}
+	case err == nil && v.passed() && !v.asked && name == mender(name) && a.row.After == a.row.Before && a.owesAnEdit():
+		v = verdict{summary: "the guard has undone all that " + string(name) + " edited", again: true}
+		v.objections = []string{v.summary + ", so nothing of what was asked for is done"}
+	}
+	return v, err
 }
 
 // beforeWork returns the files that the work is compared with.

@@ -17,7 +17,11 @@ import (
 	"specdeck/core/store"
 )
 
-const pendingInterval = 250 * time.Millisecond
+const (
+	pendingInterval  = 250 * time.Millisecond
+	waitsOnQuestion  = "question"
+	waitsOnExemption = "exemption"
+)
 
 // errAsked ends a stage whose agent has put a question to a person.
 var errAsked = errors.New("the agent has a question")
@@ -28,7 +32,7 @@ type Decision string
 // The decisions, in pairs: on what the guard caught, on a check that is already red, and on a finding.
 const (
 	Keep    Decision = "keep"
-	Undo    Decision = "undo"
+	Undo    Decision = store.Undone
 	Accept  Decision = "accept"
 	Recheck Decision = "recheck"
 	Exempt  Decision = "exempt"
@@ -56,6 +60,19 @@ func (s Site) Pending(change *openspec.Change, settings harness.Settings) (p Pen
 	open, err := s.OpenFindings(change.Name, stage.Verify)
 	p.Pleas = slices.DeleteFunc(open, func(f store.Finding) bool { return f.Plea == "" })
 	return p, err
+}
+
+// HasBeenSettled reports whether a run ended on a hold, a question or a request for an exemption, and its change has none left.
+func (s Site) HasBeenSettled(r store.Run) bool {
+	if !slices.Contains([]string{waitsOnGuard, waitsOnQuestion, waitsOnExemption}, r.Ending.WaitsOn) {
+		return false
+	}
+	s, change, err := s.Read(r.Change)
+	if err != nil {
+		return false
+	}
+	p, err := s.Pending(change, harness.Settings{})
+	return err == nil && p.AtStart().Count() == 0
 }
 
 // Count is the number of things to settle.
@@ -97,10 +114,10 @@ func (p Pending) Matters(change string) (all []Matter) {
 		all = append(all, HoldMatter(h))
 	}
 	for _, q := range p.Questions {
-		all = append(all, Matter{"question", q.ID, "an agent asks: " + q.Text, "answer with " + phrase.Command("specdeck answer %s reply %s --note TEXT", change, q.ID)})
+		all = append(all, Matter{waitsOnQuestion, q.ID, "an agent asks: " + q.Text, "answer with " + phrase.Command("specdeck answer %s reply %s --note TEXT", change, q.ID)})
 	}
 	for _, f := range p.Pleas {
-		all = append(all, Matter{"exemption", f.Ref(), fmt.Sprintf("an agent asks to exempt %s (%s): %s", f.Ref(), f.Title, f.Plea),
+		all = append(all, Matter{waitsOnExemption, f.Ref(), fmt.Sprintf("an agent asks to exempt %s (%s): %s", f.Ref(), f.Title, f.Plea),
 			fmt.Sprintf("decide with `specdeck decide %s exempt --note WHY`, or `refuse`", f.Ref())})
 	}
 	return all

@@ -76,17 +76,44 @@ func (r Record) asker() stage.Name {
 }
 
 // verdictOn returns a gate's latest judgement of exactly this content. It asks for the hash only if there is any.
+// A pass does not count while a person's later note stands, which the gate had not seen.
 func (r Record) verdictOn(judge stage.Name, hash func() string) store.Result {
 	if r.last(judge, store.Passed, store.Held) == "" {
 		return ""
 	}
 	now := hash()
 	for _, a := range slices.Backward(r) {
-		if a.Stage == judge && a.Judged == now {
+		if a.Stage == judge && a.Judged == now && (a.Result != store.Passed || len(r.sentBack(judge)) == 0) {
 			return a.Result
 		}
 	}
 	return ""
+}
+
+// sentBack lists the notes with which the plan, or the work, was sent back since its gate last passed it.
+func (r Record) sentBack(name stage.Name) (notes []string) {
+	for _, a := range r {
+		if a.Stage == gateOf(name) && a.Result == store.Passed {
+			notes = nil
+		} else if a.Stage == mender(name) && a.Result == store.SentBack {
+			notes = append(notes, a.Detail)
+		}
+	}
+	return notes
+}
+
+// owedSince returns the files before the first of the latest tries at a stage that came to no verdict, if there are any.
+func (r Record) owedSince(name stage.Name) (files repo.Snapshot) {
+	for _, a := range slices.Backward(r) {
+		switch {
+		case a.Task != "":
+		case a.Stage != name || a.Result == store.SentBack || a.Result == store.Passed || a.Result == store.Held:
+			return files
+		case a.Before != "":
+			files = repo.Snapshot(a.Before)
+		}
+	}
+	return files
 }
 
 // debt is what a stage must be told of, whichever run it came from.
@@ -117,7 +144,7 @@ func (r Record) owed(name stage.Name) debt {
 
 // standing joins the notes on the plan, or on the work, that its gate has not passed it since.
 func (r Record) standing(notes []store.Note, name stage.Name) string {
-	var texts []string
+	texts := r.sentBack(name)
 	for _, n := range notes {
 		passedSince := func(a store.Attempt) bool {
 			return a.Stage == gateOf(name) && a.Result == store.Passed && !a.StartedAt.Before(n.At)

@@ -46,6 +46,7 @@ type Request struct {
 	Kind      RequestKind     `json:"kind"`
 	Note      string          `json:"note,omitempty"` // a stop's reason, or words for the agent
 	AfterTask string          `json:"afterTask,omitempty"`
+	ToPlan    bool            `json:"toPlan,omitempty"` // send it back to propose, from wherever it is
 	Now       bool            `json:"now,omitempty"`
 	ForRun    bool            `json:"forRun,omitempty"`   // allow all of its class for the rest of the run
 	Question  int             `json:"question,omitempty"` // the one answered; 0 means the one open at sending
@@ -71,7 +72,7 @@ func (s Site) Send(ref string, request Request) (Receipt, error) {
 	if r.Sequel() != "" {
 		r, err = s.Find(r.Sequel())
 	}
-	if err == nil && request.Kind == SendBack {
+	if err == nil && (request.Kind == SendBack || request.Kind == Continue) {
 		request.Comments, err = s.Store.Comments(r.ID)
 	}
 	if err := request.checkForm(); err != nil {
@@ -123,6 +124,8 @@ func (r Request) checkForm() error {
 		return fault.New(fault.Invalid, "a run cannot be told %q: a checkpoint takes %s or %s, and a permission request %s or %s", r.Kind, Continue, SendBack, Allow, Deny)
 	case r.ForRun && r.Kind != Allow:
 		return fault.New(fault.Invalid, "only %s can hold for the whole run", Allow)
+	case r.ToPlan && r.Kind != SendBack:
+		return fault.New(fault.Invalid, "only %s can lead to propose", SendBack)
 	case r.Kind == Stop && r.Note == "":
 		return fault.New(fault.Invalid, "a stop needs a reason: say why (--reason), for whoever finds this run later")
 	case r.Kind == SendBack && r.Note == "" && len(r.Comments) == 0:

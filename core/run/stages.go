@@ -30,7 +30,7 @@ func (a *attempt) propose(ctx context.Context) (verdict, error) {
 	if gap := planGap(change); gap != "" {
 		objections = slices.Insert(objections, 0, gap)
 	}
-	asked := len(objections) > 0 || a.debt != debt{}
+	asked := len(objections) > 0 || a.owesAnEdit()
 	if asked && a.site.planHash(change) == before {
 		return verdict{}, answer.idle("wrote nothing in " + change.Dir)
 	}
@@ -68,7 +68,7 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 		return verdict{summary: "apply left files that git cannot see", objections: []string{unseen}, again: true}, nil
 	}
 	wasOpen := listed.ForAgents().Open()
-	asked := len(wasOpen) > 0 || a.debt != debt{}
+	asked := len(wasOpen) > 0 || a.owesAnEdit()
 	if asked && !pleaded && after.Work == a.before.Work && a.site.planHash(change) == planBefore {
 		return verdict{}, answer.idle("edited no file and ticked no task")
 	}
@@ -79,6 +79,16 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 		return verdict{summary: "apply finished: " + strings.TrimPrefix(describeChanges(changed), ", ")}, nil
 	}
 	return verdict{summary: "apply finished: " + phrase.Count(len(wasOpen), "task") + " ticked" + describeChanges(changed)}, nil
+}
+
+// owesAnEdit reports whether a note or an objection stands that no earlier try has edited anything for, as one may before it asks or is stopped.
+func (a *attempt) owesAnEdit() bool {
+	if a.debt == (debt{}) {
+		return false
+	}
+	edits, _ := a.site.Checkout.Compare(a.owedSince, a.before.Whole) // without them, the edit is owed
+	concerns, answers := a.site.Keeper().Concerns(a.change.Name), path.Join(a.site.Checkout.Prefix, plan.DecisionsFile(a.change.Dir))
+	return !slices.ContainsFunc(edits, func(f repo.FileChange) bool { return concerns(f.Path) && f.Path != answers })
 }
 
 func (a *attempt) unseen() string {

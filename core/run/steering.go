@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"specdeck/core/phrase"
 	"specdeck/core/store"
 )
 
@@ -122,12 +123,12 @@ func (r *Run) decide(request Request, from sender, next *store.Progress) (decisi
 	case next.Await != nil:
 		return decision{}, errors.New("it needs no answer: it is " + next.Await.Summary)
 	case next.Checkpoint != nil:
-		return decideCheckpoint(request, from, next)
+		return r.decideCheckpoint(request, from, next)
 	}
 	return decideLimit(request, from, next)
 }
 
-func decideCheckpoint(request Request, from sender, next *store.Progress) (decision, error) {
+func (r *Run) decideCheckpoint(request Request, from sender, next *store.Progress) (decision, error) {
 	if request.Kind != Continue && request.Kind != SendBack {
 		return decision{}, errors.New("it waits at a checkpoint: answer continue or back")
 	}
@@ -138,13 +139,21 @@ func decideCheckpoint(request Request, from sender, next *store.Progress) (decis
 	if request.Kind == Continue && request.Note != "" && !open.Next.UsesAgent() {
 		return decision{}, errors.New("no agent would read that note, as " + string(open.Next) + " comes next: send the work back with it, or continue without it")
 	}
-	next.Checkpoint, request.Note = nil, request.noteWithComments()
+	next.Checkpoint = nil
 	d := decision{action: store.CheckpointAnswer, detail: "continue", reply: "It goes on."}
-	if request.Kind == SendBack {
-		d.detail, d.reply = "go back to "+string(open.BackTo), "It goes back to "+string(open.BackTo)+"."
-		d.sentBack = &store.Attempt{Stage: open.BackTo, StartedAt: time.Now(), Detail: request.Note}
-	} else if request.Note != "" {
+	switch to := request.backTo(*open); {
+	case request.Kind == SendBack:
+		request.Note = request.noteWithComments()
+		d.detail, d.reply = "go back to "+string(to), "It goes back to "+string(to)+"."
+		d.sentBack = &store.Attempt{Stage: to, StartedAt: time.Now(), Detail: request.Note}
+		if _, listed := r.preflight.step(to); !listed {
+			d.reply = "It ends, as " + r.startAgainAt(to) + "."
+		}
+	case request.Note != "":
 		d.note = &store.Note{Stage: open.Next, At: time.Now(), Text: request.Note}
+	case len(request.Comments) > 0 && !open.Next.UsesAgent():
+		unsent := phrase.Count(len(request.Comments), "unsent comment")
+		d.detail, d.reply, request.Note = "continue without "+unsent, "It goes on without "+unsent+", which no agent will read.", request.noteWithComments()
 	}
 	if request.Note != "" {
 		d.detail += ": " + request.Note

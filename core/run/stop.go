@@ -44,7 +44,7 @@ func (r *Run) decideStop(request Request, from sender, next *store.Progress) (de
 		when, stop.WaitsFor = "now", "its processes to end"
 	case stop.AfterTask != "":
 		when, stop.WaitsFor = "after task "+task.ID, "task "+task.ID+" to be ticked"
-	case next.Stage == stage.Apply:
+	case next.Stage == stage.Apply && r.hasOpenTask():
 		stop.WaitsFor = "the next task to be ticked"
 	case next.Stage.Delivers():
 		stop.WaitsFor = "its checks or its push to end"
@@ -55,6 +55,11 @@ func (r *Run) decideStop(request Request, from sender, next *store.Progress) (de
 	d.reply = "It is stopping, and waits for " + stop.WaitsFor + "."
 	d.said = from.name + " asked to stop " + when + ": " + request.Note
 	return d, nil
+}
+
+func (r *Run) hasOpenTask() bool {
+	change, _ := r.site.Root.Change(r.record.Change) // a review has none
+	return change != nil && len(plan.TasksOf(change).ForAgents().Open()) > 0
 }
 
 // lateness orders stops by when they take effect, so that a later request cannot postpone an earlier one.

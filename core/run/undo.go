@@ -15,7 +15,9 @@ import (
 )
 
 // Keeper restores files here.
-func (s Site) Keeper() rollback.Keeper { return rollback.Keeper{Checkout: s.Checkout, Store: s.Store} }
+func (s Site) Keeper() rollback.Keeper {
+	return rollback.Keeper{Root: s.Root, Checkout: s.Checkout, Store: s.Store}
+}
 
 // Undo takes back what the guard caught. The caller keeps agents away. as gives the actor of the audit entry.
 func (s Site) Undo(signer Person, as store.Entry, r store.Run, h store.Hold, overwrite bool) error {

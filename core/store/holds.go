@@ -52,6 +52,9 @@ type Hold struct {
 // Ref is the name by which a person decides on the hold.
 func (h Hold) Ref() string { return "H" + strconv.FormatInt(h.ID, 10) }
 
+// Undone is the decision on a hold whose edit was taken back.
+const Undone = "undo"
+
 // Undoable reports whether specdeck knows what to put back.
 func (h Hold) Undoable() bool { return h.Kind == OthersTicked || h.Before != "" }
 
@@ -89,6 +92,11 @@ func (s *Store) ChangeHolds(change string) ([]Hold, error) { return s.holds(ofCh
 // OpenHolds lists what nobody has decided, for any change that specdeck has not filed since.
 func (s *Store) OpenHolds() ([]Hold, error) {
 	return s.holds(`decision = '' AND NOT EXISTS (SELECT 1 FROM audit INDEXED BY audit_filings WHERE audit.change = runs.change AND ` + closesChange + ` AND audit.at > holds.at)`)
+}
+
+// FindHolds lists those with these IDs.
+func (s *Store) FindHolds(ids []int64) ([]Hold, error) {
+	return s.holds(`holds.id IN (SELECT value FROM json_each(?))`, asJSON{ids})
 }
 
 func (s *Store) holds(where string, args ...any) ([]Hold, error) {

@@ -14,13 +14,32 @@ type Rollback struct {
 	Detail        string
 	Before, After string // After is empty if it was cut short
 	Files         []string
+	RollbackFacts
 }
 
-// StartRollback records one before any file is touched, and sets its ID.
-func (s *Store) StartRollback(signer Signer, entry Entry, r *Rollback) error {
-	return s.audited(signer, entry, func(tx *sql.Tx) error {
-		return tx.QueryRow(`INSERT INTO rollbacks (run_id, at, detail, before, files) VALUES (?, ?, ?, ?, ?) RETURNING id`,
-			r.RunID, time.Now().UnixMilli(), r.Detail, r.Before, asJSON{r.Files}).Scan(&r.ID)
+// RollbackFacts are what its undoing must know.
+type RollbackFacts struct {
+	Purpose string `json:"purpose,omitempty"`
+	Undoes  bool   `json:"undoes,omitempty"` // the run's rollback before it
+	// Holds were open on its files, so that Before has what the guard caught.
+	Holds []int64 `json:"holds,omitempty"`
+}
+
+// StartRollback records one before any file is touched, and sets its ID. The holds that it reopens are undecided again.
+func (s *Store) StartRollback(signer Signer, entry Entry, r *Rollback, reopens []Hold) error {
+	entries := []Entry{entry}
+	for _, h := range reopens {
+		entry.Action, entry.Detail = GuardCaught, h.Ref()+" holds again, as this is brought back: "+h.Summary
+		entries = append(entries, entry)
+	}
+	return s.append(signer, entries, func(tx *sql.Tx) error {
+		for _, h := range reopens {
+			if _, err := tx.Exec(`UPDATE holds SET decision = '' WHERE id = ?`, h.ID); err != nil {
+				return err
+			}
+		}
+		return tx.QueryRow(`INSERT INTO rollbacks (run_id, at, detail, before, files, facts) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+			r.RunID, time.Now().UnixMilli(), r.Detail, r.Before, asJSON{r.Files}, asJSON{r.RollbackFacts}).Scan(&r.ID)
 	})
 }
 
@@ -47,8 +66,8 @@ func (s *Store) ChangeRollbacks(change string) ([]Rollback, error) {
 
 func (s *Store) rollbacks(where string, args ...any) ([]Rollback, error) {
 	rollbacks, err := collect(s.read, func(r *Rollback) []any {
-		return []any{&r.ID, &r.RunID, millis{&r.At}, &r.Detail, &r.Before, &r.After, asJSON{&r.Files}}
-	}, `SELECT id, run_id, at, detail, before, after, files FROM rollbacks WHERE `+where+` ORDER BY id`, args...)
+		return []any{&r.ID, &r.RunID, millis{&r.At}, &r.Detail, &r.Before, &r.After, asJSON{&r.Files}, asJSON{&r.RollbackFacts}}
+	}, `SELECT id, run_id, at, detail, before, after, files, facts FROM rollbacks WHERE `+where+` ORDER BY id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read rollbacks: %w", err)
 	}

@@ -54,6 +54,14 @@ func (s *Store) SaveInspection(signer Signer, entries []Entry, a Attempt, holds 
 	return nil
 }
 
+// SaveAfter replaces the snapshot after an attempt.
+func (s *Store) SaveAfter(a Attempt) error {
+	if err := s.exec(`UPDATE attempts SET after = ? WHERE id = ?`, a.After, a.ID); err != nil {
+		return fmt.Errorf("save what the guard left: %w", err)
+	}
+	return nil
+}
+
 // Write is specdeck's own change to something that the guard watches, as the digests around it.
 type Write struct {
 	At                  time.Time

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/history"
 	"specdeck/core/phrase"
 )
@@ -98,24 +99,24 @@ func (s laneScale) holds(at time.Time) bool { return !at.Before(s.from) && at.Be
 
 func laneScaleOf(p history.Period) laneScale {
 	s := laneScale{from: p.From, end: p.End()}
-	first, months, days, layout := laneSteps(p)
+	first, next, layout := laneSteps(p)
 	var rules, weekends strings.Builder
-	for at := first; at.Before(s.end); at = at.AddDate(0, months, days) {
+	for at := first; at.Before(s.end); at = next(at) {
 		switch x := s.x(at); {
 		case x > 93: // its label would not fit
 		case s.holds(at):
 			s.ticks = append(s.ticks, laneTick{x, at.Format(layout)})
-		case s.x(at.AddDate(0, months, days)) > 7:
+		case s.x(next(at)) > 7:
 			s.ticks = append(s.ticks, laneTick{x, p.From.Format(layout)})
 		}
 		if s.holds(at) && p.Days > 31 {
 			fmt.Fprintf(&rules, "M%.2f 0V1", s.x(at))
 		}
 	}
-	for at := p.From; p.Days <= 31 && !at.After(s.end); at = at.AddDate(0, 0, 1) {
+	for at := p.From; p.Days <= 31 && !at.After(s.end); at = calendar.Midnight(at, 1) {
 		fmt.Fprintf(&rules, "M%.2f 0V1", s.x(at))
 		if at.Weekday() == time.Saturday || at.Weekday() == time.Sunday {
-			fmt.Fprintf(&weekends, "M%.2f 0V1H%.2fV0z", s.x(at), s.x(at.AddDate(0, 0, 1)))
+			fmt.Fprintf(&weekends, "M%.2f 0V1H%.2fV0z", s.x(at), s.x(calendar.Midnight(at, 1)))
 		}
 	}
 	s.rules, s.weekends = rules.String(), weekends.String()
@@ -123,17 +124,20 @@ func laneScaleOf(p history.Period) laneScale {
 }
 
 // laneSteps chooses days, Mondays or the firsts of months.
-func laneSteps(p history.Period) (first time.Time, months, days int, layout string) {
+func laneSteps(p history.Period) (first time.Time, next func(time.Time) time.Time, layout string) {
+	every := func(days int) func(time.Time) time.Time {
+		return func(at time.Time) time.Time { return calendar.Midnight(at, days) }
+	}
 	switch {
 	case p.Days <= 7:
-		return p.From, 0, 1, "Mon 2 Jan"
+		return p.From, every(1), "Mon 2 Jan"
 	case p.Days <= mostLaneTicks:
-		return p.From, 0, 1, "2 Jan"
+		return p.From, every(1), "2 Jan"
 	case p.Days <= 7*mostLaneTicks:
-		return p.From.AddDate(0, 0, (8-int(p.From.Weekday()))%7), 0, 7, "2 Jan"
+		return calendar.Midnight(p.From, (8-int(p.From.Weekday()))%7), every(7), "2 Jan"
 	}
-	months = p.Days/(31*mostLaneTicks) + 1
-	return p.From.AddDate(0, 0, 1-p.From.Day()), months, 0, "Jan ’06"
+	months := p.Days/(31*mostLaneTicks) + 1
+	return calendar.FirstOfMonth(p.From, 0), func(at time.Time) time.Time { return calendar.FirstOfMonth(at, months) }, "Jan ’06"
 }
 
 type placedMark struct {
@@ -273,7 +277,7 @@ func laneAxis(s laneScale) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(x).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 205, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 209, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 			if templ_7745c5c3_Err != nil {
@@ -286,7 +290,7 @@ func laneAxis(s laneScale) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(x).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 205, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 209, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -299,7 +303,7 @@ func laneAxis(s laneScale) templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(x).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 205, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 209, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 			if templ_7745c5c3_Err != nil {
@@ -312,7 +316,7 @@ func laneAxis(s laneScale) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(tick.label)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 205, Col: 92}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 209, Col: 92}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -378,7 +382,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(laneStory(l)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 212, Col: 127}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 216, Col: 127}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {
@@ -410,7 +414,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(s.weekends).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 215, Col: 41}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 219, Col: 41}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 			if templ_7745c5c3_Err != nil {
@@ -428,7 +432,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(s.rules).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 217, Col: 34}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 221, Col: 34}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 		if templ_7745c5c3_Err != nil {
@@ -441,7 +445,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 		var templ_7745c5c3_Var14 string
 		templ_7745c5c3_Var14, templ_7745c5c3_Err = templruntime.NewAttributeExpression(percent(drawn.from)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 219, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 223, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var14)
 		if templ_7745c5c3_Err != nil {
@@ -454,7 +458,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 		var templ_7745c5c3_Var15 string
 		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(percent(drawn.to)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 219, Col: 57}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 223, Col: 57}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
 		if templ_7745c5c3_Err != nil {
@@ -472,7 +476,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 			var templ_7745c5c3_Var16 string
 			templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(percent(m.x)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 221, Col: 24}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 225, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 			if templ_7745c5c3_Err != nil {
@@ -511,7 +515,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 				var templ_7745c5c3_Var19 string
 				templ_7745c5c3_Var19, templ_7745c5c3_Err = templruntime.NewAttributeExpression(m.outline()).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 221, Col: 93}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 225, Col: 93}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var19)
 				if templ_7745c5c3_Err != nil {
@@ -538,7 +542,7 @@ func laneOf(s laneScale, l *history.Life, now time.Time) templ.Component {
 			var templ_7745c5c3_Var20 string
 			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(m.title)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 221, Col: 112}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 225, Col: 112}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 			if templ_7745c5c3_Err != nil {
@@ -607,7 +611,7 @@ func laneSign(m laneMark) templ.Component {
 			var templ_7745c5c3_Var24 string
 			templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(m.outline()).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 227, Col: 133}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 231, Col: 133}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var24)
 			if templ_7745c5c3_Err != nil {
@@ -667,7 +671,7 @@ func laneKey(m laneMark, word string) templ.Component {
 		var templ_7745c5c3_Var26 string
 		templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(word)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 233, Col: 8}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline_lane.templ`, Line: 237, Col: 8}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var26))
 		if templ_7745c5c3_Err != nil {

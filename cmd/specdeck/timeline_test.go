@@ -326,3 +326,18 @@ func TestTimelineRunsNothingFromTheRepositoryAndKeepsMarkupAsText(t *testing.T) 
 	p.git("log", "-1")
 	readFile(t, sprung) // an ordinary look does spring it
 }
+
+func TestARangeKeepsItsDaysWhereTheClocksSkipMidnight(t *testing.T) {
+	p := newProject(t)
+	p.extraEnv = append(p.extraEnv, "TZ=America/Santiago") // 8 September 2024 began at one o'clock
+	p.addChange("archive/2024-09-07-before", "created: 2024-09-07\n")
+	p.addChange("archive/2024-09-08-during", "created: 2024-09-08\n")
+	s := p.serve()
+	week := s.wordsAt("/timeline?days=7&until=2024-09-14")
+	followOneAnother(t, week, "8 Sep 2024 to 14 Sep 2024", "during")
+	lacks(t, week, "before")
+	followOneAnother(t, s.get(http.StatusOK, "/timeline?days=7&until=2024-09-11"), "Sat 7 Sep", "Sun 8 Sep", "Mon 9 Sep", "Wed 11 Sep")
+	day := s.wordsAt("/timeline?days=1&until=2024-09-07")
+	contains(t, day, "before")
+	lacks(t, day, "during")
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"specdeck/core/calendar"
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
@@ -57,8 +58,8 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 	}
 	// The block may date from as early as begun, and the change is sure to have existed at certain.
 	begun, certain := time.Now(), time.Now()
-	if day, err := time.ParseInLocation(time.DateOnly, block.Created, time.Local); err == nil {
-		begun, certain = day, day.AddDate(0, 0, 1)
+	if day, err := calendar.Parse(block.Created); err == nil {
+		begun, certain = day, calendar.Midnight(day, 1)
 	}
 	if written, committed := g.firstWritten(checkout, block); committed {
 		add(written.Commit, true)

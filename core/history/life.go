@@ -26,7 +26,7 @@ type Date struct {
 func (d Date) Known() bool { return !d.At.IsZero() }
 
 func dayOf(text string) Date {
-	midnight, err := time.ParseInLocation(time.DateOnly, text, time.Local)
+	midnight, err := calendar.Parse(text)
 	if err != nil {
 		return Date{}
 	}

@@ -24,10 +24,10 @@ type Period struct {
 }
 
 // End is the midnight after its last day.
-func (p Period) End() time.Time { return p.From.AddDate(0, 0, p.Days) }
+func (p Period) End() time.Time { return calendar.Midnight(p.From, p.Days) }
 
 // Last is its last day.
-func (p Period) Last() time.Time { return p.From.AddDate(0, 0, p.Days-1) }
+func (p Period) Last() time.Time { return calendar.Midnight(p.From, p.Days-1) }
 
 // Holds reports whether a time is on one of its days.
 func (p Period) Holds(t time.Time) bool { return !t.Before(p.From) && t.Before(p.End()) }
@@ -102,13 +102,13 @@ func (s *Survey) choose(days, until string, latest, now time.Time) (err error) {
 	last := calendar.Midnight(now, 0)
 	switch {
 	case until != "":
-		if last, err = time.ParseInLocation(time.DateOnly, until, time.Local); err != nil {
+		if last, err = calendar.Parse(until); err != nil {
 			return fault.New(fault.Invalid, "%q is not a date: write it as YYYY-MM-DD", until)
 		}
 	case calendar.DaysBetween(latest, now) >= (s.Days+1)/2, days == "" && calendar.DaysBetween(s.Whole.From, now) >= s.Days && calendar.DaysBetween(s.Whole.From, latest) < s.Days:
 		last, s.Quiet = calendar.Midnight(latest, 0), latest
 	}
-	s.From = last.AddDate(0, 0, 1-s.Days)
+	s.From = calendar.Midnight(last, 1-s.Days)
 	return nil
 }
 

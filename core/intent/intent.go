@@ -49,10 +49,12 @@ const (
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
 	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
+	doing    = `^(review|implement|finish|do|build)-(?:the-)?(?:change-)?(.+)$`
+	sweeping = `^(?:help|(?:stop|cancel|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|workspace)))?)$`
 	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
 	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +
-		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$))`
+		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|spec$|status|archived?|tasks)(?:-|$))`
 	work     = `^(?:add|allow|build|change|create|fix|implement|improve|make|propose|refactor|remove|rename|replace|support|update|write)-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
 )
@@ -101,22 +103,35 @@ func Read(sentence string, changes []string) (Order, error) {
 	}
 	if m := match(steering); m != nil {
 		if i := slices.IndexFunc(changes, func(name string) bool { return strings.HasPrefix(m[2]+"-", openspec.Slug(name)+"-") }); i >= 0 {
-			return Order{}, &noWorkError{"ask does not " + m[1] + " a change: use the card of " + changes[i] + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
+			return Order{}, hasItsOwnCommand(m[1], changes[i])
 		}
+	}
+	if m := match(doing); m != nil {
+		if i := slices.IndexFunc(changes, func(name string) bool { return m[2] == openspec.Slug(name) }); i >= 0 {
+			return Order{}, hasItsOwnCommand(m[1], changes[i])
+		}
+	}
+	if match(sweeping) != nil {
+		return Order{}, &noWorkError{"that has a command of its own, which `specdeck --help` lists. " + nameIt}
 	}
 	named := func(change string) bool { return Names(sentence, change) }
 	if match(checking) != nil && (strings.Contains(sentence, "?") || slices.ContainsFunc(changes, named)) { // "check if the email is valid" is work to do
 		return Order{}, ErrQuestion
 	}
 	if m := match(looking); m != nil { // "validate email addresses" is work to do
-		if order, err := about(Verb(m[1]), m[2], changes); err == nil && Names(sentence, order.Name) {
-			return order, nil
+		order, err := about(Verb(m[1]), m[2], changes)
+		if spelledAsName := strings.Contains(m[2], "-") && strings.Contains(sentence, m[2]); err == nil && Names(sentence, order.Name) || err != nil && spelledAsName {
+			return order, err
 		}
 	}
 	if match(question) != nil || strings.HasSuffix(strings.TrimSpace(sentence), "?") && strings.HasPrefix(whole, slug) {
 		return Order{}, ErrQuestion
 	}
 	return Order{New, nameFor(regexp.MustCompile(preamble).ReplaceAllString(slug, ""))}, nil
+}
+
+func hasItsOwnCommand(verb, change string) error {
+	return &noWorkError{"ask does not " + verb + " a change: use the card of " + change + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
 }
 
 // about finds the change that words name: in whole, or as a part of just one.

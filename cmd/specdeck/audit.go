@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
+	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
 )
@@ -24,6 +25,8 @@ func (c *cli) auditCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.withDeck(deck.Access(importFrom != ""), func(d *deck.Deck, _ []string) error {
 				switch {
+				case importFrom != "" && verify:
+					return fault.New(fault.Invalid, "--import checks nothing: run it and --verify one after the other")
 				case importFrom != "":
 					return c.importAudit(d, c.resolve(importFrom))
 				case verify:

@@ -32,3 +32,9 @@ func TestFaultAnEditedOrRemovedAuditRowFailsTheCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportDoesNotPassForACheck(t *testing.T) {
+	p := newProject(t)
+	p.write("audit.jsonl", "")
+	contains(t, p.expect(2, "audit", "--verify", "--import", "audit.jsonl"), "one after the other")
+}

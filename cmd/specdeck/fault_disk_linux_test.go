@@ -151,3 +151,9 @@ func TestFaultAReadOnlyFolderIsNamedAndCanStillBeRead(t *testing.T) {
 	p.expect(0, "validate", "--all")
 	equal(t, "the workspace", p.files(), before)
 }
+
+func TestOutputThatAFullDiskLosesIsNoPass(t *testing.T) {
+	p := newProject(t)
+	out, _ := p.command("/bin/sh", "-c", `"$0" list > /dev/full; echo "exit $?"`, binary).CombinedOutput()
+	contains(t, string(out), "no space left", "exit 2")
+}

@@ -15,9 +15,13 @@ func (c *cli) initCommand() *cobra.Command {
 		Example: "  specdeck init\n  specdeck init --cwd ~/src/shop",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
+			outer, outerErr := openspec.Find(c.cwd)
 			root, created, err := openspec.Init(c.cwd)
 			if err != nil {
 				return err
+			}
+			if outerErr == nil && outer.Project != root.Project {
+				c.warn(outer.Project + " has a workspace too, which commands in this folder no longer see: to keep to that one, delete the new openspec folder here")
 			}
 			made := struct {
 				Root    openspec.Root `json:"root"`

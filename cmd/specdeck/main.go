@@ -33,6 +33,9 @@ func main() {
 	root := c.root()
 	root.SetArgs(withoutAliases(os.Args[1:]))
 	err := root.Execute()
+	if full := out.full.Load(); full != nil && err == nil {
+		err = *full
+	}
 	c.progress.hide()
 	os.Exit(c.exitCode(err))
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"os"
+	"sync/atomic"
 
 	"golang.org/x/term"
+
+	"specdeck/core/fault"
 )
 
 // screen is standard output or standard error.
@@ -11,6 +14,7 @@ type screen struct {
 	file     *os.File
 	terminal bool // it is one, and takes escapes
 	progress *progress
+	full     atomic.Pointer[error] // set once it has lost text to a full disk
 }
 
 // openScreens returns the two streams, which share one progress line.
@@ -28,5 +32,9 @@ func openScreens() (out, errOut *screen) {
 
 func (s *screen) Write(text []byte) (int, error) {
 	defer s.progress.makeWay(text, s.terminal)()
-	return s.file.Write(text)
+	n, err := s.file.Write(text)
+	if fault.DiskFull(err) {
+		s.full.Store(&err)
+	}
+	return n, err
 }

@@ -136,3 +136,10 @@ func TestInitMakesAWorkspaceAndOverwritesNothing(t *testing.T) {
 	contains(t, p.expect(1, "new", "first"), "already")
 	contains(t, p.expect(0, "list"), "first")
 }
+
+func TestInitInsideAWorkspaceSaysWhatItHides(t *testing.T) {
+	p := newProject(t)
+	lacks(t, p.expect(0, "init"), "no longer see")
+	p.write("src/main.go", "")
+	contains(t, p.expect(0, "init", "--cwd", "src"), p.dir+" has a workspace too")
+}

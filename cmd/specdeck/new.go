@@ -24,6 +24,9 @@ func (c *cli) newCommand() *cobra.Command {
 			if _, fate := plan.Find(d.Root, args[0]); errors.Is(fate, plan.ErrFiled) {
 				c.warn("an earlier " + fate.Error())
 			}
+			if d.Root.FiledToday(args[0]) {
+				c.warn("a name is archived only once a day: to finish this change today, give it another")
+			}
 			if goal != "" && template != "" {
 				return fault.New(fault.Invalid, "a template brings its own goal: leave out --goal or --template")
 			}

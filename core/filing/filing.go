@@ -42,7 +42,7 @@ func (c Clerk) Archive(name string, options openspec.ArchiveOptions) (*openspec.
 		}
 	}
 	detail := Describe(archival)
-	if options.AllowOpenTasks {
+	if archival.OpenTasks > 0 {
 		detail += "; open tasks were allowed"
 	}
 	if options.SkipSpecs {

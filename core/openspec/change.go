@@ -202,6 +202,11 @@ func (r Root) ArchivedChange(folder string) (*Change, error) {
 	})
 }
 
+// FiledToday reports whether the archive already has the folder that a change of this name would get now.
+func (r Root) FiledToday(name string) bool {
+	return isSegment(name) && exists(r.Path, archiveDir+"/"+archiveFolder(name, time.Now()), true)
+}
+
 // Filed reads the name of a folder in the archive.
 func Filed(folder string) Archived { return splitDate(folder) }
 

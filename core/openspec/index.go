@@ -55,13 +55,18 @@ var separators = sync.OnceValue(func() *strings.Replacer { return strings.NewRep
 
 func squeeze(file string) string { return strings.ToLower(separators().Replace(norm.NFC.String(file))) }
 
-// archivesOf yields the archived changes that may have a delta for a spec, newest first, while wanted holds.
+// archivesOf yields the archived changes that may have a delta for a spec, a day at a time and newest first, while wanted holds.
 // Once wanted has turned one down, it must not want an older one.
-func (w *workspace) archivesOf(id string, wanted func(Archived) bool) iter.Seq[Archived] {
+func (w *workspace) archivesOf(id string, wanted func(Archived) bool) iter.Seq[[]Archived] {
 	top, _, _ := strings.Cut(id, "/")
-	return func(yield func(Archived) bool) {
-		for n := 0; ; n++ {
-			if old, found := w.nthArchiveOf(top, n, wanted); !found || !wanted(old) || !yield(old) {
+	return func(yield func([]Archived) bool) {
+		for n := 0; ; {
+			var day []Archived
+			belongs := func(a Archived) bool { return day == nil && wanted(a) || day != nil && a.Date == day[0].Date }
+			for old, found := w.nthArchiveOf(top, n, belongs); found && belongs(old); old, found = w.nthArchiveOf(top, n, belongs) {
+				day, n = append(day, old), n+1
+			}
+			if day == nil || !yield(day) {
 				return
 			}
 		}

@@ -18,7 +18,7 @@ func (r Root) Lineage(spec *Spec) (map[string][]PastEdit, error) {
 		all := map[string][]PastEdit{}
 		for _, requirement := range spec.Requirements {
 			var edits []PastEdit
-			for edit := range w.pastOf(spec.ID).editsOf(requirement.Name, func(Archived) bool { return true }) {
+			for edit := range w.pastOf(spec.ID).editsOf(requirement.Name, &requirement, func(Archived) bool { return true }) {
 				if edit.operation != Removed { // that was an earlier requirement of this name
 					edits = append(edits, PastEdit{edit.Archived, edit.operation, edit.formerName})
 				}

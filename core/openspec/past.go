@@ -2,6 +2,7 @@ package openspec
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -26,19 +27,41 @@ func (w *workspace) pastOf(id string) *specPast {
 }
 
 // editsOf yields what landed changes did to a requirement, newest first and through renames, while wanted holds.
-func (p *specPast) editsOf(name string, wanted func(Archived) bool) iter.Seq[pastEdit] {
+// now is the requirement as the spec has it, if it does.
+func (p *specPast) editsOf(name string, now *Requirement, wanted func(Archived) bool) iter.Seq[pastEdit] {
 	return func(yield func(pastEdit) bool) {
-		for old := range p.w.archivesOf(p.id, wanted) {
-			for _, edit := range p.editsIn(old)[name] {
-				if !yield(edit) || edit.operation == Added || edit.operation == Removed {
-					return
+		for day := range p.w.archivesOf(p.id, wanted) {
+			for len(day) > 0 {
+				old := slices.MinFunc(day, func(a, b Archived) int {
+					return earliness(p.editsIn(a)[name], now) - earliness(p.editsIn(b)[name], now)
+				})
+				edits := p.editsIn(old)[name]
+				if day = slices.DeleteFunc(day, func(a Archived) bool { return a == old }); edits == nil {
+					break
 				}
-				if edit.operation == Renamed {
-					name = edit.formerName
+				for _, edit := range edits {
+					if !yield(edit) || edit.operation == Added || edit.operation == Removed {
+						return
+					}
+					if edit.operation == Renamed {
+						name = edit.formerName
+					}
 				}
 			}
 		}
 	}
+}
+
+// earliness orders the changes of one day, which their folders do not, by what they did to a requirement.
+func earliness(edits []pastEdit, now *Requirement) int {
+	if edits == nil {
+		return math.MaxInt8
+	}
+	first := edits[len(edits)-1]
+	if now == nil && first.operation == Removed || now != nil && first.block != nil && first.block.Body() == now.Body() && first.operation == Modified {
+		return -1
+	}
+	return slices.Index([]Operation{Modified, Renamed, Added, Removed}, first.operation)
 }
 
 func (p *specPast) editsIn(old Archived) map[string][]pastEdit {
@@ -70,7 +93,7 @@ func (p *specPast) editsIn(old Archived) map[string][]pastEdit {
 }
 
 func (p *specPast) wasRemoved(name string) bool {
-	edits := slices.Collect(p.editsOf(name, func(Archived) bool { return true }))
+	edits := slices.Collect(p.editsOf(name, nil, func(Archived) bool { return true }))
 	return len(edits) > 0 && edits[0].operation == Removed
 }
 
@@ -80,7 +103,7 @@ type newName struct{ name, folder string }
 // renames gives the latest rename of each former name.
 func (p *specPast) renames() map[string]newName {
 	renames := map[string]newName{}
-	archive := slices.Collect(p.w.archivesOf(p.id, func(Archived) bool { return true }))
+	archive := slices.Concat(slices.Collect(p.w.archivesOf(p.id, func(Archived) bool { return true }))...)
 	for _, old := range slices.Backward(archive) {
 		for name, edits := range p.editsIn(old) {
 			for _, edit := range edits {

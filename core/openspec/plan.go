@@ -29,6 +29,7 @@ type ArchivePlan struct {
 	Findings Findings     `json:"findings"` // any that hold have been accepted
 	// Unchanged holds the deltas that ask for nothing new. Their specs are not rewritten.
 	Unchanged []SpecUpdate `json:"unchanged,omitempty"`
+	OpenTasks int          `json:"-"`
 
 	options    ArchiveOptions
 	overruling *journalSpec // a decision.md to amend
@@ -113,11 +114,11 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 		check.run(false)
 		p.refuseAll(CodeValidationFailed, check.issues)
 	}
-	if !o.AllowOpenTasks {
+	if p.plan.OpenTasks = len(c.Tasks) - c.Tasks.Done(); !o.AllowOpenTasks {
 		p.requireTasksDone()
 	}
 	if _, err := w.dir.Lstat(p.plan.Dir()); err == nil {
-		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists; rename the change, or that folder")
+		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists, as a change of this name was filed today; archive this one tomorrow, or rename that folder in your checkout, commit that, and merge it into any worktree")
 	} else if !absent(err) {
 		p.refuse(CodeError, archiveDir, 0, "cannot be used: %v", cause(err))
 	}

@@ -139,7 +139,7 @@ func (s staleCheck) judgeByArchives(past *specPast, created string) {
 	}
 	var since []pastEdit
 	var base *Requirement
-	for edit := range past.editsOf(s.name, func(a Archived) bool { return since != nil || a.Date >= created }) {
+	for edit := range past.editsOf(s.name, s.current, func(a Archived) bool { return since != nil || a.Date >= created }) {
 		if edit.Date >= created {
 			since = append(since, edit)
 		} else if base = edit.block; base != nil {
@@ -168,7 +168,7 @@ func (s staleCheck) judgeByArchives(past *specPast, created string) {
 // judgeUndated has only the text to go by: a block that brings back what the last archive took out is older than it.
 func (s staleCheck) judgeUndated(past *specPast) {
 	var edits []pastEdit
-	for edit := range past.editsOf(s.name, func(Archived) bool { return true }) {
+	for edit := range past.editsOf(s.name, s.current, func(Archived) bool { return true }) {
 		if edit.block == nil {
 			continue
 		}

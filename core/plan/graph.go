@@ -62,18 +62,25 @@ type Graph struct {
 	byID  map[string]*Node
 }
 
-// NewGraph links the nodes, which come in the order of Nodes. Of two with one name, the earlier one has it.
+// NewGraph links the nodes, which come in the order of Nodes. Of two with one name, the earlier one has it,
+// but an archived change means the one that was filed by its own day.
 func NewGraph(nodes []*Node) Graph {
 	g := Graph{Nodes: nodes, byID: map[string]*Node{}}
+	filed := map[string][]*Node{} // by name, oldest first
 	for _, n := range slices.Backward(nodes) {
 		if g.byID[n.Name] = n; n.Filed != nil {
-			g.byID[n.Filed.Folder] = n
+			g.byID[n.Filed.Folder], filed[n.Name] = n, append(filed[n.Name], n)
 		}
 	}
 	for _, n := range nodes {
 		for _, relation := range Relations() {
 			for _, id := range relation.Of(n.Meta) {
 				link := Link{relation, id, g.byID[id]}
+				for _, older := range filed[id] {
+					if n.Filed != nil && older != n && older.Filed.Date <= n.Filed.Date {
+						link.To = older
+					}
+				}
 				if !slices.Contains(n.Links, link) {
 					n.link(link)
 				}

@@ -179,6 +179,7 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 	if err := g.include(t); err != nil {
 		return err
 	}
+	t.noteNamesakes()
 	t.Head = t.Checkout.Head()
 	if t.Start = t.Head; t.Base != "" {
 		t.From, _ = t.Fork() // a landing says so if the two have nothing in common

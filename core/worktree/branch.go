@@ -105,7 +105,7 @@ func (g Grove) Seal(t *Tree) error {
 
 // MarkSealed takes the branch's last commit for that of its archive.
 func (t *Tree) MarkSealed() {
-	filed, _ := t.Filed()
+	filed, _ := t.lastFiled()
 	t.Sealed, t.SealedAs = t.Head, filed.Folder
 }
 

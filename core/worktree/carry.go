@@ -71,6 +71,7 @@ func (g Grove) adopt(t *Tree) (err error) {
 			return err
 		}
 	}
+	t.noteNamesakes()
 	return g.Save(t)
 }
 

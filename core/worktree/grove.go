@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -160,12 +161,36 @@ func (g Grove) Save(t *Tree) error {
 
 // Filed returns the change's folder in the archive, where it has been archived on its branch.
 func (t Tree) Filed() (openspec.Archived, bool) {
+	filed, is := t.lastFiled()
+	return filed, is && (filed.Folder == t.SealedAs || !slices.Contains(t.Namesakes, filed.Folder))
+}
+
+// noteNamesakes is called while the change is active, so that none of them is its own.
+func (t *Tree) noteNamesakes() {
+	if _, err := t.Root.Change(t.Name); err != nil {
+		return
+	}
+	archived, _ := t.Root.Archived() // an archive that cannot be listed holds nothing to land
+	for _, a := range archived {
+		if a.Name == t.Name && !slices.Contains(t.Namesakes, a.Folder) {
+			t.Namesakes = append(t.Namesakes, a.Folder)
+		}
+	}
+}
+
+func (t Tree) lastFiled() (openspec.Archived, bool) {
 	if _, err := t.Root.Change(t.Name); !errors.Is(err, openspec.ErrNoChange) {
 		return openspec.Archived{}, false
 	}
 	archived, _ := t.Root.Archived() // an archive that cannot be listed holds nothing to land
 	filed, found := plan.Filed(archived, t.Name)
 	return filed, found && !filed.Rejected
+}
+
+// Lacks reports whether a folder of the workspace is gone, other than by a landing's merge.
+func (t Tree) Lacks(dir string) bool {
+	_, err := os.Stat(filepath.Join(t.Root.Path, dir))
+	return errors.Is(err, fs.ErrNotExist) && !t.MidLanding()
 }
 
 // Fork is the newest commit of the base that the branch has, or is just merging.

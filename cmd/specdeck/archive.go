@@ -64,7 +64,7 @@ func (c *cli) archiveCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "print the diff of each spec, and write nothing")
 	flags.BoolVar(&options.AllowOpenTasks, "allow-open-tasks", false, "archive although tasks are open")
-	flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "archive although a finding holds it; this is audited")
+	flags.BoolVar(&options.AcceptFindings, "accept-findings", false, "archive although a finding, a question or a note holds it; this is audited")
 	flags.BoolVar(&options.SkipSpecs, "skip-specs", false, "file the change without merging its deltas")
 	flags.BoolP("yes", "y", false, "has no effect; it is accepted out of OpenSpec habit")
 	return cmd

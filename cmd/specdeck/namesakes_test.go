@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,6 +37,11 @@ func TestANameThatWasFiledTodayHasAWayOn(t *testing.T) {
 	p.git("mv", changesFolder+folder, changesFolder+folder+"-loud")
 	p.git("commit", "--quiet", "--message", "Free the name")
 	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+	hook := filepath.Join(p.dir, ".git", "hooks", "pre-commit")
+	writeFile(t, hook, "#!/bin/sh\n[ -d openspec/changes/greet ]\n") // so that the archive stays uncommitted
+	must(t, os.Chmod(hook, 0o755))
+	p.run(1)
+	must(t, os.Remove(hook))
 	p.run(0, "--land")
 	equal(t, "it has landed", p.exists("openspec/specs/greet/spec.md"), true)
 }

@@ -92,7 +92,7 @@ func (c *cli) printRollback(plan *rollback.Plan) {
 		rows = append(rows, row)
 	}
 	c.tableOr(rows, "The files are already as they were "+plan.Purpose+".", "BACK TO", strings.ToUpper(plan.Purpose))
-	if len(plan.HoldsAgain) > 0 {
-		c.printIn(urgent, "That brings back what the guard caught, so it holds the change again: %s.\n", phrase.List(plan.HoldsAgain, "and"))
+	for _, remark := range plan.Remarks() {
+		c.printIn(urgent, "%s\n", remark)
 	}
 }

@@ -53,7 +53,7 @@ func TestARollbackKeepsAnswers(t *testing.T) {
 	p.until("the question", func(r report) bool { return r.Waiting.Kind == "decision" })
 	p.expect(0, "answer", "greet", "reply", "--note", "No, green.")
 	p.pausedBefore("archive")
-	p.expect(0, "rollback", "greet", "--to", "apply")
+	contains(t, p.expect(0, "rollback", "greet", "--to", "apply"), "Your answers stay in")
 	p.expect(0, "answer", id, "continue")
 	p.pausedBefore("archive")
 	contains(t, p.prompt("apply.3"), "No, green.")

@@ -45,6 +45,21 @@ func TestAnEditThatTheGuardUndidAnswersNoNote(t *testing.T) {
 	contains(t, p.prompt("apply.3"), "Make it blue.", "the guard has undone all that apply edited")
 }
 
+func TestANoteThatOnlyProposeCanMeetIsLedThere(t *testing.T) {
+	p := newProject(t)
+	for _, call := range []string{"apply.2", "apply.3", "propose"} {
+		p.when(call, editsDelta)
+	}
+	id := p.sendBack("--worktree")
+	contains(t, p.ended("failed").Reason, "`specdeck run greet --stage propose`")
+	equal(t, "stages", p.stages(id), "review apply verify apply apply")
+	p.run(0, "--stage", "propose")
+	contains(t, p.prompt("propose.1"), "Make it blue.")
+	stages, _ := p.run(0)
+	equal(t, "stages", stages, "review verify archive")
+	contains(t, p.prompt("verify.2"), "Make it blue.")
+}
+
 func TestANoteThatWasActedOnBeforeAQuestionNeedsNoSecondEdit(t *testing.T) {
 	for first, outcome := range map[string]string{"echo blue > colour; " + asksColour: "", asksColour: "failed"} {
 		t.Run(first, func(t *testing.T) {
@@ -53,6 +68,7 @@ func TestANoteThatWasActedOnBeforeAQuestionNeedsNoSecondEdit(t *testing.T) {
 			p.when("apply.3", "echo Nothing is left to do.")
 			p.sendBack()
 			p.until("the question", func(r report) bool { return r.Waiting.Kind == "decision" })
+			p.write("mine.txt", "no work of the agent's")
 			p.expect(0, "answer", "greet", "reply", "--note", "Yes.")
 			r := p.until("a verdict", func(r report) bool { return r.Outcome != "" || r.Waiting.Kind == "checkpoint" })
 			equal(t, "the outcome", r.Outcome, outcome)
@@ -94,8 +110,9 @@ func TestARunThatDidNotListProposeLeavesItToTheNext(t *testing.T) {
 	id := p.detach("--pause", "before-archive")
 	p.pausedBefore("archive")
 	contains(t, p.expect(2, "answer", id, "continue", "--to-propose"), "only back")
-	contains(t, p.expect(0, "answer", id, "back", "--to-propose", "--note", "It is to do nothing."), "It ends", "`specdeck run greet`")
-	p.ended("cancelled")
+	contains(t, p.expect(0, "answer", id, "back", "--to-propose", "--note", "It is to do nothing."), "It ends")
+	p.ended("failed")
+	contains(t, p.expect(0, "inbox"), "sent back to propose", "specdeck run greet --pause before-archive")
 	stages, _ := p.run(0)
 	equal(t, "stages", stages, "propose review verify archive")
 	contains(t, p.prompt("propose.1"), "It is to do nothing.")

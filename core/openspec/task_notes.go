@@ -9,16 +9,20 @@ import (
 type note struct {
 	text   string // without its indent, and the mark of a list or a quote
 	fenced bool
-	nested bool // it stands under a subtask
+	nested bool // it stands under a subtask, or may be in a list of its own
 }
 
 // notes leaves out subtasks' own lines, comments, and lines that a task wraps onto without indent.
 func (t Task) notes() (notes []note) {
 	const noSubtask = -1
 	all := splitAtLF(t.Body)
-	commented, subtaskIndent := all.commented(), noSubtask
+	commented, subtaskIndent, ranOn := all.commented(), noSubtask, false
 	for i, l := range all {
-		if commented[i] || blank(l.text) || indentOf(l.text) == 0 {
+		if commented[i] || blank(l.text) {
+			continue
+		}
+		if indentOf(l.text) == 0 {
+			ranOn = true
 			continue
 		}
 		if indentOf(l.text) <= subtaskIndent {
@@ -34,7 +38,7 @@ func (t Task) notes() (notes []note) {
 		if isListItem(text) {
 			text, _ = cutListMarker(text)
 		}
-		notes = append(notes, note{trim(text), l.fenced, subtaskIndent != noSubtask})
+		notes = append(notes, note{trim(text), l.fenced, subtaskIndent != noSubtask || ranOn && isListItem(l.text)})
 	}
 	return notes
 }

@@ -86,7 +86,14 @@ func runsOn(above, l line) bool {
 	text := trimLeft(l.text)
 	_, isTask := findBox(text)
 	startsBlock := isTask || isListItem(text) || strings.ContainsAny(text[:1], "#><|") || strings.Trim(text, "-=*_ \t") == ""
-	return !blank(above.text) && !above.fenced && !l.fenced && !startsBlock
+	return !blank(above.text) && !above.fenced && !l.fenced && !startsBlock && !isLabel(trim(text))
+}
+
+// isLabel reports whether a line is meant as the heading of what follows, though Markdown does not take it so.
+func isLabel(text string) bool {
+	words := strings.Trim(text, "*_")
+	allBold := strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") && !strings.Contains(words, "**")
+	return strings.HasSuffix(words, ":") || allBold && !strings.EqualFold(strings.TrimSuffix(words, "."), humanOnly)
 }
 
 // WrappedLines are those of its Body that go on with the task's own sentence.

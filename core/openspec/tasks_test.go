@@ -104,6 +104,14 @@ func TestSetTaskLosesNoConcurrentTick(t *testing.T) {
 	}
 }
 
+func TestALabelRightUnderATaskIsNoPartOfIt(t *testing.T) {
+	for _, below := range []string{"Put off:\n  - **Deferred:** themes", "Put off\n  - **Deferred:** themes", "**Human-only checks**\n- [ ] 2.1 Look", "**Human-only:**\n- [ ] 2.1 Look"} {
+		if task := ParseTasks("", "- [ ] 1.1 Build\n"+below)[0]; task.HumanOnly || task.Excuse() != "" {
+			t.Errorf("above %q: human-only is %t, and the excuse %q", below, task.HumanOnly, task.Excuse())
+		}
+	}
+}
+
 func TestATaskThatWrapsWithoutIndentIsOneTask(t *testing.T) {
 	const file = "changes/open/tasks.md"
 	for _, below := range []string{"", "\nA paragraph.\n", "## Next\n", "---\n", "> quote\n", "- [ ] 1.2 Next\n", "```\ncode\n```\n", "<!-- comment -->\n"} {

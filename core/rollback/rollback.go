@@ -35,6 +35,8 @@ type Plan struct {
 	Spared []string `json:"spared,omitempty"`
 	// Dequeued is set then too, if the queue would have gone on with the change.
 	Dequeued bool `json:"dequeued,omitempty"`
+	// AnswersKept is the file of questions, where that is left as it is for the answers in it.
+	AnswersKept string `json:"answersKept,omitempty"`
 	// HoldsAgain names the holds whose edits it brings back.
 	HoldsAgain []string `json:"holdsAgain,omitempty"`
 
@@ -79,10 +81,14 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 		}
 	}
 	planned, err := k.planRun(r, "before "+string(name), spans)
-	if answers := k.answersFile(r.Change); err == nil {
-		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return f.Path == answers })
+	if err != nil {
+		return nil, err
 	}
-	return planned, err
+	answers := k.answersFile(r.Change)
+	if i := slices.IndexFunc(planned.Files, func(f File) bool { return f.Path == answers }); i >= 0 {
+		planned.Files, planned.AnswersKept = slices.Delete(planned.Files, i, i+1), answers
+	}
+	return planned, nil
 }
 
 // lacks is the error for a stage that a run has no snapshot of.
@@ -276,6 +282,17 @@ func actionOn(c repo.FileChange) string {
 		return "bring back"
 	}
 	return "restore"
+}
+
+// Remarks are what a person should know beside the list of files.
+func (p *Plan) Remarks() (remarks []string) {
+	if p.AnswersKept != "" {
+		remarks = append(remarks, "Your answers stay in "+p.AnswersKept+", and so does any open question: delete one that no longer applies.")
+	}
+	if len(p.HoldsAgain) > 0 {
+		remarks = append(remarks, "That brings back what the guard caught, so it holds the change again: "+phrase.List(p.HoldsAgain, "and")+".")
+	}
+	return remarks
 }
 
 // EditedLater lists the files in which an edit that is not the run's would be overwritten.

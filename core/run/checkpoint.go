@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -21,6 +22,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	} else if mender(next.stage).Before(open.BackTo) { // the plan is in question again
 		open.BackTo = mender(next.stage)
 	}
+	_, open.MayPropose = r.preflight.step(stage.Propose)
 	upcoming := r.lookAhead(&open, next.stage)
 	said := phrase.Sentence(v.summary) + " " + upcoming
 	if err := r.site.Store.Record(r.person.Key, r.entry(store.CheckpointReached, done, said)); err != nil {
@@ -47,7 +49,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 		clear(r.failures)
 		next = turn{stage: answer.backTo(open)}
 		if _, listed := r.preflight.step(next.stage); !listed {
-			return next, &halt{store.Ending{Outcome: store.Cancelled, By: answer.Author, Reason: "it was sent back, and " + r.startAgainAt(next.stage)}}
+			return next, errors.New(unlisted(next.stage))
 		}
 		return next, nil
 	}
@@ -61,8 +63,8 @@ func (r Request) backTo(open store.Checkpoint) stage.Name {
 	return open.BackTo
 }
 
-func (r *Run) startAgainAt(name stage.Name) string {
-	return fmt.Sprintf("this run's preflight did not list %s. %s begins there, with the note", name, phrase.Command("specdeck run %s", r.record.Change))
+func unlisted(name stage.Name) string {
+	return "it was sent back to " + string(name) + ", which this run's preflight did not list. Start it again, and it begins there with the note"
 }
 
 // lookAhead sets what follows a checkpoint, and words it.

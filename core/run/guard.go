@@ -100,6 +100,9 @@ func (a *attempt) whatRemains(v verdict, err error) (verdict, error) {
 	case err == nil && v.passed() && !v.asked && name == mender(name) && a.row.After == a.row.Before && a.owesAnEdit():
 		v = verdict{summary: "the guard has undone all that " + string(name) + " edited", again: true}
 		v.objections = []string{v.summary + ", so nothing of what was asked for is done"}
+		if strings.Contains(a.debt.objections, v.objections[0]) {
+			err = fmt.Errorf("%s, twice. If what was asked for needs other deltas or tasks, run %s", v.summary, phrase.Command("specdeck run %s --stage propose", a.change.Name))
+		}
 	}
 	return v, err
 }

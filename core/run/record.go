@@ -102,18 +102,18 @@ func (r Record) sentBack(name stage.Name) (notes []string) {
 	return notes
 }
 
-// owedSince returns the files before the first of the latest tries at a stage that came to no verdict, if there are any.
-func (r Record) owedSince(name stage.Name) (files repo.Snapshot) {
+// unfinished lists the latest tries at a stage that came to no verdict, oldest first.
+func (r Record) unfinished(name stage.Name) (tries []store.Attempt) {
 	for _, a := range slices.Backward(r) {
 		switch {
 		case a.Task != "":
 		case a.Stage != name || a.Result == store.SentBack || a.Result == store.Passed || a.Result == store.Held:
-			return files
+			return tries
 		case a.Before != "":
-			files = repo.Snapshot(a.Before)
+			tries = slices.Insert(tries, 0, a)
 		}
 	}
-	return files
+	return tries
 }
 
 // debt is what a stage must be told of, whichever run it came from.
@@ -125,9 +125,12 @@ type debt struct {
 // owed returns what a mending stage has yet to answer, or what a gate must see answered.
 func (r Record) owed(name stage.Name) debt {
 	var d debt
+	replanned := false
 	for _, a := range slices.Backward(r) {
 		switch ownOrGate := a.Stage == name || a.Stage == gateOf(name); {
 		case mender(a.Stage) != mender(name) || a.Task != "":
+			replanned = replanned || a.Stage == stage.Propose && a.Result == store.Passed
+		case a.Result == store.SentBack && replanned: // propose was given it, and verify will be
 		case a.Result == store.SentBack:
 			d.note = strings.TrimSpace(a.Detail + "\n" + d.note)
 		case a.Result == store.Passed && ownOrGate:
@@ -145,6 +148,9 @@ func (r Record) owed(name stage.Name) debt {
 // standing joins the notes on the plan, or on the work, that its gate has not passed it since.
 func (r Record) standing(notes []store.Note, name stage.Name) string {
 	texts := r.sentBack(name)
+	if note := r.owed(stage.Apply).note; name == stage.Propose && note != "" { // it may need the deltas changed
+		texts = append(texts, note)
+	}
 	for _, n := range notes {
 		passedSince := func(a store.Attempt) bool {
 			return a.Stage == gateOf(name) && a.Result == store.Passed && !a.StartedAt.Before(n.At)

@@ -86,9 +86,17 @@ func (a *attempt) owesAnEdit() bool {
 	if a.debt == (debt{}) {
 		return false
 	}
-	edits, _ := a.site.Checkout.Compare(a.owedSince, a.before.Whole) // without them, the edit is owed
+	edited := func(before, after string) []string {
+		files, _ := a.site.Checkout.Compare(repo.Snapshot(before), repo.Snapshot(after)) // without them, the edit is owed
+		return repo.Paths(files)
+	}
 	concerns, answers := a.site.Keeper().Concerns(a.change.Name), path.Join(a.site.Checkout.Prefix, plan.DecisionsFile(a.change.Dir))
-	return !slices.ContainsFunc(edits, func(f repo.FileChange) bool { return concerns(f.Path) && f.Path != answers })
+	return !slices.ContainsFunc(a.unfinished, func(try store.Attempt) bool {
+		remaining := edited(try.Before, a.row.Before)
+		return slices.ContainsFunc(edited(try.Before, try.After), func(name string) bool {
+			return concerns(name) && name != answers && slices.Contains(remaining, name)
+		})
+	})
 }
 
 func (a *attempt) unseen() string {

@@ -123,12 +123,12 @@ func (r *Run) decide(request Request, from sender, next *store.Progress) (decisi
 	case next.Await != nil:
 		return decision{}, errors.New("it needs no answer: it is " + next.Await.Summary)
 	case next.Checkpoint != nil:
-		return r.decideCheckpoint(request, from, next)
+		return decideCheckpoint(request, from, next)
 	}
 	return decideLimit(request, from, next)
 }
 
-func (r *Run) decideCheckpoint(request Request, from sender, next *store.Progress) (decision, error) {
+func decideCheckpoint(request Request, from sender, next *store.Progress) (decision, error) {
 	if request.Kind != Continue && request.Kind != SendBack {
 		return decision{}, errors.New("it waits at a checkpoint: answer continue or back")
 	}
@@ -146,8 +146,8 @@ func (r *Run) decideCheckpoint(request Request, from sender, next *store.Progres
 		request.Note = request.noteWithComments()
 		d.detail, d.reply = "go back to "+string(to), "It goes back to "+string(to)+"."
 		d.sentBack = &store.Attempt{Stage: to, StartedAt: time.Now(), Detail: request.Note}
-		if _, listed := r.preflight.step(to); !listed {
-			d.reply = "It ends, as " + r.startAgainAt(to) + "."
+		if request.ToPlan && !open.MayPropose {
+			d.reply = "It ends, as " + unlisted(to) + "."
 		}
 	case request.Note != "":
 		d.note = &store.Note{Stage: open.Next, At: time.Now(), Text: request.Note}

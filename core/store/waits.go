@@ -9,14 +9,15 @@ import (
 
 // Checkpoint is a pause between two stages that waits for a person.
 type Checkpoint struct {
-	Number    int        `json:"number"`
-	Since     time.Time  `json:"since"`
-	Summary   string     `json:"summary"`
-	Next      stage.Name `json:"next"`
-	NextAgent string     `json:"nextAgent,omitempty"`
-	NextDoes  string     `json:"nextDoes,omitempty"` // what a push would be leave for
-	BackTo    stage.Name `json:"backTo,omitempty"`
-	Checks    []string   `json:"checks,omitempty"` // those that the next stage runs first
+	Number     int        `json:"number"`
+	Since      time.Time  `json:"since"`
+	Summary    string     `json:"summary"`
+	Next       stage.Name `json:"next"`
+	NextAgent  string     `json:"nextAgent,omitempty"`
+	NextDoes   string     `json:"nextDoes,omitempty"` // what a push would be leave for
+	BackTo     stage.Name `json:"backTo,omitempty"`
+	MayPropose bool       `json:"mayPropose,omitempty"` // the run's preflight listed that stage
+	Checks     []string   `json:"checks,omitempty"`     // those that the next stage runs first
 }
 
 // Upcoming words what follows it.

@@ -151,7 +151,11 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 	case t.Adopted:
 		return g.adopt(t)
 	case t.Exists() && t.Start != "":
-		return nil
+		before := t.Namesakes
+		if t.noteNamesakes(); slices.Equal(before, t.Namesakes) {
+			return nil
+		}
+		return g.Save(t)
 	case !t.Exists():
 		t.Start, t.Setup, t.Copied, t.Merging, t.Removing = "", "", nil, "", ""
 		if g.Checkout.Tip(t.Branch) == "" {

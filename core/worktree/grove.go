@@ -171,8 +171,9 @@ func (t *Tree) noteNamesakes() {
 		return
 	}
 	archived, _ := t.Root.Archived() // an archive that cannot be listed holds nothing to land
+	t.Namesakes = nil
 	for _, a := range archived {
-		if a.Name == t.Name && !slices.Contains(t.Namesakes, a.Folder) {
+		if a.Name == t.Name {
 			t.Namesakes = append(t.Namesakes, a.Folder)
 		}
 	}

@@ -101,18 +101,8 @@ func Read(sentence string, changes []string) (Order, error) {
 	if m := match(filing); m != nil {
 		return about(Archive, m[1], changes)
 	}
-	if m := match(steering); m != nil {
-		if i := slices.IndexFunc(changes, func(name string) bool { return strings.HasPrefix(m[2]+"-", openspec.Slug(name)+"-") }); i >= 0 {
-			return Order{}, hasItsOwnCommand(m[1], changes[i])
-		}
-	}
-	if m := match(doing); m != nil {
-		if i := slices.IndexFunc(changes, func(name string) bool { return m[2] == openspec.Slug(name) }); i >= 0 {
-			return Order{}, hasItsOwnCommand(strings.ReplaceAll(m[1], "-", " "), changes[i])
-		}
-	}
-	if match(sweeping) != nil {
-		return Order{}, &noWorkError{"that has a command of its own, which `specdeck --help` lists. " + nameIt}
+	if err := ownCommand(slug, changes); err != nil {
+		return Order{}, err
 	}
 	named := func(change string) bool { return Names(sentence, change) }
 	if match(checking) != nil && (strings.Contains(sentence, "?") || slices.ContainsFunc(changes, named)) { // "check if the email is valid" is work to do
@@ -130,8 +120,24 @@ func Read(sentence string, changes []string) (Order, error) {
 	return Order{New, nameFor(regexp.MustCompile(preamble).ReplaceAllString(slug, ""))}, nil
 }
 
-func hasItsOwnCommand(verb, change string) error {
-	return &noWorkError{"ask does not " + verb + " a change: use the card of " + change + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
+// ownCommand refuses a sentence that steers what exists.
+func ownCommand(slug string, changes []string) error {
+	steered, done := regexp.MustCompile(steering).FindStringSubmatch(slug), regexp.MustCompile(doing).FindStringSubmatch(slug)
+	for _, name := range changes {
+		var verb string
+		if steered != nil && strings.HasPrefix(steered[2]+"-", openspec.Slug(name)+"-") {
+			verb = steered[1]
+		} else if done != nil && done[2] == openspec.Slug(name) {
+			verb = strings.ReplaceAll(done[1], "-", " ")
+		}
+		if verb != "" {
+			return &noWorkError{"ask does not " + verb + " a change: use the card of " + name + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
+		}
+	}
+	if regexp.MustCompile(sweeping).MatchString(slug) {
+		return &noWorkError{"that has a command of its own, which `specdeck --help` lists. " + nameIt}
+	}
+	return nil
 }
 
 // about finds the change that words name: in whole, or as a part of just one.

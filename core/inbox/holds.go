@@ -89,9 +89,8 @@ func (d Desk) Restore(r store.Run, overwrite bool, planner func(rollback.Keeper)
 		if err = keeper.Carry(planned, overwrite, d.Person.Key, d.entry("", r.Change, "", "")); err != nil || atCheckpoint || len(planned.Files) == 0 {
 			return err
 		}
-		if t := site.Tree; t != nil && t.Reviewed {
-			t.Reviewed = false // these are no longer the files that passed
-			if err := site.Grove().Save(t); err != nil {
+		if site.Tree != nil {
+			if err := site.Grove().NoteRollback(site.Tree, planned.Paths()); err != nil {
 				return err
 			}
 		}

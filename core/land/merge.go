@@ -141,6 +141,9 @@ func (l Lander) merge(commit string) ([]string, error) {
 			return nil, err
 		}
 	}
+	if err := l.undoSpecRenames(fork, commit, incoming, specs); err != nil {
+		return nil, err
+	}
 	if err := l.writeSpecs(commit, specs); err != nil {
 		return nil, err
 	}

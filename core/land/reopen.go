@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/store"
 )
 
 // Reopen takes the change out of the archive on its branch, with the specs as they were before, so that a run can work on it.
@@ -27,7 +27,8 @@ func (l Lander) Reopen() error {
 		return err
 	}
 	if len(byHand) > 0 {
-		return fault.New(fault.Refused, "it cannot be reopened, as %s holds an edit beside the delta's, which that would lose: run %s in %s, and settle it there", openspec.SpecPath(byHand[0].ID), phrase.Command("git merge %s", t.Base), t.Path)
+		return l.Hold(store.InTheWay, "", fmt.Sprintf("it cannot be reopened, as %s holds an edit beside the delta's, which that would lose: run %s in %s, and settle it there",
+			openspec.SpecPath(byHand[0].ID), phrase.Command("git merge %s", t.Base), t.Path))
 	}
 	// The folder moves first: after a kill, specs that are still merged only make the next archive find less to do.
 	if err := t.Root.Unfile(filed); err != nil {

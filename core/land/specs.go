@@ -13,10 +13,7 @@ import (
 	"specdeck/core/disk"
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
-	"specdeck/core/store"
 )
-
-const staleRemoval openspec.FindingCode = "stale-removal"
 
 // archiveOn works out the archive of the documents in folder as if it had been made on another commit's specs. It touches no worktree.
 func (l Lander) archiveOn(commit, folder string, past openspec.History) (*openspec.ArchivePlan, error) {
@@ -79,9 +76,11 @@ func (l Lander) reapply(fork, commit string, incoming []string) ([]openspec.Spec
 		return nil, nil
 	}
 	outgoing, err := t.Checkout.Changed(fork, t.Head)
-	inBoth := func(name string) bool { return slices.Contains(incoming, name) && slices.Contains(outgoing, name) }
-	specsDir := path.Join(t.Checkout.Prefix, "openspec/specs") + "/"
-	if err != nil || !slices.ContainsFunc(outgoing, func(name string) bool { return strings.HasPrefix(name, specsDir) && inBoth(name) }) {
+	incoming, outgoing = l.specsAmong(incoming), l.specsAmong(outgoing)
+	inBoth := func(name string) bool {
+		return slices.Contains(outgoing, name) && slices.ContainsFunc(incoming, func(other string) bool { return openspec.AreTwins(name, other) })
+	}
+	if err != nil || !slices.ContainsFunc(outgoing, inBoth) {
 		return nil, err
 	}
 	folder := filepath.Join(t.Root.Path, filed.Dir())
@@ -89,9 +88,7 @@ func (l Lander) reapply(fork, commit string, incoming []string) ([]openspec.Spec
 	if fault.KindOf(err) == fault.Refused {
 		return nil, nil // its deltas were skipped
 	}
-	oursAlone := func(spec openspec.SpecUpdate) bool {
-		return !inBoth(path.Join(t.Checkout.Prefix, openspec.SpecPath(spec.ID)))
-	}
+	oursAlone := func(spec openspec.SpecUpdate) bool { return !inBoth(openspec.SpecPath(spec.ID)) }
 	exact = slices.DeleteFunc(exact, oursAlone)
 	shared := slices.Concat(exact, slices.DeleteFunc(byHand, oursAlone))
 	if err != nil || len(shared) == 0 {
@@ -114,48 +111,39 @@ func (l Lander) reapply(fork, commit string, incoming []string) ([]openspec.Spec
 	}), nil
 }
 
-// judge holds the landing for whatever would hold an archive of these specs.
-func (l Lander) judge(commit string, specs []openspec.SpecUpdate, again *openspec.ArchivePlan, failure error) error {
-	hitch := store.Hitch{Kind: store.StaleDelta, Against: commit, Summary: "its delta no longer fits the specs on " + l.Tree.Base}
-	if refusal, refused := errors.AsType[*openspec.RefusalError](failure); refused {
-		for _, cause := range refusal.Causes {
-			hitch.Items = append(hitch.Items, cause.String())
+// specsAmong keeps the main specs among paths from the top, as paths from the workspace.
+func (l Lander) specsAmong(paths []string) (specs []string) {
+	const specsDir = "openspec/specs/"
+	for _, name := range paths {
+		if rest, is := strings.CutPrefix(name, path.Join(l.Tree.Checkout.Prefix, specsDir)+"/"); is {
+			specs = append(specs, specsDir+rest)
 		}
-		return l.hold(hitch)
-	} else if failure != nil {
-		return failure
 	}
-	// A Purpose that goes unused is lost only as the second of two for one new capability, and stays in the archive.
-	holding := slices.DeleteFunc(again.Findings.Holding(), func(f openspec.Finding) bool {
-		return f.Code == openspec.FindingUnusedPurpose || !slices.ContainsFunc(specs, func(spec openspec.SpecUpdate) bool {
-			return f.File == spec.Delta.File || f.File == openspec.SpecPath(spec.ID)
-		})
-	})
-	return l.holdUnlessAccepted(append(holding, l.staleRemovals(specs, again.Specs)...), func(open openspec.Findings) store.Hitch {
-		hitch.Items = worded(open)
-		return hitch
-	})
+	return specs
 }
 
-// staleRemovals finds the requirements that the delta removes, and that the base has edited since.
-func (l Lander) staleRemovals(before, now []openspec.SpecUpdate) (findings openspec.Findings) {
-	words := func(e openspec.Effect) string { return strings.Join(strings.Fields(e.Old.Text()), " ") }
-	removed := map[[2]string]bool{}
-	for i, spec := range slices.Concat(before, now) {
-		for _, e := range spec.Effects {
-			switch {
-			case e.Operation != openspec.Removed || e.Old == nil:
-			case i < len(before):
-				removed[[2]string{spec.ID, words(e)}] = true
-			case !removed[[2]string{spec.ID, words(e)}] && slices.ContainsFunc(before, func(own openspec.SpecUpdate) bool { return own.ID == spec.ID }):
-				findings = append(findings, openspec.Finding{
-					Code: staleRemoval, Holds: true, File: spec.Delta.File, Line: e.Line, Lines: strings.Split(e.Old.Text(), "\n"),
-					Message: fmt.Sprintf("%q has been edited on %s, and this removes it with that edit; check that it should still go", e.Name, l.Tree.Base),
-				})
+// undoSpecRenames gives each spec that only one side has changed that side's text. Git takes a retired spec and a
+// similar new one for a rename, and merges edits of the first into the second, where no delta has put them.
+func (l Lander) undoSpecRenames(fork, commit string, incoming []string, reapplied []openspec.SpecUpdate) error {
+	t := l.Tree
+	if !slices.ContainsFunc(reapplied, func(spec openspec.SpecUpdate) bool {
+		_, gone := t.Checkout.FileAt(t.Head, openspec.SpecPath(spec.ID))
+		return spec.Created || gone != nil
+	}) {
+		return nil
+	}
+	outgoing, err := t.Checkout.Changed(fork, t.Head)
+	incoming, outgoing = l.specsAmong(incoming), l.specsAmong(outgoing)
+	takeOwn := func(side string, own, others []string) {
+		for _, name := range own {
+			if err == nil && !slices.Contains(others, name) {
+				err = t.Checkout.Take(side, name)
 			}
 		}
 	}
-	return findings
+	takeOwn(commit, incoming, outgoing)
+	takeOwn(t.Head, outgoing, incoming)
+	return err
 }
 
 func (l Lander) writeSpecs(commit string, specs []openspec.SpecUpdate) error {

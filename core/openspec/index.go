@@ -53,6 +53,9 @@ func (w *workspace) twinsOf(file string) []string {
 
 var separators = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("-", "", "_", "", " ", "") })
 
+// AreTwins reports whether two paths differ in letter case, hyphens or the encoding of accents at most.
+func AreTwins(a, b string) bool { return squeeze(a) == squeeze(b) }
+
 func squeeze(file string) string { return strings.ToLower(separators().Replace(norm.NFC.String(file))) }
 
 // archivesOf yields the archived changes that may have a delta for a spec, a day at a time and newest first, while wanted holds.

@@ -1,6 +1,7 @@
 package openspec
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,7 @@ type staleCheck struct {
 	finder
 	current, proposed *Requirement
 	name              string // in the main spec, before any rename by this delta
+	formerly          string // before that, where the spec has had this delta's rename already
 }
 
 // auditStaleness looks for MODIFIED blocks that would undo what happened to their requirement after they were written.
@@ -51,9 +53,11 @@ func (p *planner) auditStaleness(m *merger) {
 		if effect.Operation != Modified || !effect.Applied {
 			continue
 		}
-		s := staleCheck{finder{&p.findings, m.delta.File}, effect.Old, m.find(effect.Name), effect.Name}
+		s := staleCheck{finder{&p.findings, m.delta.File}, effect.Old, m.find(effect.Name), effect.Name, ""}
 		if name, renamed := formerName[s.name]; renamed {
 			s.name = name
+		} else if i := slices.IndexFunc(m.delta.Renamed, func(r Rename) bool { return r.To == s.name }); i >= 0 {
+			s.formerly = m.delta.Renamed[i].From
 		}
 		if sameWords(s.current, s.proposed) {
 			continue
@@ -87,7 +91,7 @@ func (s staleCheck) earlierBlocks(history SpecHistory, parsed map[string]map[str
 		if parsed[version.ID] == nil {
 			parsed[version.ID] = byName(ParseSpec("", version.Text).Requirements)
 		}
-		if base := parsed[version.ID][s.name]; base != nil && !sameWords(base, s.current) {
+		if base := cmp.Or(parsed[version.ID][s.name], parsed[version.ID][s.formerly]); base != nil && !sameWords(base, s.current) {
 			earlier = append(earlier, earlierBlock{base, version.Overtaken})
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +23,8 @@ type Keeper struct {
 	Root     openspec.Root
 	Checkout repo.Checkout
 	Store    *store.Store
+	// Base is set in a change's worktree. It returns the files of the base that the branch now builds on.
+	Base func() (repo.Snapshot, error)
 }
 
 // Plan is what a rollback would do.
@@ -42,6 +43,7 @@ type Plan struct {
 
 	Target, Now repo.Snapshot `json:"-"`
 
+	base    repo.Snapshot
 	undoes  bool
 	reopens []store.Hold
 }
@@ -53,14 +55,6 @@ type File struct {
 	Action          string `json:"action"`
 	// EditedLater is set where the file holds an edit that the run did not make, which would be overwritten.
 	EditedLater bool `json:"editedLater"`
-}
-
-// span is one stretch in which files changed, and which of them count.
-type span struct {
-	before, after repo.Snapshot
-	counts        func(path string) bool
-	// late is set where its end was seen only after a kill, so that it may hold anyone's edits.
-	late bool
 }
 
 // ToStage plans the return to the state before a run first entered a stage.
@@ -75,7 +69,8 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 		return nil, k.lacks(r, name, stages)
 	}
 	var spans []span
-	for _, a := range attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):] {
+	attempts = attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):]
+	for _, a := range attempts {
 		if a.Before != "" {
 			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Vanished()})
 		}
@@ -88,7 +83,30 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	if i := slices.IndexFunc(planned.Files, func(f File) bool { return f.Path == answers }); i >= 0 {
 		planned.Files, planned.AnswersKept = slices.Delete(planned.Files, i, i+1), answers
 	}
-	return planned, nil
+	return planned, k.spareBase(r, planned, repo.Snapshot(attempts[0].Base))
+}
+
+// spareBase refuses to go back, in a file that the base has changed, to before that was merged in: the next landing would take it from the base.
+func (k Keeper) spareBase(r store.Run, p *Plan, then repo.Snapshot) error {
+	if k.Base == nil {
+		return nil
+	}
+	p.base, _ = k.Base() // a base that is gone has nothing to lose
+	restored := p.Paths()
+	brought, err := k.Checkout.Compare(then, p.base)
+	brought = slices.DeleteFunc(brought, func(c repo.FileChange) bool {
+		return k.isOwn(r.Change, c.Path) || !slices.Contains(restored, c.Path)
+	})
+	if len(brought) == 0 {
+		return err
+	}
+	return fault.New(fault.Refused, "its base has been merged in since, and going back would undo what that has landed in %s: edit the files in %s yourself, or start afresh with %s",
+		phrase.List(phrase.Few(repo.Paths(brought), 5), "and"), k.Checkout.Dir, phrase.Command("specdeck worktree remove %s --discard", r.Change))
+}
+
+// isOwn reports whether a path is in the change's active folder, of which a merge keeps the branch's side.
+func (k Keeper) isOwn(change, name string) bool {
+	return strings.HasPrefix(name, path.Join(k.Checkout.Prefix, openspec.ChangeDir(change))+"/")
 }
 
 // lacks is the error for a stage that a run has no snapshot of.
@@ -162,7 +180,11 @@ func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
+	planned, err := k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
+	if err != nil {
+		return nil, err
+	}
+	return planned, k.spareBase(r, planned, "") // no base is merged in while it holds
 }
 
 // Undoing plans the undoing of a run's last rollback.
@@ -186,7 +208,7 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 			planned.reopens, planned.HoldsAgain = append(planned.reopens, h), append(planned.HoldsAgain, h.Ref())
 		}
 	}
-	return planned, err
+	return planned, cmp.Or(err, k.spareBase(r, planned, repo.Snapshot(last.Base)))
 }
 
 func (p *Plan) touches(h store.Hold) bool {
@@ -205,83 +227,12 @@ func under(paths []string) func(string) bool {
 	}
 }
 
-// trail is what is known of one file through the spans.
-type trail struct {
-	first, last repo.Version
-	broken      bool // it changed between two of them
-}
-
-func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
-	if r.Workdir != k.Checkout.Dir {
-		return nil, fault.New(fault.Refused, "run %s worked in %s: roll it back from there, or with git if that worktree has landed", r.ID, r.Workdir)
+// Paths lists its files, from the top.
+func (p *Plan) Paths() (paths []string) {
+	for _, f := range p.Files {
+		paths = append(paths, f.Path)
 	}
-	trails, err := k.follow(spans)
-	if err != nil {
-		return nil, err
-	}
-	now, err := k.Checkout.Capture(slices.Collect(maps.Keys(trails))...)
-	if err != nil {
-		return nil, err
-	}
-	planned := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
-	changes, err := k.Checkout.Compare(planned.Target, planned.Now)
-	for _, c := range changes {
-		t := trails[c.Path]
-		if t == nil && c.Old == "" && inTheWay(c.Path, trails) {
-			t = &trail{broken: true}
-		}
-		if t != nil && !c.Nested() {
-			planned.Files = append(planned.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
-		}
-	}
-	return planned, err
-}
-
-// inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
-func inTheWay(name string, trails map[string]*trail) bool {
-	for other, t := range trails {
-		if t.first != "" && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
-			return true
-		}
-	}
-	return false
-}
-
-// follow takes a span whose end is unknown to last until now, and all that changed in it as doubtful.
-func (k Keeper) follow(spans []span) (map[string]*trail, error) {
-	trails := map[string]*trail{}
-	for _, s := range spans {
-		unended := s.after == ""
-		if unended {
-			now, err := k.Checkout.Capture()
-			if err != nil {
-				return nil, err
-			}
-			s.after = now.Whole
-		}
-		changes, err := k.Checkout.Compare(s.before, s.after)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range changes {
-			if s.counts(c.Path) {
-				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
-				t.broken, t.last = t.broken || unended || s.late || t.last != c.Old, c.New
-				trails[c.Path] = t
-			}
-		}
-	}
-	return trails, nil
-}
-
-func actionOn(c repo.FileChange) string {
-	switch {
-	case c.Old == "":
-		return "delete"
-	case c.New == "":
-		return "bring back"
-	}
-	return "restore"
+	return paths
 }
 
 // Remarks are what a person should know beside the list of files.
@@ -308,47 +259,4 @@ func (p *Plan) EditedLater() (names []string) {
 // Fingerprint changes with anything that the plan would do differently.
 func (p *Plan) Fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, p.Files)))
-}
-
-// Carry records a plan and carries it out. as gives the actor of the audit entry.
-func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
-	if later := p.EditedLater(); len(later) > 0 && !overwrite {
-		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then tick the box that allows that, or add --overwrite", phrase.List(later, "and"))
-	}
-	if len(p.Files) == 0 {
-		return nil
-	}
-	changes := make([]repo.FileChange, len(p.Files))
-	for i, f := range p.Files {
-		changes[i] = f.FileChange
-	}
-	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: repo.Paths(changes), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
-	record.Purpose, record.Undoes = p.Purpose, p.undoes
-	open, err := k.Store.OpenHolds()
-	if err != nil {
-		return err
-	}
-	for _, h := range open {
-		if h.Workdir == k.Checkout.Dir && p.touches(h) {
-			record.Holds = append(record.Holds, h.ID)
-		}
-	}
-	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(record.Files, "and")
-	if err := k.Store.StartRollback(signer, as, &record, p.reopens); err != nil {
-		return err
-	}
-	name := fmt.Sprintf("%s/rollback-%d-", p.RunID, record.ID)
-	err = k.Checkout.Keep(name+"before", p.Now)
-	if err == nil {
-		p.Spared, err = k.Checkout.Restore(p.Target, changes)
-	}
-	if err != nil {
-		return fmt.Errorf("the rollback stopped part-way, and can be undone: %w", err)
-	}
-	after, err := k.Checkout.Capture(slices.Clone(record.Files)...)
-	if err != nil {
-		return err
-	}
-	record.After = string(after.Whole)
-	return cmp.Or(k.Checkout.Keep(name+"after", after.Whole), k.Store.EndRollback(record))
 }

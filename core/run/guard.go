@@ -115,11 +115,7 @@ func (a *attempt) beforeWork() (_ repo.Snapshot, err error) {
 	case scope != nil:
 		return a.site.Checkout.FilesOf(scope.From)
 	case t != nil:
-		fork, err := t.Fork()
-		if err != nil {
-			return "", err
-		}
-		return t.Checkout.FilesOf(fork)
+		return t.BaseFiles()
 	case a.base != "" || a.turn.stage != stage.Apply && a.turn.stage != stage.Verify:
 		return a.base, nil
 	case a.before.Whole != "" && a.change.Tasks.Done() > 0: // the files already hold some of the work

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"specdeck/core/fault"
@@ -27,16 +28,25 @@ func (a *attempt) deliver(ctx context.Context, perform func(context.Context) (st
 	if !is {
 		return verdict{summary: said}, err
 	}
-	m := HitchMatter(a.site.Tree.Worktree, held.Hitch)
-	v, reason := verdict{summary: "it has not landed", objections: []string{m.Summary}}, "it has not landed, as "+m.String()
+	v := verdict{summary: "it has not landed", objections: []string{held.Summary}, handOver: a.handOverHeld(err)}
 	if held.Kind == store.StaleDelta {
 		v.objections = append(v.objections, held.Items...)
-		for _, item := range phrase.Few(held.Items, 5) {
-			reason += "\n- " + item
-		}
 	}
-	v.handOver = handOver(m.Kind, reason)
 	return v, nil
+}
+
+// handOverHeld makes a run's ending of a hitch, and leaves any other error as it is.
+func (r *Run) handOverHeld(err error) error {
+	held, is := errors.AsType[*land.HeldError](err)
+	if !is {
+		return err
+	}
+	m := HitchMatter(r.site.Tree.Worktree, held.Hitch)
+	reason := "it has not landed, as " + m.String()
+	if held.Kind == store.StaleDelta {
+		reason += "\n- " + strings.Join(phrase.Few(held.Items, 5), "\n- ")
+	}
+	return handOver(m.Kind, reason)
 }
 
 func (a *attempt) land(ctx context.Context) (string, error) {

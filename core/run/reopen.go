@@ -1,8 +1,10 @@
 package run
 
 import (
+	"errors"
 	"strings"
 
+	"specdeck/core/land"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -13,11 +15,21 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	if err := l.Recover(); err != nil {
 		return first, err
 	}
+	commit := t.Checkout.Tip(t.Base)
+	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {
+		commit = hitch.Against // the remote's
+	}
+	err := l.CheckDelta(commit)
+	if held, is := errors.AsType[*land.HeldError](err); is && hitch.Kind == store.StaleDelta {
+		hitch = held.Hitch
+	} else if err != nil {
+		return first, r.handOverHeld(err)
+	}
 	if err := r.site.Store.Record(r.person.Key, r.entry(store.ChangeReopened, first.stage, hitch.Summary)); err != nil {
 		return first, err
 	}
 	if err := l.Reopen(); err != nil {
-		return first, err
+		return first, r.handOverHeld(err)
 	}
 	t.Hitch, t.Reviewed = nil, false
 	if err := l.Grove.Save(t); err != nil {
@@ -25,10 +37,6 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	}
 	if hitch.Kind == store.StaleDelta {
 		first.hitch = "Its landing was held: " + strings.Join(hitch.Items, "; ")
-	}
-	commit := t.Checkout.Tip(t.Base)
-	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {
-		commit = hitch.Against // the remote's
 	}
 	if err := l.CatchUp(commit); err != nil {
 		return first, err

@@ -16,7 +16,11 @@ import (
 
 // Keeper restores files here.
 func (s Site) Keeper() rollback.Keeper {
-	return rollback.Keeper{Root: s.Root, Checkout: s.Checkout, Store: s.Store}
+	keeper := rollback.Keeper{Root: s.Root, Checkout: s.Checkout, Store: s.Store}
+	if s.Tree != nil && s.Review == nil {
+		keeper.Base = s.Tree.BaseFiles
+	}
+	return keeper
 }
 
 // Undo takes back what the guard caught. The caller keeps agents away. as gives the actor of the audit entry.

@@ -37,6 +37,15 @@ func (t Tree) Unsettled() []string {
 	})
 }
 
+// NoteRollback takes account of restored files: they are not those that a review passed, and may be in conflict again.
+func (g Grove) NoteRollback(t *Tree, restored []string) error {
+	t.Reviewed = false
+	if marked := t.Marked(restored); len(marked) > 0 && t.Brought != "" && t.Checkout.MergeHead() == "" {
+		t.Leave(marked)
+	}
+	return g.Save(t)
+}
+
 // Marked returns those of these paths from the top that hold both of git's conflict marks.
 func (t Tree) Marked(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return t.marks(name) < 2 })

@@ -210,6 +210,15 @@ func (t Tree) Fork() (string, error) {
 	return fork, err
 }
 
+// BaseFiles are those of its Fork.
+func (t Tree) BaseFiles() (repo.Snapshot, error) {
+	fork, err := t.Fork()
+	if err != nil {
+		return "", err
+	}
+	return t.Checkout.FilesOf(fork)
+}
+
 // MidLanding reports whether a landing is in the middle of its merge, or was killed there. The files then say nothing of the change.
 func (t Tree) MidLanding() bool {
 	return t.Merging != "" && t.Checkout.MergeHead() == t.Merging && t.archivedAtHead()

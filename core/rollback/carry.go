@@ -1,0 +1,55 @@
+package rollback
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"specdeck/core/fault"
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+// Carry records a plan and carries it out. as gives the actor of the audit entry.
+func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
+	if later := p.EditedLater(); len(later) > 0 && !overwrite {
+		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then tick the box that allows that, or add --overwrite", phrase.List(later, "and"))
+	}
+	if len(p.Files) == 0 {
+		return nil
+	}
+	changes := make([]repo.FileChange, len(p.Files))
+	for i, f := range p.Files {
+		changes[i] = f.FileChange
+	}
+	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: p.Paths(), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
+	record.Purpose, record.Undoes, record.Base = p.Purpose, p.undoes, string(p.base)
+	open, err := k.Store.OpenHolds()
+	if err != nil {
+		return err
+	}
+	for _, h := range open {
+		if h.Workdir == k.Checkout.Dir && p.touches(h) {
+			record.Holds = append(record.Holds, h.ID)
+		}
+	}
+	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(record.Files, "and")
+	if err := k.Store.StartRollback(signer, as, &record, p.reopens); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%s/rollback-%d-", p.RunID, record.ID)
+	err = k.Checkout.Keep(name+"before", p.Now)
+	if err == nil {
+		p.Spared, err = k.Checkout.Restore(p.Target, changes)
+	}
+	if err != nil {
+		return fmt.Errorf("the rollback stopped part-way, and can be undone: %w", err)
+	}
+	after, err := k.Checkout.Capture(slices.Clone(record.Files)...)
+	if err != nil {
+		return err
+	}
+	record.After = string(after.Whole)
+	return cmp.Or(k.Checkout.Keep(name+"after", after.Whole), k.Store.EndRollback(record))
+}

@@ -1,0 +1,99 @@
+package rollback
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"specdeck/core/fault"
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+// span is one stretch in which files changed, and which of them count.
+type span struct {
+	before, after repo.Snapshot
+	counts        func(path string) bool
+	// late is set where its end was seen only after a kill, so that it may hold anyone's edits.
+	late bool
+}
+
+// trail is what is known of one file through the spans.
+type trail struct {
+	first, last repo.Version
+	broken      bool // it changed between two of them
+}
+
+func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
+	if r.Workdir != k.Checkout.Dir {
+		return nil, fault.New(fault.Refused, "run %s worked in %s: roll it back from there, or with git if that worktree has landed", r.ID, r.Workdir)
+	}
+	trails, err := k.follow(spans)
+	if err != nil {
+		return nil, err
+	}
+	now, err := k.Checkout.Capture(slices.Collect(maps.Keys(trails))...)
+	if err != nil {
+		return nil, err
+	}
+	planned := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
+	changes, err := k.Checkout.Compare(planned.Target, planned.Now)
+	for _, c := range changes {
+		t := trails[c.Path]
+		if t == nil && c.Old == "" && inTheWay(c.Path, trails) {
+			t = &trail{broken: true}
+		}
+		if t != nil && !c.Nested() {
+			planned.Files = append(planned.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
+		}
+	}
+	return planned, err
+}
+
+// inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
+func inTheWay(name string, trails map[string]*trail) bool {
+	for other, t := range trails {
+		if t.first != "" && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
+			return true
+		}
+	}
+	return false
+}
+
+// follow takes a span whose end is unknown to last until now, and all that changed in it as doubtful.
+func (k Keeper) follow(spans []span) (map[string]*trail, error) {
+	trails := map[string]*trail{}
+	for _, s := range spans {
+		unended := s.after == ""
+		if unended {
+			now, err := k.Checkout.Capture()
+			if err != nil {
+				return nil, err
+			}
+			s.after = now.Whole
+		}
+		changes, err := k.Checkout.Compare(s.before, s.after)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if s.counts(c.Path) {
+				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
+				t.broken, t.last = t.broken || unended || s.late || t.last != c.Old, c.New
+				trails[c.Path] = t
+			}
+		}
+	}
+	return trails, nil
+}
+
+func actionOn(c repo.FileChange) string {
+	switch {
+	case c.Old == "":
+		return "delete"
+	case c.New == "":
+		return "bring back"
+	}
+	return "restore"
+}

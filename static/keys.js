@@ -77,4 +77,4 @@ if (editor) {
   if (!document.getElementById("refused")) goToLine(location.hash);
 }
 
-document.getElementById("edit-source")?.addEventListener("click", ({ target }) => (target.hash = location.hash));
+document.getElementById("edit-source")?.addEventListener("click", ({ target }) => (target.hash = document.querySelector(":target")?.closest("li")?.id ?? ""));

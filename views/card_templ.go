@@ -642,7 +642,7 @@ func cardState(c deck.Card) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case c.Landable():
+		case c.Landable() && !c.Blocked():
 			templ_7745c5c3_Err = state(good, "Ready to land").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

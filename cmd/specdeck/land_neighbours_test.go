@@ -131,3 +131,17 @@ func TestARollbackUndoesNothingThatTheBaseHasBroughtIn(t *testing.T) {
 	p.expect(0, "land", "second")
 	contains(t, p.read(cartSpec), "Coupon", "Gift")
 }
+
+func TestABranchIsNotReadyToLandOnceItsBlockerIsReverted(t *testing.T) {
+	p := newProject(t)
+	p.addChange("second", "blocked_by: [greet]\n")
+	p.finishAll("greet")
+	planned := p.head("main")
+	p.expect(0, "land", "greet")
+	p.finish("second")
+	contains(t, p.expect(0, "ready"), "ready-to-land")
+	p.git("revert", "--no-edit", planned+"..main")
+	ready := p.expect(0, "ready")
+	contains(t, ready, "waits for greet to land")
+	lacks(t, ready, "ready-to-land")
+}

@@ -59,7 +59,7 @@ func (c Card) Readiness() (Readiness, string) {
 		return IsBlocked, run.HitchMatter(c.Tree.Worktree, *hitch).String()
 	case c.Merged:
 		return IsLandable, MergedByHand
-	case c.Landable():
+	case c.Landable() && !c.Blocked():
 		return IsLandable, ""
 	case len(c.Rejected) > 0:
 		return IsBlocked, "it waits for " + phrase.List(c.Rejected, "and") + ", which was rejected and will never land"

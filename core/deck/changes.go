@@ -24,7 +24,15 @@ func (d *Deck) PlanArchive(name string, options openspec.ArchiveOptions) (*opens
 	if _, err := site.ClearForArchive(name, options); err != nil {
 		return nil, err
 	}
-	return site.Root.PlanArchive(name, options)
+	archival, err := site.Root.PlanArchive(name, options)
+	return withWarning(archival, site.VoidPass(name)), err
+}
+
+func withWarning(archival *openspec.ArchivePlan, warning string) *openspec.ArchivePlan {
+	if archival != nil && warning != "" {
+		archival.Warnings = append(archival.Warnings, warning)
+	}
+	return archival
 }
 
 // Archive merges a change into the specs and files it, on a person's word. In a worktree it commits that.
@@ -44,13 +52,15 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 		if err := site.Store.Record(clerk.Signer, entries...); err != nil {
 			return err
 		}
+		void := site.VoidPass(name)
 		err = site.Warden("").Vouch("", func() (err error) {
 			plan, err = clerk.Archive(name, options)
 			return err
 		})
-		if err != nil || site.Tree == nil {
+		if plan = withWarning(plan, void); err != nil || site.Tree == nil {
 			return err
 		}
+		site.Tree.Unverified = void != ""
 		return site.Grove().Seal(site.Tree)
 	})
 	return plan, err
@@ -69,6 +79,7 @@ func (c *Cockpit) readArchival(name string) (a ChangeDetail, err error) {
 		return a, err
 	}
 	a.Preview = a.site.Root.Preview(a.Change, a.site.History())
+	a.VoidPass = a.site.VoidPass(name)
 	a.Objections, err = a.site.ArchiveObjections(name)
 	return a, err
 }

@@ -89,6 +89,7 @@ type ChangeDetail struct {
 	Dossier
 	Issues     openspec.Issues
 	Objections []string // which hold an archive
+	VoidPass   string   // set for the form that archives it
 	Leftover   bool
 }
 

@@ -118,7 +118,7 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 		p.requireTasksDone()
 	}
 	if _, err := w.dir.Lstat(p.plan.Dir()); err == nil {
-		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists, as a change of this name was filed today; archive this one tomorrow, or rename that folder in your checkout, commit that, and merge it into any worktree")
+		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists, as a change of this name was filed today; if this is only a copy of that, delete it, and otherwise archive it tomorrow, or rename that folder in your checkout, commit that, and merge it into any worktree")
 	} else if !absent(err) {
 		p.refuse(CodeError, archiveDir, 0, "cannot be used: %v", cause(err))
 	}

@@ -4,6 +4,7 @@ package rollback
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -79,6 +80,9 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if k.wasRejected(r.Change) {
+		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return k.isOwn(r.Change, f.Path) })
+	}
 	answers := k.answersFile(r.Change)
 	if i := slices.IndexFunc(planned.Files, func(f File) bool { return f.Path == answers }); i >= 0 {
 		planned.Files, planned.AnswersKept = slices.Delete(planned.Files, i, i+1), answers
@@ -121,6 +125,14 @@ func (k Keeper) lacks(r store.Run, name stage.Name, has []stage.Name) error {
 		return cmp.Or(err, fault.New(fault.Refused, "run %s has no snapshot to go back to: those are made only in a git repository, and not by a landing. `specdeck status --all` lists the earlier runs", r.ID))
 	}
 	return cmp.Or(err, fault.New(fault.Invalid, "run %s has no stage %q to go back to: choose %s", r.ID, name, phrase.List(has, "or")))
+}
+
+// wasRejected reports whether a change's folder has been filed as such, so that bringing a part of it back would revive it.
+func (k Keeper) wasRejected(change string) bool {
+	_, fate := plan.Find(k.Root, change)
+	archived, _ := k.Root.Archived() // an archive that cannot be listed holds no rejection
+	filed, _ := plan.Filed(archived, change)
+	return errors.Is(fate, plan.ErrFiled) && filed.Rejected
 }
 
 // answersFile is where an active change keeps a person's answers, if it has any. They outlast the work that asked for them.

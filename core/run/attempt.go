@@ -54,14 +54,14 @@ func (v verdict) listObjections() string {
 // attempt is one try at one stage.
 type attempt struct {
 	*Run
-	turn       turn
-	step       Step
-	row        store.Attempt
-	change     *openspec.Change // as it was at the start
-	debt       debt
-	notes      string          // a person's, that still stand
-	unfinished []store.Attempt // the tries just before it that came to no verdict
-	afterVoid  bool            // the attempt before it was a pass that did not count
+	turn      turn
+	step      Step
+	row       store.Attempt
+	change    *openspec.Change // as it was at the start
+	debt      debt
+	notes     string // a person's, that still stand
+	earlier   Record
+	afterVoid bool // the attempt before it was a pass that did not count
 
 	spentBefore usage.Usage // by every earlier attempt at this change
 	clock       *clock
@@ -141,8 +141,9 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	a := &attempt{Run: r, turn: t, step: step, change: change, debt: Record(record).owed(t.stage), spentBefore: spent, row: store.Attempt{
 		RunID: r.ID(), Stage: t.stage, Number: r.attempts[t.stage], Agent: step.Agent, StartedAt: time.Now(), Task: r.preflight.Task,
 	}}
-	a.notes, a.unfinished = Record(record).standing(notes, t.stage), Record(record).unfinished(t.stage)
-	a.waiting, a.base = make(chan struct{}, 1), Record(record).base()
+	a.earlier = record
+	a.notes = a.earlier.standing(notes, t.stage)
+	a.waiting, a.base = make(chan struct{}, 1), a.earlier.base()
 	if a.row.Task != "" {
 		a.debt, a.notes = debt{}, "" // the rest of the work is not its business
 	}

@@ -60,6 +60,9 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	if here, err := s.appliedHere(change.Name); err != nil || !here {
 		return t, err
 	}
+	if !s.Checkout.Contains(s.Checkout.Tip(t.Base), "HEAD") && len(plan.TasksOf(change).ForAgents().Ticked()) > 0 {
+		return nil, fault.New(fault.Declined, "agents have worked on it in your checkout, and a worktree from %s would have its ticks without your checkout's commits: leave out --base, or go on in your checkout", t.Base)
+	}
 	left, err := s.look().leftBehind()
 	if len(left) > 0 {
 		return nil, fault.New(fault.Declined, "agents have worked on it in your checkout, and a worktree would lack what is uncommitted there (%s): commit that first, or go on in your checkout", phrase.List(phrase.Few(left, 3), "and"))

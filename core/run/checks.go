@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,10 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	checks, unknown := a.preflight.requiredChecks(a.change)
 	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
 		return j, nil, handOver("checks", "the work cannot be verified, as in this run "+lacking+". Then start it again")
+	}
+	if now, err := a.site.Settings(a.change); err == nil && !maps.Equal(now.Project.Checks, a.preflight.settings.Project.Checks) {
+		a.warn(a.turn.stage, "the checks in "+harness.ProjectFile+" have been edited, and this run keeps those that its preflight listed. For the new ones, stop it and run "+
+			phrase.Command("specdeck run %s --stage verify", a.change.Name))
 	}
 	litter := a.watchLitter(checks)
 	for _, c := range checks {

@@ -57,6 +57,20 @@ func (s Site) unsettled(change string) error {
 	return err
 }
 
+// VoidPass is a warning for an archive by hand, where verify has passed a change, and not as it is now. Otherwise it is empty.
+func (s Site) VoidPass(name string) string {
+	attempts, _ := s.Store.ChangeAttempts(name) // the archive meets any error again
+	change, _ := s.Root.Change(name)
+	if change == nil || !Record(attempts).EverPassed(stage.Verify) {
+		return ""
+	}
+	files, _ := s.Checkout.Fingerprint()
+	if Record(attempts).verdictOn(stage.Verify, func() string { return s.workHash(change, files) }) == store.Passed {
+		return ""
+	}
+	return "verify has not seen the files as they are now, which were edited after its pass"
+}
+
 // ArchiveObjections lists what verify has against a change, its open questions, and notes that no agent has acted on.
 func (s Site) ArchiveObjections(name string) ([]string, error) {
 	attempts, err := s.Store.ChangeAttempts(name)

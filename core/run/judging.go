@@ -75,6 +75,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
 	}
 	extra := briefExtra{PassedChecks: passes}
+	changed = a.sortOut(ctx, files.Whole, changed, &extra)
 	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
 		return verdict{}, err
 	}
@@ -185,10 +186,9 @@ func (a *attempt) withholdUnveiled(ctx context.Context, files []repo.FileChange)
 
 // diff returns as much of the work as fits a prompt, and the paths of the rest.
 func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (diff string, rest []string, err error) {
-	const mostFiles = 300
 	for i, f := range files {
 		var patch string
-		if i < mostFiles && len(diff) < maxDiff {
+		if i < mostNamed && len(diff) < maxDiff {
 			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f.Path); err != nil {
 				return "", nil, err
 			}
@@ -199,7 +199,7 @@ func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.File
 			diff += phrase.Plain(patch) + "\n"
 		}
 	}
-	return diff, phrase.Few(rest, mostFiles), nil
+	return diff, phrase.Few(rest, mostNamed), nil
 }
 
 // report has the agent judge. A missing or malformed report is asked for once more, and never counts as a pass.

@@ -71,6 +71,9 @@ type briefExtra struct {
 	Diff         string
 	Unveiled     []string // that git used to ignore
 	ChangedFiles []string // those that Diff has no room for
+	InBase       []string // work that a worktree's base has already
+	NotApplied   []string // in the diff, and by no apply
+	NoDiff       bool
 	PassedChecks []string
 	TasksOnly    bool   // quality has reviewers of its own
 	Dimension    string // or this is one of them

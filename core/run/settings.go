@@ -65,7 +65,22 @@ func (s Site) exemptions() ([]harness.Exemption, error) {
 		brought := func(e harness.Exemption) bool { return slices.Contains(after, e) && !slices.Contains(before, e) }
 		all, own = slices.DeleteFunc(all, brought), slices.DeleteFunc(own, brought)
 	}
-	return append(all, slices.DeleteFunc(own, func(e harness.Exemption) bool { return slices.Contains(all, e) })...), err
+	own = slices.DeleteFunc(own, func(e harness.Exemption) bool { return slices.Contains(all, e) })
+	return append(all, s.notWithdrawn(own)...), err
+}
+
+// notWithdrawn takes a branch's exemptions that the user's checkout lacks, and drops those that it had from a base that has given them up.
+func (s Site) notWithdrawn(own []harness.Exemption) []harness.Exemption {
+	if len(own) == 0 || s.Review != nil || !s.Tree.Exists() {
+		return own
+	}
+	fork, _ := s.Tree.Fork() // a base that is gone has withdrawn nothing
+	inherited, home := s.exemptionsAt(fork), s.Home().Checkout
+	var kept []harness.Exemption
+	if home.Branch() != s.Tree.Base {
+		kept = s.exemptionsAt(home.Tip(s.Tree.Base))
+	}
+	return slices.DeleteFunc(own, func(e harness.Exemption) bool { return slices.Contains(inherited, e) && !slices.Contains(kept, e) })
 }
 
 // committedFiles takes a file that git cannot give for one that the commit lacks.

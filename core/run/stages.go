@@ -91,7 +91,7 @@ func (a *attempt) owesAnEdit() bool {
 		return repo.Paths(files)
 	}
 	concerns, answers := a.site.Keeper().Concerns(a.change.Name), path.Join(a.site.Checkout.Prefix, plan.DecisionsFile(a.change.Dir))
-	return !slices.ContainsFunc(a.unfinished, func(try store.Attempt) bool {
+	return !slices.ContainsFunc(a.earlier.unfinished(a.turn.stage), func(try store.Attempt) bool {
 		remaining := edited(try.Before, a.row.Before)
 		return slices.ContainsFunc(edited(try.Before, try.After), func(name string) bool {
 			return concerns(name) && name != answers && slices.Contains(remaining, name)
@@ -188,7 +188,6 @@ func (a *attempt) work(ctx context.Context) (*call, *openspec.Change, error) {
 }
 
 // changedSince takes a snapshot, and lists what differs from an earlier one outside openspec/changes.
-// A file that was copied into a worktree is no part of the work, and may hold a secret.
 func (a *attempt) changedSince(ctx context.Context, earlier repo.Snapshot) (repo.State, []repo.FileChange, error) {
 	checkout := a.site.Checkout.Until(ctx)
 	now, err := checkout.Capture()
@@ -196,10 +195,15 @@ func (a *attempt) changedSince(ctx context.Context, earlier repo.Snapshot) (repo
 		return now, nil, err
 	}
 	files, err := checkout.Compare(earlier, now.Whole)
-	changes := path.Join(checkout.Prefix, openspec.ChangesDir) + "/"
-	return now, slices.DeleteFunc(files, func(f repo.FileChange) bool {
+	return now, a.ofTheWork(files), err
+}
+
+// ofTheWork drops the changes' documents, and a file that was copied into a worktree, which may hold a secret.
+func (a *attempt) ofTheWork(files []repo.FileChange) []repo.FileChange {
+	changes := path.Join(a.site.Checkout.Prefix, openspec.ChangesDir) + "/"
+	return slices.DeleteFunc(files, func(f repo.FileChange) bool {
 		return strings.HasPrefix(f.Path, changes) || a.site.Tree != nil && a.site.Tree.Copied[f.Path] != ""
-	}), err
+	})
 }
 
 func (a *attempt) untick(action store.Action, tasks plan.Tasks, why string) error {

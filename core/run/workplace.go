@@ -143,6 +143,7 @@ func (r *Run) commit(done stage.Name) error {
 	}
 	if t.Leave(nil); done == stage.Archive {
 		t.MarkSealed()
+		t.Unverified = false
 	}
 	return r.site.Grove().Save(t)
 }

@@ -24,12 +24,13 @@ type Worktree struct {
 	Copied map[string]string   `json:"copied,omitempty"` // a digest for each ignored file that it was given
 	Setup  string              `json:"setup,omitempty"`  // the command that last passed there
 
-	Namesakes []string `json:"namesakes,omitempty"` // the archive's folders of earlier changes of its name
-	From      string   `json:"from,omitempty"`      // the newest commit of the base that it is known to build on
-	Sealed    string   `json:"sealed,omitempty"`    // the commit of its archive
-	SealedAs  string   `json:"sealedAs,omitempty"`  // its folder in the archive
-	Landed    string   `json:"landed,omitempty"`    // its commit at a landing after which it was kept
-	LandedAs  string   `json:"landedAs,omitempty"`  // the base's commit then, which after a squash does not lead to Landed
+	Namesakes  []string `json:"namesakes,omitempty"`  // the archive's folders of earlier changes of its name
+	From       string   `json:"from,omitempty"`       // the newest commit of the base that it is known to build on
+	Sealed     string   `json:"sealed,omitempty"`     // the commit of its archive
+	SealedAs   string   `json:"sealedAs,omitempty"`   // its folder in the archive
+	Unverified bool     `json:"unverified,omitempty"` // it was archived by hand, after edits that voided its pass
+	Landed     string   `json:"landed,omitempty"`     // its commit at a landing after which it was kept
+	LandedAs   string   `json:"landedAs,omitempty"`   // the base's commit then, which after a squash does not lead to Landed
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.
 	Advancing string `json:"advancing,omitempty"` // the commit that the base is moved to
 	Removing  string `json:"removing,omitempty"`  // its commit, as it is removed

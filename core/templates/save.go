@@ -117,7 +117,7 @@ func reusable(root openspec.Root, from *openspec.Change) ([]File, error) {
 	)
 	for i, file := range files {
 		if file.Path == tasksFile || slices.Contains(from.TaskFiles, from.Dir+"/"+file.Path) {
-			file.Text = reopen(file.Text)
+			file.Text = openspec.Reopened(file.Text)
 		}
 		files[i].Text = ownFolder.Replace(file.Text)
 	}

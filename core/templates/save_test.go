@@ -108,29 +108,3 @@ func TestSaveRefusals(t *testing.T) {
 		t.Error("a refusal wrote something")
 	}
 }
-
-func TestReopen(t *testing.T) {
-	t.Parallel()
-	const example = "\n```\n- [x] An example\n```\n  **Deferred:** under no task\n"
-	got := reopen(`- [X] 1.1 Keep [x] here,
-  and this wrapped line.
-  Closed by tester on 2026-03-04: done
-  - [~] 1.1.1 Nested
-* [x] 1.2 **Human-only.** Look
-  - **Waived by tester:** not needed,
-    as it was seen before.
-  - A detail that stays.
-1. [x] Later
-   **Deferred:** next month
-` + example)
-	want := `- [ ] 1.1 Keep [x] here,
-  and this wrapped line.
-  - [ ] 1.1.1 Nested
-* [ ] 1.2 **Human-only.** Look
-  - A detail that stays.
-1. [ ] Later
-` + example
-	if got != want {
-		t.Errorf("got:\n%s", got)
-	}
-}

@@ -27,15 +27,16 @@ func (t Tree) ownFolder() string {
 	return openspec.ChangeDir(t.Name)
 }
 
-// edited lists the files that are neither as they were left nor as the branch has them, and those of had that have been
+// edited lists the files that are neither as they were left nor as the branch has them, ticks apart, and those of had that have been
 // deleted from a copy that is still there.
 func (t Tree) edited(files digests, had iter.Seq[string]) (names []string) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(files)), had)))) {
-		own, err := digestOf(filepath.Join(t.Root.Path, t.ownFolder(), name))
+		file := filepath.Join(t.Root.Path, t.ownFolder(), name)
+		own, err := digestOf(file)
 		if err != nil {
 			own = ""
 		}
-		if len(files) > 0 && own != files[name] && !slices.Contains(t.Left[name], files[name]) {
+		if len(files) > 0 && own != files[name] && !slices.Contains(t.Left[name], files[name]) && (own == "" || openDigestOf(file) != files[name]) {
 			names = append(names, path.Join(openspec.ChangeDir(t.Name), name))
 		}
 	}

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
+
+	"specdeck/core/openspec"
 )
 
 // digests has a digest for each file below a folder, by its slash path from there.
@@ -36,7 +38,17 @@ func digestOf(file string) (string, error) {
 		return "link " + target, nil
 	}
 	data, err := os.ReadFile(file)
-	return fmt.Sprintf("%x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))), err
+	return digest(string(data)), err
+}
+
+// openDigestOf is the digest that a file had before any task in it was closed.
+func openDigestOf(file string) string {
+	data, _ := os.ReadFile(file) // digestOf reports that
+	return digest(openspec.Reopened(string(data)))
+}
+
+func digest(text string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n"))))
 }
 
 // copyFile keeps a link a link, and writes nowhere outside to.

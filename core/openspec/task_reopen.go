@@ -1,11 +1,9 @@
-package templates
+package openspec
 
 import (
 	"regexp"
 	"strings"
 	"sync"
-
-	"specdeck/core/openspec"
 )
 
 // closingNote matches what specdeck and Workbench write under a task to close it.
@@ -13,13 +11,11 @@ var closingNote = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\s+([-*+>]\s+)?(closed by .+ on \d{4}-\d\d-\d\d:|\*\*waived by |\*\*deferred:\*\*)`)
 })
 
-var listItem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*([-*+]|\d+[.)])\s`) })
-
-// reopen empties every task's box, and drops the notes that closed a task.
-func reopen(text string) string {
+// Reopened empties every task's box, and drops the notes that closed a task.
+func Reopened(text string) string {
 	lines := strings.Split(text, "\n")
 	underTask := make([]bool, len(lines))
-	for _, task := range openspec.ParseTasks(tasksFile, text) {
+	for _, task := range ParseTasks("", text) {
 		if task.Inert {
 			continue // an example, which nobody would tick again
 		}
@@ -35,7 +31,7 @@ func reopen(text string) string {
 	var kept []string
 	inNote := false
 	for i, line := range lines {
-		wraps := inNote && strings.TrimSpace(line) != "" && !listItem().MatchString(line)
+		wraps := inNote && !blank(line) && !isListItem(line)
 		if inNote = underTask[i] && (wraps || closingNote().MatchString(line)); !inNote {
 			kept = append(kept, line)
 		}

@@ -1,0 +1,74 @@
+package run
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/stage"
+)
+
+// mostNamed bounds a prompt's list of files.
+const mostNamed = 300
+
+// applied lists the files that the change's applies have edited, and that are still not as they were before the first.
+// It reports false where no snapshot tells.
+func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names []string, known bool) {
+	checkout, edited := a.site.Checkout.Until(ctx), map[string]bool{}
+	var first repo.Snapshot
+	for _, try := range a.earlier {
+		if try.Stage != stage.Apply || try.Before == "" {
+			continue
+		}
+		files, err := checkout.Compare(repo.Snapshot(try.Before), repo.Snapshot(try.After))
+		if err != nil {
+			return nil, false
+		}
+		if first == "" {
+			first = repo.Snapshot(try.Before)
+		}
+		for _, f := range a.ofTheWork(files) {
+			edited[f.Path] = true
+		}
+	}
+	remaining, err := checkout.Compare(first, now)
+	for _, f := range remaining {
+		if edited[f.Path] {
+			names = append(names, f.Path)
+		}
+	}
+	return names, first != "" && err == nil
+}
+
+// sortOut tells a reviewer where a diff and the agents' work differ, and puts that work first, as a prompt may not hold all.
+// A worktree's base may have some of the work already, and the user's checkout holds whatever else was done there.
+func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo.FileChange, extra *briefExtra) []repo.FileChange {
+	if a.site.Review != nil || now == "" {
+		return changed
+	}
+	applied, known := a.applied(ctx, now)
+	outside := map[string]bool{}
+	for _, name := range applied {
+		outside[name] = true
+	}
+	var own, others []repo.FileChange
+	for _, f := range changed {
+		if outside[f.Path] {
+			own = append(own, f)
+		} else {
+			others = append(others, f)
+		}
+		delete(outside, f.Path)
+	}
+	if a.site.Tree != nil {
+		extra.InBase = phrase.Few(slices.Sorted(maps.Keys(outside)), mostNamed)
+	} else if known {
+		extra.NotApplied = phrase.Few(repo.Paths(others), mostNamed)
+	}
+	if extra.NoDiff = len(changed)+len(extra.InBase) == 0; extra.NoDiff {
+		a.note(stage.Verify, "No file outside openspec/changes differs from before the work, so the reviewer has no diff to go by.")
+	}
+	return append(own, others...)
+}

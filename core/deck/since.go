@@ -28,7 +28,7 @@ func since(r store.Run, last *store.Rollback) string {
 	case last == nil || !last.At.After(r.Ending.At):
 		return ""
 	case last.After == "":
-		return "A rollback has begun since, and has not finished."
+		return "A rollback has begun since, and has not finished: `specdeck rollback " + r.ID + " --undo` takes it back."
 	}
 	return "Since then: " + last.Detail + "."
 }

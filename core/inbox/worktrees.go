@@ -30,6 +30,7 @@ func (d Desk) AddWorktree(ctx context.Context, name string, wish worktree.Wish, 
 		return nil, err
 	}
 	defer lease.Release()
+	d.Site.Grove().FinishRemoval(name) // or the discarded commits would come back
 	site, change, err := d.Site.Read(name)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,9 @@ func (d Desk) RemoveWorktree(name string, discard bool) (string, error) {
 	defer lease.Release()
 	grove := d.Site.Grove()
 	t, err := grove.Find(name)
-	if t == nil {
+	if t == nil && grove.FinishRemoval(name) {
+		return "The worktree of " + name + " is removed.", nil
+	} else if t == nil {
 		return "", cmp.Or(err, fault.New(fault.NotFound, "%s has no worktree: `specdeck worktree list` shows those that there are", name))
 	}
 	if _, filed := t.Filed(); filed && grove.Checkout.Contains(grove.Checkout.Tip(t.Base), t.Head) { // it was merged by hand

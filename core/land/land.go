@@ -77,10 +77,10 @@ func (l Lander) Prepare() error {
 	return l.Grove.Save(t)
 }
 
-// Recover undoes the merge of a landing that was killed, and first keeps whatever has been done in the worktree since.
+// Recover undoes a merge or a reopening that was cut short, and first keeps whatever has been done in the worktree since.
 func (l Lander) Recover() error {
 	t := l.Tree
-	if t.Merging != "" && t.Checkout.MergeHead() == t.Merging {
+	if t.Unsteady() {
 		state, err := t.Checkout.Capture()
 		if err != nil {
 			return err
@@ -89,9 +89,13 @@ func (l Lander) Recover() error {
 		if err != nil {
 			return err
 		}
-		l.Say("The merge that an earlier landing left is undone. The files as they were are kept as " + ref + ".")
+		what := "merge that an earlier landing"
+		if t.MidReopening() {
+			what = "reopening that an earlier run"
+		}
+		l.Say("The " + what + " left is undone. The files as they were are kept as " + ref + ".")
 	}
-	return l.backOut()
+	return cmp.Or(l.refile(), l.backOut())
 }
 
 // backOut undoes a merge that a landing began, and did not commit.
@@ -100,7 +104,7 @@ func (l Lander) backOut() error {
 	if t.Merging == "" {
 		return nil
 	}
-	if t.Checkout.MergeHead() == t.Merging {
+	if t.MidMerge() {
 		if err := t.Checkout.AbortMerge(); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,17 +31,45 @@ func (l Lander) Reopen() error {
 		return l.Hold(store.InTheWay, "", fmt.Sprintf("it cannot be reopened, as %s holds an edit beside the delta's, which that would lose: run %s in %s, and settle it there",
 			openspec.SpecPath(byHand[0].ID), phrase.Command("git merge %s", t.Base), t.Path))
 	}
-	// The folder moves first: after a kill, specs that are still merged only make the next archive find less to do.
-	if err := t.Root.Unfile(filed); err != nil {
+	if err := t.Commit("work so far"); err != nil { // so that a reset loses nothing
 		return err
 	}
-	for _, spec := range exact {
-		if err := t.Checkout.Take(fork, openspec.SpecPath(spec.ID)); err != nil {
+	t.Reopening, t.ReopeningAs = t.Head, filed.Folder
+	if err := l.Grove.Save(t); err != nil {
+		return err
+	}
+	err = t.Root.Unfile(filed)
+	for i := 0; i < len(exact) && err == nil; i++ {
+		err = t.Checkout.Take(fork, openspec.SpecPath(exact[i].ID))
+	}
+	if err == nil {
+		err = t.Commit("reopen")
+	}
+	if err == nil {
+		t.Sealed, t.SealedAs = "", ""
+	}
+	return cmp.Or(err, l.refile())
+}
+
+// refile undoes a reopening that was not committed: a run would take its half-restored specs for work.
+func (l Lander) refile() error {
+	t := l.Tree
+	if t.Reopening == "" {
+		return nil
+	}
+	if t.MidReopening() {
+		active, filed := filepath.Join(t.Root.Path, openspec.ChangeDir(t.Name)), openspec.Filed(t.ReopeningAs).Dir()
+		if t.Lacks(filed) { // moved, and not restored by git, which would leave its ignored files behind
+			if err := os.Rename(active, filepath.Join(t.Root.Path, filed)); err != nil {
+				return fmt.Errorf("put %s back in the archive: %w", t.Name, err)
+			}
+		}
+		if err := t.Checkout.AbortMerge(); err != nil {
 			return err
 		}
 	}
-	t.Sealed, t.SealedAs = "", ""
-	return t.Commit("reopen")
+	t.Reopening, t.ReopeningAs = "", ""
+	return l.Grove.Save(t)
 }
 
 // merged is archivedSpecs for the deltas as they were archived, and for a spec that has been edited to match, as they are now.

@@ -25,16 +25,23 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 	}
 	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: p.Paths(), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
 	record.Purpose, record.Undoes, record.Base = p.Purpose, p.undoes, string(p.base)
+	record.Target = string(p.Target)
+	earlier, earlierErr := k.Store.Rollbacks(p.RunID)
 	open, err := k.Store.OpenHolds()
-	if err != nil {
+	if err := cmp.Or(earlierErr, err); err != nil {
 		return err
+	}
+	if n := len(earlier); n > 0 && earlier[n-1].After == "" && !p.undoes { // it finishes that one, and is undone with it
+		cut := earlier[n-1]
+		record.Before, record.Holds = cut.Before, cut.Holds
+		record.Files = slices.Compact(slices.Sorted(slices.Values(append(cut.Files, record.Files...))))
 	}
 	for _, h := range open {
 		if h.Workdir == k.Checkout.Dir && p.touches(h) {
 			record.Holds = append(record.Holds, h.ID)
 		}
 	}
-	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(record.Files, "and")
+	as.Action, as.RunID, as.Detail = store.RolledBack, p.RunID, record.Detail+": "+phrase.List(p.Paths(), "and")
 	if err := k.Store.StartRollback(signer, as, &record, p.reopens); err != nil {
 		return err
 	}
@@ -44,7 +51,7 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 		p.Spared, err = k.Checkout.Restore(p.Target, changes)
 	}
 	if err != nil {
-		return fmt.Errorf("the rollback stopped part-way, and can be undone: %w", err)
+		return fmt.Errorf("the rollback stopped part-way, and `specdeck rollback %s --undo` takes it back: %w", p.RunID, err)
 	}
 	after, err := k.Checkout.Capture(slices.Clone(record.Files)...)
 	if err != nil {

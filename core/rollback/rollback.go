@@ -213,6 +213,11 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if last.After == "" && last.Target != "" {
+		if err := k.excuseOwnEdits(planned, repo.Snapshot(last.Target)); err != nil {
+			return nil, err
+		}
+	}
 	holds, err := k.Store.FindHolds(last.Holds)
 	planned.undoes = true
 	for _, h := range holds {
@@ -221,6 +226,16 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 		}
 	}
 	return planned, cmp.Or(err, k.spareBase(r, planned, repo.Snapshot(last.Base)))
+}
+
+// excuseOwnEdits takes a file that is gone, or as a cut rollback was to leave it, for that rollback's doing.
+func (k Keeper) excuseOwnEdits(p *Plan, target repo.Snapshot) error {
+	differing, err := k.Checkout.Compare(target, p.Now)
+	others := repo.Paths(differing)
+	for i, f := range p.Files {
+		p.Files[i].EditedLater = f.New != "" && slices.Contains(others, f.Path)
+	}
+	return err
 }
 
 func (p *Plan) touches(h store.Hold) bool {

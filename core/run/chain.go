@@ -60,7 +60,8 @@ func (r *Run) first(ctx context.Context) (turn, error) {
 	p, first := r.preflight, turn{stage: r.preflight.Entry}
 	if t := r.site.Tree; t != nil {
 		r.note("", "It works in %s.", t.Describe())
-		if err := r.undoKilledMerge(); err != nil {
+		var err error
+		if first, err = r.steady(first); err != nil {
 			return first, err
 		}
 		if first.stage.Delivers() {

@@ -129,7 +129,7 @@ func (r *Run) reconsider(next turn) (turn, error) {
 	}
 	standing, err := r.standing()
 	if err == nil && standing.Next != next.stage {
-		r.note(next.stage, "Files changed during the pause, so %s comes next: %s.", standing.Next, standing.Why)
+		r.note(next.stage, "Files have changed meanwhile, so %s comes next: %s.", standing.Next, standing.Why)
 		next.stage = standing.Next
 		clear(r.attempts)
 	}

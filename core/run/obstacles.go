@@ -168,7 +168,7 @@ func (s Site) specsLeftOut(change *openspec.Change) error {
 func (s Site) Obstacle(change *openspec.Change) string {
 	if t := s.Tree; t != nil && t.Missing {
 		return t.Fault().Error()
-	} else if t != nil && t.Start != "" && s.Review == nil && (len(change.Files) == 0 || t.Lacks(change.Dir)) {
+	} else if t != nil && t.Start != "" && s.Review == nil && t.Exists() && !t.Unsteady() && (len(change.Files) == 0 || t.Lacks(change.Dir)) {
 		return "its worktree no longer holds it: restore its folder with git in " + t.Path + ", or run " + phrase.Command("specdeck worktree remove %s", t.Name)
 	}
 	if len(change.Nested) > 0 {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 
 	"specdeck/core/fault"
 	"specdeck/core/land"
 	"specdeck/core/parallel"
 	"specdeck/core/phrase"
+	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
@@ -51,15 +53,21 @@ func (r *Run) occupy() (err error) {
 	return err
 }
 
-// undoKilledMerge comes before the change is read, as the merge of a landing moves its folders about.
-func (r *Run) undoKilledMerge() (err error) {
-	if !r.site.Tree.MidLanding() {
-		return nil
+// steady puts right a merge or a reopening that was cut short, and returns the turn that the files then call for.
+// It comes before the change is read, as both move its folders about.
+func (r *Run) steady(first turn) (_ turn, err error) {
+	switch t := r.site.Tree; {
+	case t.MidLanding():
+		if err = r.lander().Recover(); err == nil && first.stage.Delivers() {
+			r.subject, err = r.site.Subject()
+		}
+	case t.MidMerge():
+		if err = r.lander().CatchUp(t.Merging); err == nil {
+			first.derived = r.preflight.choice.Stage == "" || len(t.Unresolved()) > 0
+			return r.reconsider(first)
+		}
 	}
-	if err = r.lander().Recover(); err == nil {
-		r.subject, err = r.site.Subject()
-	}
-	return err
+	return first, err
 }
 
 // patient returns a context that ends some time after ctx.
@@ -100,12 +108,34 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	if err := r.setUp(ctx, next); err != nil || t == nil || t.Branch == "" {
 		return err
 	}
-	if r.site.Review == nil || next == stage.Apply { // a review's verify commits none of it
+	repairs, err := r.hasLooseRepairs(next)
+	if err != nil {
+		return err
+	}
+	if r.site.Review == nil || next == stage.Apply || repairs { // a review's verify commits none of it
 		if err := t.CheckLitter(); err != nil {
 			return err
 		}
 	}
+	if repairs {
+		return r.commit(stage.Apply)
+	}
 	return r.rehearse(ctx, next)
+}
+
+// hasLooseRepairs reports whether a review is about to judge files that its branch lacks, as after a cut apply or a rollback.
+// What a check has left is untracked, and no repair.
+func (r *Run) hasLooseRepairs(next stage.Name) (bool, error) {
+	if r.site.Review == nil || next != stage.Verify {
+		return false, nil
+	}
+	attempts, err := r.site.Store.ChangeAttempts(r.record.Change)
+	if err != nil || !slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Stage == stage.Apply }) {
+		return false, err
+	}
+	edits, err := r.site.Checkout.Edits()
+	justApplied := attempts[len(attempts)-1].Stage == stage.Apply
+	return slices.ContainsFunc(edits, func(e repo.Edit) bool { return justApplied || !e.Untracked }), err
 }
 
 // rehearse tries the repository's rules for commits once, after the setup and before any agent is paid.

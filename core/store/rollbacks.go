@@ -22,6 +22,7 @@ type RollbackFacts struct {
 	Purpose string `json:"purpose,omitempty"`
 	Undoes  bool   `json:"undoes,omitempty"` // the run's rollback before it
 	Base    string `json:"base,omitempty"`   // the files of its worktree's base at the time
+	Target  string `json:"target,omitempty"` // the files that it restores from
 	// Holds were open on its files, so that Before has what the guard caught.
 	Holds []int64 `json:"holds,omitempty"`
 }

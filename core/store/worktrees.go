@@ -32,8 +32,10 @@ type Worktree struct {
 	Landed     string   `json:"landed,omitempty"`     // its commit at a landing after which it was kept
 	LandedAs   string   `json:"landedAs,omitempty"`   // the base's commit then, which after a squash does not lead to Landed
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.
-	Advancing string `json:"advancing,omitempty"` // the commit that the base is moved to
-	Removing  string `json:"removing,omitempty"`  // its commit, as it is removed
+	Advancing   string `json:"advancing,omitempty"`   // the commit that the base is moved to
+	Removing    string `json:"removing,omitempty"`    // its commit, as it is removed
+	Reopening   string `json:"reopening,omitempty"`   // its commit, as the change is taken out of the archive
+	ReopeningAs string `json:"reopeningAs,omitempty"` // its folder there
 
 	Brought   string   `json:"brought,omitempty"`   // the last commit that specdeck set out to merge into it
 	Merging   string   `json:"merging,omitempty"`   // the one that a landing is in the middle of

@@ -188,10 +188,10 @@ func (t Tree) lastFiled() (openspec.Archived, bool) {
 	return filed, found && !filed.Rejected
 }
 
-// Lacks reports whether a folder of the workspace is gone, other than by a landing's merge.
+// Lacks reports whether a folder of the workspace is gone.
 func (t Tree) Lacks(dir string) bool {
 	_, err := os.Stat(filepath.Join(t.Root.Path, dir))
-	return errors.Is(err, fs.ErrNotExist) && !t.MidLanding()
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Fork is the newest commit of the base that the branch has, or is just merging.
@@ -219,10 +219,17 @@ func (t Tree) BaseFiles() (repo.Snapshot, error) {
 	return t.Checkout.FilesOf(fork)
 }
 
-// MidLanding reports whether a landing is in the middle of its merge, or was killed there. The files then say nothing of the change.
-func (t Tree) MidLanding() bool {
-	return t.Merging != "" && t.Checkout.MergeHead() == t.Merging && t.archivedAtHead()
-}
+// MidMerge reports whether specdeck is in the middle of merging the base in, or was killed there.
+func (t Tree) MidMerge() bool { return t.Merging != "" && t.Checkout.MergeHead() == t.Merging }
+
+// MidReopening is MidMerge for taking the change out of the archive.
+func (t Tree) MidReopening() bool { return t.Reopening != "" && t.Reopening == t.Head }
+
+// Unsteady reports either. The files then say nothing of the change.
+func (t Tree) Unsteady() bool { return t.MidMerge() || t.MidReopening() }
+
+// MidLanding reports whether it is unsteady, with the change archived in its last commit.
+func (t Tree) MidLanding() bool { return t.Unsteady() && t.archivedAtHead() }
 
 func (t Tree) archivedAtHead() bool {
 	archived, _ := ArchivedIn(t.Checkout, t.Head, t.Name) // a commit that cannot be read has nothing to land

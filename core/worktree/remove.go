@@ -160,22 +160,20 @@ func (g Grove) keepWorkbenchLog(t Tree) (string, error) {
 	return kept.Name(), errors.Join(err, kept.Sync(), kept.Close())
 }
 
-// FinishRemoval deletes the branch of a worktree whose removal was killed just after its folder had gone.
+// FinishRemoval deletes the branch of a worktree whose removal was cut short after its folder had gone, and reports whether it did.
 // It is best effort, as that removal had found nothing on the branch to lose.
-func (g Grove) FinishRemoval(name string) {
+func (g Grove) FinishRemoval(name string) bool {
 	records, _ := g.Store.Worktrees()
 	i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && r.Removing != "" && !exists(r.Path) })
 	if i < 0 {
-		return
+		return false
 	}
 	r := records[i]
 	linked, err := g.Checkout.Worktrees()
 	if err != nil || slices.ContainsFunc(linked, func(w repo.Worktree) bool { return w.Branch == r.Branch }) {
-		return
+		return false
 	}
-	if g.Checkout.Tip(r.Branch) == "" || g.Checkout.DeleteBranch(r.Branch, r.Removing) == nil {
-		_ = g.Store.ForgetWorktree(name)
-	}
+	return (g.Checkout.Tip(r.Branch) == "" || g.Checkout.DeleteBranch(r.Branch, r.Removing) == nil) && g.Store.ForgetWorktree(name) == nil
 }
 
 // rescue takes the copied files that have been edited too: the ref stays on this machine.
@@ -219,8 +217,11 @@ func (t Tree) checkTaken(files repo.Snapshot) error {
 
 // afterFailedRemoval says what is left to do where git has forgotten the worktree, and not deleted it.
 func (g Grove) afterFailedRemoval(t Tree, kept string) error {
-	if still, _ := g.Find(t.Name); still != nil || !exists(t.Path) {
+	if still, _ := g.Find(t.Name); still != nil {
 		return g.Save(&t)
+	}
+	if !exists(t.Path) {
+		return fmt.Errorf("its folder is gone, and its branch is left: run %s again.%s", phrase.Command("specdeck worktree remove %s", t.Name), kept)
 	}
 	return errors.New("git no longer knows the folder: delete " + t.Path + " yourself." + kept)
 }

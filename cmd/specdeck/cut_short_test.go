@@ -1,0 +1,102 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// gitOnce runs a script in place of the first git whose arguments match a pattern.
+func (p *project) gitOnce(pattern, script string) {
+	p.beforeGit(pattern, `if [ ! -e "$CTL/struck" ]; then : > "$CTL/struck"; `+script+`; exit 1; fi`)
+}
+
+var gitFaults = map[string]string{"a failure": "true", "a kill": "kill -9 $PPID"}
+
+// strike runs a command that gitOnce is to cut short.
+func (p *project) strike(args ...string) {
+	p.t.Helper()
+	out, err := p.command(binary, args...).CombinedOutput()
+	if _, missed := os.Stat(filepath.Join(p.ctl, "struck")); err == nil || missed != nil {
+		p.t.Fatalf("%v was not cut short:\n%s", args, out)
+	}
+}
+
+func TestAReopeningThatIsCutShortLosesNoSpec(t *testing.T) {
+	for name, fault := range gitFaults {
+		for step, pattern := range map[string]string{"removing": "*rm?-r?--force*specs/cart*", "restoring": "*restore?--source*", "committing": "*commit?--quiet*"} {
+			t.Run(name+" while "+step, func(t *testing.T) {
+				p := newProject(t).withCart()
+				p.cartChange("greet", "ADDED", requirement("Gift", "wrap a gift")+"## REMOVED Requirements\n\n"+removal("Size"))
+				p.finishAll("greet")
+				there := p.tree("greet")
+				there.write(there.filed("greet", "specs/cart/spec.md"), "## ADDED Requirements\n\n"+requirement("Coupon", "take a coupon"))
+				there.commit("Think again")
+				p.expect(1, "land", "greet")
+
+				p.gitOnce(pattern, fault)
+				p.strike("run", "greet", "--pause", "never")
+				p.run(0, "--land")
+				contains(t, p.read(cartSpec), "Hold what a visitor", "Total", "Size", "Coupon")
+				lacks(t, p.read(cartSpec), "Gift")
+			})
+		}
+	}
+}
+
+func TestAKillWhileTheBaseIsBroughtInSkipsNoConflict(t *testing.T) {
+	for step, pattern := range map[string]string{"listing the conflicts": "*--diff-filter=U*", "keeping its folder": "*restore?--source*changes/second"} {
+		t.Run(step, func(t *testing.T) {
+			p := newProject(t)
+			p.addChange("first", "")
+			p.addChange("second", "")
+			p.landInConflict()
+			p.gitOnce(pattern, gitFaults["a kill"])
+			p.strike("run", "second", "--pause", "never")
+			p.expect(0, "run", "second", "--pause", "never", "--land")
+			equal(t, "the code", p.read("shop.txt"), "both\n")
+		})
+	}
+}
+
+func TestARepairWhoseCommitWasRefusedIsCommittedBeforeItPasses(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.when("apply", `echo 'echo $(($2 + $1))' > sum.sh; echo tested > sum.txt`)
+	p.preCommit(`[ -e "$CTL/allowed" ]`)
+	_ = p.command(binary, "review", "--base", "main", "--fix").Run() // its ending is read next
+	name := p.ended("failed").ChangeName
+	p.release("allowed")
+	contains(t, p.expect(0, "run", name), "ready to land")
+	p.expect(0, "land", name)
+	equal(t, "the repair", p.read("sum.sh")+p.read("sum.txt"), "echo $(($2 + $1))\ntested\n")
+}
+
+func TestARollbackThatIsCutShortCanBeUndoneWhole(t *testing.T) {
+	for name, fault := range gitFaults {
+		for then, retries := range map[string]bool{"at once": false, "after a second try": true} {
+			t.Run(name+", "+then, func(t *testing.T) {
+				p := appliedProject(t, rewrites)
+				_, last := p.run(0)
+				done := p.gitState()
+				p.gitOnce("*checkout-index*", fault)
+				p.strike("rollback", "greet", "--to", "apply")
+				contains(t, p.expect(0, "status"), "`specdeck rollback "+last.RunID+" --undo`")
+				if retries {
+					p.expect(0, "rollback", "greet", "--to", "apply", "--overwrite")
+				}
+				p.expect(0, "rollback", "greet", "--undo")
+				equal(t, "the state", p.gitState(), done)
+			})
+		}
+	}
+}
+
+func TestARemovalThatLeftItsBranchIsFinishedByTheNext(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.gitOnce("*update-ref?-d*", gitFaults["a failure"])
+	contains(t, p.expect(2, "worktree", "remove", "greet", "--discard"), "its branch is left", "refs/specdeck/discarded/")
+	p.expect(0, "worktree", "remove", "greet")
+	equal(t, "branches", p.git("branch", "--format=%(refname:short)"), "main\n")
+}

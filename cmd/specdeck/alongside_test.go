@@ -69,7 +69,7 @@ func TestARunSaysThatItKeepsTheChecksThatItListed(t *testing.T) {
 }
 
 func TestAnArchiveByHandSaysThatVerifysPassIsVoid(t *testing.T) {
-	const void = "as not seen the files as they are now"
+	const void = "as not passed the files as they are now"
 	p := newProject(t)
 	p.applyAlone("--worktree")
 	p.run(0, "--stage", "verify")
@@ -79,7 +79,7 @@ func TestAnArchiveByHandSaysThatVerifysPassIsVoid(t *testing.T) {
 	contains(t, s.wordsAt("/changes/greet/archive"), void)
 	contains(t, p.expect(0, "archive", "greet"), void)
 	contains(t, s.get(http.StatusOK, "/"), `verify<span class="unseen">: skipped`)
-	contains(t, p.expect(0, "land", "greet"), "with edits that verify has not seen")
+	contains(t, p.expect(0, "land", "greet"), "with edits that verify has not passed")
 }
 
 func TestAPreflightSaysWhenAChangesSettingsFallBackToItsWorktree(t *testing.T) {

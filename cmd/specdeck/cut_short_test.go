@@ -30,12 +30,15 @@ func TestAReopeningThatIsCutShortLosesNoSpec(t *testing.T) {
 				p.cartChange("greet", "ADDED", requirement("Gift", "wrap a gift")+"## REMOVED Requirements\n\n"+removal("Size"))
 				p.finishAll("greet")
 				there := p.tree("greet")
-				there.write(there.filed("greet", "specs/cart/spec.md"), "## ADDED Requirements\n\n"+requirement("Coupon", "take a coupon"))
+				there.write(there.filed("specs/cart/spec.md"), "## ADDED Requirements\n\n"+requirement("Coupon", "take a coupon"))
 				there.commit("Think again")
 				p.expect(1, "land", "greet")
 
 				p.gitOnce(pattern, fault)
 				p.strike("run", "greet", "--pause", "never")
+				if name == "a kill" { // a failure is undone at once
+					contains(t, p.expect(1, "archive", "greet"), "was cut short")
+				}
 				p.run(0, "--land")
 				contains(t, p.read(cartSpec), "Hold what a visitor", "Total", "Size", "Coupon")
 				lacks(t, p.read(cartSpec), "Gift")
@@ -90,6 +93,17 @@ func TestARollbackThatIsCutShortCanBeUndoneWhole(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnEditThatASecondTryOverwritesComesBackWithItsUndoing(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	p.run(0, "--pause", "never")
+	p.gitOnce("*checkout-index*", gitFaults["a failure"])
+	p.strike("rollback", "greet", "--to", "apply")
+	p.write("kept.txt", "mine\n")
+	p.expect(0, "rollback", "greet", "--to", "apply", "--overwrite")
+	p.expect(0, "rollback", "greet", "--undo")
+	equal(t, "the edit", p.read("kept.txt"), "mine\n")
 }
 
 func TestARemovalThatLeftItsBranchIsFinishedByTheNext(t *testing.T) {

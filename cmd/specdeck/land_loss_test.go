@@ -23,9 +23,9 @@ func (p *project) replace(name, old, text string) {
 }
 
 // filed finds a file of a change in the archive.
-func (p *project) filed(change, name string) string {
+func (p *project) filed(name string) string {
 	p.t.Helper()
-	found, _ := filepath.Glob(filepath.Join(p.dir, "openspec/changes/archive/*-"+change, name))
+	found, _ := filepath.Glob(filepath.Join(p.dir, "openspec/changes/archive/*-greet", name))
 	if len(found) != 1 {
 		p.t.Fatalf("the archive has %v for %s", found, name)
 	}
@@ -167,7 +167,7 @@ func TestADeltaEditedAfterTheArchiveIsArchivedAfresh(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")
 	tree := p.tree("greet")
-	tree.replace(tree.filed("greet", "specs/greet/spec.md"), "greet a visitor", "greet a visitor twice")
+	tree.replace(tree.filed("specs/greet/spec.md"), "greet a visitor", "greet a visitor twice")
 	tree.commit("Twice")
 	contains(t, p.expect(1, "land", "greet"), "Verify has not seen what was committed after the archive", "was edited after the archive")
 	stages, _ := p.run(0, "--land")
@@ -264,7 +264,7 @@ func TestSettingsEditedDuringALandingGoWithIt(t *testing.T) {
 	p.finish("greet")
 	p.write(projectSet, fmt.Sprintf(`checks: {test: 'echo "{\"maxStageAttempts\": 7}" > "%s"'}`, filepath.Join(p.dir, changeSet)))
 	p.expect(0, "land", "greet")
-	contains(t, p.read(p.filed("greet", "harness.json")), "7")
+	contains(t, p.read(p.filed("harness.json")), "7")
 }
 
 func TestAnAgentInAWorktreeCannotOpenItsOwnGitStage(t *testing.T) {

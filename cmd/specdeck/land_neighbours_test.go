@@ -89,6 +89,21 @@ func TestARunThatMendsAConflictStillHoldsAStaleRemoval(t *testing.T) {
 	lacks(t, p.read(cartSpec), "Total")
 }
 
+func TestAStaleRemovalOutlastsAProposeThatFails(t *testing.T) {
+	p := newProject(t).withCart()
+	p.cartChange("first", "MODIFIED", requirement("Total", "show a total with its tax"))
+	p.cartChange("greet", "REMOVED", removal("Total"))
+	p.finishAll("first", "greet")
+	p.expect(0, "land", "first")
+	p.expect(1, "land", "greet")
+	p.when("propose", "exit 3")
+	p.run(1)
+	stages, _ := p.run(1)
+	equal(t, "stages", stages, "propose")
+	contains(t, p.prompt("propose.2"), "removes it with that edit")
+	contains(t, p.expect(1, "archive", "greet"), "removes it with that edit")
+}
+
 func TestABranchThatCannotBeReopenedSaysSoInTheInbox(t *testing.T) {
 	p := newProject(t).withCart()
 	p.addChange("first", "")

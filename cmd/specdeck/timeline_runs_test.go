@@ -31,7 +31,7 @@ func TestTimelineWeavesInRunsAndKeepsThemFromALaterNamesake(t *testing.T) {
 func TestAnArchivedChangeListsNoRunOfALaterNamesake(t *testing.T) {
 	p := newProject(t)
 	_, own := p.run(0)
-	folder := filepath.Base(p.filed("greet", ""))
+	folder := filepath.Base(p.filed(""))
 	p.addChange("greet", "")
 	p.when("review", "exit 3")
 	_, later := p.run(1)

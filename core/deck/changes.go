@@ -53,6 +53,12 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 			return err
 		}
 		void := site.VoidPass(name)
+		if t := site.Tree; t != nil && t.Unverified != (void != "") {
+			t.Unverified = void != ""
+			if err := site.Grove().Save(t); err != nil {
+				return err
+			}
+		}
 		err = site.Warden("").Vouch("", func() (err error) {
 			plan, err = clerk.Archive(name, options)
 			return err
@@ -60,7 +66,6 @@ func (d *Deck) Archive(name string, options openspec.ArchiveOptions) (plan *open
 		if plan = withWarning(plan, void); err != nil || site.Tree == nil {
 			return err
 		}
-		site.Tree.Unverified = void != ""
 		return site.Grove().Seal(site.Tree)
 	})
 	return plan, err

@@ -49,12 +49,12 @@ const (
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
 	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
-	doing    = `^(review|implement|finish|do|build|work-on)-(?:the-)?(?:change-)?(.+?)(?:-change)?$`
+	doing    = `^(review|implement|finish|do|build|work-on)-(?:the-)?(?:change-)?(.+)$`
 	sweeping = `^(?:help|(?:stop|cancel|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|workspace)))?)(?:-now)?$`
 	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
 	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +
-		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$)|show-.+-spec$)`
+		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$)|(?:list|show|check|get)-(?:.+-)?spec$)`
 	work     = `^(?:add|allow|build|change|create|fix|implement|improve|make|propose|refactor|remove|rename|replace|support|update|write)-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
 )
@@ -127,7 +127,7 @@ func ownCommand(slug string, changes []string) error {
 		var verb string
 		if steered != nil && strings.HasPrefix(steered[2]+"-", openspec.Slug(name)+"-") {
 			verb = steered[1]
-		} else if done != nil && done[2] == openspec.Slug(name) {
+		} else if done != nil && (done[2] == openspec.Slug(name) || done[2] == openspec.Slug(name)+"-change") {
 			verb = strings.ReplaceAll(done[1], "-", " ")
 		}
 		if verb != "" {

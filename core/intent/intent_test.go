@@ -8,7 +8,7 @@ import (
 )
 
 func TestRead(t *testing.T) {
-	changes := []string{"add-dark-mode", "add-search", "Legacy_Name"}
+	changes := []string{"add-dark-mode", "add-search", "Legacy_Name", "price-change"}
 	for sentence, want := range map[string]string{
 		"List the proposals":                       "list",
 		"LIST ALL ACTIVE CHANGES, please.":         "list",
@@ -50,6 +50,8 @@ func TestRead(t *testing.T) {
 		"Work on the add-search change":            "error: does not work on a change",
 		"Stop all the agents now":                  "error: command of its own",
 		"Display the OpenAPI spec":                 "new display-openapi-spec",
+		"implement price-change":                   "error: does not implement a change",
+		"list the auth spec":                       "error: answers only",
 		"Now what?":                                "error: answers only",
 		"Check if the email is valid":              "new check-if-email-is-valid",
 		"Please now archive add-search":            "archive add-search",

@@ -63,7 +63,7 @@ func ParseTasks(file, content string) Tasks {
 			continue
 		}
 		indent := indentOf(l.text)
-		if indent > 0 || i == 0 || commented[i] || !runsOn(all[i-1], l) {
+		if indent > 0 || i == 0 || commented[i] || !all.runsOn(i) {
 			closeFrom(indent)
 		}
 		textEnd = offset - 1
@@ -79,32 +79,6 @@ func ParseTasks(file, content string) Tasks {
 		tasks[i].readMarkers()
 	}
 	return tasks
-}
-
-// runsOn reports whether Markdown reads a line as more of the paragraph above it, however it is indented.
-func runsOn(above, l line) bool {
-	text := trimLeft(l.text)
-	_, isTask := findBox(text)
-	startsBlock := isTask || isListItem(text) || strings.ContainsAny(text[:1], "#><|") || strings.Trim(text, "-=*_ \t") == ""
-	return !blank(above.text) && !above.fenced && !l.fenced && !startsBlock && !isLabel(trim(text))
-}
-
-// isLabel reports whether a line is meant as the heading of what follows, though Markdown does not take it so.
-func isLabel(text string) bool {
-	words := strings.Trim(text, "*_")
-	allBold := strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") && !strings.Contains(words, "**")
-	return strings.HasSuffix(words, ":") || allBold && !strings.EqualFold(strings.TrimSuffix(words, "."), humanOnly)
-}
-
-// WrappedLines are those of its Body that go on with the task's own sentence.
-func (t Task) WrappedLines() (wrapped []string) {
-	for text := range strings.Lines(t.Body) {
-		if _, isTask := findBox(text); isTask || blank(text) || isListItem(text) {
-			break
-		}
-		wrapped = append(wrapped, trim(text))
-	}
-	return wrapped
 }
 
 // box locates what lies between a checkbox's brackets.

@@ -112,6 +112,14 @@ func TestALabelRightUnderATaskIsNoPartOfIt(t *testing.T) {
 	}
 }
 
+func TestAMarkerWithoutIndentIsNoLabel(t *testing.T) {
+	for _, below := range []string{"**Human-only: needs the card**", "**Human-only (the owner)**", "with these cards:\n  **Human-only**", "**Human-only** with these cards:"} {
+		if !ParseTasks("", "- [ ] 1.1 Pay\n"+below+"\n- [ ] 1.2 Next")[0].HumanOnly {
+			t.Errorf("%q does not make the task above it human-only", below)
+		}
+	}
+}
+
 func TestATaskThatWrapsWithoutIndentIsOneTask(t *testing.T) {
 	const file = "changes/open/tasks.md"
 	for _, below := range []string{"", "\nA paragraph.\n", "## Next\n", "---\n", "> quote\n", "- [ ] 1.2 Next\n", "```\ncode\n```\n", "<!-- comment -->\n"} {

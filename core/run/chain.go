@@ -14,8 +14,7 @@ import (
 // turn is a stage about to be performed.
 type turn struct {
 	stage   stage.Name
-	hitch   string // what held the landing that it is to mend
-	derived bool   // it follows from the files, so a person's edit may change it
+	derived bool // it follows from the files, so a person's edit may change it
 }
 
 // chain returns the summary of a completed run. A *halt error is its ending, and any other means failed.

@@ -38,6 +38,9 @@ func (s Site) ClearForArchive(change string, options openspec.ArchiveOptions) (a
 // unsettled says what no flag lifts.
 func (s Site) unsettled(change string) error {
 	if t := s.Tree; t != nil {
+		if t.Unsteady() {
+			return fault.New(fault.Refused, "cannot archive %q, as a run was cut short while it moved files in its worktree: %s puts that right", change, runCommand(change))
+		}
 		if err := t.Fault(); err != nil || len(t.Unresolved()) > 0 {
 			return fault.New(fault.Refused, "cannot archive %q: %w", change, cmp.Or(err, fmt.Errorf("its conflicts with %s are not resolved: run it, or resolve and commit them in %s", t.Base, t.Path)))
 		}
@@ -68,7 +71,7 @@ func (s Site) VoidPass(name string) string {
 	if Record(attempts).verdictOn(stage.Verify, func() string { return s.workHash(change, files) }) == store.Passed {
 		return ""
 	}
-	return "verify has not seen the files as they are now, which were edited after its pass"
+	return "verify has not passed the files as they are now, which were edited after its last pass"
 }
 
 // ArchiveObjections lists what verify has against a change, its open questions, and notes that no agent has acted on.

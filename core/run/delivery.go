@@ -144,7 +144,7 @@ func (s Site) unverified(attempts Record) (doubts []string) {
 	if !attempts.EverPassed(stage.Verify) {
 		doubts = append(doubts, "it was archived with no pass of verify on record")
 	} else if s.Tree.Unverified {
-		doubts = append(doubts, "it was archived by hand, with edits that verify has not seen")
+		doubts = append(doubts, "it was archived by hand, with edits that verify has not passed")
 	}
 	if commits := s.Tree.AfterSeal(); len(commits) > 0 {
 		doubts = append(doubts, "verify has not seen what was committed after the archive, in "+phrase.List(phrase.Few(commits, 5), "and"))

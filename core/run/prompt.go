@@ -128,7 +128,7 @@ func (a *attempt) prompt(extra briefExtra, earlier conversation) (string, []Docu
 		Change: change.Name, Dir: a.site.agentPath(change.Dir), SpecsDir: a.site.agentPath("openspec/specs"), Stage: a.turn.stage,
 		Goal: change.Meta.Goal, Config: root.Config(), Schema: change.Schema, Artifacts: change.Artifacts, Specs: specs,
 		Tasks: plan.TasksOf(change), briefExtra: extra, Resumed: earlier.id != "",
-		Objections: a.debt.objections, Note: strings.TrimSpace(a.notes + "\n" + a.turn.hitch),
+		Objections: a.debt.objections, Note: a.notes,
 		Tag: newTag(),
 	}
 	for _, name := range change.TaskFiles {

@@ -8,6 +8,7 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
+	"specdeck/core/store"
 )
 
 // mostNamed bounds a prompt's list of files.
@@ -17,9 +18,14 @@ const mostNamed = 300
 // It reports false where no snapshot tells.
 func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names []string, known bool) {
 	checkout, edited := a.site.Checkout.Until(ctx), map[string]bool{}
+	runs, err := a.site.Store.Runs(store.RunFilter{Change: a.change.Name})
+	if err != nil {
+		return nil, false
+	}
 	var first repo.Snapshot
 	for _, try := range a.earlier {
-		if try.Stage != stage.Apply || try.Before == "" {
+		discarded := func(r store.Run) bool { return r.ID == try.RunID && r.Worktree == store.TreeDiscarded }
+		if try.Stage != stage.Apply || try.Before == "" || slices.ContainsFunc(runs, discarded) {
 			continue
 		}
 		files, err := checkout.Compare(repo.Snapshot(try.Before), repo.Snapshot(try.After))

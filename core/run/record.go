@@ -99,7 +99,7 @@ func (r Record) sentBack(name stage.Name) (notes []string) {
 			notes = append(notes, a.Detail)
 		}
 	}
-	return notes
+	return slices.Compact(notes)
 }
 
 // unfinished lists the latest tries at a stage that came to no verdict, oldest first.
@@ -129,7 +129,7 @@ func (r Record) owed(name stage.Name) debt {
 	for _, a := range slices.Backward(r) {
 		switch ownOrGate := a.Stage == name || a.Stage == gateOf(name); {
 		case mender(a.Stage) != mender(name) || a.Task != "":
-			replanned = replanned || a.Stage == stage.Propose && a.Result == store.Passed
+			replanned = replanned || a.Stage == stage.Propose && a.Result == store.Passed && a.Before != a.After
 		case a.Result == store.SentBack && replanned: // propose was given it, and verify will be
 		case a.Result == store.SentBack:
 			d.note = strings.TrimSpace(a.Detail + "\n" + d.note)

@@ -19,14 +19,15 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {
 		commit = hitch.Against // the remote's
 	}
-	err := l.CheckDelta(commit)
+	err, entry := l.CheckDelta(commit), r.entry(store.ChangeReopened, first.stage, hitch.Summary)
 	if held, is := errors.AsType[*land.HeldError](err); is && hitch.Kind == store.StaleDelta {
-		hitch = held.Hitch
-	} else if err != nil {
-		return first, r.handOverHeld(err)
+		// As a note it outlasts this run: with the base brought in, nothing could find it again.
+		err = r.site.Store.SendBack(r.person.Key, entry, stage.Propose, "Its landing was held: "+strings.Join(held.Items, "; "))
+	} else if err == nil {
+		err = r.site.Store.Record(r.person.Key, entry)
 	}
-	if err := r.site.Store.Record(r.person.Key, r.entry(store.ChangeReopened, first.stage, hitch.Summary)); err != nil {
-		return first, err
+	if err != nil {
+		return first, r.handOverHeld(err)
 	}
 	if err := l.Reopen(); err != nil {
 		return first, r.handOverHeld(err)
@@ -34,9 +35,6 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	t.Hitch, t.Reviewed = nil, false
 	if err := l.Grove.Save(t); err != nil {
 		return first, err
-	}
-	if hitch.Kind == store.StaleDelta {
-		first.hitch = "Its landing was held: " + strings.Join(hitch.Items, "; ")
 	}
 	if err := l.CatchUp(commit); err != nil {
 		return first, err

@@ -74,8 +74,12 @@ func (s Site) notWithdrawn(own []harness.Exemption) []harness.Exemption {
 	if len(own) == 0 || s.Review != nil || !s.Tree.Exists() {
 		return own
 	}
-	fork, _ := s.Tree.Fork() // a base that is gone has withdrawn nothing
-	inherited, home := s.exemptionsAt(fork), s.Home().Checkout
+	home := s.Home().Checkout
+	fork, err := s.Checkout.Fork("HEAD", home.Tip(s.Tree.Base)) // not the remote's, which may be ahead of the checkout
+	if err != nil {
+		return own // a base that is gone has withdrawn nothing
+	}
+	inherited := s.exemptionsAt(fork)
 	var kept []harness.Exemption
 	if home.Branch() != s.Tree.Base {
 		kept = s.exemptionsAt(home.Tip(s.Tree.Base))

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -134,8 +135,11 @@ func (r *Run) hasLooseRepairs(next stage.Name) (bool, error) {
 		return false, err
 	}
 	edits, err := r.site.Checkout.Edits()
+	rollbacks, rollbacksErr := r.site.Store.ChangeRollbacks(r.record.Change)
 	justApplied := attempts[len(attempts)-1].Stage == stage.Apply
-	return slices.ContainsFunc(edits, func(e repo.Edit) bool { return justApplied || !e.Untracked }), err
+	return slices.ContainsFunc(edits, func(e repo.Edit) bool {
+		return justApplied || !e.Untracked || slices.ContainsFunc(rollbacks, func(one store.Rollback) bool { return slices.Contains(one.Files, e.Path) })
+	}), cmp.Or(err, rollbacksErr)
 }
 
 // rehearse tries the repository's rules for commits once, after the setup and before any agent is paid.

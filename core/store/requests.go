@@ -92,13 +92,23 @@ func (s *Store) SettleRequest(signer Signer, entry Entry, r Request, c Consequen
 	return err == nil, err
 }
 
+// SendBack leaves a note that a stage must act on, for the run of its entry.
+func (s *Store) SendBack(signer Signer, entry Entry, to stage.Name, note string) error {
+	return s.audited(signer, entry, func(tx *sql.Tx) error { return addSentBack(tx, entry.RunID, to, note) })
+}
+
 // sendBack also clears the comments, which the note now holds.
 func sendBack(tx *sql.Tx, runID string, to stage.Name, note string) error {
-	_, err := tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, detail)
-		VALUES (?1, ?2, 0, '', ?3, ?3, ?4, ?5)`, runID, to, time.Now().UnixMilli(), SentBack, note)
+	err := addSentBack(tx, runID, to, note)
 	if err == nil {
 		_, err = tx.Exec(`DELETE FROM comments WHERE run_id = ?`, runID)
 	}
+	return err
+}
+
+func addSentBack(tx *sql.Tx, runID string, to stage.Name, note string) error {
+	_, err := tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, detail)
+		VALUES (?1, ?2, 0, '', ?3, ?3, ?4, ?5)`, runID, to, time.Now().UnixMilli(), SentBack, note)
 	return err
 }
 

@@ -167,7 +167,7 @@ func (t Tree) Filed() (openspec.Archived, bool) {
 
 // noteNamesakes is called while the change is active, so that none of them is its own.
 func (t *Tree) noteNamesakes() {
-	if _, err := t.Root.Change(t.Name); err != nil {
+	if _, err := t.Root.Change(t.Name); err != nil || t.Unsteady() {
 		return
 	}
 	archived, _ := t.Root.Archived() // an archive that cannot be listed holds nothing to land

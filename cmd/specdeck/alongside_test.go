@@ -110,3 +110,18 @@ func TestARollbackDoesNotReviveARejectedChange(t *testing.T) {
 	p.expect(0, "rollback", "greet", "--to", "apply")
 	equal(t, "something is left", p.exists("notes") || p.exists(changesFolder+"greet"), false)
 }
+
+func TestDiscardedWorkIsNotSaidToBeInTheBase(t *testing.T) {
+	p := newProject(t)
+	p.write("shop.txt", "open\n")
+	p.commit("Open")
+	p.when("apply.1", "honest; echo greeting >> shop.txt")
+	p.applyAlone("--worktree")
+	p.expect(0, "worktree", "remove", "greet", "--discard")
+	p.write("shop.txt", "closed\n")
+	p.commit("Close")
+	p.when("apply.2", "tick 1.1; tick 1.2; tick 1.3")
+	p.finish("greet")
+	contains(t, p.prompt("verify.1"), "A task whose work is not there has failed.")
+	lacks(t, p.prompt("verify.1"), "shop.txt")
+}

@@ -80,3 +80,21 @@ func TestRepairsThatAreRolledBackNoLongerCountAsReviewed(t *testing.T) {
 	p.expect(0, "land", r.Name)
 	equal(t, "the repair", p.read("sum.sh"), "echo $(($2 + $1))\n")
 }
+
+func TestWhatARollbackLeavesInAReviewIsCommittedBeforeItPasses(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.when("verify.2", "honest")
+	p.when("verify.3", "honest")
+	p.when("verify.4", "honest")
+	p.when("apply", "echo repaired > new.txt")
+	r := p.review(0, "--base", "main", "--fix")
+	first := p.ended("completed").InstanceID
+	for _, step := range [][]string{{"--to", "apply"}, {"--undo"}} {
+		p.expect(0, append([]string{"rollback", first}, step...)...)
+		p.expect(0, "run", r.Name)
+		equal(t, "what is uncommitted", p.tree(r.Name).git("status", "--porcelain"), "")
+	}
+	p.expect(0, "land", r.Name)
+	equal(t, "the repair", p.read("new.txt"), "repaired\n")
+}

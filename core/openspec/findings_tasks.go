@@ -48,8 +48,8 @@ func auditTaskLines(report finder, all lines) {
 		first, rest, _ := strings.Cut(l.text, "\r")
 		box, counted := findBox(l.text)
 		switch inert := l.fenced || commented[i]; {
-		case slices.ContainsFunc(strings.Split(rest, "\r"), looksOpen):
-			report.hold(FindingUncountedTask, l.number, "the lines here end in a bare carriage return, so only the first can count as a task, and a later one is open; save the file with LF or CRLF line endings")
+		case slices.ContainsFunc(strings.Split(rest, "\r"), looksOpen) || !blank(rest) && slices.ContainsFunc(ParseTasks("", WithLF(l.text)), Task.Unrecorded):
+			report.hold(FindingUncountedTask, l.number, "the lines here end in a bare carriage return, so only the first can count as a task, and one is open or lacks its record; save the file with LF or CRLF line endings")
 		case counted && inert && !box.done:
 			report.advise(FindingInertTask, l.number, "this box is in a code fence or a comment, and counts as an open task all the same; no agent is given it, so tick it or take the box out")
 		case !inert && (!counted && looksOpen(first) || counted && box.done && runsIntoOpenTask(first)):

@@ -198,7 +198,7 @@ func TestALinkedCapabilityFolderHolds(t *testing.T) {
 
 func TestLinesThatLookLikeOpenTasks(t *testing.T) {
 	open := []string{"[ ] a", "1.2 [ ] a", "- 1.2 [ ] a", "- - [ ] a", "• [ ] a", "a) [ ] b", "### [ ] a", "- **[ ]** a", `- \[ \] a`, "- ( ) a", "- ☐ a", "- 【 】a",
-		"  - [in progress] a", "- [进行中] a", "- [??] a", "| a | [ ] |", "- TODO: a", "- 1.2 a", "- [x] a\r- [ ] b", `<input type="checkbox"> a`}
+		"  - [in progress] a", "- [进行中] a", "- [??] a", "| a | [ ] |", "- TODO: a", "- 1.2 a", "- [x] a\r- [ ] b", "- [x] a\r- [x] **Human-only** b", `<input type="checkbox"> a`}
 	other := []string{"- [x] a\r", "- [ ] counted", "> - [x] a", "- [DONE] a", "- [✅✅] a", "- [guide](a.md)", "- [guide][1]", "[1]: a.md", "- [[note]]", "  - [optional] note", "- (see above)",
 		"- a note", "Use `- [ ]` for tasks", "## 1.2 Group", "  - 1.5 seconds at most", "```\n[ ] a\n```", "<!-- [ ] a -->", "> [!NOTE]", "| a | [x] |", "## TODO"}
 	for want, texts := range map[string][]string{"uncounted-task!": open, "": other} {

@@ -166,7 +166,7 @@ func (p *planner) requireTasksDone() {
 	const advice = "or archive with --allow-open-tasks"
 	if first := slices.IndexFunc(p.c.Tasks, func(t Task) bool { return !t.Done }); first >= 0 {
 		task := p.c.Tasks[first]
-		p.refuse(CodeTasksIncomplete, task.File, task.Line, "open tasks: %d of %d, starting with %q; finish them, %s", len(p.c.Tasks)-p.c.Tasks.Done(), len(p.c.Tasks), trim(task.Number+" "+task.Text), advice)
+		p.refuse(CodeTasksIncomplete, task.File, task.Line, "open tasks: %d of %d, starting with %q; finish them, %s", p.plan.OpenTasks, len(p.c.Tasks), trim(task.Number+" "+task.Text), advice)
 	}
 	for _, problem := range p.c.Problems {
 		if slices.Contains(p.c.TaskFiles, problem.File) {

@@ -63,7 +63,7 @@ func ParseTasks(file, content string) Tasks {
 			continue
 		}
 		indent := indentOf(l.text)
-		if indent > 0 || i == 0 || commented[i] || !all.runsOn(i) {
+		if indent > 0 || len(parents) == 0 || commented[i] || !all.runsOn(i) {
 			closeFrom(indent)
 		}
 		textEnd = offset - 1

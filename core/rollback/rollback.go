@@ -92,10 +92,6 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 
 // spareBase refuses to go back, in a file that the base has changed, to before that was merged in: the next landing would take it from the base.
 func (k Keeper) spareBase(r store.Run, p *Plan, then repo.Snapshot) error {
-	if k.Base == nil {
-		return nil
-	}
-	p.base, _ = k.Base() // a base that is gone has nothing to lose
 	restored := p.Paths()
 	brought, err := k.Checkout.Compare(then, p.base)
 	brought = slices.DeleteFunc(brought, func(c repo.FileChange) bool {
@@ -129,10 +125,12 @@ func (k Keeper) lacks(r store.Run, name stage.Name, has []stage.Name) error {
 
 // wasRejected reports whether a change's folder has been filed as such, so that bringing a part of it back would revive it.
 func (k Keeper) wasRejected(change string) bool {
-	_, fate := plan.Find(k.Root, change)
+	if _, fate := plan.Find(k.Root, change); !errors.Is(fate, plan.ErrFiled) {
+		return false
+	}
 	archived, _ := k.Root.Archived() // an archive that cannot be listed holds no rejection
 	filed, _ := plan.Filed(archived, change)
-	return errors.Is(fate, plan.ErrFiled) && filed.Rejected
+	return filed.Rejected
 }
 
 // answersFile is where an active change keeps a person's answers, if it has any. They outlast the work that asked for them.
@@ -192,11 +190,7 @@ func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	planned, err := k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
-	if err != nil {
-		return nil, err
-	}
-	return planned, k.spareBase(r, planned, "") // no base is merged in while it holds
+	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
 }
 
 func (p *Plan) touches(h store.Hold) bool {

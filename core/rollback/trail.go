@@ -38,6 +38,9 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 		return nil, err
 	}
 	planned := &Plan{RunID: r.ID, Purpose: purpose, Files: []File{}, Target: spans[0].before, Now: now.Whole}
+	if k.Base != nil {
+		planned.base, _ = k.Base() // a base that is gone has nothing to lose
+	}
 	changes, err := k.Checkout.Compare(planned.Target, planned.Now)
 	for _, c := range changes {
 		t := trails[c.Path]

@@ -14,9 +14,9 @@ import (
 // mostNamed bounds a prompt's list of files.
 const mostNamed = 300
 
-// applied lists the files that the change's applies have edited, and that are still not as they were before the first.
+// applied returns the files that the change's applies have edited, and that are still not as they were before the first.
 // It reports false where no snapshot tells.
-func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names []string, known bool) {
+func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names map[string]bool, known bool) {
 	checkout, edited := a.site.Checkout.Until(ctx), map[string]bool{}
 	runs, err := a.site.Store.Runs(store.RunFilter{Change: a.change.Name})
 	if err != nil {
@@ -40,9 +40,10 @@ func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names []strin
 		}
 	}
 	remaining, err := checkout.Compare(first, now)
+	names = map[string]bool{}
 	for _, f := range remaining {
 		if edited[f.Path] {
-			names = append(names, f.Path)
+			names[f.Path] = true
 		}
 	}
 	return names, first != "" && err == nil
@@ -54,11 +55,7 @@ func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo
 	if a.site.Review != nil || now == "" {
 		return changed
 	}
-	applied, known := a.applied(ctx, now)
-	outside := map[string]bool{}
-	for _, name := range applied {
-		outside[name] = true
-	}
+	outside, known := a.applied(ctx, now) // until the diff's files are taken out
 	var own, others []repo.FileChange
 	for _, f := range changed {
 		if outside[f.Path] {

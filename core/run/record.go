@@ -102,7 +102,7 @@ func (r Record) sentBack(name stage.Name) (notes []string) {
 	return slices.Compact(notes)
 }
 
-// unfinished lists the latest tries at a stage that came to no verdict, oldest first.
+// unfinished lists the latest tries at a stage that came to no verdict.
 func (r Record) unfinished(name stage.Name) (tries []store.Attempt) {
 	for _, a := range slices.Backward(r) {
 		switch {
@@ -110,7 +110,7 @@ func (r Record) unfinished(name stage.Name) (tries []store.Attempt) {
 		case a.Stage != name || a.Result == store.SentBack || a.Result == store.Passed || a.Result == store.Held:
 			return tries
 		case a.Before != "":
-			tries = slices.Insert(tries, 0, a)
+			tries = append(tries, a)
 		}
 	}
 	return tries
@@ -148,8 +148,10 @@ func (r Record) owed(name stage.Name) debt {
 // standing joins the notes on the plan, or on the work, that its gate has not passed it since.
 func (r Record) standing(notes []store.Note, name stage.Name) string {
 	texts := r.sentBack(name)
-	if note := r.owed(stage.Apply).note; name == stage.Propose && note != "" { // it may need the deltas changed
-		texts = append(texts, note)
+	if name == stage.Propose {
+		if note := r.owed(stage.Apply).note; note != "" { // it may need the deltas changed
+			texts = append(texts, note)
+		}
 	}
 	for _, n := range notes {
 		passedSince := func(a store.Attempt) bool {

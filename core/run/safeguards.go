@@ -86,10 +86,11 @@ func (s Site) warnOfOtherSettings(p *Preflight) {
 	if t == nil || s.Review != nil {
 		return
 	}
-	if t.Exists() && s.SettingsSite(t.Name).Tree == nil && s.Grove().HasOwnSettings(*t) {
-		p.warn("the harness.json in its worktree has been edited, and does not count: make that edit to " + harness.FileOf(openspec.ChangeDir(t.Name)) + " in your checkout")
+	settings, atHome := harness.FileOf(openspec.ChangeDir(t.Name)), s.SettingsSite(t.Name).Tree == nil
+	if t.Exists() && atHome && s.Grove().HasOwnSettings(*t) {
+		p.warn("the harness.json in its worktree has been edited, and does not count: make that edit to " + settings + " in your checkout")
 	}
-	if settings := harness.FileOf(openspec.ChangeDir(t.Name)); t.Left != nil && s.SettingsSite(t.Name).Tree != nil && !t.Lacks(settings) {
+	if t.Left != nil && !atHome && !t.Lacks(settings) {
 		p.warn("your checkout no longer has the change, so its harness.json is that of its worktree, without any edit that you made since it moved there")
 	}
 	if home.BranchOnFile() == t.Base {

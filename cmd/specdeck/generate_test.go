@@ -201,7 +201,7 @@ func (g *generator) writeState(dir, keyDir string) {
 		var entries []store.Entry
 		for n := range g.runsEach {
 			r := store.Run{
-				ID: fmt.Sprintf("%012x", g.random.Uint64()>>16), Change: life.name, Workdir: dir, Origin: store.FromTerminal,
+				ID: fmt.Sprintf("%012x", g.random.Uint64()>>16), Change: life.name, StartedIn: dir, Origin: store.FromTerminal,
 				Author: "Generator", Pause: "never", StartedAt: life.proposed.Add(time.Duration(n) * time.Minute),
 			}
 			r.Seal = key.Seal(identity.ForRun, r.Signed())
@@ -262,7 +262,7 @@ func (g *generator) insertRun(tx *sql.Tx, r store.Run) (entries []store.Entry) {
 	audit(store.RunCancelled, "enough for today")
 	_, err := tx.Exec(`INSERT INTO runs (id, change, workdir, origin, host, pid, author, pause, started_at, public_key, signature, progress, outcome, reason, ended_by, ended_at)
 		VALUES (?, ?, ?, ?, '', 0, ?5, ?, ?, ?, ?, '{"stage":"apply"}', 'cancelled', 'enough for today', ?5, ?)`,
-		r.ID, r.Change, r.Workdir, r.Origin, r.Author, r.Pause, r.StartedAt.UnixMilli(), r.Seal.PublicKey, r.Seal.Signature, at.UnixMilli())
+		r.ID, r.Change, r.StartedIn, r.Origin, r.Author, r.Pause, r.StartedAt.UnixMilli(), r.Seal.PublicKey, r.Seal.Signature, at.UnixMilli())
 	g.check(err)
 	_, err = tx.Exec(`INSERT INTO attempts (run_id, stage, number, agent, started_at, ended_at, result, usage) VALUES `+strings.Join(attempts, ", "), r.ID)
 	g.check(err)

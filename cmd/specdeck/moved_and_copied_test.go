@@ -3,6 +3,7 @@ package main_test
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -20,6 +21,8 @@ func TestACopyOfARepositoryLeavesTheOriginalsWorktreesAlone(t *testing.T) {
 	record := filepath.Join(twin.dir, ".git", "worktrees", "greet")
 	contains(t, twin.expect(2, "land", "greet"), "is a copy of", record)
 	contains(t, twin.expect(2, "worktree", "add", "greet"), "is a copy of")
+	contains(t, twin.expect(1, "doctor"), "is a copy of")
+	contains(t, twin.expect(0, "ready"), "is a copy of")
 	twin.expect(2, "worktree", "remove", "greet", "--discard")
 	twin.expect(1, "rollback", "greet", "--to", "apply", "--yes")
 	equal(t, "edits in the original's worktree", p.tree("greet").git("status", "--short"), "")
@@ -79,4 +82,68 @@ func TestACopyDoesNotWorkTheQueueOfTheOriginalsOtherCheckout(t *testing.T) {
 	p.expect(0, "queue", "pause")
 	dev.expect(0, "queue", "greet", "--pause", "never")
 	contains(t, p.copied().expect(1, "queue", "resume", "--wait"), "that it was queued in is gone")
+}
+
+func (p *project) rename() {
+	p.t.Helper()
+	must(p.t, os.Rename(p.dir, p.dir+" renamed"))
+	p.dir += " renamed"
+}
+
+func TestTheGuardFollowsAProjectThatIsMovedOrCopied(t *testing.T) {
+	for name, leave := range map[string]func(p *project, r report) *project{
+		"moved after a kill": func(p *project, r report) *project {
+			must(p.t, syscall.Kill(r.PID, syscall.SIGKILL))
+			awaitGone(p.t, r.PID)
+			p.rename()
+			return p
+		},
+		"moved under the run": func(p *project, r report) *project {
+			p.rename()
+			awaitGone(p.t, r.PID)
+			return p
+		},
+		"copied under the run": func(p *project, _ report) *project { return p.copied() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			delta := p.read(greetDelta)
+			p.when("apply.1", `honest; echo 'Or not.' >> `+greetDelta+`; await go`)
+			p.detach("--pause", "never")
+			there := leave(p, p.awaiting("go"))
+			contains(t, there.expect(2, "run", "greet", "--pause", "never"), "decide H1")
+			there.expect(0, "decide", "H1", "undo")
+			equal(t, "the delta", there.read(greetDelta), delta)
+			equal(t, "the run's signature", there.status().Ended[0].Signature, "unverified")
+			if there != p {
+				p.release("go")
+				contains(t, p.ended("failed").Reason, greetDelta)
+			}
+		})
+	}
+}
+
+func TestAWorktreeKeepsItsRunsUnderAnotherName(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	moved := p.at(filepath.Join(filepath.Dir(p.dir), "elsewhere"))
+	p.git("worktree", "move", p.tree("greet").dir, moved.dir)
+	p.expect(0, "rollback", "greet", "--to", "apply", "--yes")
+	equal(t, "the work is there", moved.exists("notes/greet/1.1.md"), false)
+	p.run(0, "--land")
+	equal(t, "moves audited", len(p.audit("checkout-moved")), 1)
+}
+
+func TestARenamedWorkspaceIsToldWhereItsHistoryIs(t *testing.T) {
+	p := newProject(t)
+	shop := p.addWorkspace("apps/shop")
+	shop.applyAlone()
+	p.git("mv", "apps/shop", "apps/store")
+	store := p.at(filepath.Join(p.dir, "apps/store"))
+	from, to := filepath.Join(p.stateDir(), "workspaces", "apps%2Fshop"), filepath.Join(p.stateDir(), "workspaces", "apps%2Fstore")
+	contains(t, store.expect(0, "doctor"), from+" to "+to)
+	contains(t, store.expect(0, "run", "greet", "--dry-run"), from+" to "+to)
+	must(t, os.Rename(from, to))
+	lacks(t, store.expect(0, "doctor"), from)
+	store.ended("completed")
 }

@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"os"
+	"path/filepath"
 	"syscall"
 	"testing"
 )
@@ -96,4 +97,20 @@ func TestASlowLookAtADeadQueueUndoesNothingThatHappenedMeanwhile(t *testing.T) {
 	p.release("free")
 	must(t, slow.Wait())
 	equal(t, "entries, as the failed one is cleared", len(p.queue().Entries), 0)
+}
+
+func TestAQueueWhoseBinaryHasGoneKeepsItsEntries(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.write(projectSet, "maxParallel: 1\n")
+	p.when("apply.1", "await go; honest")
+	old := filepath.Join(p.ctl, "old-specdeck")
+	must(t, os.Link(binary, old))
+	must(t, p.command(old, "queue", "greet", "wave", "--pause", "never").Run())
+	p.awaiting("go")
+	must(t, os.Remove(old))
+	p.release("go")
+	p.entry("wave", "queued", "to be resumed")
+	contains(t, p.expect(0, "inbox"), "queue resume")
+	p.expect(0, "queue", "resume", "--wait")
 }

@@ -115,3 +115,22 @@ func TestARequestThatGetsNoAnswerIsWithdrawn(t *testing.T) {
 	p.expect(0, "answer", id, "continue")
 	p.ended("completed")
 }
+
+func TestAKeyThatCannotSignIsFoundBeforeTheStart(t *testing.T) {
+	p := newProject(t)
+	writeFile(t, filepath.Join(p.userDir(), "ed25519.pem"), "")
+	contains(t, p.expect(1, "doctor"), "not an Ed25519 key")
+	contains(t, p.expect(2, "run", "greet", "--dry-run"), "not an Ed25519 key")
+}
+
+func TestTheQueueStartsNothingUnderAnothersKey(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	other := p.as("second user")
+	other.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")))
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet")
+	contains(t, other.expect(1, "queue", "wave"), "greet was queued with another key")
+	p.expect(0, "queue", "remove", "greet")
+	other.expect(0, "queue", "wave")
+}

@@ -102,11 +102,14 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 		}
 		clashes = c.clashes(cards)
 	}
-	entries := b.Queue.byChange()
+	entries, foreign := b.Queue.byChange(), c.Grove().Foreigners()
 	b.Startable = make([]Card, 0, len(cards)) // most are, and a card is large
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		card.Merged, card.Obstacle = c.mergedByHand(card), c.obstacleOf(card, archived)
+		if err := foreign[card.Change.Name]; err != nil {
+			card.Obstacle = err.Error()
+		}
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):
 		case card.Live():

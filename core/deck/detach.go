@@ -2,6 +2,7 @@ package deck
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,6 +20,8 @@ const (
 	ChoiceFlag   = "choice"
 	EnvFileFlag  = "env-file"
 )
+
+var errOutlived = errors.New("start the new specdeck, and it takes up the queue. Runs that have started go on")
 
 // Handshake is the one line that a detached process prints: a run's id, or why it did not start.
 type Handshake struct {
@@ -55,7 +58,9 @@ func (d *Deck) spawn(dir, command string, args ...string) (runID string, err err
 	if err == nil {
 		err = cmd.Start()
 	}
-	if err != nil {
+	if _, gone := os.Stat(self); err != nil && gone != nil {
+		return "", fault.New(fault.Declined, "%s is gone, as after an upgrade: %w", self, errOutlived)
+	} else if err != nil {
 		return "", fmt.Errorf("start the %s: %w", command, err)
 	}
 	var shake Handshake

@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"specdeck/core/queue"
@@ -165,8 +166,14 @@ func (d *Deck) WorkQueue(ctx context.Context, settledIn func()) error {
 	if err := refuseInsideRun("work the queue"); err != nil {
 		return err
 	}
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
 	worker := queue.Worker{Site: d.Site, HandOver: d.ReviveQueue, Launch: func(choice run.Choice, fingerprint string) (string, error) {
-		return d.StartDetached(choice, fingerprint, store.FromQueue)
+		id, err := d.StartDetached(choice, fingerprint, store.FromQueue)
+		if errors.Is(err, errOutlived) {
+			leave()
+		}
+		return id, err
 	}}
 	return worker.Work(ctx, settledIn)
 }

@@ -73,7 +73,7 @@ func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Prefl
 		if !shown(p) {
 			return nil, fault.New(fault.Declined, "what the queue would do with %s has changed since it was shown: look again, then start", p.Change)
 		}
-		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: queuerAt(c.Site), Safeguards: string(p.Safeguards())}
+		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: c.Site.Place(), Safeguards: string(p.Safeguards())}
 		if !e.BaseNamed && p.Worktree != nil {
 			e.Base = p.Worktree.Base
 		}
@@ -101,7 +101,7 @@ func (c Clerk) AddAgain(change string) error {
 		return err
 	}
 	if locate(c.Site, e.Checkout) == "" {
-		e.Checkout = queuerAt(c.Site)
+		e.Checkout = c.Site.Place()
 	}
 	if e.Cause == store.SafeguardsLost { // the person has been told what is lost
 		e.Safeguards = string(preflights[0].Safeguards())
@@ -122,6 +122,10 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 	}
 	var audit []store.Entry
 	busyAt := workplace(c.Site, q)
+	// Its one process starts every run with one person's key, agents and logins.
+	if i := slices.IndexFunc(q.Entries, c.isAnothers); i >= 0 {
+		return fault.New(fault.Refused, "nothing was queued, as the queue works for one person at a time, and %s was queued with another key: wait for that, or remove it", q.Entries[i].Change)
+	}
 	for i, e := range entries {
 		if there, _ := q.Find(e.Change); there.State.HasRun() {
 			return fault.New(fault.Refused, "nothing was queued, as the queue is already running %s: leave that out, or stop its run first", e.Change)
@@ -134,9 +138,14 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 			detail += ", and to land"
 		}
 		audit = append(audit, c.entry(store.ChangeQueued, e.Change, detail))
+		entries[i].KeyID = c.Person.Key.ID()
 		entries[i].Become(store.Queued, "it has just been added")
 	}
 	return c.Site.Store.Enqueue(c.Person.Key, audit, entries)
+}
+
+func (c Clerk) isAnothers(e store.QueueEntry) bool {
+	return !e.State.Ended() && e.KeyID != "" && e.KeyID != c.Person.Key.ID()
 }
 
 // Remove takes a change out. Its run, if it has one, goes on.

@@ -54,3 +54,17 @@ func holdsState(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, "state.db"))
 	return err == nil
 }
+
+// OtherStates lists the prefixes of the repository's workspaces below its top that have a state, while this one has no audit log.
+func (c Checkout) OtherStates() (prefixes []string) {
+	if _, err := os.Stat(filepath.Join(c.StateDir(), "audit.head")); err == nil || c.Prefix == "" {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(c.StateInGit())) // most repositories have one workspace
+	for _, e := range entries {
+		if prefix, err := url.PathUnescape(e.Name()); err == nil && prefix != c.Prefix {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -82,6 +83,9 @@ func (s Site) Diagnose(change string) (Diagnosis, error) {
 	if err != nil {
 		d.add("harness-config", StopsARun, err.Error(), mendTheFile)
 	}
+	if err := keyFault(); err != nil {
+		d.addMessage("signing-key", StopsARun, "", err.Error())
+	}
 	s.examineAgents(&d, settings)
 	s.examineChecks(&d, settings.Project)
 	s.examinePlaces(&d)
@@ -116,6 +120,9 @@ func (s Site) examineGit(d *Diagnosis) {
 	if warning := s.earlyStateWarning(); warning != "" {
 		d.addMessage("early-state", WorthKnowing, "", warning)
 	}
+	if warning := s.strandedStateWarning(); warning != "" {
+		d.addMessage("stranded-state", WorthKnowing, "", warning)
+	}
 	if !s.Checkout.HasIdentity() {
 		d.add("git-identity", WorthKnowing, "git has no user.name, so records carry your login name", "run `git config --global user.name NAME`")
 	}
@@ -130,6 +137,18 @@ func (s Site) earlyStateWarning() string {
 		return ""
 	}
 	return "the runs and the audit log date from before the repository, and `git clean -x` would delete them: while no run, queue or server is live, move " + dir + " to " + s.Checkout.StateInGit()
+}
+
+// keyFault says why the user's key cannot sign. One that is missing is made by the first run.
+func keyFault() error {
+	dir, err := harness.UserDir()
+	if err == nil {
+		_, err = identity.Load(dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // programName is the start of a check's line, where that is nothing but a name.
@@ -163,6 +182,10 @@ func (s Site) examinePlaces(d *Diagnosis) {
 		if err := t.Fault(); err != nil && t.Branch != "" {
 			d.addMessage("worktree", StopsARun, t.Name+": ", err.Error())
 		}
+	}
+	foreign := s.Grove().Foreigners()
+	for _, name := range slices.Sorted(maps.Keys(foreign)) {
+		d.addMessage("worktree", StopsARun, name+": ", foreign[name].Error())
 	}
 	for _, dir := range dirs {
 		for _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {

@@ -31,9 +31,9 @@ func (s Site) recordInterruption(r store.Run) error {
 		Outcome: store.Interrupted, At: time.Now(),
 		Reason: fmt.Sprintf("its process vanished %s, as after a kill or a restart. %s", when, s.whatIsLeft(r)),
 	}
-	copied := s.copiedFrom(r.Workdir) // it may well be alive, and its processes are not ours to end
+	copied := s.copiedFrom(r.StartedIn) // it may well be alive, and its processes are not ours to end
 	if copied {
-		ending.Reason = "this project was copied while it ran in " + r.Workdir + ": look there for how it went on"
+		ending.Reason = "this project was copied while it ran in " + r.StartedIn + ": look there for how it went on"
 	}
 	recorded, err := s.end(person, r, ending)
 	if !recorded || copied {

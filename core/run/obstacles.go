@@ -102,8 +102,11 @@ func (s Site) warnOfQueue(p *Preflight) error {
 
 // warnOfState tells of what is kept, and would otherwise be lost or passed over without a word.
 func (s Site) warnOfState(p *Preflight) error {
-	if warning := s.earlyStateWarning(); warning != "" {
+	if warning := cmp.Or(s.earlyStateWarning(), s.Home().strandedStateWarning()); warning != "" {
 		p.warn(warning)
+	}
+	if err := keyFault(); err != nil {
+		p.refuse(err)
 	}
 	comments, err := s.Store.UnsentComments(p.Change)
 	if n := len(comments); n > 0 {

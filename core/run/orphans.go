@@ -46,8 +46,10 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 		return fmt.Errorf("it worked on %s. Switch back to that, and start again", before.On.Name())
 	}
 	// Whoever recorded the interruption may not have ended the agent yet, and what it wrote afterwards would go unseen.
-	if err := proc.EndLeftovers(o.RunID); err != nil {
-		return err
+	if !s.copiedFrom(o.StartedIn) { // or else it may still be at work there
+		if err := proc.EndLeftovers(o.RunID); err != nil {
+			return err
+		}
 	}
 	_, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before)
 	return err

@@ -80,7 +80,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		return nil, err
 	}
 	record := store.Run{
-		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
+		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, StartedIn: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
 		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.picks()},
 	}
@@ -173,6 +173,9 @@ func (r *Run) register() (err error) {
 		return err
 	}
 	if err := r.site.Store.NoteKey(r.record.Seal, r.person.Name, r.person.Host); err != nil {
+		return err
+	}
+	if err := r.site.Store.NotePlace(r.site.Place()); err != nil {
 		return err
 	}
 	entry := r.entry(store.RunStarted, r.preflight.Entry, r.describeStart())

@@ -107,7 +107,7 @@ func (s *Store) ChangeAttempts(change string) ([]Attempt, error) {
 
 // AttemptsIn lists the attempts at a change in one working directory, also after it has landed.
 func (s *Store) AttemptsIn(change, workdir string) ([]Attempt, error) {
-	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ? AND workdir = ?)`, change, workdir)
+	return s.attempts(`run_id IN (SELECT id FROM runs WHERE change = ? AND place = ?)`, change, workdir)
 }
 
 const (

@@ -58,6 +58,7 @@ const (
 	RunCancelled      Action = "run-cancelled"
 	RunInterrupted    Action = "run-interrupted"
 	RunDismissed      Action = "run-dismissed"
+	CheckoutMoved     Action = "checkout-moved"
 	WorktreeAdded     Action = "worktree-added"
 	WorktreeRemoved   Action = "worktree-removed"
 	SetupRan          Action = "setup-ran"
@@ -92,7 +93,7 @@ func Actions() []Action {
 		GuardCaught, HoldDecided, QuestionAsked, QuestionAnswered, TaskClosed, RolledBack,
 		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer, CeilingBlind,
 		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, RunDismissed, KeyEnrolled,
-		WorktreeAdded, WorktreeRemoved, SetupRan, ChangeReopened, LandingStarted, ChangeLanded, GitBlocked, GitPush, PullOpened, PullMerge,
+		CheckoutMoved, WorktreeAdded, WorktreeRemoved, SetupRan, ChangeReopened, LandingStarted, ChangeLanded, GitBlocked, GitPush, PullOpened, PullMerge,
 		ChangeQueued, ChangeDequeued, QueuePaused, QueueResumed, DocumentEdited, TaskTicked, RelationEdited, TemplateSaved, LeftoverCleared,
 		SettingsChanged, SettingsUnsaved, WorkbenchEntry,
 	}

@@ -102,7 +102,7 @@ func (s *Store) FindHolds(ids []int64) ([]Hold, error) {
 func (s *Store) holds(where string, args ...any) ([]Hold, error) {
 	holds, err := collect(s.read, func(h *Hold) []any {
 		return []any{&h.ID, &h.RunID, &h.Change, &h.Workdir, &h.Stage, &h.Kind, &h.Summary, asJSON{&h.Subject}, millis{&h.At}, &h.Decision}
-	}, `SELECT holds.id, run_id, change, workdir, stage, kind, summary, subject, at, decision
+	}, `SELECT holds.id, run_id, change, place, stage, kind, summary, subject, at, decision
 		FROM holds JOIN runs ON runs.id = run_id WHERE `+where+` ORDER BY holds.id`, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read holds: %w", err)

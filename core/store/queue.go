@@ -66,7 +66,8 @@ type QueueEntry struct {
 	Worktree TreeFate   `json:"-"` // of its run
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
-	Checkout   Queuer `json:"-"`
+	Checkout   Place  `json:"-"` // that it was queued in
+	KeyID      string `json:"-"` // of whoever queued it
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
 
@@ -80,15 +81,10 @@ func (e *QueueEntry) terms() asJSON {
 	return asJSON{&struct {
 		*Wish
 		BaseNamed  *bool   `json:"baseNamed"`
-		Checkout   *Queuer `json:"checkout"`
+		Checkout   *Place  `json:"checkout"`
+		KeyID      *string `json:"key"`
 		Safeguards *string `json:"safeguards"`
-	}{&e.Wish, &e.BaseNamed, &e.Checkout, &e.Safeguards}}
-}
-
-// Queuer is the checkout that an entry was queued in.
-type Queuer struct {
-	Name string `json:"name"` // git's, which outlasts a move
-	Dir  string `json:"dir"`
+	}{&e.Wish, &e.BaseNamed, &e.Checkout, &e.KeyID, &e.Safeguards}}
 }
 
 // Refused reports whether the queue gave up before a run had started.

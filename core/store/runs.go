@@ -43,7 +43,8 @@ type Run struct {
 	Seq       int64
 	ID        string
 	Change    string
-	Workdir   string
+	Workdir   string // where that folder is now
+	StartedIn string // where it was then
 	Worktree  TreeFate
 	Origin    Origin
 	Host      string
@@ -154,15 +155,15 @@ func (r Run) Sequel() string {
 // Signed returns the bytes that the run's seal covers: everything that is fixed at its start.
 func (r Run) Signed() []byte {
 	return fmt.Appendf(nil, "%q %q %q %q %q %d %q %q %d",
-		r.ID, r.Change, r.Workdir, r.Origin, r.Host, r.PID, r.Author, r.Pause, r.StartedAt.UnixMilli())
+		r.ID, r.Change, r.StartedIn, r.Origin, r.Host, r.PID, r.Author, r.Pause, r.StartedAt.UnixMilli())
 }
 
-const selectRuns = `SELECT seq, id, change, workdir, worktree, origin, host, pid, author, pause, started_at,
+const selectRuns = `SELECT seq, id, change, place, workdir, worktree, origin, host, pid, author, pause, started_at,
 	public_key, signature, progress, outcome, reason, ended_by, ceiling, waits_on, ended_at FROM runs`
 
 func runColumns(r *Run) []any {
 	return []any{
-		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.Worktree, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
+		&r.Seq, &r.ID, &r.Change, &r.Workdir, &r.StartedIn, &r.Worktree, &r.Origin, &r.Host, &r.PID, &r.Author, &r.Pause, millis{&r.StartedAt},
 		&r.Seal.PublicKey, &r.Seal.Signature, asJSON{&r.Progress},
 		&r.Ending.Outcome, &r.Ending.Reason, &r.Ending.By, &r.Ending.Ceiling, &r.Ending.WaitsOn, millis{&r.Ending.At},
 	}
@@ -173,7 +174,7 @@ func (s *Store) CreateRun(signer Signer, entry Entry, r Run) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT INTO runs (id, change, workdir, worktree, origin, host, pid, author, pause, started_at, public_key, signature, progress)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			r.ID, r.Change, r.Workdir, r.Worktree, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
+			r.ID, r.Change, r.StartedIn, r.Worktree, r.Origin, r.Host, r.PID, r.Author, r.Pause, millis{&r.StartedAt},
 			r.Seal.PublicKey, r.Seal.Signature, asJSON{r.Progress})
 		if err == nil { // those that were never sent follow the change
 			_, err = tx.Exec(`UPDATE comments SET run_id = ?2 WHERE `+ofChange, r.Change, r.ID)

@@ -18,15 +18,15 @@ func (s *Store) SaveSurvey(a Attempt, survey []byte) error {
 // Uninspected is an attempt whose run ended before the guard could look at it.
 type Uninspected struct {
 	Attempt
-	Change, Workdir string
-	Survey          []byte
+	Change, Workdir, StartedIn string
+	Survey                     []byte
 }
 
 // Uninspected lists them.
 func (s *Store) Uninspected() ([]Uninspected, error) {
 	found, err := collect(s.read, func(u *Uninspected) []any {
-		return []any{&u.ID, &u.RunID, &u.Stage, &u.Agent, &u.Task, &u.Result, &u.Before, &u.Change, &u.Workdir, &u.Survey}
-	}, `SELECT attempts.id, run_id, stage, agent, task, result, before, change, workdir, survey FROM attempts INDEXED BY attempts_to_inspect
+		return []any{&u.ID, &u.RunID, &u.Stage, &u.Agent, &u.Task, &u.Result, &u.Before, &u.Change, &u.Workdir, &u.StartedIn, &u.Survey}
+	}, `SELECT attempts.id, run_id, stage, agent, task, result, before, change, place, workdir, survey FROM attempts INDEXED BY attempts_to_inspect
 		JOIN runs ON runs.id = run_id WHERE survey != '' AND outcome != ''`)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

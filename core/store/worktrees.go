@@ -12,7 +12,8 @@ import (
 type Worktree struct {
 	Name     string `json:"name"`
 	Path     string `json:"path"`
-	Home     string `json:"home"` // the checkout that it was made from
+	Home     string `json:"home"`              // the checkout that it was made from
+	GitName  string `json:"gitName,omitempty"` // which outlasts a move
 	Branch   string `json:"branch,omitempty"`
 	Base     string `json:"base,omitempty"`     // the branch that it lands on
 	Borrowed bool   `json:"borrowed,omitempty"` // the branch was the user's before, and stays
@@ -129,6 +130,9 @@ func (s *Store) AbandonBranch(name string) error {
 // ForgetWorktree drops the record of one that is gone.
 func (s *Store) ForgetWorktree(name string) error {
 	err := s.exec(settleRuns, name, TreeDiscarded)
+	if err == nil { // git gives its name to the next one
+		err = s.exec(`DELETE FROM places WHERE dir IN (SELECT place FROM runs WHERE change = ? AND worktree != '')`, name)
+	}
 	if err == nil {
 		err = s.exec(`DELETE FROM worktrees WHERE name = ?`, name)
 	}

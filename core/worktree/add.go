@@ -99,6 +99,18 @@ func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktr
 	return store.Worktree{}, false
 }
 
+// Foreigners says of each change whose worktree is another repository's, why it cannot start here.
+func (g Grove) Foreigners() map[string]error {
+	faults := map[string]error{}
+	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
+	for _, record := range records {
+		if err := g.tree(record).foreign(); err != nil {
+			faults[record.Name] = err
+		}
+	}
+	return faults
+}
+
 func (t Tree) foreign() error {
 	if !t.Checkout.Foreign() {
 		return nil
@@ -184,7 +196,7 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 		return err
 	}
 	t.noteNamesakes()
-	t.Head = t.Checkout.Head()
+	t.Head, t.GitName = t.Checkout.Head(), t.Checkout.Name()
 	if t.Start = t.Head; t.Base != "" {
 		t.From, _ = t.Fork() // a landing says so if the two have nothing in common
 	}

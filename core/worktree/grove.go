@@ -107,9 +107,10 @@ func (g Grove) List() ([]Tree, error) {
 }
 
 func (g Grove) recognise(w repo.Worktree, all []repo.Worktree, records []store.Worktree) (Tree, bool) {
+	there, _ := g.Checkout.In(w.Path) // one that is gone is known by its path
 	i := slices.IndexFunc(records, func(r store.Worktree) bool {
 		moved := r.Start != "" && r.Branch != "" && r.Branch == w.Branch && !slices.ContainsFunc(all, func(other repo.Worktree) bool { return other.Path == r.Path })
-		return r.Path == w.Path || moved && filepath.Base(w.Path) == r.Name
+		return r.Path == w.Path || moved && (filepath.Base(w.Path) == r.Name || there.Name() == r.GitName)
 	})
 	switch {
 	case w.Main:

@@ -65,7 +65,7 @@ func TestARunSaysThatItKeepsTheChecksThatItListed(t *testing.T) {
 	p.write(projectSet, "checks: {lint: 'exit 1'}\n")
 	p.expect(0, "answer", id, "continue")
 	p.until("the next checkpoint", func(r report) bool { return r.Waiting.Question > first.Waiting.Question })
-	contains(t, p.expect(0, "status"), "keeps those that its preflight listed", "`specdeck run greet --stage verify`")
+	contains(t, p.expect(0, "status"), "keeps those that its preflight listed", "stop it and start it again")
 }
 
 func TestAnArchiveByHandSaysThatVerifysPassIsVoid(t *testing.T) {

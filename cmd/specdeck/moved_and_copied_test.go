@@ -101,6 +101,7 @@ func TestTheGuardFollowsAProjectThatIsMovedOrCopied(t *testing.T) {
 		"moved under the run": func(p *project, r report) *project {
 			p.rename()
 			awaitGone(p.t, r.PID)
+			writeFile(p.t, filepath.Join(p.stateDir(), "crashes.log"), "") // it could not record its ending
 			return p
 		},
 		"copied under the run": func(p *project, _ report) *project { return p.copied() },
@@ -112,7 +113,7 @@ func TestTheGuardFollowsAProjectThatIsMovedOrCopied(t *testing.T) {
 			p.detach("--pause", "never")
 			there := leave(p, p.awaiting("go"))
 			contains(t, there.expect(2, "run", "greet", "--pause", "never"), "decide H1")
-			there.expect(0, "decide", "H1", "undo")
+			there.expect(0, "decide", "H1", "undo", "--overwrite")
 			equal(t, "the delta", there.read(greetDelta), delta)
 			equal(t, "the run's signature", there.status().Ended[0].Signature, "unverified")
 			if there != p {

@@ -60,6 +60,9 @@ func TestThePreflightWarnsOfSettingsThatDoNotCount(t *testing.T) {
 	p.git("switch", "--quiet", "older")
 	contains(t, dryRun(), "not on main and differs from it in timeout.maxRunSeconds")
 	p.git("switch", "--quiet", "main")
+	p.git("rm", "--quiet", own)
+	contains(t, dryRun(), "checkout no longer has "+own)
+	p.git("restore", "--staged", "--worktree", own)
 	p.tree("greet").write(own, anHour)
 	contains(t, dryRun(), "its worktree has been edited, and does not count")
 }

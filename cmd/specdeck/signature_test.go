@@ -126,7 +126,7 @@ func TestAKeyThatCannotSignIsFoundBeforeTheStart(t *testing.T) {
 func TestTheQueueStartsNothingUnderAnothersKey(t *testing.T) {
 	p := newProject(t)
 	p.addChange("wave", "")
-	other := p.as("second user")
+	other := p.as("another user")
 	other.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")))
 	p.expect(0, "queue", "pause")
 	p.expect(0, "queue", "greet")

@@ -128,14 +128,19 @@ func (d Docket) exemptionOf(f store.Fault) (harness.Exemption, bool) {
 	return harness.Exemption{}, false
 }
 
+func named(exempt, found string) bool {
+	return exempt != "" && strings.EqualFold(strings.TrimSpace(exempt), found)
+}
+
+func names(e harness.Exemption, f store.Fault) bool {
+	return named(e.Rule, f.Rule) || named(e.Title, f.Title)
+}
+
 // covers follows the exempt line within its file, and into another file once it has left its own.
 func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
-	named := func(exempt, found string) bool {
-		return exempt != "" && strings.EqualFold(strings.TrimSpace(exempt), found)
-	}
 	code, sameFile := phrase.Line(e.Code, maxField), filepath.Clean(e.File) == filepath.Clean(f.File)
 	switch {
-	case !named(e.Rule, f.Rule) && !named(e.Title, f.Title), harness.Graver(f.Severity, e.Severity):
+	case !names(e, f), harness.Graver(f.Severity, e.Severity):
 		return false
 	case code == "":
 		return sameFile && (e.Title == "" || named(e.Title, f.Title))
@@ -147,6 +152,13 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 		return slices.Contains(lines[min(max(f.Line-1-lineSlack, 0), len(lines)):min(f.Line+lineSlack, len(lines))], code)
 	}
 	return f.Code == code || f.Line == 0 && named(e.Title, f.Title) && slices.Contains(lines, code)
+}
+
+// Withdrawn keeps those of some exempt findings that no exemption names any more, unless their code has gone too.
+func (d Docket) Withdrawn(exempt []store.Finding) []store.Finding {
+	return slices.DeleteFunc(exempt, func(f store.Finding) bool {
+		return slices.ContainsFunc(d.Exemptions, func(e harness.Exemption) bool { return names(e, f.Fault) }) || f.Code != "" && !slices.Contains(d.linesOf(f.File), f.Code)
+	})
 }
 
 // Blocking keeps the findings that are open.

@@ -44,6 +44,11 @@ func named(files []string) string { return phrase.List(phrase.Few(files, 8), "an
 // Prepare leaves the worktree clean, with its archive and the user's latest settings committed, or says what prevents that.
 func (l Lander) Prepare() error {
 	t := l.Tree
+	if moved, err := t.LookAgain(); err != nil {
+		return err
+	} else if moved {
+		l.Say(fmt.Sprintf("Its branch has been moved to %.8s meanwhile. That is taken, though verify has not seen it.", t.Head))
+	}
 	if err := cmp.Or(l.Recover(), l.takeBack()); err != nil {
 		return err
 	}
@@ -75,6 +80,15 @@ func (l Lander) Prepare() error {
 	}
 	t.Hitch = nil
 	return l.Grove.Save(t)
+}
+
+// HoldIfMoved holds a branch that someone has committed on during something which has judged it as it was.
+func (l Lander) HoldIfMoved(during string) error {
+	moved, err := l.Tree.LookAgain()
+	if !moved {
+		return err
+	}
+	return l.Hold(store.InTheWay, "", fmt.Sprintf("its branch was moved to %.8s during %s, which judged another commit: see that it holds what should land", l.Tree.Head, during))
 }
 
 // Recover undoes a merge or a reopening that was cut short, and first keeps whatever has been done in the worktree since.

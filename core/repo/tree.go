@@ -14,6 +14,9 @@ import (
 // changesDir is left out of a tree: writing up one change must not void the verification of another.
 const changesDir = "openspec/changes"
 
+// globalSettings is left out too: raising a ceiling says nothing of the work.
+const globalSettings = "openspec/agent-harness.json"
+
 const gitlink = "160000 "
 
 // Tree identifies the content of a worktree's files at one moment, untracked ones and submodules included.
@@ -68,7 +71,7 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 			return state, err
 		}
 	}
-	if _, err := c.git(env, c.beyondCone("rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", changesDir)...); err != nil {
+	if _, err := c.git(env, c.beyondCone("rm", "-r", "--cached", "--force", "--quiet", "--ignore-unmatch", "--", changesDir, globalSettings)...); err != nil {
 		return state, err
 	}
 	id, err := c.git(env, "write-tree")
@@ -143,7 +146,7 @@ func (c Checkout) walkedTree() (Tree, error) {
 		switch {
 		case name == localState || name == changesDir || errors.Is(err, fs.ErrPermission):
 			return fs.SkipDir
-		case err != nil || entry.IsDir():
+		case err != nil || entry.IsDir() || name == globalSettings:
 			return err
 		}
 		if info, err := entry.Info(); err == nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
+	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -26,6 +27,8 @@ type Keeper struct {
 	Store    *store.Store
 	// Base is set in a change's worktree. It returns the files of the base that the branch now builds on.
 	Base func() (repo.Snapshot, error)
+	// Pull is a remark on the pull request that has the work, if any.
+	Pull string
 }
 
 // Plan is what a rollback would do.
@@ -39,12 +42,15 @@ type Plan struct {
 	Dequeued bool `json:"dequeued,omitempty"`
 	// AnswersKept is the file of questions, where that is left as it is for the answers in it.
 	AnswersKept string `json:"answersKept,omitempty"`
+	// SettingsKept were saved through specdeck during the run, and are left as they are.
+	SettingsKept []string `json:"settingsKept,omitempty"`
 	// HoldsAgain names the holds whose edits it brings back.
 	HoldsAgain []string `json:"holdsAgain,omitempty"`
 
 	Target, Now repo.Snapshot `json:"-"`
 
 	base    repo.Snapshot
+	pull    string
 	undoes  bool
 	reopens []store.Hold
 }
@@ -56,6 +62,8 @@ type File struct {
 	Action          string `json:"action"`
 	// EditedLater is set where the file holds an edit that the run did not make, which would be overwritten.
 	EditedLater bool `json:"editedLater"`
+
+	savedByOthers bool
 }
 
 // ToStage plans the return to the state before a run first entered a stage.
@@ -83,6 +91,14 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	if k.wasRejected(r.Change) {
 		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return k.isOwn(r.Change, f.Path) })
 	}
+	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool {
+		kept := f.savedByOthers && k.isSettings(r.Change, f.Path)
+		if kept {
+			planned.SettingsKept = append(planned.SettingsKept, f.Path)
+		}
+		return kept
+	})
+	planned.pull = k.Pull
 	answers := k.answersFile(r.Change)
 	if i := slices.IndexFunc(planned.Files, func(f File) bool { return f.Path == answers }); i >= 0 {
 		planned.Files, planned.AnswersKept = slices.Delete(planned.Files, i, i+1), answers
@@ -107,6 +123,14 @@ func (k Keeper) spareBase(r store.Run, p *Plan, then repo.Snapshot) error {
 // isOwn reports whether a path is in the change's active folder, of which a merge keeps the branch's side.
 func (k Keeper) isOwn(change, name string) bool {
 	return strings.HasPrefix(name, path.Join(k.Checkout.Prefix, openspec.ChangeDir(change))+"/")
+}
+
+// isSettings reports whether a path is that of a settings file which is there. That of an archived change is not.
+func (k Keeper) isSettings(change, name string) bool {
+	return slices.ContainsFunc([]string{harness.GlobalFile, harness.ProjectFile, harness.FileOf(openspec.ChangeDir(change))}, func(file string) bool {
+		_, err := k.Root.ReadText(file)
+		return path.Join(k.Checkout.Prefix, file) == name && err == nil
+	})
 }
 
 // lacks is the error for a stage that a run has no snapshot of.
@@ -154,7 +178,8 @@ func (k Keeper) planRun(r store.Run, purpose string, spans []span) (*Plan, error
 	writes, err := k.Store.WritesSince(r.Workdir, r.StartedAt)
 	for i, f := range planned.Files {
 		byOthers := func(w store.Write) bool { return w.RunID != r.ID && path.Join(k.Checkout.Prefix, w.Name) == f.Path }
-		planned.Files[i].EditedLater = f.EditedLater || slices.ContainsFunc(writes, byOthers)
+		saved := slices.ContainsFunc(writes, byOthers)
+		planned.Files[i].EditedLater, planned.Files[i].savedByOthers = f.EditedLater || saved, saved
 	}
 	return planned, err
 }
@@ -221,6 +246,12 @@ func (p *Plan) Paths() (paths []string) {
 func (p *Plan) Remarks() (remarks []string) {
 	if p.AnswersKept != "" {
 		remarks = append(remarks, "Your answers stay in "+p.AnswersKept+", and so does any open question: delete one that no longer applies.")
+	}
+	if len(p.SettingsKept) > 0 {
+		remarks = append(remarks, "The settings that you saved stay in "+phrase.List(p.SettingsKept, "and")+".")
+	}
+	if p.pull != "" {
+		remarks = append(remarks, p.pull)
 	}
 	if len(p.HoldsAgain) > 0 {
 		remarks = append(remarks, "That brings back what the guard caught, so it holds the change again: "+phrase.List(p.HoldsAgain, "and")+".")

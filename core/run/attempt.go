@@ -78,7 +78,7 @@ type attempt struct {
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.
 func (r *Run) attempt(ctx context.Context, t turn) (verdict, error) {
-	ctx, timer, release := startClock(ctx, r.preflight.settings.Timeout, t.stage, r.worked)
+	ctx, timer, release := r.startClock(ctx, t.stage)
 	defer release()
 	// One step under the lock: a stop either ends the run here, or is judged against the new stage.
 	var halted error

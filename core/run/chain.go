@@ -29,7 +29,7 @@ func (r *Run) chain(ctx context.Context) (string, error) {
 		}
 		v, err := r.attempt(ctx, now)
 		if err == nil && v.passed() && !v.asked {
-			err = r.commit(now.stage)
+			err = r.commitInTime(ctx, now.stage)
 		}
 		if err != nil || now.stage.Delivers() || now.stage == stage.Ask {
 			return v.summary, cmp.Or(err, v.handOver)
@@ -86,7 +86,7 @@ func (r *Run) conclude(v verdict) string {
 	case r.site.Review != nil:
 		return r.leave(v).summary
 	case t != nil:
-		return fmt.Sprintf("%s. It is on the branch %s, ready to land: %s", v.summary, t.Branch, landCommand(t.Name))
+		return fmt.Sprintf("%s. It is on the branch %s, ready to land: %s", v.summary, t.Branch, r.preflight.onward(t.Worktree))
 	}
 	return v.summary
 }

@@ -53,6 +53,9 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 		}
 		return next, nil
 	}
+	if change, err := r.readChange(); err == nil { // reconsider meets any error again
+		r.warnOfEditedGates(next.stage, change)
+	}
 	return r.reconsider(next)
 }
 

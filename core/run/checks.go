@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -83,10 +82,7 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
 		return j, nil, handOver("checks", "the work cannot be verified, as in this run "+lacking+". Then start it again")
 	}
-	if now, err := a.site.Settings(a.change); err == nil && !maps.Equal(now.Project.Checks, a.preflight.settings.Project.Checks) {
-		a.warn(a.turn.stage, "the checks in "+harness.ProjectFile+" have been edited, and this run keeps those that its preflight listed. For the new ones, stop it and run "+
-			phrase.Command("specdeck run %s --stage verify", a.change.Name))
-	}
+	a.warnOfEditedGates(a.turn.stage, a.change)
 	litter := a.watchLitter(checks)
 	for _, c := range checks {
 		outcome, err := a.makeCheck(ctx, c, a.change, a.row, a.base)
@@ -112,6 +108,12 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		a.change, err = a.readChange() // a check may format the documents
 	}
 	return j, passes, err
+}
+
+func (r *Run) warnOfEditedGates(during stage.Name, change *openspec.Change) {
+	if now, err := r.site.Settings(change); err == nil && gatesOf(now.Project) != gatesOf(r.preflight.settings.Project) {
+		r.warn(during, "the checks or the review in "+harness.ProjectFile+" have been edited, and this run keeps those that its preflight listed. For the new ones, stop it and start it again")
+	}
 }
 
 func (r *Run) watchLitter(checks []gate.Check) func() []string {
@@ -174,7 +176,7 @@ func (r *Run) baseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, timer, release := startClock(ctx, r.preflight.settings.Timeout, stage.Apply, r.worked)
+	ctx, timer, release := r.startClock(ctx, stage.Apply)
 	defer release()
 	defer func() { r.worked += timer.worked() }()
 	checks, _ := r.preflight.requiredChecks(change)

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -24,8 +23,9 @@ type clock struct {
 }
 
 // startClock ends ctx when a stage that starts now reaches either time ceiling.
-// worked is the time that the run has spent in stages so far.
-func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], name stage.Name, worked time.Duration) (context.Context, *clock, func()) {
+// It then ends the run's too, which alone reaches the git of a worktree.
+func (r *Run) startClock(ctx context.Context, name stage.Name) (context.Context, *clock, func()) {
+	timeout, worked := r.preflight.settings.Timeout, r.worked
 	c := &clock{working: 1, started: time.Now()}
 	var cause *halt
 	consider := func(key string, seconds *int, used time.Duration) {
@@ -46,7 +46,10 @@ func startClock(ctx context.Context, timeout harness.Setting[harness.Timeout], n
 		if c.allowed <= 0 {
 			cancel(cause)
 		}
-		c.alarm = time.AfterFunc(c.allowed, func() { cancel(cause) })
+		c.alarm = time.AfterFunc(c.allowed, func() {
+			cancel(cause)
+			r.cancel(cause)
+		})
 	}
 	return ctx, c, func() {
 		c.leave()

@@ -71,6 +71,8 @@ func HitchMatter(t store.Worktree, h store.Hitch) Matter {
 		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + again
 	case store.EditedDelta:
 		m.Remedy = "to verify and archive it afresh: " + runCommand(change)
+	case store.WithdrawnExemption:
+		m.Remedy = "to verify it afresh: " + runCommand(change) + ". Or put the exemption back, and run " + again
 	default:
 		m.Remedy = "after that, run " + again
 	}
@@ -106,6 +108,14 @@ func (p *Preflight) opensGitStage() bool {
 	return p.settings.ReviewersExempt.Value && p.settings.Allowlist != nil
 }
 
+// onward is DeliveryCommand, unless the settings have closed that route since.
+func (p *Preflight) onward(t store.Worktree) string {
+	if t.Route == store.ByGitStage && !p.opensGitStage() {
+		return landCommand(t.Name)
+	}
+	return "`" + DeliveryCommand(t) + "`"
+}
+
 // chooseDelivery is chooseEntry for a branch whose chain is done.
 func (p *Preflight) chooseDelivery(st Standing) {
 	t, choice := p.site.Tree, p.choice
@@ -116,7 +126,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 	case choice.Stage.Delivers():
 	case hitch != nil && hitch.Kind != store.InTheWay && choice.Stage == "":
 		p.reopens, p.EntryReason = hitch, hitch.Summary+", so it is reopened on its branch"
-		p.Entry = map[store.HitchKind]stage.Name{store.Conflict: stage.Apply, store.StaleDelta: stage.Propose, store.RedChecks: stage.Verify, store.EditedDelta: stage.Verify}[hitch.Kind]
+		p.Entry = map[store.HitchKind]stage.Name{store.Conflict: stage.Apply, store.StaleDelta: stage.Propose, store.RedChecks: stage.Verify, store.EditedDelta: stage.Verify, store.WithdrawnExemption: stage.Verify}[hitch.Kind]
 		if p.Pause == OneStage { // resolving is of no use without the verify that follows
 			p.Pause, p.PauseSource = PauseEvery, "as it is reopened"
 		}
@@ -126,11 +136,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.Entry = stage.Land
 	default:
 		p.Entry = stage.Land
-		onward := "`" + DeliveryCommand(t.Worktree) + "`"
-		if t.Route == store.ByGitStage && !p.opensGitStage() {
-			onward = landCommand(p.Change)
-		}
-		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, onward))
+		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, p.onward(t.Worktree)))
 	}
 	if p.Entry.Delivers() {
 		for _, doubt := range p.site.unverified(st.Attempts) {

@@ -59,6 +59,9 @@ func refusal(summary string, j gate.Judgement, judged string) verdict {
 
 // verify is three gates in order: checks, tasks, quality. A later one costs nothing unless the earlier have passed.
 func (a *attempt) verify(ctx context.Context) (verdict, error) {
+	if err := a.reviveWithdrawn(); err != nil {
+		return verdict{}, err
+	}
 	checked, passes, err := a.checkGate(ctx)
 	if err == nil && len(a.preflight.Checks) > 0 {
 		err = a.answerForEdits(ctx, &checked)
@@ -240,7 +243,7 @@ func (c *call) doubt(r gate.Report, askedAgain bool) error {
 func (a *attempt) voided(what string) (verdict, error) {
 	cause := what + " changed while it was being judged"
 	if a.afterVoid {
-		return verdict{}, fmt.Errorf("%s, twice running: choose a reviewer that edits nothing", cause)
+		return verdict{}, fmt.Errorf("%s, twice running: if those edits were not yours, choose a reviewer that edits nothing", cause)
 	}
 	a.lastVoided = true
 	return verdict{summary: "the verdict does not count", objections: []string{cause}, again: true}, nil

@@ -15,7 +15,6 @@ import (
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
-	"specdeck/core/worktree"
 )
 
 // mostCatchUps is how often a landing starts over on a base that keeps moving.
@@ -50,7 +49,7 @@ func (r *Run) handOverHeld(err error) error {
 }
 
 func (a *attempt) land(ctx context.Context) (string, error) {
-	turn, err := a.awaitLock(ctx, "another landing to end", a.site.Store.TakeLanding)
+	turn, err := a.awaitTurn(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -86,6 +85,10 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	}
 }
 
+func (a *attempt) awaitTurn(ctx context.Context) (*store.Lease, error) {
+	return a.awaitLock(ctx, "another landing to end", a.site.Store.TakeLanding)
+}
+
 // awaitLock waits for a lock, and does not count that against the time ceilings.
 func (a *attempt) awaitLock(ctx context.Context, what string, take func() (*store.Lease, error)) (lease *store.Lease, err error) {
 	defer a.clock.pause()()
@@ -105,12 +108,9 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	there, err := worktree.ArchivedIn(t.Checkout, commit, t.Name)
-	before, forkErr := worktree.ArchivedIn(t.Checkout, fork, t.Name)
-	if err := errors.Join(err, forkErr); err != nil {
+	if squashed, err := t.FiledSinceForkIn(commit); err != nil {
 		return err
-	}
-	if there && !before {
+	} else if squashed {
 		tidy := "specdeck worktree remove %s --discard"
 		if t.Pull != "" && a.turn.stage != stage.Git { // the forge can tell
 			tidy = "specdeck land %s --pull-request"
@@ -121,6 +121,9 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		return err
 	} else if dropped && !a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
 		return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")
+	}
+	if err := a.holdForWithdrawn(); err != nil {
+		return err
 	}
 	a.update(func(p *store.Progress) { setActivity(p, specdeck, "Bringing in "+t.Base) })
 	moved, err := a.lander().BringIn(commit)
@@ -150,6 +153,9 @@ func (a *attempt) recheck(ctx context.Context, base string) error {
 		if outcome.Failure != "" {
 			red = append(red, c.Title())
 		}
+	}
+	if err := a.lander().HoldIfMoved("the checks"); err != nil {
+		return err
 	}
 	if len(red) > 0 {
 		return a.lander().Hold(store.RedChecks, base, fmt.Sprintf("it fails %s with %s brought in", phrase.List(red, "and"), a.site.Tree.Base), red...)
@@ -194,6 +200,11 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 			return err
 		}
 		defer lease.Release()
+	}
+	if commit == t.Head { // or else a forge has merged it already
+		if err := l.HoldIfMoved("the landing"); err != nil {
+			return err
+		}
 	}
 	return l.Advance(commit, func() error {
 		said := fmt.Sprintf("%s moves from %s to %s", t.Base, t.Checkout.Tip(t.Base), commit)

@@ -106,6 +106,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 		p.refuse(err)
 		return p, nil
 	}
+	s.project = &p.settings.Project
 	if p.site, err = s.chooseWorktree(p, change); err != nil {
 		return nil, err
 	}
@@ -124,6 +125,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.Spent = store.TotalUsage(standing.Attempts)
 	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
+	p.site.warnOfPull(p)
 	p.chooseTask(plan.TasksOf(change), choice)
 	p.site.assignAgents(p, choice)
 	p.checkBudget()

@@ -43,24 +43,44 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	if err := a.lander().Prepare(); err != nil {
 		return "", err
 	}
-	for range mostCatchUps {
-		pull, base, err := a.offer(ctx, host)
-		switch {
-		case err != nil:
-			return "", err
-		case !pull.Merged && !note.Merges:
-			return "its pull request is open: " + pull.URL, nil
-		case !pull.Merged:
-			if pull.Merged, err = a.awaitChecks(ctx, host, pull); err != nil {
-				return "", err
-			}
-		}
-		if said, err := a.merge(ctx, host, pull, base); !errors.Is(err, land.ErrBaseMoved) {
+	for try := 1; try <= mostCatchUps; try++ {
+		if said, err := a.offerAndMerge(ctx, host, try == mostCatchUps); !errors.Is(err, land.ErrBaseMoved) {
 			return said, err
 		}
-		a.note(a.turn.stage, "A spec that it changes has changed on %s meanwhile, so that is brought in again.", t.Base)
+		a.note(a.turn.stage, "What it changes has changed on %s meanwhile, so that is brought in again.", t.Base)
 	}
-	return "", fmt.Errorf("its specs changed on %s during each of %d tries: start again when that is quiet", t.Base, mostCatchUps)
+	return "", fmt.Errorf("what it changes was changed on %s during each of %d tries: start again when that is quiet", t.Base, mostCatchUps)
+}
+
+// offerAndMerge takes its turn among the landings, so that no other's delta reaches a spec between the last look and the merge.
+// With alone it takes that from the start, and no other can overtake it.
+func (a *attempt) offerAndMerge(ctx context.Context, host forge.Forge, alone bool) (string, error) {
+	if alone {
+		turn, err := a.awaitTurn(ctx)
+		if err != nil {
+			return "", err
+		}
+		defer turn.Release()
+	}
+	pull, base, err := a.offer(ctx, host)
+	switch {
+	case err != nil:
+		return "", err
+	case !pull.Merged && !a.preflight.Pull.Merges:
+		return "its pull request is open: " + pull.URL, nil
+	case !pull.Merged:
+		if pull.Merged, err = a.awaitChecks(ctx, host, pull); err != nil {
+			return "", err
+		}
+	}
+	if !alone {
+		turn, err := a.awaitTurn(ctx)
+		if err != nil {
+			return "", err
+		}
+		defer turn.Release()
+	}
+	return a.merge(ctx, host, pull, base)
 }
 
 // overTheWire has git talk to the remote, which may hang: a stop or a deadline ends that.
@@ -94,12 +114,17 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 		return pull, "", err
 	}
 	remote := a.preflight.Pull.Remote
-	if !found && t.Pull != "" && a.preflight.Pull.Merges { // whoever did that may not want it merged
-		return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads from %s into %s: look at it, or first open another with %s", t.Pull, t.Branch, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
-	}
 	t.Fetched = cmp.Or(t.Fetched, t.Checkout.LastFetched(remote, t.Base))
 	if base, err = a.fetchBase(ctx); err != nil {
 		return pull, "", err
+	}
+	if !found {
+		if in, err := a.wentIn(base); in || err != nil {
+			return forge.Pull{URL: cmp.Or(t.Pull, t.Branch), Merged: true}, "", err
+		}
+		if t.Pull != "" && a.preflight.Pull.Merges { // whoever did that may not want it merged
+			return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads from %s into %s: look at it, or first open another with %s", t.Pull, t.Branch, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
+		}
 	}
 	if err := a.lander().CheckRemote(t.Fetched, base); err != nil {
 		return pull, "", err
@@ -108,12 +133,19 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	if err := a.bringIn(ctx, base); err != nil {
 		return pull, "", err
 	}
+	pull, err = a.publish(ctx, host, pull, found)
+	return pull, base, err
+}
+
+// publish pushes the branch, and describes it in its pull request, or in a new one.
+func (a *attempt) publish(ctx context.Context, host forge.Forge, pull forge.Pull, found bool) (forge.Pull, error) {
+	t, remote := a.site.Tree, a.preflight.Pull.Remote
 	said := fmt.Sprintf("%s to %s as %s", t.Head, a.preflight.Pull.URL, t.Branch)
 	if err := a.site.Store.Record(a.person.Key, a.entry(store.GitPush, a.turn.stage, said)); err != nil {
-		return pull, "", err
+		return pull, err
 	}
 	if err := a.overTheWire(ctx, "Pushing to "+remote, func(c repo.Checkout) error { return c.Push(remote, t.Head, t.Branch) }); err != nil {
-		return pull, "", err
+		return pull, cmp.Or(a.holdForOthersCommits(ctx), err)
 	}
 	a.note(a.turn.stage, "Pushed %s.", said)
 	draft, err := a.draft()
@@ -127,22 +159,19 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 		}
 	}
 	if err != nil {
-		return pull, "", err
+		return pull, err
 	}
-	t.Pull = pull.URL
+	t.Pull, t.Pushed = pull.URL, t.Head
 	a.note(a.turn.stage, "Its pull request: %s", pull.URL)
-	return pull, base, a.site.Grove().Save(t)
+	return pull, a.site.Grove().Save(t)
 }
 
-// merge takes its turn among the landings, so that no other's delta reaches a spec between the last look and the merge.
 func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, base string) (string, error) {
 	t := a.site.Tree
-	turn, err := a.awaitLock(ctx, "another landing to end", a.site.Store.TakeLanding)
-	if err != nil {
-		return "", err
-	}
-	defer turn.Release()
 	if !pull.Merged {
+		if err := a.lander().HoldIfMoved("the checks of " + pull.URL); err != nil {
+			return "", err
+		}
 		now, err := a.fetchBase(ctx)
 		if err != nil {
 			return "", err
@@ -155,7 +184,7 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 		if err := errors.Join(err, ownErr); err != nil {
 			return "", err
 		}
-		if slices.ContainsFunc(ours, func(name string) bool { return t.InWorkspace(name) && slices.Contains(theirs, name) }) {
+		if slices.ContainsFunc(ours, func(name string) bool { return t.InWorkspace(name) && slices.Contains(theirs, name) }) || t.Checkout.WouldConflict(t.Head, now) {
 			return "", land.ErrBaseMoved
 		}
 		if len(theirs) > 0 {
@@ -191,7 +220,7 @@ func (a *attempt) follow(ctx context.Context) (string, error) {
 		err = a.advance(ctx, merged)
 	}
 	if errors.Is(err, land.ErrBaseMoved) {
-		return "", errors.New("it has commits that the remote lacks: pull, and then " + landCommand(t.Name) + " tidies up")
+		return "", a.lander().Hold(store.InTheWay, "", "its pull request is merged, and your "+t.Base+" has commits that the remote lacks: pull")
 	}
 	if err != nil {
 		return "", err

@@ -68,5 +68,8 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 	default:
 		cause = "it has no checks"
 	}
+	if err := a.holdForOthersCommits(ctx); err != nil { // its checks are then those of another commit
+		return false, err
+	}
 	return false, fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once the checks can pass, or you have committed a mending in %s", pull.URL, cause, a.site.Tree.Path)
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"specdeck/core/forge"
@@ -41,8 +42,10 @@ func (a *attempt) draft() (forge.Draft, error) {
 	for _, doubt := range a.site.unverified(attempts) {
 		item("Not verified:", doubt)
 	}
-	for _, f := range findings {
-		item("Finding, "+string(f.State)+":", f.String())
+	for i, f := range findings {
+		if !slices.ContainsFunc(findings[i+1:], func(later store.Finding) bool { return later.String() == f.String() }) {
+			item("Finding, "+string(f.State)+":", f.String())
+		}
 	}
 	fmt.Fprintf(&body, "\n## Spend\n\n%s\n", phrase.Sentence(store.TotalUsage(attempts).WithCache()))
 	t := a.site.Tree

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"specdeck/core/gate"
+	"specdeck/core/harness"
 	"specdeck/core/openspec"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
@@ -222,7 +223,24 @@ func (s Site) workHash(change *openspec.Change, tree repo.Tree) string {
 	if s.Tree != nil {
 		hash += s.Tree.Brought // the same files on a newer base undo that base's work
 	}
-	return hash
+	return hash + s.gates(change)
+}
+
+// gates words what the settings ask of a verify, beyond the default. A pass under others does not count.
+func (s Site) gates(change *openspec.Change) string {
+	project := s.project
+	if project == nil {
+		settings, _ := s.Settings(change) // faulty ones start nothing
+		project = &settings.Project
+	}
+	return gatesOf(*project)
+}
+
+func gatesOf(project harness.Project) string {
+	if len(project.Checks) == 0 && project.Review != harness.Thorough {
+		return ""
+	}
+	return fmt.Sprintf(" %x", sha256.Sum256(fmt.Appendf(nil, "%q %q", project.Checks, project.Review)))
 }
 
 // lastChecks returns the checks of the latest attempt that made any.

@@ -2,6 +2,8 @@ package run
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"net/url"
 	"slices"
@@ -80,6 +82,14 @@ func (s Safeguards) Against(now Safeguards) (gone, changed []string) {
 	return gone, changed
 }
 
+func (s Safeguards) without(names []string) Safeguards {
+	all, _ := url.ParseQuery(string(s)) // Encode wrote it
+	for _, name := range names {
+		all.Del(name)
+	}
+	return Safeguards(all.Encode())
+}
+
 // warnOfOtherSettings speaks of settings that a person may take to count, though only those of their checkout do.
 func (s Site) warnOfOtherSettings(p *Preflight) {
 	t, home := s.Tree, s.Home().Checkout
@@ -89,6 +99,9 @@ func (s Site) warnOfOtherSettings(p *Preflight) {
 	settings, atHome := harness.FileOf(openspec.ChangeDir(t.Name)), s.SettingsSite(t.Name).Tree == nil
 	if t.Exists() && atHome && s.Grove().HasOwnSettings(*t) {
 		p.warn("the harness.json in its worktree has been edited, and does not count: make that edit to " + settings + " in your checkout")
+	}
+	if _, err := s.Home().Root.ReadText(settings); t.Exists() && atHome && errors.Is(err, fs.ErrNotExist) && !t.Lacks(settings) && !s.Grove().HasOwnSettings(*t) {
+		p.warn("your checkout no longer has " + settings + ", as after a stash, and the one in its worktree does not count")
 	}
 	if t.Left != nil && !atHome && !t.Lacks(settings) {
 		p.warn("your checkout no longer has the change, so its harness.json is that of its worktree, without any edit that you made since it moved there")

@@ -26,10 +26,11 @@ type Site struct {
 	Office Office
 
 	// Tree is set in the worktree of a change or a review, and Review for the latter.
-	Tree   *worktree.Tree
-	Review *store.Scope
-	home   *Site
-	shared *look // set in Preflights
+	Tree    *worktree.Tree
+	Review  *store.Scope
+	home    *Site
+	project *harness.Project // set for a run, which keeps what it started with
+	shared  *look            // set in Preflights
 }
 
 // Person is whoever is at this keyboard.

@@ -155,6 +155,21 @@ func (r *Run) rehearse(ctx context.Context, first stage.Name) error {
 	return r.site.Grove().Rehearse(ctx, t, string(stage.Apply))
 }
 
+// commitInTime is commit under the time ceilings, as the user's hooks may hang.
+func (r *Run) commitInTime(ctx context.Context, done stage.Name) error {
+	if t := r.site.Tree; t == nil || t.Branch == "" || done.Delivers() {
+		return nil
+	}
+	r.update(func(p *store.Progress) { setActivity(p, specdeck, "Committing, with your hooks") })
+	_, timer, release := r.startClock(ctx, done)
+	defer release()
+	err := r.commit(done)
+	if r.worked += timer.worked(); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
 // commit keeps a stage's work on the branch. In the user's own checkout it does nothing.
 func (r *Run) commit(done stage.Name) error {
 	t := r.site.Tree

@@ -81,13 +81,15 @@ func (e *Editor) turnTo(change string) (*openspec.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Site = site.SettingsSite(change)
+	if e.Site = site.SettingsSite(change); e.Site.Tree != nil && e.Site.Review == nil {
+		return e.Site.Change(change) // it may be archived on its branch
+	}
 	return plan.Find(e.Site.Root, change)
 }
 
 func (e Editor) workspaceWrite(change string, file harness.Snapshot, values harness.Values, text string) write {
 	swap := func(text string, before func() error) error {
-		return e.Site.Root.Swap(file.Name, file.Text, text, before)
+		return e.Site.Deliberately(func() error { return e.Site.Root.Swap(file.Name, file.Text, text, before) })
 	}
 	return write{change: change, file: file, values: values, text: text, swap: swap}
 }

@@ -144,6 +144,14 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 	})
 }
 
+// SaveSafeguards replaces those of an entry.
+func (s *Store) SaveSafeguards(e QueueEntry, safeguards string) error {
+	if err := s.exec(`UPDATE queue SET wish = json_set(wish, '$.safeguards', ?) WHERE seq = ?`, safeguards, e.Seq); err != nil {
+		return fmt.Errorf("update the queue: %w", err)
+	}
+	return nil
+}
+
 // UpdateQueueEntry saves how an entry stands, unless it has been taken out or ended meanwhile.
 func (s *Store) UpdateQueueEntry(e QueueEntry) error {
 	err := s.exec(`UPDATE queue SET state = ?, reason = ?, cause = ?, run_id = ?, starts = ? WHERE seq = ? AND change = ? AND state NOT IN (?, ?)`,

@@ -46,6 +46,7 @@ type Worktree struct {
 	Reviewed  bool              `json:"reviewed,omitempty"` // a review's repairs have passed
 	Hitch     *Hitch            `json:"hitch,omitempty"`
 	Pull      string            `json:"pull,omitempty"`      // the address of its pull request
+	Pushed    string            `json:"pushed,omitempty"`    // the commit that was last pushed for that
 	Installed []string          `json:"installed,omitempty"` // some of what git ignored there after the setup
 	Refused   string            `json:"refused,omitempty"`   // the commit message that a hook turned down in a trial
 	Purged    []string          `json:"purged,omitempty"`    // the patches that the remote's base has dropped, as git may prune their commits
@@ -68,11 +69,12 @@ type HitchKind string
 
 // The kinds of hitch.
 const (
-	Conflict    HitchKind = "conflict"
-	StaleDelta  HitchKind = "stale-delta"
-	RedChecks   HitchKind = "red-checks"
-	EditedDelta HitchKind = "edited-delta"
-	InTheWay    HitchKind = "in-the-way" // of something that is the user's
+	Conflict           HitchKind = "conflict"
+	StaleDelta         HitchKind = "stale-delta"
+	RedChecks          HitchKind = "red-checks"
+	EditedDelta        HitchKind = "edited-delta"
+	WithdrawnExemption HitchKind = "withdrawn-exemption"
+	InTheWay           HitchKind = "in-the-way" // of something that is the user's
 )
 
 // Hitch is the last landing's refusal. It stands while the branch is at Head.

@@ -63,6 +63,38 @@ func (t Tree) Fault() error {
 	return nil
 }
 
+// LookAgain takes note of what a person has committed since Head was read, and reports whether there is any.
+func (t *Tree) LookAgain() (moved bool, err error) {
+	if t.Checkout.Branch() != t.Branch {
+		return false, t.strayed()
+	}
+	head, err := t.Checkout.Resolve("HEAD")
+	if err != nil {
+		return false, err
+	}
+	moved, t.Head = head != t.Head, head
+	return moved, nil
+}
+
+// FiledSinceForkIn reports whether a commit of the base has the change in its archive by another way than the branch, as by a squash.
+func (t Tree) FiledSinceForkIn(commit string) (bool, error) {
+	fork, err := t.Checkout.Fork(t.Head, commit)
+	if err != nil {
+		return false, err
+	}
+	there, err := ArchivedIn(t.Checkout, commit, t.Name)
+	before, forkErr := ArchivedIn(t.Checkout, fork, t.Name)
+	return there && !before, cmp.Or(err, forkErr)
+}
+
+// PullRemark is a sentence for one who takes back work that has been offered. It is empty if none has.
+func (t Tree) PullRemark() string {
+	if t.Pull == "" || t.Landed != "" {
+		return ""
+	}
+	return "Its pull request still offers what was pushed, unless you close it: " + t.Pull
+}
+
 // adrift reports whether its folder is there, and no longer leads to the repository.
 func (t Tree) adrift() bool { return !t.Missing && !exists(t.Checkout.GitDir) }
 

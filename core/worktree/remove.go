@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
@@ -124,7 +125,7 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 			return "", fmt.Errorf("the worktree of %s is kept, as its work could not be set aside: %w", t.Name, err)
 		}
 		kept = " Its work is kept as " + ref + "."
-		said += kept
+		said = strings.TrimSpace(said + kept + " " + t.PullRemark())
 	}
 	if log, err := g.keepWorkbenchLog(t); err != nil {
 		return "", fmt.Errorf("the worktree of %s is kept, as %s there could not be copied: %w", t.Name, spending.WorkbenchLog, err)

@@ -1,0 +1,131 @@
+//go:build tools
+
+package main_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"specdeck/core/forge/forgetest"
+)
+
+// pushOnto adds somebody else's commit to a branch of the remote, and nothing to this repository.
+func (p *project) pushOnto(remote *forgetest.Repo, branch, file string) {
+	theirs := p.at(p.t.TempDir())
+	theirs.git("clone", "--quiet", "--branch", branch, remote.URL, ".")
+	theirs.write(file, "theirs\n")
+	theirs.commit("Add to it")
+	theirs.git("push", "--quiet")
+}
+
+func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
+	t.Parallel()
+	server := forgetest.StartGitea(t, "../../.tools/conda/bin/gitea")
+
+	t.Run("a commit at the approval is what is pushed", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1))
+		p.detach("--worktree")
+		p.pausedBefore("archive")
+		p.expect(0, "answer", "greet", "continue")
+		p.pausedBefore("git")
+		p.tree("greet").git("rm", "--quiet", "notes/greet/1.1.md")
+		p.tree("greet").commit("Not that")
+		remoteHead := p.head("feature/greet")
+		p.expect(0, "answer", "greet", "continue")
+		eventually(t, "the pull request", func() bool { return len(remote.Pulls(t)) > 0 })
+		equal(t, "its commit", remote.Pulls(t)[0].Commit, remoteHead)
+		contains(t, remote.Pulls(t)[0].Body, "Not verified")
+	})
+
+	t.Run("a commit during the wait holds the merge", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		commit := p.awaitingChecks()
+		p.tree("greet").write("later.txt", "mine\n")
+		p.tree("greet").commit("Later")
+		remote.SetStatus(t, commit, "build", "success")
+		contains(t, p.ended("failed").Reason, "its branch was moved")
+		p.onlyItem("in-the-way")
+		equal(t, "merged", remote.Pulls(t)[0].Merged, false)
+	})
+
+	t.Run("a reviewer pushes", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		commit := p.awaitingChecks()
+		p.pushOnto(remote, "feature/greet", "review.txt")
+		remote.SetStatus(t, commit, "build", "failure")
+		contains(t, p.ended("failed").Reason, "has 1 commit that its branch here lacks")
+		contains(t, p.expect(0, "land", "greet", "--dry-run"), "has a pull request")
+		contains(t, p.expect(0, "rollback", "greet", "--to", "apply", "--dry-run"), "still offers what was pushed")
+		held := p.expect(1, "land", "greet", "--pull-request")
+		contains(t, held, "push may be refused")
+		lacks(t, held, "hint:")
+		p.tree("greet").paste(find(t, "(`git pull .*?`)", held))
+		p.expect(0, "land", "greet", "--pull-request")
+		contains(t, p.expect(0, "worktree", "remove", "greet", "--discard"), "still offers what was pushed")
+	})
+
+	for _, style := range []string{"merge", "squash"} {
+		t.Run("a reviewer adds to it before a "+style, func(t *testing.T) {
+			p, remote := onGitea(t, server)
+			p.write(changeSet, "{}")
+			p.finish("greet")
+			p.expect(0, "land", "greet", "--pull-request")
+			p.pushOnto(remote, "greet", "review.txt")
+			eventually(t, "the forge to see it", func() bool { return remote.Pulls(t)[0].Commit != p.head("greet") })
+			remote.Merge(t, 1, style)
+			contains(t, p.expect(0, "land", "greet", "--pull-request"), "The worktree of greet is removed")
+			equal(t, "one pull request, and its work", len(remote.Pulls(t)) == 1 && p.exists("review.txt"), true)
+		})
+	}
+
+	t.Run("a conflict arises during the wait", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		commit := p.awaitingChecks()
+		p.pushOnto(remote, "main", "notes/greet/1.1.md")
+		remote.SetStatus(t, commit, "build", "success")
+		contains(t, p.ended("failed").Reason, "conflicts with main in notes/greet/1.1.md")
+		p.onlyItem("conflict")
+	})
+
+	t.Run("the local base has diverged", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		commit := p.awaitingChecks()
+		p.git("commit", "--quiet", "--allow-empty", "--message", "Mine")
+		remote.SetStatus(t, commit, "build", "success")
+		p.ended("completed")
+		contains(t, p.expect(0, "inbox"), "pull request is merged", "`specdeck run greet --stage git`")
+		p.git("clean", "--quiet", "--force")
+		p.git("pull", "--quiet", "--no-rebase", "--no-edit", "origin", "main")
+		contains(t, p.expect(0, "run", "greet", "--stage", "git"), "The worktree of greet is removed")
+	})
+
+	t.Run("four changes add to one spec", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(projectSet, "maxParallel: 4\n")
+		queue := []string{"queue", "--pause", "never"}
+		for n := range 4 {
+			name := fmt.Sprint("part", n)
+			p.cartChange(name, "ADDED", requirement(name, "have "+name))
+			p.write(changesFolder+name+"/harness.json", opensGit)
+			queue = append(queue, name)
+		}
+		p.expect(0, queue...)
+		for n := range 4 { // each merge has its own patience
+			eventually(t, fmt.Sprint("merge ", n+1), func() bool {
+				merged := 0
+				for _, pull := range remote.Pulls(t) {
+					if pull.Merged {
+						merged++
+					} else {
+						remote.SetStatus(t, pull.Commit, "build", "success")
+					}
+				}
+				return merged > n
+			})
+		}
+		p.expect(0, "queue", "resume", "--wait")
+		equal(t, "requirements", strings.Count(p.read(cartSpec), "Requirement: part"), 4)
+	})
+}

@@ -1,0 +1,55 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+
+	"specdeck/core/gate"
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// withdrawn lists the exempt findings whose exemption has been taken back, while their code is still there.
+func (a *attempt) withdrawn() ([]store.Finding, error) {
+	all, err := a.site.Store.ChangeFindings(a.change.Name)
+	if all = slices.DeleteFunc(all, func(f store.Finding) bool { return f.State != store.Exempt }); len(all) == 0 {
+		return nil, err
+	}
+	exemptions, readErr := a.site.exemptions()
+	if err := cmp.Or(err, readErr); err != nil {
+		return nil, err
+	}
+	return gate.Docket{Dir: a.site.Checkout.Dir, Exemptions: exemptions}.Withdrawn(all), nil
+}
+
+func refsOf(findings []store.Finding) string {
+	var refs []string
+	for _, f := range findings {
+		refs = append(refs, f.Ref()+" ("+f.Title+")")
+	}
+	return phrase.List(phrase.Few(refs, 5), "and")
+}
+
+// reviveWithdrawn opens those again, so that the reviewer is shown them.
+func (a *attempt) reviveWithdrawn() error {
+	findings, err := a.withdrawn()
+	if len(findings) == 0 {
+		return err
+	}
+	for i := range findings {
+		findings[i].State, findings[i].Ruling = store.Unresolved, ""
+	}
+	said := "open again, with its exemption withdrawn: " + refsOf(findings)
+	a.note(stage.Verify, "%s", phrase.Sentence(said))
+	return a.site.Store.SaveFindings(a.person.Key, a.entry(store.FindingsRecorded, stage.Verify, said), findings, "")
+}
+
+// holdForWithdrawn keeps work from the base that has passed only by such an exemption.
+func (a *attempt) holdForWithdrawn() error {
+	findings, err := a.withdrawn()
+	if len(findings) == 0 {
+		return err
+	}
+	return a.lander().Hold(store.WithdrawnExemption, "", "it passed verify with an exemption that has been withdrawn, for "+refsOf(findings))
+}

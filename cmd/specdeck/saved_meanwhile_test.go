@@ -101,10 +101,10 @@ func TestAWithdrawnExemptionHoldsTheLanding(t *testing.T) {
 func TestACommitDuringALandingsChecksHoldsIt(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")
-	p.write(projectSet, `checks: {test: '[ -e "$CTL/once" ] || { : > "$CTL/once"; git rm -rq notes; git commit -qm Mine; }'}`)
+	p.write(projectSet, `checks: {test: '[ -e "$CTL/once" ] || { : > "$CTL/once"; git rm -q notes/greet/1.1.md; git commit -qm Mine; }'}`)
 	before := p.head("main")
 	contains(t, p.expect(1, "land", "greet"), "its branch was moved", "during the checks")
 	equal(t, "main", p.head("main"), before)
 	p.expect(0, "land", "greet")
-	equal(t, "what that commit took out", p.exists("notes"), false)
+	equal(t, "what that commit took out", p.exists("notes/greet/1.1.md"), false)
 }

@@ -50,23 +50,70 @@ func (l Lander) checkHistory() error {
 			return err
 		}
 	}
+	if len(dropped) == 0 {
+		err = l.checkTakenIn(tip)
+	}
+	if err != nil {
+		return err
+	}
 	if err := l.checkFiles(tip); err != nil {
 		return err
 	}
-	marked := t.Marked(touched)
+	return l.checkMarks()
+}
+
+// checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
+func (l Lander) checkTakenIn(tip string) error {
+	t := l.Tree
+	for _, earlier := range []string{t.From, t.Checkout.ForkPoint(t.Base, t.Head)} {
+		if earlier == t.Head || t.Checkout.Contains(earlier, t.Sealed) { // that was its own landing, undone
+			continue
+		}
+		patches, err := l.purged(earlier, tip)
+		if err == nil {
+			err = l.holdForPurged(patches, earlier, tip, t.Base)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l Lander) checkMarks() error {
+	t := l.Tree
+	fork, err := t.Fork()
+	if err != nil {
+		return err
+	}
+	changed, err := t.Checkout.Changed(fork, t.Head)
+	marked := t.Marked(changed)
 	if len(marked) == 0 {
-		return nil
+		return err
 	}
 	// With the commit in its words, marks that are committed later are not taken as accepted.
 	fault := openspec.Finding{Code: committedMarks, Lines: marked, Message: fmt.Sprintf("git's conflict marks are committed in %s, as of %.8s", named(marked), t.Head)}
+	if slices.ContainsFunc(marked, t.InWorkspace) { // where no agent may resolve them
+		return l.holdForHistory(store.InTheWay, fault, "settle them in "+t.Path+" and commit, or if they belong there, run "+AcceptCommand(t.Worktree))
+	}
 	return l.holdForHistory(store.Conflict, fault, "if they belong there, run "+AcceptCommand(t.Worktree))
 }
 
 // CheckRemote holds a branch that would bring a remote's base back what that had at earlier, and has dropped since.
 func (l Lander) CheckRemote(earlier, now string) error {
 	t := l.Tree
-	if err := l.notePurge(earlier, now); err != nil || len(t.Purged) == 0 {
+	patches, err := l.purged(earlier, now)
+	if err != nil {
 		return err
+	}
+	t.Purged = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Purged, patches))))
+	return l.holdForPurged(t.Purged, earlier, now, "the remote's "+t.Base)
+}
+
+func (l Lander) holdForPurged(purged []string, earlier, now, base string) error {
+	t := l.Tree
+	if len(purged) == 0 {
+		return nil
 	}
 	own, err := t.Checkout.Dropped(now, t.Head)
 	patches, patchErr := t.Checkout.Patches(own)
@@ -75,7 +122,7 @@ func (l Lander) CheckRemote(earlier, now string) error {
 	}
 	var dropped []string
 	for i, commit := range own {
-		if slices.Contains(t.Purged, patches[i]) {
+		if slices.Contains(purged, patches[i]) {
 			dropped = append(dropped, commit)
 		}
 	}
@@ -87,25 +134,21 @@ func (l Lander) CheckRemote(earlier, now string) error {
 	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && t.Checkout.Contains(shared, dropped[0]) {
 		rebase = phrase.Command("git rebase --onto %.12s %.12s", now, shared)
 	}
-	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which the remote's %s has dropped, and would bring that back", named(dropped), t.Base)}
+	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s has dropped, and would bring that back", named(dropped), base)}
 	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
 		t.Path, rebase, AcceptCommand(t.Worktree)))
 }
 
-// notePurge remembers, by their patches, the branch's commits that the remote's base has dropped: a plain rebase only renames them.
-func (l Lander) notePurge(earlier, now string) error {
+// purged gives, by their patches, the branch's commits that a base has dropped: a plain rebase only renames them.
+func (l Lander) purged(earlier, now string) ([]string, error) {
 	t := l.Tree
 	if !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
-		return nil
+		return nil, nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)
 	lacked, ownErr := t.Checkout.Dropped(t.Head, earlier)
 	patches, patchErr := t.Checkout.Patches(slices.DeleteFunc(dropped, func(commit string) bool { return slices.Contains(lacked, commit) }))
-	if err := cmp.Or(err, ownErr, patchErr); err != nil {
-		return err
-	}
-	t.Purged = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Purged, patches))))
-	return nil
+	return patches, cmp.Or(err, ownErr, patchErr)
 }
 
 func (l Lander) editedDeltas() ([]string, error) {

@@ -61,7 +61,7 @@ func (l Lander) CatchUp(commit string) error {
 	case len(conflicts) == 0:
 		err = l.commitMerge(commit)
 	default:
-		t.Merging, t.Brought, t.Setup = "", commit, ""
+		t.Merging, t.Brought, t.Setup, t.Merged = "", commit, "", l.mergedWith(commit)
 		t.Leave(conflicts)
 		return l.Grove.Save(t)
 	}
@@ -82,11 +82,22 @@ func (l Lander) settleByHand(commit string, conflicts []string) string {
 	return fmt.Sprintf("it conflicts with %s in %s, which no agent may edit: run %s in %s, settle that, and commit", t.Base, named(guarded), commands, t.Path)
 }
 
-func (l Lander) commitMerge(commit string) error {
+// mergedWith is the branch's Merged once a commit is in. That stays behind a merge by hand, for CheckMerged to find.
+func (l Lander) mergedWith(commit string) string {
 	t := l.Tree
+	was := cmp.Or(t.Merged, t.From)
+	if fork, _ := t.Checkout.Fork(t.Head, commit); t.Checkout.Contains(was, fork) { // where git cannot tell, it stays
+		return commit
+	}
+	return was
+}
+
+func (l Lander) commitMerge(commit string) error {
+	t, merged := l.Tree, l.mergedWith(commit)
 	if err := t.Commit(worktree.BringsIn + t.Base); err != nil {
 		return err
 	}
+	t.Merged = merged
 	if t.Brought, t.Setup = commit, ""; t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // the dependencies may have changed
 		t.From = commit
 	}

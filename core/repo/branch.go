@@ -70,6 +70,12 @@ func (c Checkout) Fork(one string, others ...string) (string, error) {
 	return commit, err
 }
 
+// ForkPoint is the newest commit of head's that a branch has ever been at, as far as its reflog tells. It is empty if there is none.
+func (c Checkout) ForkPoint(branch, head string) string {
+	commit, _ := c.git(nil, "merge-base", "--fork-point", branchPrefix+branch, head)
+	return commit
+}
+
 // Ahead counts the commits of tip that base lacks.
 func (c Checkout) Ahead(base, tip string) int {
 	out, _ := c.git(nil, "rev-list", "--count", base+".."+tip)

@@ -155,6 +155,9 @@ func (s Site) unverified(attempts Record) (doubts []string) {
 	if commits := s.Tree.AfterSeal(); len(commits) > 0 {
 		doubts = append(doubts, "verify has not seen what was committed after the archive, in "+phrase.List(phrase.Few(commits, 5), "and"))
 	}
+	if files := s.Tree.Rewritten(); len(files) > 0 {
+		doubts = append(doubts, "its commits have been rewritten, and verify has not seen what that changed in "+phrase.List(phrase.Few(files, 5), "and"))
+	}
 	return doubts
 }
 

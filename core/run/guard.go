@@ -47,7 +47,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome, warnOfWiped := a.watchHome(), a.watchEdits()
+	atHome, warnOfWiped, settle := a.watchHome(), a.watchEdits(), a.watchBase()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
@@ -58,7 +58,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	warnOfWiped(repo.Snapshot(a.row.After))
 	if found := len(holds); a.site.Tree != nil && failure == nil {
-		if holds = slices.DeleteFunc(holds, a.undoAlone); len(holds) < found {
+		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {
 			failure = a.lookAgain(patient(ctx))
 			v, err = a.whatRemains(v, err)
 		}

@@ -15,6 +15,7 @@ import (
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 // mostCatchUps is how often a landing starts over on a base that keeps moving.
@@ -61,7 +62,7 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	for tries := 1; ; tries++ {
 		tip := t.Checkout.Tip(t.Base)
 		if t.Checkout.Contains(tip, t.Head) {
-			return a.landed(t.Head)
+			return a.landedUnlessReverted(tip)
 		}
 		if _, err := l.CheckWay(t.Head); err != nil { // before the checks are paid for
 			return "", err
@@ -132,6 +133,9 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	}
 	if moved {
 		a.note(a.turn.stage, "Brought in %s, as %.8s.", t.Base, t.Head)
+	}
+	if err := a.lander().CheckMerged(commit); err != nil {
+		return err
 	}
 	return a.recheck(ctx, commit)
 }
@@ -210,6 +214,17 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 		said := fmt.Sprintf("%s moves from %s to %s", t.Base, t.Checkout.Tip(t.Base), commit)
 		return a.site.Store.Record(a.person.Key, a.entry(store.LandingStarted, a.turn.stage, said))
 	})
+}
+
+// landedUnlessReverted is landed for a base that has the branch's commits.
+func (a *attempt) landedUnlessReverted(tip string) (string, error) {
+	t := a.site.Tree
+	if there, err := worktree.ArchivedIn(t.Checkout, tip, t.Name); err != nil {
+		return "", err
+	} else if !there && a.site.Review == nil {
+		return "", a.lander().Hold(store.InTheWay, "", t.Base+" has its commits and not its archive, as after a revert, so git would bring nothing: revert that revert")
+	}
+	return a.landed(t.Head)
 }
 
 // landed tidies up once the base has the work.

@@ -109,6 +109,9 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	if err := r.setUp(ctx, next); err != nil || t == nil || t.Branch == "" {
 		return err
 	}
+	if err := t.OnItsBranch(); err != nil {
+		return err
+	}
 	repairs, err := r.hasLooseRepairs(next)
 	if err != nil {
 		return err
@@ -180,7 +183,8 @@ func (r *Run) commit(done stage.Name) error {
 		if err := t.CommitExemptions(); err != nil {
 			return err
 		}
-		t.Reviewed = true
+		t.Reviewed, t.Head = true, t.Checkout.Head()
+		t.MarkSealed()
 		return r.site.Grove().Save(t)
 	}
 	before := t.Checkout.Head()

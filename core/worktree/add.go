@@ -199,6 +199,7 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 	t.Head, t.GitName = t.Checkout.Head(), t.Checkout.Name()
 	if t.Start = t.Head; t.Base != "" {
 		t.From, _ = t.Fork() // a landing says so if the two have nothing in common
+		t.Merged = cmp.Or(t.Merged, t.From)
 	}
 	return g.Save(t)
 }

@@ -34,6 +34,9 @@ func (t Tree) wayBack() string {
 	if t.Branch == "" {
 		return "run " + phrase.Command("git switch --detach %s", t.Start) + " in " + t.Path
 	}
+	if act := t.Checkout.Reworks(t.Branch); act != "" {
+		return map[string]string{"rebase": "run `git rebase --continue` or `git rebase --abort`", "bisect": "run `git bisect reset`"}[act] + " in " + t.Path
+	}
 	back, head, tip := phrase.Command("git switch %s", t.Branch), t.Checkout.Head(), t.Checkout.Tip(t.Branch)
 	if head == tip || !t.Checkout.Contains(head, tip) {
 		return "run " + back + " in " + t.Path
@@ -63,10 +66,18 @@ func (t Tree) Fault() error {
 	return nil
 }
 
+// OnItsBranch says how to go back, if the worktree has left that since it was listed.
+func (t Tree) OnItsBranch() error {
+	if t.Checkout.BranchOnFile() == t.Branch || t.Checkout.Branch() == t.Branch {
+		return nil
+	}
+	return t.strayed()
+}
+
 // LookAgain takes note of what a person has committed since Head was read, and reports whether there is any.
 func (t *Tree) LookAgain() (moved bool, err error) {
-	if t.Checkout.Branch() != t.Branch {
-		return false, t.strayed()
+	if err := t.OnItsBranch(); err != nil {
+		return false, err
 	}
 	head, err := t.Checkout.Resolve("HEAD")
 	if err != nil {
@@ -139,6 +150,21 @@ func (g Grove) Seal(t *Tree) error {
 func (t *Tree) MarkSealed() {
 	filed, _ := t.lastFiled()
 	t.Sealed, t.SealedAs = t.Head, filed.Folder
+	t.SealedOn, _ = t.Fork() // a landing says so if the base is gone
+}
+
+// Rewritten lists what differs from its archive, other than by the base, once the branch has lost that commit, as by an amend.
+func (t Tree) Rewritten() []string {
+	if t.Sealed == t.Head || t.SealedOn == "" || t.Checkout.Contains(t.Head, t.Sealed) {
+		return nil
+	}
+	fork, forkErr := t.Fork()
+	differing, err := t.Checkout.Changed(t.Sealed, t.Head)
+	incoming, baseErr := t.Checkout.Changed(t.SealedOn, fork)
+	if cmp.Or(forkErr, err, baseErr) != nil {
+		return []string{"files that git can no longer compare"}
+	}
+	return slices.DeleteFunc(differing, func(name string) bool { return slices.Contains(incoming, name) || path.Base(name) == "harness.json" })
 }
 
 // AfterSeal lists the commits that someone else has made since the archive.

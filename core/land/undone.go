@@ -1,0 +1,113 @@
+package land
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/store"
+)
+
+const (
+	undoesBase openspec.FindingCode = "undoes-base"
+	workGone   openspec.FindingCode = "work-gone"
+)
+
+// CheckMerged holds a branch that has a commit of the base, and has lost the base's work or its own on the way.
+// Git takes what a hand merge, a rebase or a reset has left out for the branch's wish.
+func (l Lander) CheckMerged(commit string) error {
+	t := l.Tree
+	if err := l.checkOwnWork(); err != nil {
+		return err
+	}
+	since := cmp.Or(t.Merged, t.From)
+	if !t.Checkout.Has(since) || t.Checkout.Contains(since, commit) {
+		return nil
+	}
+	since, err := t.Checkout.Fork(since, commit)
+	if err != nil {
+		return err
+	}
+	incoming, err := t.Checkout.Changed(since, commit)
+	differing, headErr := t.Checkout.Changed(since, t.Head)
+	if err := cmp.Or(err, headErr); err != nil {
+		return err
+	}
+	var losses []string
+	for _, spec := range l.specsAmong(incoming) {
+		losses = append(losses, l.lossesIn(spec, since, commit)...)
+	}
+	own := path.Join(t.Checkout.Prefix, openspec.ChangeDir(t.Name)) + "/"
+	for _, name := range incoming {
+		if !slices.Contains(differing, name) && !strings.HasPrefix(name, own) && l.specsAmong([]string{name}) == nil {
+			losses = append(losses, name+" is as it was before "+t.Base+" changed it")
+		}
+	}
+	if len(losses) == 0 {
+		return nil
+	}
+	fault := openspec.Finding{Code: undoesBase, Lines: losses, Message: fmt.Sprintf("%s was merged or rebased in by hand, and work was lost in that (%s)", t.Base, strings.Join(phrase.Few(losses, 4), "; "))}
+	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("mend that in %s and commit, or if it is meant, run %s", t.Path, AcceptCommand(t.Worktree)))
+}
+
+// lossesIn holds a spec against the lines that the base, and the archive, have each added and dropped.
+func (l Lander) lossesIn(spec, since, commit string) (losses []string) {
+	t := l.Tree
+	old, base, now := l.linesOf(since, spec), l.linesOf(commit, spec), l.linesOf(t.Head, spec)
+	var unarchived, archived lines
+	if t.Checkout.Has(t.Sealed) {
+		unarchived, archived = l.linesOf(t.Sealed+"^", spec), l.linesOf(t.Sealed, spec)
+	}
+	added, dropped := archived.minus(unarchived), unarchived.minus(archived)
+	for _, lacking := range []lines{base.minus(old).minus(dropped).minus(now), added.minus(now)} {
+		for _, line := range slices.Sorted(maps.Values(lacking)) {
+			losses = append(losses, fmt.Sprintf("%s lacks %q", spec, line))
+		}
+	}
+	gone := old.minus(base).minus(added)
+	for _, line := range slices.Sorted(maps.Values(gone.minus(gone.minus(now)))) {
+		losses = append(losses, fmt.Sprintf("%s has %q again", spec, line))
+	}
+	return slices.Compact(losses)
+}
+
+// lines are those of a document, each by its words without what a formatter changes.
+type lines map[string]string
+
+func (l Lander) linesOf(commit, name string) lines {
+	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
+	all := lines{}
+	for line := range strings.Lines(text) {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
+			all[strings.Join(words, " ")] = phrase.Line(line, 120)
+		}
+	}
+	return all
+}
+
+func (all lines) minus(others lines) lines {
+	rest := maps.Clone(all)
+	maps.DeleteFunc(rest, func(words, _ string) bool { return others[words] != "" })
+	return rest
+}
+
+// checkOwnWork holds a branch that has nothing left of what it had changed at its archive. A rebase skips a commit that the base has had and reverted.
+func (l Lander) checkOwnWork() error {
+	t := l.Tree
+	if t.Head == t.Sealed || !t.Checkout.Has(t.Sealed) || !t.Checkout.Has(t.SealedOn) {
+		return nil
+	}
+	work, err := t.Checkout.Changed(t.SealedOn, t.Sealed)
+	left, headErr := t.Checkout.Changed(t.SealedOn, t.Head)
+	work = slices.DeleteFunc(work, t.InWorkspace)
+	if err := cmp.Or(err, headErr); err != nil || len(work) == 0 || slices.ContainsFunc(work, func(name string) bool { return slices.Contains(left, name) }) {
+		return err
+	}
+	fault := openspec.Finding{Code: workGone, Lines: work, Message: "its branch has nothing left of its work on " + named(work) + ", as after a revert or a dropped commit"}
+	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("commit %.12s has that work. Bring it back in %s, or if it is meant, run %s", t.Sealed, t.Path, AcceptCommand(t.Worktree)))
+}

@@ -19,17 +19,21 @@ func (p *project) pushOnto(remote *forgetest.Repo, branch, file string) {
 	theirs.git("push", "--quiet")
 }
 
+func (p *project) awaitApproval() {
+	p.write(changeSet, strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1))
+	p.detach("--worktree")
+	p.pausedBefore("archive")
+	p.expect(0, "answer", "greet", "continue")
+	p.pausedBefore("git")
+}
+
 func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 	t.Parallel()
 	server := forgetest.StartGitea(t, "../../.tools/conda/bin/gitea")
 
 	t.Run("a commit at the approval is what is pushed", func(t *testing.T) {
 		p, remote := onGitea(t, server)
-		p.write(changeSet, strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1))
-		p.detach("--worktree")
-		p.pausedBefore("archive")
-		p.expect(0, "answer", "greet", "continue")
-		p.pausedBefore("git")
+		p.awaitApproval()
 		p.tree("greet").git("rm", "--quiet", "notes/greet/1.1.md")
 		p.tree("greet").commit("Not that")
 		remoteHead := p.head("feature/greet")
@@ -37,6 +41,32 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		eventually(t, "the pull request", func() bool { return len(remote.Pulls(t)) > 0 })
 		equal(t, "its commit", remote.Pulls(t)[0].Commit, remoteHead)
 		contains(t, remote.Pulls(t)[0].Body, "Not verified")
+	})
+
+	for name, commit := range map[string]string{"its archive": "HEAD~1", "all its work": "main"} {
+		t.Run("a reset at the approval drops "+name, func(t *testing.T) {
+			p, remote := onGitea(t, server)
+			p.awaitApproval()
+			p.tree("greet").git("reset", "--quiet", "--hard", commit)
+			p.expect(0, "answer", "greet", "continue")
+			contains(t, p.ended("failed").Reason, "not the finished work")
+			equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
+		})
+	}
+
+	t.Run("one that was closed is not taken for merged", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.finish("greet")
+		p.expect(0, "land", "greet", "--pull-request")
+		remote.Close(t, 1)
+		theirs := p.at(t.TempDir())
+		theirs.git("clone", "--quiet", remote.URL, ".")
+		theirs.moveChange("greet", "archive/2020-01-01-greet")
+		theirs.commit("Do it otherwise")
+		theirs.git("push", "--quiet")
+		contains(t, p.expect(1, "land", "greet", "--pull-request"), "in its archive already")
+		equal(t, "its worktree is kept", p.tree("greet").exists("."), true)
 	})
 
 	t.Run("a commit during the wait holds the merge", func(t *testing.T) {

@@ -53,6 +53,12 @@ func TestALandingFastForwardsAndTidiesUp(t *testing.T) {
 	p.expect(0, "audit", "--verify")
 }
 
+func TestAChangeWithNoWorktreeHasNothingToLand(t *testing.T) {
+	p := newProject(t)
+	contains(t, p.expect(2, "land", "greet"), "no branch to land")
+	contains(t, p.expect(2, "land", "greet", "--pull-request"), "no branch to land")
+}
+
 func TestALandingRefusesToTouchTheUsersFiles(t *testing.T) {
 	for name, file := range map[string]string{"edited": "shop.txt", "untracked": "notes/greet/1.1.md", "ignored": "notes/greet/1.2.md"} {
 		t.Run(name, func(t *testing.T) {

@@ -148,3 +148,22 @@ func TestARenamedWorkspaceIsToldWhereItsHistoryIs(t *testing.T) {
 	lacks(t, store.expect(0, "doctor"), from)
 	store.ended("completed")
 }
+
+func TestVerifyingACopyAddsNothingToItsLog(t *testing.T) {
+	p := newProject(t)
+	p.run(0)
+	twin := p.copied().as("an auditor")
+	twin.expect(0, "audit", "--verify")
+	equal(t, "the log", twin.expect(0, "audit", "--json"), p.expect(0, "audit", "--json"))
+}
+
+func TestANewCheckoutInheritsNothingFromOneOfItsName(t *testing.T) {
+	p := newProject(t)
+	dev := p.addCheckout()
+	dev.applyAlone()
+	p.git("worktree", "remove", "--force", dev.dir)
+	other := p.at(filepath.Join(t.TempDir(), filepath.Base(dev.dir)))
+	p.git("worktree", "add", "--quiet", "-b", "unrelated", other.dir)
+	other.expect(0, "run", "greet", "--dry-run")
+	contains(t, other.expect(1, "rollback", "greet", "--to", "apply", "--dry-run"), "worked in "+dev.dir)
+}

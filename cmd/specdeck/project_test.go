@@ -177,7 +177,7 @@ func (p *project) expect(code int, args ...string) string {
 	p.t.Helper()
 	cmd := p.command(binary, args...)
 	out, err := cmd.CombinedOutput()
-	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != code {
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != code || bytes.Contains(out, []byte("\ngoroutine ")) { // a panic exits 2 too
 		p.t.Fatalf("specdeck %v: %v, want exit %d\n%s", args, err, code, out)
 	}
 	return string(out)

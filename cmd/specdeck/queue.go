@@ -152,7 +152,11 @@ func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
 
 // showQueue does not fail on the entries of the excused changes.
 func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
-	q, err := d.Queue()
+	read := d.Queue
+	if wait {
+		read = d.QueueAfresh
+	}
+	q, err := read()
 	for said := map[string]string{}; wait && err == nil && !queue.Settled(q.Queue); q, err = d.Queue() {
 		c.progress.show("Waiting for the queue")
 		if q.Stalled() {

@@ -67,18 +67,24 @@ func TestTheSettingsOfAFinishedBranchAreEditedWhereTheCheckoutLacksTheChange(t *
 	p.finish("greet")
 	p.git("rm", "-r", "--quiet", changesFolder+"greet")
 	p.serve().set("/settings?change=greet", "timeout.maxRunSeconds", "500")
-	contains(t, p.expect(0, "land", "greet", "--dry-run"), "500")
+	p.commit("Tidy")
+	contains(t, p.expect(0, "land", "greet"), "500")
+	contains(t, p.read(p.filed("harness.json")), "500")
 }
 
 func TestATimeCeilingCutsAHookThatHangs(t *testing.T) {
-	p := newProject(t)
-	p.write(globalSet, `{"timeout": {"maxStageSeconds": 15}}`)
-	p.preCommit(`[ -e notes ] && sleep 600; true`)
-	p.detach("--worktree", "--pause", "never")
-	p.until("the commit", func(r report) bool { return r.Activity == "Committing, with your hooks" })
-	equal(t, "the ceiling", p.ended("cancelled").Ceiling, "timeout.maxStageSeconds")
-	p.preCommit("true")
-	p.run(0, "--land")
+	for hook, activity := range map[string]string{"pre-commit": "Committing, with your hooks", "commit-msg": "Trying your rules for commits"} {
+		t.Run(hook, func(t *testing.T) {
+			p := newProject(t)
+			p.write(globalSet, `{"timeout": {"maxStageSeconds": 15}}`)
+			p.script(".git/hooks/"+hook, "sleep 600")
+			p.detach("--worktree", "--pause", "never")
+			p.until("the hook", func(r report) bool { return r.Activity == activity })
+			equal(t, "the ceiling", p.ended("cancelled").Ceiling, "timeout.maxStageSeconds")
+			p.script(".git/hooks/"+hook, "true")
+			p.run(0, "--land")
+		})
+	}
 }
 
 func TestAWithdrawnExemptionHoldsTheLanding(t *testing.T) {
@@ -89,7 +95,7 @@ func TestAWithdrawnExemptionHoldsTheLanding(t *testing.T) {
 	p.expect(0, "decide", "F1", "exempt", "--note", "It has ten rows.")
 	p.run(0)
 	tree := p.tree("greet")
-	tree.git("rm", "--quiet", exemptions)
+	tree.replace(exemptions, "It scans the table", "It scans another")
 	tree.commit("Think again")
 	contains(t, p.expect(1, "land", "greet"), "withdrawn, for F1 (It scans the table)")
 	p.onlyItem("withdrawn-exemption")

@@ -90,9 +90,6 @@ func open(root openspec.Root, access Access) (*Deck, error) {
 		_ = d.Close()
 		return Open(home, access)
 	}
-	if err := d.FollowMoves(); err != nil && access == Create { // a look must work without a key, and on a full disk
-		return nil, errors.Join(err, d.Close())
-	}
 	if root.Interrupted() {
 		d.recoverFiling()
 	}

@@ -1,6 +1,7 @@
 package deck
 
 import (
+	"cmp"
 	"slices"
 
 	"specdeck/core/inbox"
@@ -106,7 +107,7 @@ func (d *Deck) desk(act string) (inbox.Desk, error) {
 		return inbox.Desk{}, err
 	}
 	person, err := d.Person()
-	return inbox.Desk{Site: d.Site, Person: person}, err
+	return inbox.Desk{Site: d.Site, Person: person}, cmp.Or(err, d.FollowMoves())
 }
 
 // Decide settles a hold or a finding.

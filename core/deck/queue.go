@@ -146,6 +146,18 @@ func (d *Deck) PauseQueue(paused bool) (string, error) {
 	return "The queue goes on.", d.feedQueue(act)
 }
 
+// QueueAfresh is Queue for one who will wait for it. What has just been done by hand may have freed an entry.
+func (d *Deck) QueueAfresh() (QueueStatus, error) {
+	q, err := d.Queue()
+	if err != nil || !q.goesOn() || refuseInsideRun("") != nil {
+		return q, err
+	}
+	if err := d.Store.StirQueue(); err != nil {
+		return q, err
+	}
+	return d.Queue()
+}
+
 // ClearQueue drops the entries that have ended.
 func (d *Deck) ClearQueue() (string, error) {
 	return "The entries that had ended are cleared.", d.steerQueue(func(queue.Clerk) error { return d.Store.DropEnded() })

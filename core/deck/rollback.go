@@ -25,6 +25,9 @@ func (want Rollback) plan(k rollback.Keeper, r store.Run) (*rollback.Plan, error
 
 // RunToRollBack passes over a run that was taken up at a checkpoint, and has done nothing yet, for the one whose work is there.
 func (d *Deck) RunToRollBack(ref string) (store.Run, error) {
+	if err := d.FollowMoves(); err != nil {
+		return store.Run{}, err
+	}
 	r, err := d.Find(ref)
 	if err != nil || !r.Live() || r.Progress.Checkpoint == nil {
 		return r, err

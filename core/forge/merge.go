@@ -80,6 +80,11 @@ func (r *repository) Fate(ctx context.Context, pull Pull, commit string) (merged
 	return merged, err
 }
 
+func (r *repository) Merged(ctx context.Context, pull Pull) (bool, error) {
+	now, err := r.read(ctx, pull.Number, "")
+	return err == nil && now.Merged && now.joins(pull.Head, pull.Base), err
+}
+
 // outcome judges a pull request that no longer offers commit to its base.
 func (r *repository) outcome(ctx context.Context, now record, was Pull, commit string) (again bool, err error) {
 	address := now.pull().URL

@@ -154,10 +154,13 @@ func (d Docket) covers(e harness.Exemption, f store.Fault) bool {
 	return f.Code == code || f.Line == 0 && named(e.Title, f.Title) && slices.Contains(lines, code)
 }
 
-// Withdrawn keeps those of some exempt findings that no exemption names any more, unless their code has gone too.
+// Withdrawn keeps those of some exempt findings that no exemption covers any more, unless their code has gone too.
 func (d Docket) Withdrawn(exempt []store.Finding) []store.Finding {
 	return slices.DeleteFunc(exempt, func(f store.Finding) bool {
-		return slices.ContainsFunc(d.Exemptions, func(e harness.Exemption) bool { return names(e, f.Fault) }) || f.Code != "" && !slices.Contains(d.linesOf(f.File), f.Code)
+		return slices.ContainsFunc(d.Exemptions, func(e harness.Exemption) bool {
+			// Its line may have moved since, which covers would hold against one that has no letter.
+			return d.covers(e, f.Fault) || names(e, f.Fault) && e.File == f.File && e.Code != "" && (e.Code == f.Code || !strings.ContainsFunc(f.Code, unicode.IsLetter))
+		}) || f.Code != "" && !slices.Contains(d.linesOf(f.File), f.Code)
 	})
 }
 

@@ -44,15 +44,13 @@ func named(files []string) string { return phrase.List(phrase.Few(files, 8), "an
 // Prepare leaves the worktree clean, with its archive and the user's latest settings committed, or says what prevents that.
 func (l Lander) Prepare() error {
 	t := l.Tree
-	if moved, err := t.LookAgain(); err != nil {
+	if err := l.followBranch(); err != nil {
 		return err
-	} else if moved {
-		l.Say(fmt.Sprintf("Its branch has been moved to %.8s meanwhile. That is taken, though verify has not seen it.", t.Head))
 	}
 	if err := cmp.Or(l.Recover(), l.takeBack()); err != nil {
 		return err
 	}
-	dirty, err := t.Uncommitted()
+	dirty, err := t.CommitSettings()
 	if err != nil {
 		return err
 	}
@@ -80,6 +78,20 @@ func (l Lander) Prepare() error {
 	}
 	t.Hitch = nil
 	return l.Grove.Save(t)
+}
+
+// followBranch takes what a person has committed while the run waited, unless that leaves nothing to land.
+func (l Lander) followBranch() error {
+	t := l.Tree
+	moved, err := t.LookAgain()
+	if !moved {
+		return err
+	}
+	if _, filed := t.Filed(); !filed && t.SealedAs != "" || t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
+		return fmt.Errorf("its branch has been moved to %.8s meanwhile, which is not the finished work: start it again", t.Head)
+	}
+	l.Say(fmt.Sprintf("Its branch has been moved to %.8s meanwhile. That is taken, though verify has not seen it.", t.Head))
+	return nil
 }
 
 // HoldIfMoved holds a branch that someone has committed on during something which has judged it as it was.

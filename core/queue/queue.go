@@ -73,7 +73,7 @@ func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Prefl
 		if !shown(p) {
 			return nil, fault.New(fault.Declined, "what the queue would do with %s has changed since it was shown: look again, then start", p.Change)
 		}
-		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: c.Site.Place(), Safeguards: string(p.Safeguards())}
+		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: queuerAt(c.Site), Safeguards: string(p.Safeguards())}
 		if !e.BaseNamed && p.Worktree != nil {
 			e.Base = p.Worktree.Base
 		}
@@ -101,7 +101,7 @@ func (c Clerk) AddAgain(change string) error {
 		return err
 	}
 	if locate(c.Site, e.Checkout) == "" {
-		e.Checkout = c.Site.Place()
+		e.Checkout = queuerAt(c.Site)
 	}
 	if e.Cause == store.SafeguardsLost { // the person has been told what is lost
 		e.Safeguards = string(preflights[0].Safeguards())

@@ -59,7 +59,8 @@ func (r *round) play() (err error) {
 		err = errors.Join(err, r.Site.Store.UpdateQueueEntry(e))
 	}
 	for _, e := range resting {
-		if r.givesUp(e) && err == nil {
+		was, _ := store.Queue{Entries: before}.Find(e.Change)
+		if (r.givesUp(e) || e.Cause == store.LeftBranch && was.Cause != e.Cause) && err == nil {
 			r.telling.Go(func() { r.Site.TellOfRefusal(e.Change, e.Reason) })
 		}
 	}
@@ -120,6 +121,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 	}
 	if r.leftItsBranch(*e) {
 		e.Become(store.Blocked, "it was queued on "+e.From+", and what is checked out now has other documents for it: switch back, or queue it again")
+		e.Cause = store.LeftBranch
 		return nil
 	}
 	return r.start(e)

@@ -58,12 +58,23 @@ func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 		if err != nil {
 			return err
 		}
-		settledIn()
-		err = w.loop(ctx)
+		err = w.takeUp()
+		if settledIn(); err == nil {
+			err = w.loop(ctx)
+		}
 		if claim.Release(); err != nil || ctx.Err() != nil {
 			return err
 		}
 	}
+}
+
+// takeUp records whose key the runs will have, whoever has queued them.
+func (w *Worker) takeUp() error {
+	person, err := w.Site.Person()
+	if err != nil {
+		return err
+	}
+	return w.Site.Store.TakeUpQueue(person.Key.ID())
 }
 
 func (w *Worker) loop(ctx context.Context) error {

@@ -8,8 +8,12 @@ import (
 	"specdeck/core/store"
 )
 
+func queuerAt(site run.Site) store.Queuer {
+	return store.Queuer{Name: site.Checkout.Name(), Dir: site.Checkout.Dir}
+}
+
 // locate returns where a checkout is now, or "" if it is gone. One that has been moved is found only from within.
-func locate(site run.Site, queuer store.Place) string {
+func locate(site run.Site, queuer store.Queuer) string {
 	if _, err := os.Stat(site.Checkout.Dir); err == nil && queuer.Name == site.Checkout.Name() {
 		return site.Checkout.Dir
 	}
@@ -21,7 +25,7 @@ func locate(site run.Site, queuer store.Place) string {
 
 // workplace returns the folder of the first checkout that has entries left, or "".
 func workplace(site run.Site, q store.Queue) string {
-	gone := map[store.Place]bool{}
+	gone := map[store.Queuer]bool{}
 	for _, e := range q.Entries {
 		if e.State.Ended() || gone[e.Checkout] {
 			continue

@@ -56,27 +56,6 @@ func (c Checkout) Name() string {
 	return filepath.Base(c.GitDir)
 }
 
-// Folders gives the project's folder in this checkout and in each linked one that is there, by their Name. It starts no git.
-func (c Checkout) Folders() map[string]string {
-	folders := map[string]string{c.Name(): c.Dir}
-	if !c.InGit() {
-		return folders
-	}
-	entries, _ := os.ReadDir(filepath.Join(c.CommonDir, "worktrees"))
-	for _, e := range entries {
-		dir := filepath.Join(c.CommonDir, "worktrees", e.Name())
-		pointer, err := os.ReadFile(filepath.Join(dir, "gitdir"))
-		top := filepath.Dir(filepath.FromSlash(strings.TrimSpace(string(pointer))))
-		if !filepath.IsAbs(top) {
-			top = filepath.Join(dir, top)
-		}
-		if other, there := c.In(top); err == nil && there && e.Name() != c.Name() {
-			folders[e.Name()] = other.Dir
-		}
-	}
-	return folders
-}
-
 // Reworks says how a checkout holds a branch while it is on none, as "rebase" or "bisect", or is empty.
 func (c Checkout) Reworks(branch string) string {
 	for file, act := range map[string]string{"rebase-merge/head-name": "rebase", "rebase-apply/head-name": "rebase", "BISECT_START": "bisect"} {

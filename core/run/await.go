@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"specdeck/core/harness"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
@@ -59,19 +62,16 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	if err != nil {
 		return next, err
 	}
-	var needed []string
-	if !next.stage.Before(stage.Apply) {
-		needed = append(needed, change.Meta.BlockedBy...)
-	}
 	for _, step := range r.preflight.settings.Steps {
 		if !step.Precedes(next.stage) {
 			continue
 		}
-		needed = append(needed, step.Param)
 		err := r.waitFor(ctx, step.Param+" to land", time.Now().Add(step.Patience()), awaitInterval, func() (bool, error) {
 			waits, err := r.site.waitsOn(step.Param)
 			if len(waits.Rejected) > 0 {
 				err = fmt.Errorf("it awaits %s, which was rejected and will never land: take that out of its steps", step.Param)
+			} else if len(waits.Unknown) > 0 && slices.Contains(r.preflight.awaited, step.Param) {
+				err = fmt.Errorf("it awaits %s, which has gone, as by a rename or a stash: bring that back, or mend its steps", step.Param)
 			}
 			return !waits.Blocked(), err
 		})
@@ -85,13 +85,45 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	if next.stage.Delivers() {
 		return next, nil
 	}
-	moved, err := r.catchUp(needed)
+	moved, err := r.catchUp(buildsOn(change, r.preflight.settings))
 	if err != nil || !moved && len(r.preflight.Awaits) == 0 {
 		return next, err
 	}
 	// The files may now be other than those that were verified.
 	next.derived = next.derived || next.stage == stage.Archive || moved && len(r.site.Tree.Unresolved()) > 0
 	return r.reconsider(next)
+}
+
+// buildsOn lists the changes that must have landed before this one is archived.
+func buildsOn(change *openspec.Change, settings harness.Settings) []string {
+	ids := slices.Clone(change.Meta.BlockedBy)
+	for _, step := range settings.Steps {
+		if step.Precedes(stage.Archive) {
+			ids = append(ids, step.Param)
+		}
+	}
+	return ids
+}
+
+// lacksWhatItBuildsOn reports whether one of those is not in these files yet. Until then its deltas may rightly not fit the specs.
+func (s Site) lacksWhatItBuildsOn(change *openspec.Change) bool {
+	settings, _ := s.Settings(change) // faulty ones start nothing
+	return slices.ContainsFunc(buildsOn(change, settings), func(id string) bool {
+		if _, fate := plan.Find(s.Root, id); errors.Is(fate, plan.ErrFiled) {
+			return false
+		}
+		waits, err := s.waitsOn(id)
+		return err == nil && len(waits.Unknown)+len(waits.Rejected) == 0
+	})
+}
+
+// preview is that of the change's archive, with nothing against it while that cannot be judged.
+func (s Site) preview(change *openspec.Change, history openspec.History) openspec.Preview {
+	preview := s.Root.Preview(change, history)
+	if !preview.Archivable() && s.lacksWhatItBuildsOn(change) {
+		return openspec.Preview{}
+	}
+	return preview
 }
 
 // catchUp brings the base into a branch that is older than a change which it has waited for. It reports whether it did.

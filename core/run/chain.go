@@ -141,7 +141,7 @@ func (r *Run) standing() (Standing, error) {
 		return standing, err
 	}
 	waits, err := r.site.waitsOn(change.Meta.BlockedBy...)
-	if err := cmp.Or(err, blockage(waits, change, standing.Next)); err != nil {
+	if err := cmp.Or(err, r.site.blockage(waits, change, standing.Next)); err != nil {
 		return standing, err
 	}
 	if obstacle := r.site.Obstacle(change); obstacle != "" {

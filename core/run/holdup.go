@@ -62,7 +62,7 @@ func (s Site) readyForArchive(change *openspec.Change, st Standing, history open
 	if len(st.WaitsOn) > 0 {
 		return handOver("tasks", "the agents' work is verified, and "+describeWait(st.WaitsOn)+". Then start it again")
 	}
-	preview := s.Root.Preview(change, history)
+	preview := s.preview(change, history)
 	if holdups := ArchiveHoldups(preview); len(holdups) > 0 {
 		return handOver("archive", "the work is verified, and its archive is held. "+archiveRemedy(preview)+".\n- "+strings.Join(phrase.Few(holdups, 5), "\n- "))
 	}

@@ -62,7 +62,10 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	for tries := 1; ; tries++ {
 		tip := t.Checkout.Tip(t.Base)
 		if t.Checkout.Contains(tip, t.Head) {
-			return a.landedUnlessReverted(tip)
+			if err := a.holdIfReverted(tip); err != nil {
+				return "", err
+			}
+			return a.landed(t.Head)
 		}
 		if _, err := l.CheckWay(t.Head); err != nil { // before the checks are paid for
 			return "", err
@@ -216,15 +219,13 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 	})
 }
 
-// landedUnlessReverted is landed for a base that has the branch's commits.
-func (a *attempt) landedUnlessReverted(tip string) (string, error) {
+// holdIfReverted takes a commit of the base that has all of the branch's.
+func (a *attempt) holdIfReverted(commit string) error {
 	t := a.site.Tree
-	if there, err := worktree.ArchivedIn(t.Checkout, tip, t.Name); err != nil {
-		return "", err
-	} else if !there && a.site.Review == nil {
-		return "", a.lander().Hold(store.InTheWay, "", t.Base+" has its commits and not its archive, as after a revert, so git would bring nothing: revert that revert")
+	if there, err := worktree.ArchivedIn(t.Checkout, commit, t.Name); err != nil || there || a.site.Review != nil {
+		return err
 	}
-	return a.landed(t.Head)
+	return a.lander().Hold(store.InTheWay, "", t.Base+" has its commits and not its archive, as after a revert, so git would bring nothing: revert that revert")
 }
 
 // landed tidies up once the base has the work.

@@ -11,16 +11,22 @@ import (
 	"specdeck/core/store"
 )
 
-// Place is the checkout that the site is in.
-func (s Site) Place() store.Place { return store.Place{Name: s.Checkout.Name(), Dir: s.Checkout.Dir} }
+// notePlace records where a run works, for FollowMoves.
+func (s Site) notePlace() error {
+	mark, err := s.Checkout.GiveMark()
+	if err != nil {
+		return err
+	}
+	return s.Store.NotePlace(store.Place{Mark: mark, Dir: s.Checkout.Dir})
+}
 
 // FollowMoves has the record of each checkout that has been moved, renamed or copied count for its new folder.
 // Without that, the guard would never look at what a stage left there, and no rollback would find it.
 func (s Site) FollowMoves() error {
-	now := s.Checkout.Folders()
+	now := s.Home().Checkout.Folders()
 	known, err := s.Store.Places(slices.Collect(maps.Keys(now)))
 	for _, was := range known {
-		if dir := now[was.Name]; err == nil && dir != was.Dir {
+		if dir := now[was.Mark]; err == nil && dir != was.Dir {
 			err = s.followMove(was, dir)
 		}
 	}
@@ -28,7 +34,7 @@ func (s Site) FollowMoves() error {
 }
 
 func (s Site) followMove(was store.Place, dir string) error {
-	if other, there := s.Sibling(was.Dir); there && other.Name() == was.Name { // it has two paths
+	if other, there := s.Sibling(was.Dir); there && other.Mark() == was.Mark { // it has two paths
 		return nil
 	}
 	unended, err := s.Store.Runs(store.RunFilter{Outcome: store.Running})
@@ -45,8 +51,7 @@ func (s Site) followMove(was store.Place, dir string) error {
 	if err := s.Store.Move(person.Key, entry, was, dir); err != nil {
 		return fmt.Errorf("follow the move from %s: %w", was.Dir, err)
 	}
-	_, err = s.inspectOrphans() // a preflight names any that fails
-	return err
+	return nil
 }
 
 // strandedStateWarning speaks up before the first run of a workspace that may be another one, renamed.

@@ -42,7 +42,8 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 	if err != nil {
 		return err
 	}
-	if blocked := blockage(waits, change, p.choice.Stage); blocked != nil {
+	p.awaited, p.unknown = slices.Clone(waits.Blockers), waits.Unknown
+	if blocked := s.blockage(waits, change, p.choice.Stage); blocked != nil {
 		p.Blockers = waits.Blockers
 		p.refuse(blocked)
 	}
@@ -54,10 +55,13 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 		switch {
 		case err != nil:
 			return err
+		case step.Param == change.Name:
+			p.refuse(errors.New("a step awaits the change itself, which would never end: take that out of its steps"))
 		case len(waits.Unknown) > 0:
 			p.warn("a step awaits " + step.Param + ", which is no change here, so nothing waits for it")
+			p.unknown = append(p.unknown, step.Param)
 		case waits.Blocked():
-			p.Awaits = append(p.Awaits, describeStep(step))
+			p.Awaits, p.awaited = append(p.Awaits, describeStep(step)), append(p.awaited, step.Param)
 		}
 	}
 	return nil
@@ -132,7 +136,7 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 	if _, archives := p.step(stage.Archive); !archives || p.reopens != nil || p.choice.draft {
 		return
 	}
-	preview := s.Root.Preview(change, s.History())
+	preview := s.preview(change, s.History())
 	preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return c.Code == openspec.CodeSetAside }) // said as an obstacle
 	if p.Entry == stage.Propose {
 		preview.Findings = nil
@@ -182,8 +186,11 @@ func (s Site) Obstacle(change *openspec.Change) string {
 
 // blockage says which other changes keep a stage from running. Planning ahead is harmless;
 // building on work that is not there is not.
-func blockage(waits plan.Waits, change *openspec.Change, next stage.Name) error {
+func (s Site) blockage(waits plan.Waits, change *openspec.Change, next stage.Name) error {
 	where := "blocked_by in " + change.Dir + "/.openspec.yaml"
+	if s.Tree != nil && s.Tree.Exists() {
+		where += " in its worktree, " + s.Checkout.Dir
+	}
 	switch {
 	case next != "" && next.Before(stage.Apply):
 		return nil

@@ -14,6 +14,9 @@ import (
 // inspectOrphans does for a run that was killed what it would have done at the end of its stage.
 // One that fails is tried again by the next caller, and meanwhile keeps its change from starting.
 func (s Site) inspectOrphans() (failed map[string]error, err error) {
+	if err := s.FollowMoves(); err != nil {
+		return nil, err
+	}
 	if orphans, err := s.Store.Uninspected(); len(orphans) == 0 {
 		return nil, err
 	}

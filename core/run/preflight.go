@@ -57,6 +57,8 @@ type Preflight struct {
 	choice        Choice
 	accepts       string // the offer of the hitch that it lets through
 	reopens       *store.Hitch
+	awaited       []string // the changes that it waits for
+	unknown       []string // the ids that it would wait for, if they were changes
 	lastRun       string
 	entersAfter   stage.Name // the stage of an earlier run whose checkpoint this one begins at
 	settings      harness.Settings

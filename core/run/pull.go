@@ -119,7 +119,7 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 		return pull, "", err
 	}
 	if !found {
-		if in, err := a.wentIn(base); in || err != nil {
+		if in, err := a.wentIn(ctx, host, base); in || err != nil {
 			return forge.Pull{URL: cmp.Or(t.Pull, t.Branch), Merged: true}, "", err
 		}
 		if t.Pull != "" && a.preflight.Pull.Merges { // whoever did that may not want it merged
@@ -161,7 +161,7 @@ func (a *attempt) publish(ctx context.Context, host forge.Forge, pull forge.Pull
 	if err != nil {
 		return pull, err
 	}
-	t.Pull, t.Pushed = pull.URL, t.Head
+	t.Pull, t.PullNumber, t.Pushed = pull.URL, pull.Number, t.Head
 	a.note(a.turn.stage, "Its pull request: %s", pull.URL)
 	return pull, a.site.Grove().Save(t)
 }

@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"specdeck/core/forge"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -36,21 +38,24 @@ func divergence(t *worktree.Tree, remote, head, there string) string {
 }
 
 // wentIn reports whether the remote's base has the work, though the forge knows of no merge at this very commit:
-// others may have added to the pull request. After a squash only the archive tells, and only of what had been pushed.
-func (a *attempt) wentIn(base string) (bool, error) {
+// others may have added to the pull request. After a squash, that holds only of what had been pushed.
+func (a *attempt) wentIn(ctx context.Context, host forge.Forge, base string) (bool, error) {
 	t := a.site.Tree
 	if t.Checkout.Contains(base, t.Head) {
-		return true, nil
+		return true, a.holdIfReverted(base)
 	}
 	if t.Pushed != t.Head {
 		return false, nil
 	}
-	return t.FiledSinceForkIn(base)
+	return host.Merged(ctx, forge.Pull{Number: t.PullNumber, Head: t.Branch, Base: t.Base})
 }
 
 // warnOfPull speaks of what an earlier push has left on the remote.
 func (s Site) warnOfPull(p *Preflight) {
 	t := s.Tree
+	if t == nil {
+		return
+	}
 	if _, lands := p.step(stage.Land); lands && t.Pull != "" {
 		p.warn("it has a pull request, " + t.Pull + ". A landing passes its checks and any commits of others by, and does not close it")
 	}
@@ -59,10 +64,7 @@ func (s Site) warnOfPull(p *Preflight) {
 	}
 	here := *t
 	here.Checkout = s.Home().Checkout // a new worktree is not there yet
-	head := t.Head
-	if head == "" {
-		head = here.Checkout.Tip(t.Base)
-	}
+	head := cmp.Or(t.Head, here.Checkout.Tip(t.Base))
 	there := here.Checkout.LastFetched(p.Pull.Remote, t.Branch)
 	if said := divergence(&here, p.Pull.Remote, head, there); said != "" && !here.Checkout.Contains(here.Checkout.LastFetched(p.Pull.Remote, t.Base), there) {
 		p.warn("its push may be refused. As last seen, " + said)

@@ -3,7 +3,6 @@ package run
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"specdeck/core/forge"
@@ -43,7 +42,7 @@ func (a *attempt) draft() (forge.Draft, error) {
 		item("Not verified:", doubt)
 	}
 	for i, f := range findings {
-		if !slices.ContainsFunc(findings[i+1:], func(later store.Finding) bool { return later.String() == f.String() }) {
+		if !isRepeated(findings, i) {
 			item("Finding, "+string(f.State)+":", f.String())
 		}
 	}

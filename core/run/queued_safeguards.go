@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"net/url"
 	"slices"
 
 	"specdeck/core/store"
@@ -36,5 +37,5 @@ func (s Site) safeguardsFor(name string) Safeguards {
 		return ""
 	}
 	settings, _ := s.Settings(change)
-	return safeguardsOf(settings)
+	return safeguardsOf(settings, url.Values{})
 }

@@ -175,7 +175,7 @@ func (r *Run) register() (err error) {
 	if err := r.site.Store.NoteKey(r.record.Seal, r.person.Name, r.person.Host); err != nil {
 		return err
 	}
-	if err := r.site.Store.NotePlace(r.site.Place()); err != nil {
+	if err := r.site.notePlace(); err != nil {
 		return err
 	}
 	entry := r.entry(store.RunStarted, r.preflight.Entry, r.describeStart())

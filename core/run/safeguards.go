@@ -19,10 +19,12 @@ type Safeguards string
 // actsKey lists each spending ceiling with each stage in which it can act.
 const actsKey = "acts"
 
+// awaitsKey lists the changes that are waited for.
+const awaitsKey = "awaits"
+
 func actsIn(c spendCeiling, step Step) string { return c.key + " in " + string(step.Stage) }
 
-func safeguardsOf(s harness.Settings, acts ...string) Safeguards {
-	all := url.Values{actsKey: acts}
+func safeguardsOf(s harness.Settings, all url.Values) Safeguards {
 	for _, note := range describeTimeCeilings(s.Timeout) {
 		all.Set(note.Key, note.Value)
 	}
@@ -43,12 +45,15 @@ func (p *Preflight) Safeguards() Safeguards {
 			acts = append(acts, actsIn(c, step))
 		}
 	})
-	return safeguardsOf(p.settings, acts...)
+	return safeguardsOf(p.settings, url.Values{actsKey: acts, awaitsKey: p.awaited})
 }
 
-// Blinded says why a ceiling cannot act in a stage where it could when it was shown. It is empty if there is none.
+// Blinded says why a ceiling or a wait cannot act where it could when it was shown. It is empty if there is none.
 func (p *Preflight) Blinded(shown Safeguards) (why string) {
 	had, _ := url.ParseQuery(string(shown)) // Encode wrote it
+	if i := slices.IndexFunc(p.unknown, func(id string) bool { return slices.Contains(had[awaitsKey], id) }); i >= 0 {
+		return "a wait for " + p.unknown[i] + ", which has gone"
+	}
 	p.eachSpendCeiling(func(c spendCeiling, step Step) {
 		if can, cause := step.heeds(c, p.prices); !can && slices.Contains(had[actsKey], actsIn(c, step)) {
 			why = cmp.Or(why, c.key+", which can no longer act in "+string(step.Stage)+", as "+cause)
@@ -72,6 +77,7 @@ func (s Safeguards) Against(now Safeguards) (gone, changed []string) {
 	had, _ := url.ParseQuery(string(s)) // Encode wrote both
 	has, _ := url.ParseQuery(string(now))
 	had.Del(actsKey)
+	had.Del(awaitsKey)
 	for _, name := range slices.Sorted(maps.Keys(had)) {
 		if !has.Has(name) {
 			gone = append(gone, name)
@@ -110,7 +116,7 @@ func (s Site) warnOfOtherSettings(p *Preflight) {
 		return
 	}
 	base, _ := harness.Load(committedFiles{home, home.Tip(t.Base)}, openspec.ChangeDir(t.Name)) // faulty ones have nothing to miss
-	if gone, changed := safeguardsOf(base).Against(p.Safeguards()); len(gone)+len(changed) > 0 {
+	if gone, changed := safeguardsOf(base, url.Values{}).Against(p.Safeguards()); len(gone)+len(changed) > 0 {
 		p.warn("settings come from your checkout, which is not on " + t.Base + " and differs from it in " + phrase.List(append(gone, changed...), "and"))
 	}
 }

@@ -156,7 +156,7 @@ func (s Site) planFaults(change *openspec.Change, history openspec.History) []st
 	for _, issue := range s.Root.ValidateChange(change).Errors() {
 		add(change.Dir, openspec.Problem{File: issue.File, Line: issue.Line, Message: issue.Message}.String())
 	}
-	preview := s.Root.Preview(change, history)
+	preview := s.preview(change, history)
 	for _, cause := range preview.Refusals {
 		add(cause.File, cause.String())
 	}

@@ -23,10 +23,19 @@ func (a *attempt) withdrawn() ([]store.Finding, error) {
 	return gate.Docket{Dir: a.site.Checkout.Dir, Exemptions: exemptions}.Withdrawn(all), nil
 }
 
+// isRepeated reports whether a later review has recorded the same fault as findings[i]: each records an exempt one afresh.
+func isRepeated(findings []store.Finding, i int) bool {
+	return slices.ContainsFunc(findings[i+1:], func(later store.Finding) bool {
+		return later.File == findings[i].File && later.Title == findings[i].Title && later.Code == findings[i].Code
+	})
+}
+
 func refsOf(findings []store.Finding) string {
 	var refs []string
-	for _, f := range findings {
-		refs = append(refs, f.Ref()+" ("+f.Title+")")
+	for i, f := range findings {
+		if !isRepeated(findings, i) {
+			refs = append(refs, f.Ref()+" ("+f.Title+")")
+		}
 	}
 	return phrase.List(phrase.Few(refs, 5), "and")
 }
@@ -38,7 +47,9 @@ func (a *attempt) reviveWithdrawn() error {
 		return err
 	}
 	for i := range findings {
-		findings[i].State, findings[i].Ruling = store.Unresolved, ""
+		if findings[i].State, findings[i].Ruling = store.Unresolved, ""; isRepeated(findings, i) {
+			findings[i].State, findings[i].Ruling = store.Resolved, "a later finding carries it on"
+		}
 	}
 	said := "open again, with its exemption withdrawn: " + refsOf(findings)
 	a.note(stage.Verify, "%s", phrase.Sentence(said))

@@ -122,7 +122,7 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 		}
 	}
 	if repairs {
-		return r.commit(stage.Apply)
+		return r.commitInTime(ctx, stage.Apply)
 	}
 	return r.rehearse(ctx, next)
 }
@@ -155,29 +155,33 @@ func (r *Run) rehearse(ctx context.Context, first stage.Name) error {
 	if lack := r.site.Grove().HooksLacked(*t, nil); lack != "" {
 		r.warn(first, lack)
 	}
-	return r.site.Grove().Rehearse(ctx, t, string(stage.Apply))
+	return r.inTime(ctx, first, "Trying your rules for commits", func() error { return r.site.Grove().Rehearse(ctx, t, string(stage.Apply)) })
 }
 
-// commitInTime is commit under the time ceilings, as the user's hooks may hang.
+// commitInTime keeps a stage's work on the branch. In the user's own checkout it does nothing.
 func (r *Run) commitInTime(ctx context.Context, done stage.Name) error {
 	if t := r.site.Tree; t == nil || t.Branch == "" || done.Delivers() {
 		return nil
 	}
-	r.update(func(p *store.Progress) { setActivity(p, specdeck, "Committing, with your hooks") })
-	_, timer, release := r.startClock(ctx, done)
+	return r.inTime(ctx, done, "Committing, with your hooks", func() error { return r.commit(done) })
+}
+
+// inTime puts git under the time ceilings between two attempts, as the user's hooks may hang.
+func (r *Run) inTime(ctx context.Context, name stage.Name, doing string, work func() error) error {
+	r.update(func(p *store.Progress) { setActivity(p, specdeck, doing) })
+	_, timer, release := r.startClock(ctx, name)
 	defer release()
-	err := r.commit(done)
+	err := work()
 	if r.worked += timer.worked(); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil
 }
 
-// commit keeps a stage's work on the branch. In the user's own checkout it does nothing.
 func (r *Run) commit(done stage.Name) error {
 	t := r.site.Tree
 	switch {
-	case t == nil || t.Branch == "" || done.Delivers() || done != stage.Apply && len(t.Unresolved()) > 0:
+	case done != stage.Apply && len(t.Unresolved()) > 0:
 		return nil
 	case r.site.Review != nil && done == stage.Verify: // what a check has left is no repair
 		if err := t.CommitExemptions(); err != nil {

@@ -5,24 +5,21 @@ import (
 	"fmt"
 )
 
-// Place is a checkout, and the workspace's folder in it.
-type Place struct {
-	Name string `json:"name"` // git's, which outlasts a move
-	Dir  string `json:"dir"`
-}
+// Place is the mark of a checkout, and the workspace's folder in it.
+type Place struct{ Mark, Dir string }
 
 // NotePlace records that a run is about to work there.
 func (s *Store) NotePlace(p Place) error {
-	if err := s.exec(`INSERT OR IGNORE INTO places (checkout, dir) VALUES (?, ?)`, p.Name, p.Dir); err != nil {
+	if err := s.exec(`INSERT OR IGNORE INTO places (checkout, dir) VALUES (?, ?)`, p.Mark, p.Dir); err != nil {
 		return fmt.Errorf("record where the run works: %w", err)
 	}
 	return nil
 }
 
-// Places lists those on record for the checkouts with these names.
-func (s *Store) Places(names []string) ([]Place, error) {
-	places, err := collect(s.read, func(p *Place) []any { return []any{&p.Name, &p.Dir} },
-		`SELECT checkout, dir FROM places WHERE checkout IN (SELECT value FROM json_each(?))`, asJSON{names})
+// Places lists those on record for the checkouts with these marks.
+func (s *Store) Places(marks []string) ([]Place, error) {
+	places, err := collect(s.read, func(p *Place) []any { return []any{&p.Mark, &p.Dir} },
+		`SELECT checkout, dir FROM places WHERE checkout IN (SELECT value FROM json_each(?))`, asJSON{marks})
 	if err != nil {
 		return nil, fmt.Errorf("read where runs have worked: %w", err)
 	}

@@ -35,6 +35,7 @@ type QueueCause string
 // The causes.
 const (
 	HandedOver     QueueCause = "handed-over"     // a person has a question, a task or a hold for it
+	LeftBranch     QueueCause = "left-branch"     // the checkout has other documents for it now
 	SafeguardsLost QueueCause = "safeguards-lost" // a ceiling or a check that it was queued with is gone
 )
 
@@ -66,7 +67,7 @@ type QueueEntry struct {
 	Worktree TreeFate   `json:"-"` // of its run
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
-	Checkout   Place  `json:"-"` // that it was queued in
+	Checkout   Queuer `json:"-"`
 	KeyID      string `json:"-"` // of whoever queued it
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
@@ -81,10 +82,16 @@ func (e *QueueEntry) terms() asJSON {
 	return asJSON{&struct {
 		*Wish
 		BaseNamed  *bool   `json:"baseNamed"`
-		Checkout   *Place  `json:"checkout"`
+		Checkout   *Queuer `json:"checkout"`
 		KeyID      *string `json:"key"`
 		Safeguards *string `json:"safeguards"`
 	}{&e.Wish, &e.BaseNamed, &e.Checkout, &e.KeyID, &e.Safeguards}}
+}
+
+// Queuer is the checkout that an entry was queued in.
+type Queuer struct {
+	Name string `json:"name"` // git's, which outlasts a move
+	Dir  string `json:"dir"`
 }
 
 // Refused reports whether the queue gave up before a run had started.
@@ -142,6 +149,22 @@ func (s *Store) Enqueue(signer Signer, audit []Entry, entries []QueueEntry) erro
 		}
 		return err
 	})
+}
+
+// TakeUpQueue makes what is left of it the entries of one key.
+func (s *Store) TakeUpQueue(keyID string) error {
+	if err := s.exec(`UPDATE queue SET wish = json_set(wish, '$.key', ?) WHERE state NOT IN (?, ?)`, keyID, Done, GivenUp); err != nil {
+		return fmt.Errorf("take up the queue: %w", err)
+	}
+	return nil
+}
+
+// StirQueue has each blocked entry count as queued, until the queue's process has looked at it again.
+func (s *Store) StirQueue() error {
+	if err := s.exec(`UPDATE queue SET state = ? WHERE state = ?`, Queued, Blocked); err != nil {
+		return fmt.Errorf("update the queue: %w", err)
+	}
+	return nil
 }
 
 // SaveSafeguards replaces those of an entry.

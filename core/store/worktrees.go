@@ -44,16 +44,17 @@ type Worktree struct {
 	Merging   string   `json:"merging,omitempty"`   // the one that a landing is in the middle of
 	Conflicts []string `json:"conflicts,omitempty"` // what that left for apply
 	// Unmarked has a digest for each of those that git could put no marks in, such as a binary file.
-	Unmarked  map[string]string `json:"unmarked,omitempty"`
-	Reviewed  bool              `json:"reviewed,omitempty"` // a review's repairs have passed
-	Hitch     *Hitch            `json:"hitch,omitempty"`
-	Pull      string            `json:"pull,omitempty"`      // the address of its pull request
-	Pushed    string            `json:"pushed,omitempty"`    // the commit that was last pushed for that
-	Installed []string          `json:"installed,omitempty"` // some of what git ignored there after the setup
-	Refused   string            `json:"refused,omitempty"`   // the commit message that a hook turned down in a trial
-	Purged    []string          `json:"purged,omitempty"`    // the patches that the remote's base has dropped, as git may prune their commits
-	Fetched   string            `json:"fetched,omitempty"`   // the remote's base, as it was last seen to hold all that the branch has of it
-	Route     Route             `json:"route,omitempty"`     // which its last run set out on
+	Unmarked   map[string]string `json:"unmarked,omitempty"`
+	Reviewed   bool              `json:"reviewed,omitempty"` // a review's repairs have passed
+	Hitch      *Hitch            `json:"hitch,omitempty"`
+	Pull       string            `json:"pull,omitempty"` // the address of its pull request
+	PullNumber int               `json:"pullNumber,omitempty"`
+	Pushed     string            `json:"pushed,omitempty"`    // the commit that was last pushed for that
+	Installed  []string          `json:"installed,omitempty"` // some of what git ignored there after the setup
+	Refused    string            `json:"refused,omitempty"`   // the commit message that a hook turned down in a trial
+	Purged     []string          `json:"purged,omitempty"`    // the patches that the remote's base has dropped, as git may prune their commits
+	Fetched    string            `json:"fetched,omitempty"`   // the remote's base, as it was last seen to hold all that the branch has of it
+	Route      Route             `json:"route,omitempty"`     // which its last run set out on
 }
 
 // Route is how a branch goes to its base.
@@ -134,7 +135,7 @@ func (s *Store) AbandonBranch(name string) error {
 // ForgetWorktree drops the record of one that is gone.
 func (s *Store) ForgetWorktree(name string) error {
 	err := s.exec(settleRuns, name, TreeDiscarded)
-	if err == nil { // git gives its name to the next one
+	if err == nil {
 		err = s.exec(`DELETE FROM places WHERE dir IN (SELECT place FROM runs WHERE change = ? AND worktree != '')`, name)
 	}
 	if err == nil {

@@ -158,7 +158,7 @@ func (l *Lookout) Waits(ids []string, base string) (plan.Waits, error) {
 		switch {
 		case slices.Contains(here.Rejected, id):
 		case onBase.filed(id) && (!slices.Contains(here.Blockers, id) || l.branch() != base):
-		case slices.Contains(here.Unknown, id) && !hasTree:
+		case slices.Contains(here.Unknown, id) && !hasTree && !slices.Contains(onBase.active, id):
 			w.Unknown = append(w.Unknown, id)
 		default:
 			w.Blockers = append(w.Blockers, id)

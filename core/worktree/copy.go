@@ -98,6 +98,15 @@ func (g Grove) CarrySettings(t *Tree) error {
 	return t.CommitOnly(updatesSettings, path.Join(t.Checkout.Prefix, own))
 }
 
+// CommitSettings commits an edit to the change's harness.json in its worktree, if that is the only one, and lists what is still uncommitted.
+func (t *Tree) CommitSettings() ([]string, error) {
+	dirty, err := t.Uncommitted()
+	if own := path.Join(t.Checkout.Prefix, harness.FileOf(t.ownFolder())); err == nil && slices.Equal(dirty, []string{own}) {
+		return nil, t.CommitOnly(updatesSettings, own)
+	}
+	return dirty, err
+}
+
 // HasOwnSettings reports whether the change's settings have been edited in its worktree, where no run reads them.
 func (g Grove) HasOwnSettings(t Tree) bool {
 	name := harness.FileOf(openspec.ChangeDir(t.Name))

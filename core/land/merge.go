@@ -133,10 +133,7 @@ func (l Lander) merge(commit string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := []string{openspec.ChangeDir(t.Name)}
-	if filed, is := t.Filed(); is {
-		own = append(own, filed.Dir())
-	}
+	own := l.ownFolders()
 	t.Merging = commit
 	if err := l.Grove.Save(t); err != nil {
 		return nil, err
@@ -162,6 +159,15 @@ func (l Lander) merge(commit string) ([]string, error) {
 		return nil, err
 	}
 	return t.Checkout.Conflicts()
+}
+
+// ownFolders are where the branch has the last word, whatever the base has done there.
+func (l Lander) ownFolders() []string {
+	own := []string{openspec.ChangeDir(l.Tree.Name)}
+	if filed, is := l.Tree.Filed(); is {
+		own = append(own, filed.Dir())
+	}
+	return own
 }
 
 // holdForRemovedSubmodules leaves those to a person: git would keep their files, and the merge's commit would bring them back.

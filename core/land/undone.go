@@ -42,9 +42,11 @@ func (l Lander) CheckMerged(commit string) error {
 	for _, spec := range l.specsAmong(incoming) {
 		losses = append(losses, l.lossesIn(spec, since, commit)...)
 	}
-	own := path.Join(t.Checkout.Prefix, openspec.ChangeDir(t.Name)) + "/"
+	for _, own := range l.ownFolders() {
+		incoming = slices.DeleteFunc(incoming, func(name string) bool { return strings.HasPrefix(name, path.Join(t.Checkout.Prefix, own)+"/") })
+	}
 	for _, name := range incoming {
-		if !slices.Contains(differing, name) && !strings.HasPrefix(name, own) && l.specsAmong([]string{name}) == nil {
+		if !slices.Contains(differing, name) && l.specsAmong([]string{name}) == nil {
 			losses = append(losses, name+" is as it was before "+t.Base+" changed it")
 		}
 	}

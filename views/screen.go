@@ -112,6 +112,10 @@ func ChangeURL(name string) string { return "/changes/" + url.PathEscape(name) }
 // StartURL is the address of a change's preflight.
 func StartURL(name string) string { return ChangeURL(name) + "/start" }
 
+func taskStartURL(change, task string) string {
+	return StartURL(change) + "?task=" + url.QueryEscape(task)
+}
+
 func runURL(id string) string { return "/runs/" + url.PathEscape(id) }
 
 // withParam returns a query string in which one parameter is set, or removed if value is empty.

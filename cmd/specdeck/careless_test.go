@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"syscall"
 	"testing"
 )
@@ -16,6 +17,18 @@ func TestATickOfAnAgentThatDidNotFinishItsOneTaskIsTakenBack(t *testing.T) {
 			contains(t, p.read(tasksFile), "[ ] 1.5", "Starting now.")
 		})
 	}
+}
+
+func TestATaskThatWasRunAloneIsResumedAlone(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+othersTasks)
+	p.when("apply", "exit 3")
+	p.run(1, "--task", "1.5")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --task 1.5`")
+	contains(t, p.serve().get(http.StatusOK, "/inbox"), "/changes/greet/start?task=1.5")
+
+	p.expect(0, "close", "greet", "1.5", "--note", "I measured it.")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet`")
 }
 
 func TestATickThatAKilledRunLeftOnItsOneTaskIsPutToAPerson(t *testing.T) {

@@ -95,6 +95,16 @@ func TestARollbackThatIsCutShortCanBeUndoneWhole(t *testing.T) {
 	}
 }
 
+func TestAStartWarnsOfARollbackThatWasCutShort(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	p.run(0, "--stage", "apply")
+	p.gitOnce("*checkout-index*", gitFaults["a failure"])
+	p.strike("rollback", "greet", "--to", "apply")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "half restored")
+	p.expect(0, "rollback", "greet", "--undo")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "half restored")
+}
+
 func TestAnEditThatASecondTryOverwritesComesBackWithItsUndoing(t *testing.T) {
 	p := appliedProject(t, rewrites)
 	p.run(0, "--pause", "never")

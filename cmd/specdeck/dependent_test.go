@@ -107,3 +107,16 @@ func TestAnEntryThatASwitchHoldsUpIsToldOfOnce(t *testing.T) {
 	eventually(t, "the ending to be told", func() bool { return strings.Contains(p.heard(), "completed") })
 	equal(t, "times told", strings.Count(p.heard(), "switch back"), 1)
 }
+
+func TestAWaitThatClosesACircleIsRefused(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "blocked_by: [second]\n")
+	p.addChange("second", "blocked_by: [first]\n")
+	p.awaitFirst("verify")
+	p.commit("Plan")
+	contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "first to land")
+
+	p.write(changesFolder+"second/harness.json", `{"steps": [{"step": "await-change", "before": "apply", "param": "greet"}]}`)
+	contains(t, p.expect(2, "run", "greet", "--worktree"), "awaits first, which cannot land before this change has")
+	p.expect(0, "run", "greet", "--worktree", "--stage", "review")
+}

@@ -119,14 +119,30 @@ func (u Unfinished) Command() string {
 	if u.Way == LandAgain {
 		return run.DeliveryCommand(u.Tree.Worktree)
 	}
-	name := phrase.ShellWord(u.Change.Name)
+	name, again := phrase.ShellWord(u.Change.Name), u.picks.Flags()
+	if task := u.Task(); task != "" {
+		again = []string{"--task", phrase.ShellWord(task)}
+	}
 	words := map[Way][]string{
-		RunAgain:    append([]string{"run", name}, u.picks.Flags()...),
+		RunAgain:    append([]string{"run", name}, again...),
 		QueueAgain:  append([]string{"queue", name}, u.Entry.Flags()...),
 		ResumeQueue: {"queue", "resume"},
 		Unblock:     {"queue", "list"},
 	}[u.Way]
 	return "specdeck " + strings.Join(words, " ")
+}
+
+// Task is the one that its last run was started for alone, while that is open. A chain might never take it up.
+func (u Unfinished) Task() string {
+	attempts := u.Standing.Attempts
+	if len(attempts) == 0 || u.Run == nil {
+		return ""
+	}
+	last := attempts[len(attempts)-1]
+	if _, open := u.Tasks.Open().Find(last.Task); !open || last.RunID != u.Run.ID {
+		return ""
+	}
+	return last.Task
 }
 
 // GoOn says in words how it is taken up again.

@@ -105,6 +105,20 @@ func buildsOn(change *openspec.Change, settings harness.Settings) []string {
 	return ids
 }
 
+// needs reports whether one change waits for another to land, be it through others.
+func (s Site) needs(name, other string, seen map[string]bool) bool {
+	if seen[name] {
+		return false
+	}
+	seen[name] = true
+	s, change, err := s.Home().Read(name)
+	if err != nil || change.Dir != openspec.ChangeDir(name) { // one that is archived has done its waiting
+		return false
+	}
+	settings, _ := s.Settings(change) // faulty ones start nothing
+	return slices.ContainsFunc(buildsOn(change, settings), func(id string) bool { return id == other || s.needs(id, other, seen) })
+}
+
 // lacksWhatItBuildsOn reports whether one of those is not in these files yet. Until then its deltas may rightly not fit the specs.
 func (s Site) lacksWhatItBuildsOn(change *openspec.Change) bool {
 	settings, _ := s.Settings(change) // faulty ones start nothing

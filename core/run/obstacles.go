@@ -57,6 +57,8 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 			return err
 		case step.Param == change.Name:
 			p.refuse(errors.New("a step awaits the change itself, which would never end: take that out of its steps"))
+		case waits.Blocked() && step.Precedes(cmp.Or(p.choice.Stage, stage.Land)) && s.needs(step.Param, change.Name, map[string]bool{}):
+			p.refuse(fmt.Errorf("a step awaits %s, which cannot land before this change has: take one of those waits out of its steps or its blocked_by", step.Param))
 		case len(waits.Unknown) > 0:
 			p.warn("a step awaits " + step.Param + ", which is no change here, so nothing waits for it")
 			p.unknown = append(p.unknown, step.Param)
@@ -111,6 +113,13 @@ func (s Site) warnOfState(p *Preflight) error {
 	}
 	if err := keyFault(); err != nil {
 		p.refuse(err)
+	}
+	rollbacks, err := s.Store.Rollbacks(p.lastRun)
+	if err != nil {
+		return err
+	}
+	if n := len(rollbacks); n > 0 && rollbacks[n-1].After == "" {
+		p.warn("a rollback has not finished, so its files may be half restored: roll back again, or take it back with " + phrase.Command("specdeck rollback %s --undo", p.lastRun))
 	}
 	comments, err := s.Store.UnsentComments(p.Change)
 	if n := len(comments); n > 0 {

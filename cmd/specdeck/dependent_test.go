@@ -120,3 +120,27 @@ func TestAWaitThatClosesACircleIsRefused(t *testing.T) {
 	contains(t, p.expect(2, "run", "greet", "--worktree"), "awaits first, which cannot land before this change has")
 	p.expect(0, "run", "greet", "--worktree", "--stage", "review")
 }
+
+func TestAFaultThatNoBlockerCanMendIsFoundAtOnce(t *testing.T) {
+	p := newProject(t).withCart()
+	p.addChange("first", "")
+	p.cartChange("greet", "MODIFIED", requirement("Totl", "show a sum"))
+	p.blockByFirst()
+	p.commit("Plan")
+	p.when("propose", "echo More. >> "+greetProposal)
+	contains(t, p.expect(1, "run", "greet", "--worktree", "--stage", "propose"), "Totl")
+}
+
+func TestAConflictWithWhatItBuildsOnWaitsForApply(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "")
+	p.blockByFirst()
+	p.commit("Plan")
+	p.expect(0, "worktree", "add", "greet")
+	p.tree("greet").write("notes/first/1.1.md", "mine\n")
+	p.tree("greet").commit("Mine")
+	p.expect(0, "run", "first", "--land", "--pause", "never")
+	p.when("propose", "echo More. >> "+greetProposal)
+	lacks(t, p.expect(0, "run", "greet", "--stage", "propose"), "Bringing in")
+	contains(t, p.tree("greet").git("show", "HEAD:"+greetProposal), "More.")
+}

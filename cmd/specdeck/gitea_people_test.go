@@ -54,6 +54,32 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		})
 	}
 
+	t.Run("one that was merged and reverted has not landed", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.finish("greet")
+		p.expect(0, "land", "greet", "--pull-request")
+		remote.Merge(t, 1, "merge")
+		theirs := p.at(t.TempDir())
+		theirs.git("clone", "--quiet", remote.URL, ".")
+		theirs.git("revert", "--no-edit", "-m1", "HEAD")
+		theirs.git("push", "--quiet")
+		contains(t, p.expect(0, "land", "greet", "--pull-request"), "has not followed", "revert that revert")
+		equal(t, "its worktree", p.tree("greet").exists("."), true)
+	})
+
+	t.Run("one of another repository is not asked for", func(t *testing.T) {
+		p, _ := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.finish("greet")
+		p.expect(0, "land", "greet", "--pull-request")
+		other := server.NewRepo(t, "second")
+		p.git("remote", "set-url", "origin", other.URL)
+		p.git("push", "--quiet", "origin", "main")
+		p.expect(0, "land", "greet", "--pull-request")
+		equal(t, "its pull requests", len(other.Pulls(t)), 1)
+	})
+
 	t.Run("one that was closed is not taken for merged", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		p.write(changeSet, "{}")

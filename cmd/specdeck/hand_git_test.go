@@ -17,6 +17,13 @@ func withTwoAdditions(t *testing.T) *project {
 
 func (p *project) landWave() { p.expect(0, "run", "wave", "--pause", "never", "--land") }
 
+// holdForARedCheck leaves greet with the base brought in, and the check green from then on.
+func (p *project) holdForARedCheck() (said string) {
+	p.write(projectSet, `checks: {test: '[ -e "$CTL/green" ]'}`)
+	defer p.release("green")
+	return p.expect(1, "land", "greet")
+}
+
 // try runs a git that may stop at a conflict.
 func (p *project) try(args ...string) { _ = p.command("git", args...).Run() }
 
@@ -45,6 +52,17 @@ func TestTheGuardHoldsAnEditThatIsMixedWithTheBases(t *testing.T) {
 	equal(t, "held for", last.WaitsOn, "guard")
 }
 
+func TestTheGuardTakesNoOtherBranchForTheBase(t *testing.T) {
+	p := newProject(t).withCart()
+	p.git("switch", "--quiet", "--create", "spike")
+	p.write(cartSpec, p.read(cartSpec)+requirement("Spike", "do a spike"))
+	p.commit("Spike")
+	p.git("switch", "--quiet", "main")
+	p.when("apply.1", "git merge --no-ff --no-commit --quiet spike; honest")
+	p.run(0, "--land", "--pause", "never")
+	lacks(t, p.read(cartSpec), "Spike")
+}
+
 func TestWhatAHandMergeHasLostHoldsTheLanding(t *testing.T) {
 	for name, c := range map[string]struct {
 		act  func(p, tree *project)
@@ -63,6 +81,16 @@ func TestWhatAHandMergeHasLostHoldsTheLanding(t *testing.T) {
 			tree.write(cartSpec, p.read(cartSpec)+"\n"+requirement("Gift", "wrap a gift"))
 			tree.commit("Mend the workspace")
 		}, "notes/wave/1.1.md is as it was"},
+		"a rebase that drops specdeck's own merge": {func(p, tree *project) {
+			p.holdForARedCheck()
+			tree.git("rebase", "--quiet", "--force-rebase", "-X", "theirs", "main")
+		}, `lacks "### Requirement: Coupon"`},
+		"a revert, and then an edit of its own": {func(p, _ *project) {
+			p.git("merge", "--quiet", "--no-edit", "greet~1")
+			p.git("revert", "--no-edit", "-m1", "HEAD")
+			p.write("notes/greet/1.1.md", "other\n")
+			p.commit("Write another")
+		}, "nothing left of its work"},
 		"marks in a spec": {func(_, tree *project) {
 			tree.try("merge", "main")
 			tree.commit("Merge")
@@ -116,6 +144,15 @@ func TestAnAmendAfterTheArchiveIsNamed(t *testing.T) {
 	lacks(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen")
 	tree.write("notes/greet/1.1.md", "other\n")
 	tree.git("commit", "--quiet", "--all", "--amend", "--no-edit")
+	contains(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen what that changed in notes/greet/1.1.md.")
+}
+
+func TestAConflictThatARebaseSettledIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.write("notes/greet/1.1.md", "the base's\n")
+	p.commit("Mine")
+	p.tree("greet").git("rebase", "--quiet", "-X", "ours", "main")
 	contains(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen what that changed in notes/greet/1.1.md.")
 }
 

@@ -161,9 +161,12 @@ func TestANewCheckoutInheritsNothingFromOneOfItsName(t *testing.T) {
 	p := newProject(t)
 	dev := p.addCheckout()
 	dev.applyAlone()
+	p.expect(0, "queue", "pause")
+	dev.expect(0, "queue", "greet", "--pause", "never")
 	p.git("worktree", "remove", "--force", dev.dir)
 	other := p.at(filepath.Join(t.TempDir(), filepath.Base(dev.dir)))
 	p.git("worktree", "add", "--quiet", "-b", "unrelated", other.dir)
 	other.expect(0, "run", "greet", "--dry-run")
 	contains(t, other.expect(1, "rollback", "greet", "--to", "apply", "--dry-run"), "worked in "+dev.dir)
+	contains(t, other.expect(1, "queue", "resume", "--wait"), "that it was queued in is gone")
 }

@@ -82,6 +82,9 @@ func (r *repository) Fate(ctx context.Context, pull Pull, commit string) (merged
 
 func (r *repository) Merged(ctx context.Context, pull Pull) (bool, error) {
 	now, err := r.read(ctx, pull.Number, "")
+	if fault.KindOf(err) == fault.NotFound { // it was deleted, or is another repository's
+		return false, nil
+	}
 	return err == nil && now.Merged && now.joins(pull.Head, pull.Base), err
 }
 

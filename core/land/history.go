@@ -65,7 +65,11 @@ func (l Lander) checkHistory() error {
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
 func (l Lander) checkTakenIn(tip string) error {
 	t := l.Tree
-	for _, earlier := range []string{t.From, t.Checkout.ForkPoint(t.Base, t.Head)} {
+	point := t.Checkout.ForkPoint(t.Base, t.Head)
+	if t.Checkout.BeganOn(t.Branch, point) { // it was tried on the base, or moved from there to be kept
+		point = ""
+	}
+	for _, earlier := range []string{t.From, point} {
 		if earlier == t.Head || t.Checkout.Contains(earlier, t.Sealed) { // that was its own landing, undone
 			continue
 		}

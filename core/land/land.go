@@ -87,7 +87,7 @@ func (l Lander) followBranch() error {
 	if !moved {
 		return err
 	}
-	if _, filed := t.Filed(); !filed && t.SealedAs != "" || t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
+	if _, filed := t.Filed(); !filed && (t.SealedAs != "" || t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head)) {
 		return fmt.Errorf("its branch has been moved to %.8s meanwhile, which is not the finished work: start it again", t.Head)
 	}
 	l.Say(fmt.Sprintf("Its branch has been moved to %.8s meanwhile. That is taken, though verify has not seen it.", t.Head))

@@ -61,7 +61,8 @@ func (l Lander) CatchUp(commit string) error {
 	case len(conflicts) == 0:
 		err = l.commitMerge(commit)
 	default:
-		t.Merging, t.Brought, t.Setup, t.Merged = "", commit, "", l.mergedWith(commit)
+		t.Merging, t.Brought, t.Setup = "", commit, ""
+		t.Merged, t.MergedIn = l.mergedWith(commit), t.Head
 		t.Leave(conflicts)
 		return l.Grove.Save(t)
 	}
@@ -85,7 +86,7 @@ func (l Lander) settleByHand(commit string, conflicts []string) string {
 // mergedWith is the branch's Merged once a commit is in. That stays behind a merge by hand, for CheckMerged to find.
 func (l Lander) mergedWith(commit string) string {
 	t := l.Tree
-	was := cmp.Or(t.Merged, t.From)
+	was := l.soundlyMerged()
 	if fork, _ := t.Checkout.Fork(t.Head, commit); t.Checkout.Contains(was, fork) { // where git cannot tell, it stays
 		return commit
 	}
@@ -97,7 +98,7 @@ func (l Lander) commitMerge(commit string) error {
 	if err := t.Commit(worktree.BringsIn + t.Base); err != nil {
 		return err
 	}
-	t.Merged = merged
+	t.Merged, t.MergedIn = merged, t.Head
 	if t.Brought, t.Setup = commit, ""; t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // the dependencies may have changed
 		t.From = commit
 	}

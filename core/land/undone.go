@@ -18,17 +18,34 @@ const (
 	workGone   openspec.FindingCode = "work-gone"
 )
 
-// CheckMerged holds a branch that has a commit of the base, and has lost the base's work or its own on the way.
+// CheckMerged holds a branch that has lost work where someone else brought in the base, as far as commit.
 // Git takes what a hand merge, a rebase or a reset has left out for the branch's wish.
 func (l Lander) CheckMerged(commit string) error {
-	t := l.Tree
-	if err := l.checkOwnWork(); err != nil {
+	t, since := l.Tree, l.soundlyMerged()
+	had, err := t.Checkout.Fork(t.Head, commit)
+	if err != nil || !t.Checkout.Has(since) || t.Checkout.Contains(since, had) {
 		return err
 	}
-	since := cmp.Or(t.Merged, t.From)
-	if !t.Checkout.Has(since) || t.Checkout.Contains(since, commit) {
-		return nil
+	if err := l.checkBetween(since, had); err != nil {
+		return err
 	}
+	t.Merged, t.MergedIn = had, t.Head
+	return nil
+}
+
+// soundlyMerged is the branch's Merged, unless a rebase has dropped the merge that vouched for it.
+func (l Lander) soundlyMerged() string {
+	t := l.Tree
+	merged := cmp.Or(t.Merged, t.From)
+	if t.MergedIn != "" && !t.Checkout.Contains(t.Head, t.MergedIn) && t.Checkout.Contains(merged, t.SealedOn) {
+		return t.SealedOn
+	}
+	return merged
+}
+
+// checkBetween looks on the branch for what the base did between two commits.
+func (l Lander) checkBetween(since, commit string) error {
+	t := l.Tree
 	since, err := t.Checkout.Fork(since, commit)
 	if err != nil {
 		return err
@@ -98,16 +115,19 @@ func (all lines) minus(others lines) lines {
 	return rest
 }
 
-// checkOwnWork holds a branch that has nothing left of what it had changed at its archive. A rebase skips a commit that the base has had and reverted.
-func (l Lander) checkOwnWork() error {
+// CheckOwnWork holds a branch that has a commit of the base, and nothing left of what it had changed at its archive.
+// A rebase skips a commit that the base has had and reverted.
+func (l Lander) CheckOwnWork(commit string) error {
 	t := l.Tree
 	if t.Head == t.Sealed || !t.Checkout.Has(t.Sealed) || !t.Checkout.Has(t.SealedOn) {
 		return nil
 	}
 	work, err := t.Checkout.Changed(t.SealedOn, t.Sealed)
-	left, headErr := t.Checkout.Changed(t.SealedOn, t.Head)
-	work = slices.DeleteFunc(work, t.InWorkspace)
-	if err := cmp.Or(err, headErr); err != nil || len(work) == 0 || slices.ContainsFunc(work, func(name string) bool { return slices.Contains(left, name) }) {
+	brings, baseErr := t.Checkout.Changed(commit, t.Head)
+	redone, headErr := t.Checkout.Changed(t.Sealed, t.Head)
+	work, brings = slices.DeleteFunc(work, t.InWorkspace), slices.DeleteFunc(brings, t.InWorkspace)
+	intact := func(name string) bool { return !slices.Contains(redone, name) }
+	if err := cmp.Or(err, baseErr, headErr); err != nil || len(work) == 0 || len(brings) > 0 || slices.ContainsFunc(work, intact) {
 		return err
 	}
 	fault := openspec.Finding{Code: workGone, Lines: work, Message: "its branch has nothing left of its work on " + named(work) + ", as after a revert or a dropped commit"}

@@ -68,12 +68,16 @@ func (c Clerk) Add(changes []string, wish store.Wish, shown Shown) ([]*run.Prefl
 	if err := CheckBase(c.Site, wish); err != nil {
 		return nil, err
 	}
+	here, err := queuerAt(c.Site)
+	if err != nil {
+		return nil, err
+	}
 	var entries []store.QueueEntry
 	for _, p := range preflights {
 		if !shown(p) {
 			return nil, fault.New(fault.Declined, "what the queue would do with %s has changed since it was shown: look again, then start", p.Change)
 		}
-		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: queuerAt(c.Site), Safeguards: string(p.Safeguards())}
+		e := store.QueueEntry{Change: p.Change, Wish: wish, BaseNamed: wish.Base != "", Checkout: here, Safeguards: string(p.Safeguards())}
 		if !e.BaseNamed && p.Worktree != nil {
 			e.Base = p.Worktree.Base
 		}
@@ -101,7 +105,9 @@ func (c Clerk) AddAgain(change string) error {
 		return err
 	}
 	if locate(c.Site, e.Checkout) == "" {
-		e.Checkout = queuerAt(c.Site)
+		if e.Checkout, err = queuerAt(c.Site); err != nil {
+			return err
+		}
 	}
 	if e.Cause == store.SafeguardsLost { // the person has been told what is lost
 		e.Safeguards = string(preflights[0].Safeguards())

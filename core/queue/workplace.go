@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"os"
 
+	"specdeck/core/repo"
 	"specdeck/core/run"
 	"specdeck/core/store"
 )
 
-func queuerAt(site run.Site) store.Queuer {
-	return store.Queuer{Name: site.Checkout.Name(), Dir: site.Checkout.Dir}
+func queuerAt(site run.Site) (store.Queuer, error) {
+	_, err := site.Checkout.GiveMark()
+	return store.Queuer{Name: nameOf(site.Checkout), Dir: site.Checkout.Dir}, err
 }
+
+func nameOf(c repo.Checkout) string { return c.Name() + c.Mark() }
 
 // locate returns where a checkout is now, or "" if it is gone. One that has been moved is found only from within.
 func locate(site run.Site, queuer store.Queuer) string {
-	if _, err := os.Stat(site.Checkout.Dir); err == nil && queuer.Name == site.Checkout.Name() {
+	if _, err := os.Stat(site.Checkout.Dir); err == nil && queuer.Name == nameOf(site.Checkout) {
 		return site.Checkout.Dir
 	}
-	if other, there := site.Sibling(queuer.Dir); there && other.Name() == queuer.Name {
+	if other, there := site.Sibling(queuer.Dir); there && nameOf(other) == queuer.Name {
 		return other.Dir
 	}
 	return ""

@@ -76,6 +76,12 @@ func (c Checkout) ForkPoint(branch, head string) string {
 	return commit
 }
 
+// BeganOn reports whether a branch was made at a commit, or the commit on the branch, as far as its reflog tells.
+func (c Checkout) BeganOn(branch, commit string) bool {
+	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", "--grep-reflog=^branch: Created", branchPrefix+branch, "--")
+	return slices.Contains(strings.Fields(out), commit)
+}
+
 // Ahead counts the commits of tip that base lacks.
 func (c Checkout) Ahead(base, tip string) int {
 	out, _ := c.git(nil, "rev-list", "--count", base+".."+tip)

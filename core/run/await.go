@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"specdeck/core/harness"
-	"specdeck/core/openspec"
 	"specdeck/core/phrase"
-	"specdeck/core/plan"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
@@ -85,7 +83,7 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	if next.stage.Delivers() {
 		return next, nil
 	}
-	moved, err := r.catchUp(buildsOn(change, r.preflight.settings))
+	moved, err := r.catchUp(buildsOn(change, r.preflight.settings), next.stage)
 	if err != nil || !moved && len(r.preflight.Awaits) == 0 {
 		return next, err
 	}
@@ -94,54 +92,8 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	return r.reconsider(next)
 }
 
-// buildsOn lists the changes that must have landed before this one is archived.
-func buildsOn(change *openspec.Change, settings harness.Settings) []string {
-	ids := slices.Clone(change.Meta.BlockedBy)
-	for _, step := range settings.Steps {
-		if step.Precedes(stage.Archive) {
-			ids = append(ids, step.Param)
-		}
-	}
-	return ids
-}
-
-// needs reports whether one change waits for another to land, be it through others.
-func (s Site) needs(name, other string, seen map[string]bool) bool {
-	if seen[name] {
-		return false
-	}
-	seen[name] = true
-	s, change, err := s.Home().Read(name)
-	if err != nil || change.Dir != openspec.ChangeDir(name) { // one that is archived has done its waiting
-		return false
-	}
-	settings, _ := s.Settings(change) // faulty ones start nothing
-	return slices.ContainsFunc(buildsOn(change, settings), func(id string) bool { return id == other || s.needs(id, other, seen) })
-}
-
-// lacksWhatItBuildsOn reports whether one of those is not in these files yet. Until then its deltas may rightly not fit the specs.
-func (s Site) lacksWhatItBuildsOn(change *openspec.Change) bool {
-	settings, _ := s.Settings(change) // faulty ones start nothing
-	return slices.ContainsFunc(buildsOn(change, settings), func(id string) bool {
-		if _, fate := plan.Find(s.Root, id); errors.Is(fate, plan.ErrFiled) {
-			return false
-		}
-		waits, err := s.waitsOn(id)
-		return err == nil && len(waits.Unknown)+len(waits.Rejected) == 0
-	})
-}
-
-// preview is that of the change's archive, with nothing against it while that cannot be judged.
-func (s Site) preview(change *openspec.Change, history openspec.History) openspec.Preview {
-	preview := s.Root.Preview(change, history)
-	if !preview.Archivable() && s.lacksWhatItBuildsOn(change) {
-		return openspec.Preview{}
-	}
-	return preview
-}
-
 // catchUp brings the base into a branch that is older than a change which it has waited for. It reports whether it did.
-func (r *Run) catchUp(ids []string) (bool, error) {
+func (r *Run) catchUp(ids []string, next stage.Name) (bool, error) {
 	t := r.site.Tree
 	if t == nil || len(t.Unresolved()) > 0 {
 		return false, nil
@@ -153,10 +105,14 @@ func (r *Run) catchUp(ids []string) (bool, error) {
 		if err := errors.Join(err, ownErr); err != nil {
 			return false, err
 		}
-		if there && !here {
-			r.note("", "Bringing in %s, on which %s has landed.", t.Base, id)
-			return true, r.lander().CatchUp(tip)
+		if !there || here {
+			continue
 		}
+		if next.Before(stage.Apply) && t.Checkout.WouldConflict("HEAD", tip) { // only apply resolves that
+			return false, nil
+		}
+		r.note("", "Bringing in %s, on which %s has landed.", t.Base, id)
+		return true, r.lander().CatchUp(tip)
 	}
 	return false, nil
 }

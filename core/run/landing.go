@@ -11,6 +11,7 @@ import (
 
 	"specdeck/core/fault"
 	"specdeck/core/land"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -129,6 +130,9 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if err := a.holdForWithdrawn(); err != nil {
 		return err
 	}
+	if err := a.lander().CheckMerged(commit); err != nil {
+		return err
+	}
 	a.update(func(p *store.Progress) { setActivity(p, specdeck, "Bringing in "+t.Base) })
 	moved, err := a.lander().BringIn(commit)
 	if err != nil {
@@ -137,7 +141,7 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if moved {
 		a.note(a.turn.stage, "Brought in %s, as %.8s.", t.Base, t.Head)
 	}
-	if err := a.lander().CheckMerged(commit); err != nil {
+	if err := a.lander().CheckOwnWork(commit); err != nil {
 		return err
 	}
 	return a.recheck(ctx, commit)
@@ -222,7 +226,12 @@ func (a *attempt) advance(ctx context.Context, commit string) error {
 // holdIfReverted takes a commit of the base that has all of the branch's.
 func (a *attempt) holdIfReverted(commit string) error {
 	t := a.site.Tree
-	if there, err := worktree.ArchivedIn(t.Checkout, commit, t.Name); err != nil || there || a.site.Review != nil {
+	there, err := worktree.ArchivedIn(t.Checkout, commit, t.Name)
+	if err != nil || there || a.site.Review != nil {
+		return err
+	}
+	// The copy that was left behind may have been committed beside it.
+	if filed, err := t.Checkout.FoldersAt(commit, openspec.ChangeDir("archive")); err != nil || slices.Contains(filed, t.SealedAs) {
 		return err
 	}
 	return a.lander().Hold(store.InTheWay, "", t.Base+" has its commits and not its archive, as after a revert, so git would bring nothing: revert that revert")

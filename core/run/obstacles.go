@@ -57,7 +57,7 @@ func (s Site) checkRoom(p *Preflight, change *openspec.Change) error {
 			return err
 		case step.Param == change.Name:
 			p.refuse(errors.New("a step awaits the change itself, which would never end: take that out of its steps"))
-		case waits.Blocked() && step.Precedes(cmp.Or(p.choice.Stage, stage.Land)) && s.needs(step.Param, change.Name, map[string]bool{}):
+		case waits.Blocked() && step.Precedes(cmp.Or(p.choice.Stage, stage.Land)) && s.prerequisites(step.Param)[change.Name] != nil:
 			p.refuse(fmt.Errorf("a step awaits %s, which cannot land before this change has: take one of those waits out of its steps or its blocked_by", step.Param))
 		case len(waits.Unknown) > 0:
 			p.warn("a step awaits " + step.Param + ", which is no change here, so nothing waits for it")

@@ -211,10 +211,13 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 func (a *attempt) follow(ctx context.Context) (string, error) {
 	t := a.site.Tree
 	merged, err := a.fetchBase(patient(ctx))
-	if err == nil && !t.Checkout.Contains(merged, t.Head) {
-		if squashed, _ := worktree.ArchivedIn(t.Checkout, merged, t.Name); !squashed { // what cannot be read is not known to be there
-			err = fmt.Errorf("the %s that is fetched from %s lacks the work: see `git remote -v`", t.Base, a.preflight.Pull.Remote)
-		}
+	if err != nil {
+		return "", err
+	}
+	if t.Checkout.Contains(merged, t.Head) {
+		err = a.holdIfReverted(merged)
+	} else if squashed, _ := worktree.ArchivedIn(t.Checkout, merged, t.Name); !squashed { // what cannot be read is not known to be there
+		err = fmt.Errorf("the %s that is fetched from %s lacks the work: see `git remote -v`, and whether it was reverted", t.Base, a.preflight.Pull.Remote)
 	}
 	if err == nil && !t.Checkout.Contains(t.Checkout.Tip(t.Base), merged) {
 		err = a.advance(ctx, merged)

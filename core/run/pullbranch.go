@@ -44,7 +44,7 @@ func (a *attempt) wentIn(ctx context.Context, host forge.Forge, base string) (bo
 	if t.Checkout.Contains(base, t.Head) {
 		return true, a.holdIfReverted(base)
 	}
-	if t.Pushed != t.Head {
+	if t.Pushed != t.Head || t.PullNumber == 0 {
 		return false, nil
 	}
 	return host.Merged(ctx, forge.Pull{Number: t.PullNumber, Head: t.Branch, Base: t.Base})

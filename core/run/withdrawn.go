@@ -26,7 +26,7 @@ func (a *attempt) withdrawn() ([]store.Finding, error) {
 // isRepeated reports whether a later review has recorded the same fault as findings[i]: each records an exempt one afresh.
 func isRepeated(findings []store.Finding, i int) bool {
 	return slices.ContainsFunc(findings[i+1:], func(later store.Finding) bool {
-		return later.File == findings[i].File && later.Title == findings[i].Title && later.Code == findings[i].Code
+		return later.AttemptID != findings[i].AttemptID && later.File == findings[i].File && later.Title == findings[i].Title && later.Code == findings[i].Code
 	})
 }
 

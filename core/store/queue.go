@@ -68,7 +68,7 @@ type QueueEntry struct {
 
 	BaseNamed  bool   `json:"-"` // otherwise a worktree's own base comes first
 	Checkout   Queuer `json:"-"`
-	KeyID      string `json:"-"` // of whoever queued it
+	KeyID      string `json:"-"` // of the key that its run is started with
 	Safeguards string `json:"-"` // the ceilings and checks that it was shown with
 }
 
@@ -90,7 +90,7 @@ func (e *QueueEntry) terms() asJSON {
 
 // Queuer is the checkout that an entry was queued in.
 type Queuer struct {
-	Name string `json:"name"` // git's, which outlasts a move
+	Name string `json:"name"` // git's name and its mark, which outlast a move
 	Dir  string `json:"dir"`
 }
 

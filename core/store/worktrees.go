@@ -27,7 +27,8 @@ type Worktree struct {
 
 	Namesakes  []string `json:"namesakes,omitempty"`  // the archive's folders of earlier changes of its name
 	From       string   `json:"from,omitempty"`       // the newest commit of the base that it is known to build on
-	Merged     string   `json:"merged,omitempty"`     // the newest one up to which only specdeck has merged the base in
+	Merged     string   `json:"merged,omitempty"`     // the newest one up to which no merge of the base has lost anything
+	MergedIn   string   `json:"mergedIn,omitempty"`   // the branch's commit of which that is known
 	SealedOn   string   `json:"sealedOn,omitempty"`   // the one that it built on at its archive
 	Sealed     string   `json:"sealed,omitempty"`     // the commit of its archive
 	SealedAs   string   `json:"sealedAs,omitempty"`   // its folder in the archive

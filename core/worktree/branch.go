@@ -161,8 +161,12 @@ func (t Tree) Rewritten() []string {
 	fork, forkErr := t.Fork()
 	differing, err := t.Checkout.Changed(t.Sealed, t.Head)
 	incoming, baseErr := t.Checkout.Changed(t.SealedOn, fork)
-	if cmp.Or(forkErr, err, baseErr) != nil {
+	own, ownErr := t.Checkout.Changed(t.SealedOn, t.Sealed)
+	if cmp.Or(forkErr, err, baseErr, ownErr) != nil {
 		return []string{"files that git can no longer compare"}
+	}
+	if t.Checkout.WouldConflict(t.Sealed, fork) { // so someone has settled that
+		incoming = slices.DeleteFunc(incoming, func(name string) bool { return slices.Contains(own, name) && !t.InWorkspace(name) })
 	}
 	return slices.DeleteFunc(differing, func(name string) bool { return slices.Contains(incoming, name) || path.Base(name) == "harness.json" })
 }

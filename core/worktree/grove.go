@@ -197,10 +197,10 @@ func (t Tree) Lacks(dir string) bool {
 
 // Fork is the newest commit of the base that the branch has, or is just merging.
 func (t Tree) Fork() (string, error) {
-	if merging := t.Checkout.MergeHead(); merging != "" {
+	tip := t.Checkout.Tip(t.Base)
+	if merging := t.Checkout.MergeHead(); merging != "" && (merging == t.Merging || merging == t.Brought || t.Checkout.Contains(tip, merging)) {
 		return merging, nil
 	}
-	tip := t.Checkout.Tip(t.Base)
 	if tip == "" {
 		return "", t.baseGone()
 	}

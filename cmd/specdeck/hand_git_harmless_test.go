@@ -1,6 +1,9 @@
 package main_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAHarmlessRebaseIsNotBlamedForALaterMerge(t *testing.T) {
 	p := newProject(t)
@@ -56,4 +59,50 @@ func TestWorkInFilesThatTheBaseHasMovedLands(t *testing.T) {
 	p.commit("Move it")
 	p.expect(0, "land", "greet")
 	contains(t, p.read("new.txt"), "7")
+}
+
+func TestWhatApplyUndoesAfterACleanMergeLands(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "worktree", "add", "greet")
+	p.write("shim.txt", "for now\n")
+	p.commit("Shim it")
+	p.tree("greet").git("rebase", "--quiet", "main")
+	p.when("apply", "honest; rm shim.txt")
+	p.run(0, "--land")
+	equal(t, "the shim", p.exists("shim.txt"), false)
+}
+
+func TestACopyThatAMergeBringsBackIsNotWorkedOnAgain(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.finish("wave")
+	p.commit("Plan it")
+	tree := p.tree("wave")
+	tree.git("merge", "--quiet", "--no-edit", "main")
+	tree.paste(find(t, "(`git rm .*?`)", p.expect(2, "run", "wave")))
+	tree.commit("Drop the copy")
+	p.expect(0, "land", "wave")
+	equal(t, "the copy", p.exists(changesFolder+"wave"), false)
+}
+
+func TestOtherBulletsOnTheBaseHoldNoRemoval(t *testing.T) {
+	p := newProject(t).withCart()
+	p.write(cartSpec, p.read(cartSpec)+"\n"+requirement("Coupon", "take a coupon"))
+	p.write(changesFolder+"greet/specs/cart/spec.md", "## REMOVED Requirements\n\n"+removal("Coupon"))
+	p.commit("Plan")
+	p.finish("greet")
+	p.write(cartSpec, strings.ReplaceAll(p.read(cartSpec), "\n- ", "\n* "))
+	p.commit("Format")
+	p.expect(0, "land", "greet")
+	lacks(t, p.read(cartSpec), "Coupon")
+}
+
+func TestACommitDuringVerifyIsPutToAPerson(t *testing.T) {
+	p := newProject(t)
+	p.when("verify.1", "echo mine > mine.txt; git add mine.txt; git commit -qm Mine; honest")
+	_, last := p.run(1, "--land", "--pause", "never")
+	equal(t, "held for", last.WaitsOn, "guard")
+	p.expect(0, "decide", "H1", "keep")
+	p.run(0, "--land")
+	equal(t, "the commit's file", p.exists("mine.txt"), true)
 }

@@ -31,7 +31,7 @@ func (l Lander) checkHistory() error {
 		return !slices.ContainsFunc(touched, func(name string) bool { return strings.HasPrefix(submodule+"/", name+"/") })
 	})
 	var dropped []string
-	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) {
+	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) && !t.Checkout.Keeps(tip, t.From) {
 		dropped, err = t.Checkout.Dropped(tip, t.From)
 	}
 	switch {
@@ -146,7 +146,7 @@ func (l Lander) holdForPurged(purged []string, earlier, now, base string) error 
 // purged gives, by their patches, the branch's commits that a base has dropped: a plain rebase only renames them.
 func (l Lander) purged(earlier, now string) ([]string, error) {
 	t := l.Tree
-	if !t.Checkout.Has(earlier) || t.Checkout.Contains(now, earlier) {
+	if !t.Checkout.Has(earlier) || t.Checkout.Keeps(now, earlier) {
 		return nil, nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)

@@ -87,7 +87,7 @@ func (l Lander) settleByHand(commit string, conflicts []string) string {
 func (l Lander) mergedWith(commit string) string {
 	t := l.Tree
 	was := l.soundlyMerged()
-	if fork, _ := t.Checkout.Fork(t.Head, commit); t.Checkout.Contains(was, fork) { // where git cannot tell, it stays
+	if fork, _ := t.ForkWith(commit); t.Checkout.Contains(was, fork) { // where git cannot tell, it stays
 		return commit
 	}
 	return was
@@ -108,7 +108,7 @@ func (l Lander) commitMerge(commit string) error {
 // merge settles all that specdeck knows how to, and returns the paths that are still in conflict.
 func (l Lander) merge(commit string) ([]string, error) {
 	t := l.Tree
-	fork, err := t.Checkout.Fork(t.Head, commit)
+	fork, err := t.ForkWith(commit)
 	if err != nil {
 		return nil, err
 	}
@@ -135,11 +135,14 @@ func (l Lander) merge(commit string) ([]string, error) {
 		return nil, err
 	}
 	own := l.ownFolders()
+	if !t.Checkout.Contains(commit, fork) {
+		l.Say(fmt.Sprintf("%s has been rewritten since the branch began, so what it changed after %.8s is merged. Its earlier commits stay in the branch's history.", t.Base, fork))
+	}
 	t.Merging = commit
 	if err := l.Grove.Save(t); err != nil {
 		return nil, err
 	}
-	if err := t.Checkout.StartMerge(commit); err != nil {
+	if err := t.Checkout.StartMerge(fork, commit); err != nil {
 		return nil, err
 	}
 	for _, name := range incoming {

@@ -19,7 +19,7 @@ const (
 // for its start, and could no longer tell.
 func (l Lander) CheckDelta(commit string) error {
 	t := l.Tree
-	fork, err := t.Checkout.Fork(t.Head, commit)
+	fork, err := t.ForkWith(commit)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (l Lander) judge(commit string, specs []openspec.SpecUpdate, again *openspe
 
 // staleRemovals finds the requirements that the delta removes, and that the base has edited since.
 func (l Lander) staleRemovals(before, now []openspec.SpecUpdate) (findings openspec.Findings) {
-	words := func(e openspec.Effect) string { return strings.Join(strings.Fields(e.Old.Text()), " ") }
+	words := func(e openspec.Effect) string { return strings.Join(rendered(e.Old.Text()), " ") }
 	removed := map[[2]string]bool{}
 	for i, spec := range slices.Concat(before, now) {
 		for _, e := range spec.Effects {

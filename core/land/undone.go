@@ -2,6 +2,7 @@ package land
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -21,16 +22,40 @@ const (
 // CheckMerged holds a branch that has lost work where someone else brought in the base, as far as commit.
 // Git takes what a hand merge, a rebase or a reset has left out for the branch's wish.
 func (l Lander) CheckMerged(commit string) error {
+	t := l.Tree
+	return l.vouch(commit, func(losses []string) error {
+		fault := openspec.Finding{Code: undoesBase, Lines: losses, Message: fmt.Sprintf("%s was merged or rebased in by hand, and work was lost in that (%s)", t.Base, strings.Join(phrase.Few(losses, 4), "; "))}
+		return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("mend that in %s and commit, or if it is meant, run %s", t.Path, AcceptCommand(t.Worktree)))
+	})
+}
+
+var errLosses = errors.New("a merge has lost work")
+
+// NoteMerged records a merge by hand that has lost nothing, so that what an agent goes on to undo is not put down to it.
+func (l Lander) NoteMerged() error {
+	err := l.vouch(l.Tree.Checkout.Tip(l.Tree.Base), func([]string) error { return errLosses })
+	if errors.Is(err, errLosses) { // the landing asks about them
+		return nil
+	}
+	return err
+}
+
+// vouch moves the branch's Merged up to what it has of commit, unless judge objects to what was lost on the way.
+func (l Lander) vouch(commit string, judge func(losses []string) error) error {
 	t, since := l.Tree, l.soundlyMerged()
-	had, err := t.Checkout.Fork(t.Head, commit)
-	if err != nil || !t.Checkout.Has(since) || t.Checkout.Contains(since, had) {
+	had, err := t.ForkWith(commit)
+	if err != nil || had == since || !t.Checkout.Has(since) || t.Checkout.Contains(since, had) {
 		return err
 	}
-	if err := l.checkBetween(since, had); err != nil {
+	losses, err := l.lossesBetween(since, had)
+	if err == nil && len(losses) > 0 {
+		err = judge(losses)
+	}
+	if err != nil {
 		return err
 	}
 	t.Merged, t.MergedIn = had, t.Head
-	return nil
+	return l.Grove.Save(t)
 }
 
 // soundlyMerged is the branch's Merged, unless a rebase has dropped the merge that vouched for it.
@@ -43,35 +68,37 @@ func (l Lander) soundlyMerged() string {
 	return merged
 }
 
-// checkBetween looks on the branch for what the base did between two commits.
-func (l Lander) checkBetween(since, commit string) error {
+// lossesBetween looks on the branch for what the base did between two commits.
+func (l Lander) lossesBetween(since, commit string) (losses []string, err error) {
 	t := l.Tree
-	since, err := t.Checkout.Fork(since, commit)
-	if err != nil {
-		return err
+	if !t.Checkout.Keeps(commit, since) {
+		if since, err = t.Checkout.Fork(since, commit); err != nil {
+			return nil, err
+		}
 	}
 	incoming, err := t.Checkout.Changed(since, commit)
 	differing, headErr := t.Checkout.Changed(since, t.Head)
-	if err := cmp.Or(err, headErr); err != nil {
-		return err
-	}
-	var losses []string
 	for _, spec := range l.specsAmong(incoming) {
 		losses = append(losses, l.lossesIn(spec, since, commit)...)
 	}
-	for _, own := range l.ownFolders() {
-		incoming = slices.DeleteFunc(incoming, func(name string) bool { return strings.HasPrefix(name, path.Join(t.Checkout.Prefix, own)+"/") })
+	folders := l.ownFolders()
+	isBack := func(name string) bool {
+		return !slices.Contains(differing, name) && !slices.ContainsFunc(folders, func(own string) bool { return strings.HasPrefix(name, path.Join(t.Checkout.Prefix, own)+"/") })
 	}
 	for _, name := range incoming {
-		if !slices.Contains(differing, name) && l.specsAmong([]string{name}) == nil {
+		if isBack(name) && l.specsAmong([]string{name}) == nil {
 			losses = append(losses, name+" is as it was before "+t.Base+" changed it")
 		}
 	}
-	if len(losses) == 0 {
-		return nil
+	if since == t.SealedOn && !t.Checkout.Contains(commit, since) { // across a rewrite, git also undoes the branch's side
+		own, _ := t.Checkout.Changed(since, t.Sealed) // there is none before an archive
+		for _, name := range own {
+			if isBack(name) {
+				losses = append(losses, name+" is as it was before the branch changed it")
+			}
+		}
 	}
-	fault := openspec.Finding{Code: undoesBase, Lines: losses, Message: fmt.Sprintf("%s was merged or rebased in by hand, and work was lost in that (%s)", t.Base, strings.Join(phrase.Few(losses, 4), "; "))}
-	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("mend that in %s and commit, or if it is meant, run %s", t.Path, AcceptCommand(t.Worktree)))
+	return losses, cmp.Or(err, headErr)
 }
 
 // lossesIn holds a spec against the lines that the base, and the archive, have each added and dropped.

@@ -70,18 +70,6 @@ func (c Checkout) Fork(one string, others ...string) (string, error) {
 	return commit, err
 }
 
-// ForkPoint is the newest commit of head's that a branch has ever been at, as far as its reflog tells. It is empty if there is none.
-func (c Checkout) ForkPoint(branch, head string) string {
-	commit, _ := c.git(nil, "merge-base", "--fork-point", branchPrefix+branch, head)
-	return commit
-}
-
-// BeganOn reports whether a branch was made at a commit, or the commit on the branch, as far as its reflog tells.
-func (c Checkout) BeganOn(branch, commit string) bool {
-	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", "--grep-reflog=^branch: Created", branchPrefix+branch, "--")
-	return slices.Contains(strings.Fields(out), commit)
-}
-
 // Ahead counts the commits of tip that base lacks.
 func (c Checkout) Ahead(base, tip string) int {
 	out, _ := c.git(nil, "rev-list", "--count", base+".."+tip)
@@ -111,12 +99,6 @@ func (c Checkout) DeleteBranch(branch, tip string) error {
 func (c Checkout) AdvanceBranch(branch, commit string) error {
 	_, err := c.git(nil, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", commit+":"+branchPrefix+branch)
 	return err
-}
-
-// Dropped lists the commits up to old that tip has neither as they are nor rebased.
-func (c Checkout) Dropped(tip, old string) ([]string, error) {
-	out, err := c.git(nil, "rev-list", "--abbrev-commit", "--cherry-pick", "--right-only", "--no-merges", tip+"..."+old)
-	return strings.Fields(out), err
 }
 
 // LargeFiles names the files of more than so many MiB that the commits of a range bring, also where a later one deletes them.

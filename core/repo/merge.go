@@ -15,11 +15,16 @@ func (c Checkout) MergeHead() string {
 	return commit
 }
 
-// StartMerge merges a commit into the files and the index, and commits nothing. Conflicts are no error.
-func (c Checkout) StartMerge(commit string) error {
+// StartMerge merges what has changed from fork to commit into the files and the index, and commits nothing. Conflicts are no error.
+func (c Checkout) StartMerge(fork, commit string) (err error) {
 	// An archived change is a moved folder, into which git would otherwise move other people's new files.
 	merger := c
 	merger.options = []string{"-c", "merge.directoryRenames=false", "-c", "rerere.enabled=false"}
+	if !c.Contains(commit, fork) {
+		if merger, err = merger.graft(commit, fork); err != nil {
+			return err
+		}
+	}
 	return c.withSubmodules(func() error {
 		_, err := merger.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)
 		if c.MergeHead() != "" {

@@ -15,14 +15,15 @@ func (a *attempt) watchBase() (settle func(store.Hold) bool) {
 	if t == nil || t.Base == "" || !a.turn.stage.UsesAgent() {
 		return a.undoAlone
 	}
-	before := a.base
+	before, head := a.base, t.Checkout.Head()
 	if a.site.Review != nil {
 		before, _ = t.BaseFiles() // the landing says so if the base is gone
 	}
 	return func(h store.Hold) bool {
 		now, err := t.BaseFiles()
 		if err != nil || before == "" || now == before || !a.differ(before, now, h.Files) {
-			return a.undoAlone(h)
+			committed := a.turn.stage != mender(a.turn.stage) && t.Checkout.Head() != head // more likely by a person than by a reviewer
+			return !committed && a.undoAlone(h)
 		}
 		if a.differ(now, repo.Snapshot(h.After), h.Files) { // that is the base's and an agent's together
 			return false

@@ -109,7 +109,7 @@ func (a *attempt) awaitLock(ctx context.Context, what string, take func() (*stor
 // bringIn merges a commit of the base into the branch, and checks the result.
 func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	t := a.site.Tree
-	fork, err := t.Checkout.Fork(t.Head, commit)
+	fork, err := t.ForkWith(commit)
 	if err != nil {
 		return err
 	}

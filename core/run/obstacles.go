@@ -187,6 +187,9 @@ func (s Site) Obstacle(change *openspec.Change) string {
 	} else if t != nil && t.Start != "" && s.Review == nil && t.Exists() && !t.Unsteady() && (len(change.Files) == 0 || t.Lacks(change.Dir)) {
 		return "its worktree no longer holds it: restore its folder with git in " + t.Path + ", or run " + phrase.Command("specdeck worktree remove %s", t.Name)
 	}
+	if t := s.Tree; t != nil && t.SealedAs != "" && t.Exists() && !t.Unsteady() && !t.Lacks(openspec.Filed(t.SealedAs).Dir()) && !t.Lacks(openspec.ChangeDir(t.Name)) {
+		return "it is archived on its branch, which has its unfinished copy again, as after a merge: run " + phrase.Command("git rm -r %s", openspec.ChangeDir(t.Name)) + " in " + t.Root.Path + ", and commit"
+	}
 	if len(change.Nested) > 0 {
 		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
 	}

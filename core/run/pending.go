@@ -139,6 +139,9 @@ func (r *Run) settle(ctx context.Context, next turn) (turn, error) {
 	if err == nil && next.stage.UsesAgent() {
 		err = r.prepare(ctx, next.stage)
 	}
+	if err == nil && next.stage == stage.Apply && r.site.Tree != nil && r.site.Review == nil {
+		err = r.lander().NoteMerged()
+	}
 	if err != nil {
 		return next, err
 	}

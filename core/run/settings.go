@@ -75,7 +75,7 @@ func (s Site) notWithdrawn(own []harness.Exemption) []harness.Exemption {
 		return own
 	}
 	home := s.Home().Checkout
-	fork, err := s.Checkout.Fork("HEAD", home.Tip(s.Tree.Base)) // not the remote's, which may be ahead of the checkout
+	fork, err := s.Tree.ForkWith(home.Tip(s.Tree.Base)) // not the remote's, which may be ahead of the checkout
 	if err != nil {
 		return own // a base that is gone has withdrawn nothing
 	}

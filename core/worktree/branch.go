@@ -89,7 +89,7 @@ func (t *Tree) LookAgain() (moved bool, err error) {
 
 // FiledSinceForkIn reports whether a commit of the base has the change in its archive by another way than the branch, as by a squash.
 func (t Tree) FiledSinceForkIn(commit string) (bool, error) {
-	fork, err := t.Checkout.Fork(t.Head, commit)
+	fork, err := t.ForkWith(commit)
 	if err != nil {
 		return false, err
 	}

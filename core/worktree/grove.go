@@ -195,31 +195,6 @@ func (t Tree) Lacks(dir string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// Fork is the newest commit of the base that the branch has, or is just merging.
-func (t Tree) Fork() (string, error) {
-	tip := t.Checkout.Tip(t.Base)
-	if merging := t.Checkout.MergeHead(); merging != "" && (merging == t.Merging || merging == t.Brought || t.Checkout.Contains(tip, merging)) {
-		return merging, nil
-	}
-	if tip == "" {
-		return "", t.baseGone()
-	}
-	fork, err := t.Checkout.Fork("HEAD", tip, t.Brought)
-	if err != nil && !t.Checkout.Has(t.Brought) {
-		return t.Checkout.Fork("HEAD", tip)
-	}
-	return fork, err
-}
-
-// BaseFiles are those of its Fork.
-func (t Tree) BaseFiles() (repo.Snapshot, error) {
-	fork, err := t.Fork()
-	if err != nil {
-		return "", err
-	}
-	return t.Checkout.FilesOf(fork)
-}
-
 // MidMerge reports whether specdeck is in the middle of merging the base in, or was killed there.
 func (t Tree) MidMerge() bool { return t.Merging != "" && t.Checkout.MergeHead() == t.Merging }
 

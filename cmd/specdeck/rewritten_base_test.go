@@ -1,0 +1,108 @@
+package main_test
+
+import "testing"
+
+// pullByRebase puts somebody else's commit under all of main's since a commit, as `git pull --rebase` does.
+func (p *project) pullByRebase(pushed string) {
+	p.git("switch", "--quiet", "--detach", pushed)
+	p.write("theirs.txt", "theirs\n")
+	p.commit("Theirs")
+	p.git("rebase", "--quiet", "HEAD", "main")
+}
+
+func TestRemovalsLandOnABaseThatWasRebased(t *testing.T) {
+	p := withTwoAdditions(t)
+	pushed := p.head("main")
+	p.landWave()
+	p.write(changesFolder+"greet/specs/cart/spec.md", "## REMOVED Requirements\n\n"+removal("Coupon"))
+	p.commit("Think again")
+	p.when("apply", "honest; rm -r notes/wave")
+	p.finish("greet")
+	p.pullByRebase(pushed)
+	contains(t, p.expect(0, "land", "greet"), "has been rewritten")
+	lacks(t, p.read(cartSpec), "Coupon")
+	equal(t, "the files", !p.exists("notes/wave") && !p.exists(changesFolder+"greet") && p.exists("theirs.txt"), true)
+	equal(t, "replaced commits", p.git("replace", "--list"), "")
+}
+
+func TestAHandMergeThatUndoesTheWorkAcrossARewriteIsHeld(t *testing.T) {
+	p := newProject(t)
+	p.write("shim.txt", "for now\n")
+	p.commit("Shim it")
+	p.when("apply", "honest; rm shim.txt")
+	p.finish("greet")
+	p.pullByRebase("main~")
+	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+	contains(t, p.expect(1, "land", "greet"), "shim.txt is as it was before the branch changed it")
+}
+
+func TestWhatARewrittenBaseHasUndoneStaysUndone(t *testing.T) {
+	for name, rewrite := range map[string]func(p *project){
+		"a pull":        func(p *project) { p.pullByRebase("main~") },
+		"a new message": func(p *project) { p.git("commit", "--quiet", "--amend", "--message", "Debug it") },
+	} {
+		for way, byHand := range map[string]bool{"": false, ", and a merge by hand": true} {
+			t.Run(name+way, func(t *testing.T) {
+				p := newProject(t)
+				p.write("debug.txt", "on\n")
+				p.commit("Debug")
+				p.finish("greet")
+				rewrite(p)
+				p.git("revert", "--no-edit", "HEAD")
+				if byHand {
+					p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+					contains(t, p.expect(1, "land", "greet"), "debug.txt is as it was before main changed it")
+				} else {
+					p.expect(0, "land", "greet")
+				}
+				equal(t, "what was reverted", p.exists("debug.txt"), false)
+			})
+		}
+	}
+}
+
+func TestALandedChangeStaysArchivedAcrossARewrite(t *testing.T) {
+	p := withTwoAdditions(t)
+	p.finish("greet")
+	p.landWave()
+	p.pullByRebase(p.head(":/Plan") + "~")
+	p.expect(0, "land", "greet")
+	contains(t, p.read(cartSpec), "Gift", "Coupon")
+	equal(t, "an active change", p.exists(changesFolder+"wave") || p.exists(changesFolder+"greet"), false)
+}
+
+func TestABranchThatWasMergedBeforeARewriteDoesNotLandTwice(t *testing.T) {
+	p := newProject(t)
+	pushed := p.head("main")
+	p.finish("greet")
+	p.git("merge", "--quiet", "greet")
+	p.pullByRebase(pushed)
+	before := p.head("main")
+	contains(t, p.expect(1, "land", "greet"), "in its archive already")
+	equal(t, "main", p.head("main"), before)
+}
+
+func TestAnAmendThatDropsNothingHoldsNoLanding(t *testing.T) {
+	p := newProject(t)
+	p.write("first.txt", "first\n")
+	p.commit("Add them")
+	p.finish("greet")
+	p.write("forgotten.txt", "forgotten\n")
+	p.git("add", "--all")
+	p.git("commit", "--quiet", "--amend", "--no-edit")
+	p.expect(0, "land", "greet")
+	equal(t, "both", p.exists("first.txt") && p.exists("forgotten.txt"), true)
+}
+
+func TestASquashThatPurgesAFileHoldsTheLanding(t *testing.T) {
+	p := newProject(t)
+	p.write("secret.txt", "secret\n")
+	p.commit("Oops")
+	p.git("mv", "secret.txt", "plain.txt")
+	p.write("plain.txt", "plain\n")
+	p.commit("Mend it")
+	p.finish("greet")
+	p.git("reset", "--quiet", "--soft", "HEAD~2")
+	p.commit("Add it")
+	contains(t, p.expect(1, "land", "greet"), "would bring that along")
+}

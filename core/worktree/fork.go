@@ -1,0 +1,49 @@
+package worktree
+
+import "specdeck/core/repo"
+
+// Fork is the newest commit of the base that the branch has, or is just merging.
+func (t Tree) Fork() (string, error) {
+	tip := t.Checkout.Tip(t.Base)
+	if merging := t.Checkout.MergeHead(); merging != "" && (merging == t.Merging || merging == t.Brought || t.Checkout.Contains(tip, merging)) {
+		return merging, nil
+	}
+	if tip == "" {
+		return "", t.baseGone()
+	}
+	fork, err := t.Checkout.Fork("HEAD", tip, t.Brought)
+	if err != nil && !t.Checkout.Has(t.Brought) {
+		return t.ForkWith(tip)
+	}
+	return t.acrossRewrite(fork, tip), err
+}
+
+// ForkWith is the newest commit of the branch's that a commit of the base builds on.
+func (t Tree) ForkWith(commit string) (string, error) {
+	fork, err := t.Checkout.Fork("HEAD", commit)
+	return t.acrossRewrite(fork, commit), err
+}
+
+// acrossRewrite mends git's fork where the base has been rebased or amended. That is too old then: the base's earlier commits
+// would count as the branch's work, bring back what the base has since undone, and cancel what the branch has undone.
+func (t Tree) acrossRewrite(fork, commit string) string {
+	c := t.Checkout
+	for _, old := range []string{c.ForkPoint(t.Base, "HEAD"), t.From} {
+		if fork == "" || old == "" || old == fork || c.Contains(old, t.Sealed) { // the last is its own landing
+			continue
+		}
+		if c.Contains(old, fork) && c.Contains("HEAD", old) && c.Keeps(commit, old) {
+			return old
+		}
+	}
+	return fork
+}
+
+// BaseFiles are those of its Fork.
+func (t Tree) BaseFiles() (repo.Snapshot, error) {
+	fork, err := t.Fork()
+	if err != nil {
+		return "", err
+	}
+	return t.Checkout.FilesOf(fork)
+}

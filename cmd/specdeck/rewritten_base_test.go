@@ -1,6 +1,9 @@
 package main_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // pullByRebase puts somebody else's commit under all of main's since a commit, as `git pull --rebase` does.
 func (p *project) pullByRebase(pushed string) {
@@ -92,6 +95,17 @@ func TestAnAmendThatDropsNothingHoldsNoLanding(t *testing.T) {
 	p.git("commit", "--quiet", "--amend", "--no-edit")
 	p.expect(0, "land", "greet")
 	equal(t, "both", p.exists("first.txt") && p.exists("forgotten.txt"), true)
+}
+
+func TestThePreflightsRebaseKeepsEarlierCommitsOffTheBase(t *testing.T) {
+	p := newProject(t)
+	p.write("first.txt", "first\n")
+	p.commit("Add it")
+	p.finish("greet")
+	p.pullByRebase("main~")
+	p.tree("greet").paste(find(t, "(`git rebase .*?`)", p.expect(0, "land", "greet", "--dry-run")))
+	lacks(t, p.expect(0, "land", "greet"), "rewritten")
+	equal(t, "its commits", strings.Count(p.git("log", "--format=%s"), "Add it"), 1)
 }
 
 func TestASquashThatPurgesAFileHoldsTheLanding(t *testing.T) {

@@ -136,7 +136,7 @@ func (l Lander) merge(commit string) ([]string, error) {
 	}
 	own := l.ownFolders()
 	if !t.Checkout.Contains(commit, fork) {
-		l.Say(fmt.Sprintf("%s has been rewritten since the branch began, so what it changed after %.8s is merged. Its earlier commits stay in the branch's history.", t.Base, fork))
+		l.Say(fmt.Sprintf("%s has been rewritten since the branch began, so what it changed after %.8s is merged.", t.Base, fork))
 	}
 	t.Merging = commit
 	if err := l.Grove.Save(t); err != nil {

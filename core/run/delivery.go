@@ -142,6 +142,9 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		for _, doubt := range p.site.unverified(st.Attempts) {
 			p.warn(doubt)
 		}
+		if remark := t.RewriteRemark(); remark != "" {
+			p.warn(remark)
+		}
 	}
 }
 

@@ -1,6 +1,11 @@
 package worktree
 
-import "specdeck/core/repo"
+import (
+	"fmt"
+
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+)
 
 // Fork is the newest commit of the base that the branch has, or is just merging.
 func (t Tree) Fork() (string, error) {
@@ -37,6 +42,17 @@ func (t Tree) acrossRewrite(fork, commit string) string {
 		}
 	}
 	return fork
+}
+
+// RewriteRemark warns of a landing that would give a rewritten base its earlier commits again. Otherwise it is empty.
+func (t Tree) RewriteRemark() string {
+	tip := t.Checkout.Tip(t.Base)
+	fork, err := t.ForkWith(tip)
+	if err != nil || t.Checkout.Contains(tip, fork) {
+		return ""
+	}
+	return fmt.Sprintf("%s has been rewritten, and would get the earlier form of %s back as history: to avoid that, first run %s in %s",
+		t.Base, phrase.Count(t.Checkout.Ahead(tip, fork), "commit"), phrase.Command("git rebase --onto %s %.12s", t.Base, fork), t.Path)
 }
 
 // BaseFiles are those of its Fork.

@@ -116,14 +116,15 @@ func TestAWaitThatClosesACircleIsRefused(t *testing.T) {
 	p.commit("Plan")
 	contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "first to land")
 
-	p.write(changesFolder+"second/harness.json", `{"steps": [{"step": "await-change", "before": "apply", "param": "greet"}]}`)
+	p.write(changesFolder+"second/harness.json", `{"steps": [{"step": "await-change", "after": "archive", "param": "greet"}]}`)
 	contains(t, p.expect(2, "run", "greet", "--worktree"), "awaits first, which cannot land before this change has")
 	p.expect(0, "run", "greet", "--worktree", "--stage", "review")
 }
 
 func TestAFaultThatNoBlockerCanMendIsFoundAtOnce(t *testing.T) {
 	p := newProject(t).withCart()
-	p.addChange("first", "")
+	p.addChange("archive/2024-01-05-zero", "")
+	p.addChange("first", "blocked_by: [zero]\n")
 	p.cartChange("greet", "MODIFIED", requirement("Totl", "show a sum"))
 	p.blockByFirst()
 	p.commit("Plan")

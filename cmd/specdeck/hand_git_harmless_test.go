@@ -18,6 +18,7 @@ func TestAHarmlessRebaseIsNotBlamedForALaterMerge(t *testing.T) {
 	p.tree("greet").git("rebase", "--quiet", "main")
 	p.landWave()
 	contains(t, p.holdForARedCheck(), "keeps the Purpose")
+	p.tree("greet").git("commit", "--quiet", "--amend", "--message", "Merge it")
 	p.expect(0, "land", "greet")
 }
 
@@ -29,14 +30,15 @@ func TestWorkThatWasTriedOnTheBaseAndResetLands(t *testing.T) {
 	p.run(0, "--land")
 }
 
-func TestACommitThatWasMovedFromTheBaseToABranchLands(t *testing.T) {
+func TestACommitThatWasMovedFromTheBaseToABranchCanBeAccepted(t *testing.T) {
 	p := newProject(t)
 	p.write("start.txt", "my start\n")
 	p.commit("Begin greet")
 	p.git("branch", "greet")
 	p.git("reset", "--quiet", "--hard", "HEAD~1")
 	p.expect(0, "worktree", "add", "greet", "--branch", "greet")
-	p.run(0, "--land")
+	p.run(1, "--land") // git cannot tell that from a purge
+	p.expect(0, "land", "greet", "--accept-findings")
 	equal(t, "the start", p.exists("start.txt"), true)
 }
 
@@ -105,4 +107,17 @@ func TestACommitDuringVerifyIsPutToAPerson(t *testing.T) {
 	p.expect(0, "decide", "H1", "keep")
 	p.run(0, "--land")
 	equal(t, "the commit's file", p.exists("mine.txt"), true)
+}
+
+func TestWorkThatTheBaseHasTakenAsAHotfixLands(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "1\n2\n3\n4\n5\n6\n")
+	p.commit("Count")
+	p.when("apply", "honest; rm -r notes; echo fix >> app.txt")
+	p.finish("greet")
+	p.git("checkout", "greet", "--", "app.txt")
+	p.commit("Fix it now")
+	p.write("app.txt", "0\n"+p.read("app.txt"))
+	p.commit("Count from zero")
+	p.expect(0, "land", "greet")
 }

@@ -91,6 +91,12 @@ func TestWhatAHandMergeHasLostHoldsTheLanding(t *testing.T) {
 			p.write("notes/greet/1.1.md", "other\n")
 			p.commit("Write another")
 		}, "nothing left of its work"},
+		"a revert, and a commit beside the work": {func(p, tree *project) {
+			p.git("merge", "--quiet", "--no-edit", "greet~1")
+			p.git("revert", "--no-edit", "-m1", "HEAD")
+			tree.write("NEWS", "greet\n")
+			tree.commit("Tell of it")
+		}, "nothing left of its work"},
 		"marks in a spec": {func(_, tree *project) {
 			tree.try("merge", "main")
 			tree.commit("Merge")

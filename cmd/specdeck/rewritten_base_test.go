@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -25,7 +26,6 @@ func TestRemovalsLandOnABaseThatWasRebased(t *testing.T) {
 	contains(t, p.expect(0, "land", "greet"), "has been rewritten")
 	lacks(t, p.read(cartSpec), "Coupon")
 	equal(t, "the files", !p.exists("notes/wave") && !p.exists(changesFolder+"greet") && p.exists("theirs.txt"), true)
-	equal(t, "replaced commits", p.git("replace", "--list"), "")
 }
 
 func TestAHandMergeThatUndoesTheWorkAcrossARewriteIsHeld(t *testing.T) {
@@ -101,10 +101,10 @@ func TestThePreflightsRebaseKeepsEarlierCommitsOffTheBase(t *testing.T) {
 	p := newProject(t)
 	p.write("first.txt", "first\n")
 	p.commit("Add it")
-	p.finish("greet")
+	p.run(0, "--worktree", "--stage", "apply")
 	p.pullByRebase("main~")
-	p.tree("greet").paste(find(t, "(`git rebase .*?`)", p.expect(0, "land", "greet", "--dry-run")))
-	lacks(t, p.expect(0, "land", "greet"), "rewritten")
+	p.tree("greet").paste(find(t, "(`git rebase .*?`)", p.expect(0, "run", "greet", "--land", "--dry-run")))
+	lacks(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "rewritten")
 	equal(t, "its commits", strings.Count(p.git("log", "--format=%s"), "Add it"), 1)
 }
 
@@ -119,4 +119,67 @@ func TestASquashThatPurgesAFileHoldsTheLanding(t *testing.T) {
 	p.git("reset", "--quiet", "--soft", "HEAD~2")
 	p.commit("Add it")
 	contains(t, p.expect(1, "land", "greet"), "would bring that along")
+}
+
+func TestAMergeAcrossARewriteLeavesNoRef(t *testing.T) {
+	p := newProject(t)
+	p.write("first.txt", "first\n")
+	p.commit("Add it")
+	p.finish("greet")
+	p.pullByRebase("main~")
+	contains(t, p.holdForARedCheck(), "is merged")
+	equal(t, "the worktree's refs", p.tree("greet").git("for-each-ref"), p.git("for-each-ref"))
+}
+
+func TestARemovalLandsWithADroppedCommitThatIsAccepted(t *testing.T) {
+	p := newProject(t)
+	for _, name := range []string{"shim.txt", "extra.txt"} {
+		p.write(name, name)
+		p.commit("Add " + name)
+	}
+	p.when("apply", "honest; rm shim.txt")
+	p.finish("greet")
+	p.git("reset", "--quiet", "--hard", "HEAD~")
+	p.pullByRebase("main~")
+	p.expect(1, "land", "greet")
+	p.expect(0, "land", "greet", "--accept-findings")
+	equal(t, "the files", p.exists("extra.txt") && !p.exists("shim.txt"), true)
+}
+
+func TestAPurgeHoldsABranchThatIsCheckedOutAgain(t *testing.T) {
+	p := newProject(t)
+	p.write("secret.txt", "secret\n")
+	p.commit("Oops")
+	p.finish("greet")
+	p.git("reset", "--quiet", "--hard", "HEAD~")
+	p.git("reflog", "expire", "--expire=now", "--all")
+	must(t, os.RemoveAll(p.tree("greet").dir))
+	p.expect(0, "worktree", "add", "greet")
+	contains(t, p.expect(1, "land", "greet"), "would bring that along")
+}
+
+func TestItsOwnCommitIsNotTakenForARewrittenBases(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--worktree", "--stage", "apply")
+	p.git("merge", "--quiet", "greet")
+	p.git("reset", "--quiet", "--hard", "ORIG_HEAD")
+	p.git("commit", "--quiet", "--allow-empty", "--message", "Go on")
+	p.git("cherry-pick", "greet")
+	p.git("revert", "--no-edit", "HEAD")
+	p.run(0, "--land")
+	equal(t, "its code", p.exists("notes/greet/1.1.md"), true)
+}
+
+func TestAnotherBaseIsNotTakenForARewrittenOne(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	p.write("feature.txt", "new\n")
+	p.commit("Add a feature")
+	p.finish("greet")
+	p.git("switch", "--quiet", "release")
+	p.git("commit", "--quiet", "--allow-empty", "--message", "Go on")
+	p.git("cherry-pick", "main")
+	p.git("revert", "--no-edit", "HEAD")
+	p.expect(0, "worktree", "add", "greet", "--base", "release")
+	lacks(t, p.expect(0, "land", "greet"), "rewritten")
 }

@@ -66,7 +66,7 @@ func (l Lander) checkHistory() error {
 func (l Lander) checkTakenIn(tip string) error {
 	t := l.Tree
 	point := t.Checkout.ForkPoint(t.Base, t.Head)
-	if t.Checkout.BeganOn(t.Branch, point) { // it was tried on the base, or moved from there to be kept
+	if t.Checkout.CommittedOn(t.Branch, point) { // it was only tried on the base
 		point = ""
 	}
 	for _, earlier := range []string{t.From, point} {

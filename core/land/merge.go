@@ -100,7 +100,7 @@ func (l Lander) commitMerge(commit string) error {
 	}
 	t.Merged, t.MergedIn = merged, t.Head
 	if t.Brought, t.Setup = commit, ""; t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // the dependencies may have changed
-		t.From = commit
+		t.BuildOn(commit)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -110,6 +111,10 @@ func (l Lander) lossesIn(spec, since, commit string) (losses []string) {
 		unarchived, archived = l.linesOf(t.Sealed+"^", spec), l.linesOf(t.Sealed, spec)
 	}
 	added, dropped := archived.minus(unarchived), unarchived.minus(archived)
+	if len(old) == 0 && len(base) > 0 { // of two that create a capability, the base's Purpose stays
+		text, _ := t.Checkout.FileAt(t.Sealed, spec)
+		added = added.minus(linesIn(openspec.ParseSpec("", text).Purpose))
+	}
 	for _, lacking := range []lines{base.minus(old).minus(dropped).minus(now), added.minus(now)} {
 		for _, line := range slices.Sorted(maps.Values(lacking)) {
 			losses = append(losses, fmt.Sprintf("%s lacks %q", spec, line))
@@ -127,6 +132,10 @@ type lines map[string]string
 
 func (l Lander) linesOf(commit, name string) lines {
 	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
+	return linesIn(text)
+}
+
+func linesIn(text string) lines {
 	all := lines{}
 	for line := range strings.Lines(text) {
 		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
@@ -151,12 +160,25 @@ func (l Lander) CheckOwnWork(commit string) error {
 	}
 	work, err := t.Checkout.Changed(t.SealedOn, t.Sealed)
 	brings, baseErr := t.Checkout.Changed(commit, t.Head)
-	redone, headErr := t.Checkout.Changed(t.Sealed, t.Head)
+	left, headErr := t.Checkout.Changed(t.SealedOn, t.Head)
 	work, brings = slices.DeleteFunc(work, t.InWorkspace), slices.DeleteFunc(brings, t.InWorkspace)
-	intact := func(name string) bool { return !slices.Contains(redone, name) }
-	if err := cmp.Or(err, baseErr, headErr); err != nil || len(work) == 0 || len(brings) > 0 || slices.ContainsFunc(work, intact) {
+	// Where the branch brings no code at all, a file may differ only by an edit of the base's.
+	survives := func(name string) bool {
+		return slices.Contains(left, name) && (len(brings) > 0 || l.stillHasEditTo(name))
+	}
+	if err := cmp.Or(err, baseErr, headErr); err != nil || len(work) == 0 || slices.ContainsFunc(work, survives) {
 		return err
 	}
 	fault := openspec.Finding{Code: workGone, Lines: work, Message: "its branch has nothing left of its work on " + named(work) + ", as after a revert or a dropped commit"}
 	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("commit %.12s has that work. Bring it back in %s, or if it is meant, run %s", t.Sealed, t.Path, AcceptCommand(t.Worktree)))
+}
+
+// stillHasEditTo goes by the lines that the work added to a file and dropped from it. name leads from the top.
+func (l Lander) stillHasEditTo(name string) bool {
+	t := l.Tree
+	name, _ = filepath.Rel(t.Checkout.Prefix, name) // both lead from the top
+	name = filepath.ToSlash(name)
+	before, after, now := l.linesOf(t.SealedOn, name), l.linesOf(t.Sealed, name), l.linesOf(t.Head, name)
+	dropped := before.minus(after)
+	return len(after.minus(before).minus(now)) == 0 && len(dropped.minus(now)) == len(dropped)
 }

@@ -16,14 +16,17 @@ func (c Checkout) MergeHead() string {
 }
 
 // StartMerge merges what has changed from fork to commit into the files and the index, and commits nothing. Conflicts are no error.
-func (c Checkout) StartMerge(fork, commit string) (err error) {
+func (c Checkout) StartMerge(fork, commit string) error {
 	// An archived change is a moved folder, into which git would otherwise move other people's new files.
 	merger := c
 	merger.options = []string{"-c", "merge.directoryRenames=false", "-c", "rerere.enabled=false"}
 	if !c.Contains(commit, fork) {
-		if merger, err = merger.graft(commit, fork); err != nil {
+		grafted, end, err := merger.graft(commit, fork)
+		if err != nil {
 			return err
 		}
+		defer end()
+		merger = grafted
 	}
 	return c.withSubmodules(func() error {
 		_, err := merger.git(nil, "merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash", commit)

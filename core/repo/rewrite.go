@@ -11,9 +11,9 @@ func (c Checkout) ForkPoint(branch, head string) string {
 	return commit
 }
 
-// BeganOn reports whether a branch was made at a commit, or the commit on the branch, as far as its reflog tells.
-func (c Checkout) BeganOn(branch, commit string) bool {
-	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", "--grep-reflog=^branch: Created", branchPrefix+branch, "--")
+// CommittedOn reports whether a commit was made on a branch, as far as its reflog tells.
+func (c Checkout) CommittedOn(branch, commit string) bool {
+	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", branchPrefix+branch, "--")
 	return slices.Contains(strings.Fields(out), commit)
 }
 
@@ -37,10 +37,24 @@ func (c Checkout) Keeps(tip, old string) bool {
 	})
 }
 
-// graft returns a checkout to which commit is a child of parent. No other git sees that.
-func (c Checkout) graft(commit, parent string) (Checkout, error) {
+// LastKept is old if tip Keeps it, and otherwise the commit before the first that tip has dropped. It may be empty.
+func (c Checkout) LastKept(tip, old string) string {
+	if c.Keeps(tip, old) {
+		return old
+	}
+	dropped, _ := c.Dropped(tip, old)
+	if len(dropped) == 0 {
+		return ""
+	}
+	before, _ := c.Resolve(dropped[len(dropped)-1] + "~") // the first commit of all has none
+	return before
+}
+
+// graft returns a checkout to which commit is a child of parent, as it is to no other git.
+// end must follow: a gc in another worktree would prune what the graft's ref points to.
+func (c Checkout) graft(commit, parent string) (_ Checkout, end func(), err error) {
 	c.env = append(slices.Clip(c.env), "GIT_REPLACE_REF_BASE=refs/worktree/specdeck-grafts/")
 	c.options = append(slices.Clip(c.options), "-c", "core.useReplaceRefs=true")
-	_, err := c.git(nil, "replace", "--force", "--graft", commit, parent)
-	return c, err
+	_, err = c.git(nil, "replace", "--force", "--graft", commit, parent)
+	return c, func() { _, _ = c.git(nil, "replace", "--delete", commit) }, err
 }

@@ -142,9 +142,15 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		for _, doubt := range p.site.unverified(st.Attempts) {
 			p.warn(doubt)
 		}
-		if remark := t.RewriteRemark(); remark != "" {
-			p.warn(remark)
-		}
+	}
+}
+
+func (s Site) warnOfRewrite(p *Preflight) {
+	if s.Tree == nil || !s.Tree.Exists() || !p.Delivers() {
+		return
+	}
+	if remark := s.Tree.RewriteRemark(); remark != "" {
+		p.warn(remark)
 	}
 }
 

@@ -128,6 +128,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
 	p.site.warnOfPull(p)
+	p.site.warnOfRewrite(p)
 	p.chooseTask(plan.TasksOf(change), choice)
 	p.site.assignAgents(p, choice)
 	p.checkBudget()

@@ -32,22 +32,22 @@ func (s Site) prerequisites(ids ...string) map[string]*openspec.Change {
 		own, change, _ := s.Home().Read(ids[0])
 		if all[ids[0]] = change; change != nil && change.Dir == openspec.ChangeDir(change.Name) { // one that is archived has done its waiting
 			settings, _ := own.Settings(change) // faulty ones start nothing
-			ids = append(ids, buildsOn(change, settings)...)
+			ids = append(ids, change.Meta.BlockedBy...)
+			for _, step := range settings.Steps {
+				ids = append(ids, step.Param)
+			}
 		}
 	}
 	return all
 }
 
-// lacked lists what a change builds on that is not in these files yet, and can still come.
-func (s Site) lacked(change *openspec.Change) []string {
-	settings, _ := s.Settings(change) // faulty ones start nothing
-	return slices.DeleteFunc(buildsOn(change, settings), func(id string) bool {
-		if _, fate := plan.Find(s.Root, id); errors.Is(fate, plan.ErrFiled) {
-			return true
-		}
-		waits, err := s.waitsOn(id)
-		return err != nil || len(waits.Unknown)+len(waits.Rejected) > 0
-	})
+// lacks reports whether a change is not archived in these files yet, and can still be.
+func (s Site) lacks(id string) bool {
+	if _, fate := plan.Find(s.Root, id); errors.Is(fate, plan.ErrFiled) {
+		return false
+	}
+	waits, err := s.waitsOn(id)
+	return err == nil && len(waits.Unknown)+len(waits.Rejected) == 0
 }
 
 // preview is that of the change's archive, without what stands against it in specs that its prerequisites may yet change.
@@ -57,7 +57,11 @@ func (s Site) preview(change *openspec.Change, history openspec.History) openspe
 		return preview
 	}
 	var unsettled []string
-	for _, other := range s.prerequisites(s.lacked(change)...) {
+	settings, _ := s.Settings(change) // faulty ones start nothing
+	for name, other := range s.prerequisites(buildsOn(change, settings)...) {
+		if !s.lacks(name) {
+			continue
+		}
 		ids := change.DeltaIDs() // any of them, for one whose deltas are not known
 		if other != nil && len(other.DeltaIDs()) > 0 {
 			ids = other.DeltaIDs()

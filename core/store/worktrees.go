@@ -27,6 +27,7 @@ type Worktree struct {
 
 	Namesakes  []string `json:"namesakes,omitempty"`  // the archive's folders of earlier changes of its name
 	From       string   `json:"from,omitempty"`       // the newest commit of the base that it is known to build on
+	FromBase   string   `json:"fromBase,omitempty"`   // its base then
 	Merged     string   `json:"merged,omitempty"`     // the newest one up to which no merge of the base has lost anything
 	MergedIn   string   `json:"mergedIn,omitempty"`   // the branch's commit of which that is known
 	SealedOn   string   `json:"sealedOn,omitempty"`   // the one that it built on at its archive

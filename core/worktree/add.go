@@ -198,7 +198,11 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 	t.noteNamesakes()
 	t.Head, t.GitName = t.Checkout.Head(), t.Checkout.Name()
 	if t.Start = t.Head; t.Base != "" {
-		t.From, _ = t.Fork() // a landing says so if the two have nothing in common
+		fork, _ := t.Fork() // a landing says so if the two have nothing in common
+		// A branch that is checked out again may still build on what the base has dropped.
+		if t.From == "" || !t.Checkout.Contains(t.Head, t.From) || !t.Checkout.Contains(t.From, fork) {
+			t.BuildOn(fork)
+		}
 		t.Merged = cmp.Or(t.Merged, t.From)
 	}
 	return g.Save(t)

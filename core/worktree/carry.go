@@ -64,7 +64,8 @@ func (g Grove) adopt(t *Tree) (err error) {
 	if err != nil {
 		return err
 	}
-	t.From, t.Merged = t.Start, t.Start
+	t.BuildOn(t.Start)
+	t.Merged = t.Start
 	t.mayGiveWay(forked)
 	if own, _ := digestsOf(filepath.Join(t.Root.Path, t.ownFolder())); len(own) == 0 {
 		if err := g.carry(t); err != nil {

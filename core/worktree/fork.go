@@ -25,6 +25,9 @@ func (t Tree) Fork() (string, error) {
 
 // ForkWith is the newest commit of the branch's that a commit of the base builds on.
 func (t Tree) ForkWith(commit string) (string, error) {
+	if commit == "" {
+		return "", t.baseGone()
+	}
 	fork, err := t.Checkout.Fork("HEAD", commit)
 	return t.acrossRewrite(fork, commit), err
 }
@@ -32,17 +35,23 @@ func (t Tree) ForkWith(commit string) (string, error) {
 // acrossRewrite mends git's fork where the base has been rebased or amended. That is too old then: the base's earlier commits
 // would count as the branch's work, bring back what the base has since undone, and cancel what the branch has undone.
 func (t Tree) acrossRewrite(fork, commit string) string {
-	c := t.Checkout
-	for _, old := range []string{c.ForkPoint(t.Base, "HEAD"), t.From} {
-		if fork == "" || old == "" || old == fork || c.Contains(old, t.Sealed) { // the last is its own landing
+	c, earlier := t.Checkout, []string{t.Checkout.ForkPoint(t.Base, "HEAD")}
+	if t.FromBase == t.Base {
+		earlier = append(earlier, t.From)
+	}
+	for _, old := range earlier {
+		if fork == "" || old == "" || old == fork || !c.Contains("HEAD", old) || c.CommittedOn(t.Branch, old) || c.Contains(old, t.Sealed) {
 			continue
 		}
-		if c.Contains(old, fork) && c.Contains("HEAD", old) && c.Keeps(commit, old) {
-			return old
+		if kept := c.LastKept(commit, old); kept != "" && c.Contains(kept, fork) {
+			return kept
 		}
 	}
 	return fork
 }
+
+// BuildOn records a commit of the base that the branch has.
+func (t *Tree) BuildOn(commit string) { t.From, t.FromBase = commit, t.Base }
 
 // RewriteRemark warns of a landing that would give a rewritten base its earlier commits again. Otherwise it is empty.
 func (t Tree) RewriteRemark() string {

@@ -71,6 +71,12 @@ func TestALandedChangeStaysArchivedAcrossARewrite(t *testing.T) {
 	p.pullByRebase(p.head(":/Plan") + "~")
 	p.expect(0, "land", "greet")
 	contains(t, p.read(cartSpec), "Gift", "Coupon")
+	equal(t, "the history", p.git("log", "--format=%s", ":/Theirs..main"), "chore(greet): archive\nchore(greet): apply\nchore(wave): archive\nchore(wave): apply\nPlan\n")
+
+	p.git("switch", "--quiet", "--detach", ":/Theirs")
+	p.git("commit", "--quiet", "--allow-empty", "--message", "More of theirs")
+	p.git("rebase", "--quiet", "HEAD", "main")
+	contains(t, p.read(cartSpec), "Gift", "Coupon")
 	equal(t, "an active change", p.exists(changesFolder+"wave") || p.exists(changesFolder+"greet"), false)
 }
 
@@ -101,7 +107,9 @@ func TestThePreflightsRebaseKeepsEarlierCommitsOffTheBase(t *testing.T) {
 	p := newProject(t)
 	p.write("first.txt", "first\n")
 	p.commit("Add it")
-	p.run(0, "--worktree", "--stage", "apply")
+	p.git("branch", "mine")
+	p.expect(0, "worktree", "add", "greet", "--branch", "mine")
+	p.run(0, "--stage", "apply")
 	p.pullByRebase("main~")
 	p.tree("greet").paste(find(t, "(`git rebase .*?`)", p.expect(0, "run", "greet", "--land", "--dry-run")))
 	lacks(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "rewritten")
@@ -182,4 +190,59 @@ func TestAnotherBaseIsNotTakenForARewrittenOne(t *testing.T) {
 	p.git("revert", "--no-edit", "HEAD")
 	p.expect(0, "worktree", "add", "greet", "--base", "release")
 	lacks(t, p.expect(0, "land", "greet"), "rewritten")
+}
+
+func TestARebaseOntoARewrittenBaseKeepsAuthorsAndSparesWhatIsPushed(t *testing.T) {
+	for name, pushed := range map[string]bool{"not pushed": false, "pushed": true} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write("first.txt", "first\n")
+			p.commit("Add it")
+			p.finish("greet")
+			tree := p.tree("greet")
+			tree.write("NEWS", "greet\n")
+			tree.git("add", "NEWS")
+			tree.git("commit", "--quiet", "--author=第二 user <second@example.invalid>", "--date=2024-01-05T10:00:00+09:00", "--message=Tell of it\n\n# At length.")
+			const format = "--format=%an %ae %aI %B"
+			head, said := p.head("greet"), tree.git("log", "-1", format)
+			if pushed {
+				p.git("update-ref", "refs/remotes/origin/greet", head)
+			}
+			p.pullByRebase("main~")
+			p.expect(0, "land", "greet")
+			contains(t, p.git("log", format), said)
+			equal(t, "main has that very commit", strings.Contains(p.git("rev-list", "main"), head), pushed)
+		})
+	}
+}
+
+func TestWhatWasAmendedOutOfTheBaseIsHeldHoweverItComesBack(t *testing.T) {
+	for name, rewrittenBefore := range map[string]bool{"by a rebase": false, "by a merge across an earlier rewrite": true} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			commitSecret := func() {
+				p.write("good.txt", "good\n")
+				p.write("secret.txt", "secret\n")
+				p.commit("Oops")
+			}
+			if rewrittenBefore {
+				p.write("first.txt", "first\n")
+				p.commit("Add it")
+				p.finish("greet")
+				commitSecret()
+				p.pullByRebase("main~2")
+				p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+			} else {
+				commitSecret()
+				p.finish("greet")
+			}
+			p.git("rm", "--quiet", "secret.txt")
+			p.git("commit", "--quiet", "--amend", "--no-edit")
+			if !rewrittenBefore {
+				p.tree("greet").git("rebase", "--quiet", "main")
+			}
+			p.expect(1, "land", "greet")
+			equal(t, "the secret", p.exists("secret.txt"), false)
+		})
+	}
 }

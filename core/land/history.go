@@ -65,12 +65,8 @@ func (l Lander) checkHistory() error {
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
 func (l Lander) checkTakenIn(tip string) error {
 	t := l.Tree
-	point := t.Checkout.ForkPoint(t.Base, t.Head)
-	if t.Checkout.CommittedOn(t.Branch, point) { // it was only tried on the base
-		point = ""
-	}
-	for _, earlier := range []string{t.From, point} {
-		if earlier == t.Head || t.Checkout.Contains(earlier, t.Sealed) { // that was its own landing, undone
+	for _, earlier := range slices.Compact(append(t.Checkout.Forks(t.Base, t.Head), t.From)) {
+		if earlier == tip || earlier == t.Head || t.Checkout.Contains(earlier, t.Sealed) || t.Checkout.CommittedOn(t.Branch, earlier) { // its own work, tried on the base
 			continue
 		}
 		patches, err := l.purged(earlier, tip)

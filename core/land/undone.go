@@ -72,7 +72,8 @@ func (l Lander) soundlyMerged() string {
 // lossesBetween looks on the branch for what the base did between two commits.
 func (l Lander) lossesBetween(since, commit string) (losses []string, err error) {
 	t := l.Tree
-	if !t.Checkout.Keeps(commit, since) {
+	rewritten := since == t.FromOnBase() && !t.Checkout.Contains(t.Checkout.Tip(t.Base), since)
+	if !rewritten && !t.Checkout.Keeps(commit, since) { // one of them is the remote's, or another base's
 		if since, err = t.Checkout.Fork(since, commit); err != nil {
 			return nil, err
 		}

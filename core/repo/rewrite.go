@@ -11,6 +11,19 @@ func (c Checkout) ForkPoint(branch, head string) string {
 	return commit
 }
 
+// Forks lists the newest commits that head shares with a branch as it has lately been. A merge across a rewrite makes them several.
+func (c Checkout) Forks(branch, head string) []string {
+	past, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", branchPrefix+branch, "--")
+	forks, _ := c.git(nil, append([]string{"merge-base", "--all", head}, strings.Fields(past)...)...)
+	return strings.Fields(forks)
+}
+
+// OnARemote reports whether a remote has a branch of this name, as last fetched, or whether git cannot tell.
+func (c Checkout) OnARemote(branch string) bool {
+	refs, err := c.git(nil, "for-each-ref", "--count=1", "refs/remotes/*/"+branch)
+	return refs != "" || err != nil
+}
+
 // CommittedOn reports whether a commit was made on a branch, as far as its reflog tells.
 func (c Checkout) CommittedOn(branch, commit string) bool {
 	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", branchPrefix+branch, "--")

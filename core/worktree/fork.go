@@ -16,11 +16,11 @@ func (t Tree) Fork() (string, error) {
 	if tip == "" {
 		return "", t.baseGone()
 	}
-	fork, err := t.Checkout.Fork("HEAD", tip, t.Brought)
-	if err != nil && !t.Checkout.Has(t.Brought) {
+	fork, err := t.Checkout.Fork("HEAD", tip, t.Brought, t.FromOnBase())
+	if err != nil { // git may have pruned either
 		return t.ForkWith(tip)
 	}
-	return t.acrossRewrite(fork, tip), err
+	return t.acrossRewrite(fork, tip), nil
 }
 
 // ForkWith is the newest commit of the branch's that a commit of the base builds on.
@@ -35,11 +35,8 @@ func (t Tree) ForkWith(commit string) (string, error) {
 // acrossRewrite mends git's fork where the base has been rebased or amended. That is too old then: the base's earlier commits
 // would count as the branch's work, bring back what the base has since undone, and cancel what the branch has undone.
 func (t Tree) acrossRewrite(fork, commit string) string {
-	c, earlier := t.Checkout, []string{t.Checkout.ForkPoint(t.Base, "HEAD")}
-	if t.FromBase == t.Base {
-		earlier = append(earlier, t.From)
-	}
-	for _, old := range earlier {
+	c := t.Checkout
+	for _, old := range []string{c.ForkPoint(t.Base, "HEAD"), t.FromOnBase()} {
 		if fork == "" || old == "" || old == fork || !c.Contains("HEAD", old) || c.CommittedOn(t.Branch, old) || c.Contains(old, t.Sealed) {
 			continue
 		}
@@ -53,14 +50,27 @@ func (t Tree) acrossRewrite(fork, commit string) string {
 // BuildOn records a commit of the base that the branch has.
 func (t *Tree) BuildOn(commit string) { t.From, t.FromBase = commit, t.Base }
 
+// FromOnBase is its From, unless it has been given another base since.
+func (t Tree) FromOnBase() string {
+	if t.FromBase != t.Base {
+		return ""
+	}
+	return t.From
+}
+
+// Shared reports whether others may have its commits, so that specdeck must not rewrite them.
+func (t Tree) Shared() bool {
+	return t.Borrowed || t.Pushed != "" || t.Checkout.OnARemote(t.Branch)
+}
+
 // RewriteRemark warns of a landing that would give a rewritten base its earlier commits again. Otherwise it is empty.
 func (t Tree) RewriteRemark() string {
 	tip := t.Checkout.Tip(t.Base)
 	fork, err := t.ForkWith(tip)
-	if err != nil || t.Checkout.Contains(tip, fork) {
+	if err != nil || t.Checkout.Contains(tip, fork) || !t.Shared() {
 		return ""
 	}
-	return fmt.Sprintf("%s has been rewritten, and would get the earlier form of %s back as history: to avoid that, first run %s in %s",
+	return fmt.Sprintf("%s has been rewritten, and would get the earlier form of %s back, which a later rebase of it would replay: to avoid that, first run %s in %s",
 		t.Base, phrase.Count(t.Checkout.Ahead(tip, fork), "commit"), phrase.Command("git rebase --onto %s %.12s", t.Base, fork), t.Path)
 }
 

@@ -36,7 +36,8 @@ func TestAHandMergeThatUndoesTheWorkAcrossARewriteIsHeld(t *testing.T) {
 	p.finish("greet")
 	p.pullByRebase("main~")
 	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
-	contains(t, p.expect(1, "land", "greet"), "shim.txt is as it was before the branch changed it")
+	p.git("commit", "--quiet", "--amend", "--message", "Shim it for now")
+	contains(t, p.expect(1, "land", "greet"), "nothing left of its work on shim.txt")
 }
 
 func TestWhatARewrittenBaseHasUndoneStaysUndone(t *testing.T) {

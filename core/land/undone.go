@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,10 +14,7 @@ import (
 	"specdeck/core/store"
 )
 
-const (
-	undoesBase openspec.FindingCode = "undoes-base"
-	workGone   openspec.FindingCode = "work-gone"
-)
+const undoesBase openspec.FindingCode = "undoes-base"
 
 // CheckMerged holds a branch that has lost work where someone else brought in the base, as far as commit.
 // Git takes what a hand merge, a rebase or a reset has left out for the branch's wish.
@@ -83,24 +79,20 @@ func (l Lander) lossesBetween(since, commit string) (losses []string, err error)
 	for _, spec := range l.specsAmong(incoming) {
 		losses = append(losses, l.lossesIn(spec, since, commit)...)
 	}
-	folders := l.ownFolders()
-	isBack := func(name string) bool {
-		return !slices.Contains(differing, name) && !slices.ContainsFunc(folders, func(own string) bool { return strings.HasPrefix(name, path.Join(t.Checkout.Prefix, own)+"/") })
-	}
-	for _, name := range incoming {
-		if isBack(name) && l.specsAmong([]string{name}) == nil {
+	for _, name := range l.apartFromOwn(incoming) {
+		if !slices.Contains(differing, name) && l.specsAmong([]string{name}) == nil {
 			losses = append(losses, name+" is as it was before "+t.Base+" changed it")
 		}
 	}
-	if since == t.SealedOn && !t.Checkout.Contains(commit, since) { // across a rewrite, git also undoes the branch's side
-		own, _ := t.Checkout.Changed(since, t.Sealed) // there is none before an archive
-		for _, name := range own {
-			if isBack(name) {
-				losses = append(losses, name+" is as it was before the branch changed it")
-			}
-		}
-	}
 	return losses, cmp.Or(err, headErr)
+}
+
+// apartFromOwn drops the paths, from the top, that lie in the change's folders.
+func (l Lander) apartFromOwn(names []string) []string {
+	for _, own := range l.ownFolders() {
+		names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, path.Join(l.Tree.Checkout.Prefix, own)+"/") })
+	}
+	return names
 }
 
 // lossesIn holds a spec against the lines that the base, and the archive, have each added and dropped.
@@ -126,60 +118,4 @@ func (l Lander) lossesIn(spec, since, commit string) (losses []string) {
 		losses = append(losses, fmt.Sprintf("%s has %q again", spec, line))
 	}
 	return slices.Compact(losses)
-}
-
-// lines are those of a document, each by its words without what a formatter changes.
-type lines map[string]string
-
-func (l Lander) linesOf(commit, name string) lines {
-	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
-	return linesIn(text)
-}
-
-func linesIn(text string) lines {
-	all := lines{}
-	for line := range strings.Lines(text) {
-		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
-			all[strings.Join(words, " ")] = phrase.Line(line, 120)
-		}
-	}
-	return all
-}
-
-func (all lines) minus(others lines) lines {
-	rest := maps.Clone(all)
-	maps.DeleteFunc(rest, func(words, _ string) bool { return others[words] != "" })
-	return rest
-}
-
-// CheckOwnWork holds a branch that has a commit of the base, and nothing left of what it had changed at its archive.
-// A rebase skips a commit that the base has had and reverted.
-func (l Lander) CheckOwnWork(commit string) error {
-	t := l.Tree
-	if t.Head == t.Sealed || !t.Checkout.Has(t.Sealed) || !t.Checkout.Has(t.SealedOn) {
-		return nil
-	}
-	work, err := t.Checkout.Changed(t.SealedOn, t.Sealed)
-	brings, baseErr := t.Checkout.Changed(commit, t.Head)
-	left, headErr := t.Checkout.Changed(t.SealedOn, t.Head)
-	work, brings = slices.DeleteFunc(work, t.InWorkspace), slices.DeleteFunc(brings, t.InWorkspace)
-	// Where the branch brings no code at all, a file may differ only by an edit of the base's.
-	survives := func(name string) bool {
-		return slices.Contains(left, name) && (len(brings) > 0 || l.stillHasEditTo(name))
-	}
-	if err := cmp.Or(err, baseErr, headErr); err != nil || len(work) == 0 || slices.ContainsFunc(work, survives) {
-		return err
-	}
-	fault := openspec.Finding{Code: workGone, Lines: work, Message: "its branch has nothing left of its work on " + named(work) + ", as after a revert or a dropped commit"}
-	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("commit %.12s has that work. Bring it back in %s, or if it is meant, run %s", t.Sealed, t.Path, AcceptCommand(t.Worktree)))
-}
-
-// stillHasEditTo goes by the lines that the work added to a file and dropped from it. name leads from the top.
-func (l Lander) stillHasEditTo(name string) bool {
-	t := l.Tree
-	name, _ = filepath.Rel(t.Checkout.Prefix, name) // both lead from the top
-	name = filepath.ToSlash(name)
-	before, after, now := l.linesOf(t.SealedOn, name), l.linesOf(t.Sealed, name), l.linesOf(t.Head, name)
-	dropped := before.minus(after)
-	return len(after.minus(before).minus(now)) == 0 && len(dropped.minus(now)) == len(dropped)
 }

@@ -1,0 +1,32 @@
+package land
+
+import (
+	"maps"
+	"strings"
+
+	"specdeck/core/phrase"
+)
+
+// lines are those of a document, each by its words without what a formatter changes.
+type lines map[string]string
+
+func (l Lander) linesOf(commit, name string) lines {
+	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
+	return linesIn(text)
+}
+
+func linesIn(text string) lines {
+	all := lines{}
+	for line := range strings.Lines(text) {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
+			all[strings.Join(words, " ")] = phrase.Line(line, 120)
+		}
+	}
+	return all
+}
+
+func (all lines) minus(others lines) lines {
+	rest := maps.Clone(all)
+	maps.DeleteFunc(rest, func(words, _ string) bool { return others[words] != "" })
+	return rest
+}

@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-// ForkPoint is the newest commit of head's that a branch has ever been at, as far as its reflog tells. It is empty if there is none.
-func (c Checkout) ForkPoint(branch, head string) string {
-	commit, _ := c.git(nil, "merge-base", "--fork-point", branchPrefix+branch, head)
-	return commit
-}
-
 // Forks lists the newest commits that head shares with a branch as it has lately been. A merge across a rewrite makes them several.
 func (c Checkout) Forks(branch, head string) []string {
 	past, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", branchPrefix+branch, "--")

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"fmt"
+	"slices"
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -36,7 +37,7 @@ func (t Tree) ForkWith(commit string) (string, error) {
 // would count as the branch's work, bring back what the base has since undone, and cancel what the branch has undone.
 func (t Tree) acrossRewrite(fork, commit string) string {
 	c := t.Checkout
-	for _, old := range []string{c.ForkPoint(t.Base, "HEAD"), t.FromOnBase()} {
+	for _, old := range slices.Compact(append(c.Forks(t.Base, "HEAD"), t.FromOnBase())) {
 		if fork == "" || old == "" || old == fork || !c.Contains("HEAD", old) || c.CommittedOn(t.Branch, old) || c.Contains(old, t.Sealed) {
 			continue
 		}

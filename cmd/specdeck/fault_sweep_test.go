@@ -41,6 +41,17 @@ func passages() map[string]passage {
 			p.finishAll("first", "second")
 			p.expect(0, "land", "first")
 		}},
+		"the base is rewritten": {args: []string{"land", "second"}, setUp: func(p *project) {
+			p.write("shim.txt", "for now\n")
+			p.write("debug.txt", "on\n")
+			p.commit("Try it out")
+			p.cartChange("second", "ADDED", requirement("Coupon", "take a coupon"))
+			p.when("apply", "honest; rm shim.txt")
+			p.finishAll("second")
+			p.git("commit", "--quiet", "--amend", "--message", "Try it")
+			p.git("rm", "--quiet", "debug.txt")
+			p.git("commit", "--quiet", "--message", "Stop debugging")
+		}},
 		"a chain lands": {args: mend, setUp: func(p *project) {
 			p.write(projectSet, "checks: {test: 'true'}\n")
 			p.commit("Check")

@@ -193,28 +193,49 @@ func TestAnotherBaseIsNotTakenForARewrittenOne(t *testing.T) {
 	lacks(t, p.expect(0, "land", "greet"), "rewritten")
 }
 
-func TestARebaseOntoARewrittenBaseKeepsAuthorsAndSparesWhatIsPushed(t *testing.T) {
-	for name, pushed := range map[string]bool{"not pushed": false, "pushed": true} {
+func TestTheRebaseOntoARewrittenBaseKeepsAuthorsAndSparesABorrowedBranch(t *testing.T) {
+	for name, borrowed := range map[string]bool{"specdeck's": false, "borrowed": true} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.write("first.txt", "first\n")
 			p.commit("Add it")
+			if borrowed {
+				p.git("branch", "greet")
+				p.expect(0, "worktree", "add", "greet", "--branch", "greet")
+			}
 			p.finish("greet")
 			tree := p.tree("greet")
-			tree.write("NEWS", "greet\n")
-			tree.git("add", "NEWS")
-			tree.git("commit", "--quiet", "--author=第二 user <second@example.invalid>", "--date=2024-01-05T10:00:00+09:00", "--message=Tell of it\n\n# At length.")
+			tree.git("rm", "--quiet", "notes/greet/1.1.md")
+			tree.git("commit", "--quiet", "--author=第二 user <second@example.invalid>", "--date=2024-01-05T10:00:00+09:00", "--message=Drop it\n\n# At length.")
 			const format = "--format=%an %ae %aI %B"
 			head, said := p.head("greet"), tree.git("log", "-1", format)
-			if pushed {
-				p.git("update-ref", "refs/remotes/origin/greet", head)
-			}
 			p.pullByRebase("main~")
-			p.expect(0, "land", "greet")
+			p.holdForARedCheck()
+			contains(t, p.expect(0, "land", "greet"), "has not seen what was committed after the archive")
 			contains(t, p.git("log", format), said)
-			equal(t, "main has that very commit", strings.Contains(p.git("rev-list", "main"), head), pushed)
+			equal(t, "main has that very commit", strings.Contains(p.git("rev-list", "main"), head), borrowed)
 		})
 	}
+}
+
+func TestABaseThatIsRewrittenBeforeAndAfterACatchUpGetsNoCommitTwice(t *testing.T) {
+	p := newProject(t)
+	pushed := p.head("main")
+	p.addChange("first", "")
+	p.blockByFirst()
+	p.commit("Plan")
+	p.expect(0, "worktree", "add", "greet")
+	p.expect(0, "run", "first", "--land", "--pause", "never")
+	p.write("debug.txt", "on\n")
+	p.commit("Debug")
+	p.pullByRebase(pushed)
+	p.finish("greet")
+	p.git("commit", "--quiet", "--amend", "--message", "Debug it")
+	p.git("revert", "--no-edit", "HEAD")
+	p.expect(0, "land", "greet")
+	equal(t, "what was reverted", p.exists("debug.txt"), false)
+	equal(t, "the history", p.git("log", "--format=%s", pushed+"..main"),
+		"chore(greet): archive\nchore(greet): apply\nRevert \"Debug it\"\nDebug it\nchore(first): archive\nchore(first): apply\nPlan\nTheirs\n")
 }
 
 func TestWhatWasAmendedOutOfTheBaseIsHeldHoweverItComesBack(t *testing.T) {

@@ -95,19 +95,8 @@ func (l Lander) mergedWith(commit string) string {
 
 func (l Lander) commitMerge(commit string) error {
 	t, merged := l.Tree, l.mergedWith(commit)
-	fork, err := t.ForkWith(commit)
-	if err != nil {
-		return err
-	}
 	if err := t.Commit(worktree.BringsIn + t.Base); err != nil {
 		return err
-	}
-	// A base that had its commits twice would replay both at its next rebase.
-	if !t.Shared() && !t.Checkout.Contains(commit, fork) {
-		if err := t.Checkout.Straighten(fork); err != nil {
-			l.Say(fmt.Sprintf("The earlier commits of %s stay in its history, as it could not be rebased: %v.", t.Base, err))
-		}
-		t.Head = t.Checkout.Head()
 	}
 	t.Merged, t.MergedIn = merged, t.Head
 	if t.Brought, t.Setup = commit, ""; t.Checkout.Contains(t.Checkout.Tip(t.Base), commit) { // the dependencies may have changed

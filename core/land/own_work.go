@@ -34,7 +34,7 @@ func (l Lander) CheckOwnWork(commit string) error {
 	switch {
 	case len(work) > 0 && !slices.ContainsFunc(work, survives):
 		return l.holdForLost(work, "a revert or a dropped commit")
-	case len(undone) > 0 && !t.Checkout.Contains(commit, t.SealedOn):
+	case len(undone) > 0 && !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.SealedOn) && slices.ContainsFunc(t.AfterSeal(), t.Checkout.IsMerge):
 		return l.holdForLost(undone, "a merge by hand of a rewritten base")
 	}
 	return nil

@@ -5,21 +5,13 @@ import (
 	"strings"
 )
 
-// Straighten replaces the merge at HEAD with the branch's own commits after fork, on top of what was merged. The files stay as
-// they are: a commit that would conflict goes into a later one. It touches neither them nor the index, so a kill leaves either history.
-func (c Checkout) Straighten(fork string) error {
-	merge, err := c.Resolve("HEAD")
-	if err != nil {
-		return err
-	}
-	tip, err := c.Resolve(merge + "^2")
-	if err != nil {
-		return err
-	}
-	out, err := c.git(nil, "rev-list", "--reverse", "--topo-order", "--no-merges", fork+".."+merge+"^")
-	commits := strings.Fields(out)
+// Straighten puts the commits that head has beyond onto and some others on top of onto, without the merges, and moves the branch
+// there. The files stay as they are: a commit that would conflict goes into a later one. A kill leaves either history whole.
+func (c Checkout) Straighten(head, onto string, others []string) (string, error) {
+	out, err := c.git(nil, append([]string{"rev-list", "--reverse", "--topo-order", "--no-merges", head, "--not", onto}, others...)...)
+	commits, tip := strings.Fields(out), onto
 	if len(commits) == 0 {
-		commits = []string{merge}
+		return head, err
 	}
 	last := len(commits) - 1
 	for i := 0; i < last && err == nil; i++ {
@@ -28,12 +20,12 @@ func (c Checkout) Straighten(fork string) error {
 		}
 	}
 	if err == nil {
-		tip, err = c.recommit(commits[last], tip, merge+"^{tree}")
+		tip, err = c.recommit(commits[last], tip, head+"^{tree}")
 	}
 	if err == nil {
-		_, err = c.git(nil, "update-ref", "-m", "commit: straighten", "HEAD", tip, merge)
+		_, err = c.git(nil, "update-ref", "-m", "commit: straighten", "HEAD", tip, head)
 	}
-	return err
+	return tip, err
 }
 
 // picked gives the files of a cherry-pick, and reports whether git could make it.

@@ -12,12 +12,6 @@ func (c Checkout) Forks(branch, head string) []string {
 	return strings.Fields(forks)
 }
 
-// OnARemote reports whether a remote has a branch of this name, as last fetched, or whether git cannot tell.
-func (c Checkout) OnARemote(branch string) bool {
-	refs, err := c.git(nil, "for-each-ref", "--count=1", "refs/remotes/*/"+branch)
-	return refs != "" || err != nil
-}
-
 // CommittedOn reports whether a commit was made on a branch, as far as its reflog tells.
 func (c Checkout) CommittedOn(branch, commit string) bool {
 	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", branchPrefix+branch, "--")

@@ -146,7 +146,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 }
 
 func (s Site) warnOfRewrite(p *Preflight) {
-	if s.Tree == nil || !s.Tree.Exists() || !p.Delivers() {
+	if s.Tree == nil || !s.Tree.Exists() || !p.Delivers() || p.Pull == nil && !s.Tree.Shared() { // a landing rebases any other
 		return
 	}
 	if remark := s.Tree.RewriteRemark(); remark != "" {

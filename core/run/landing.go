@@ -77,6 +77,9 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 		if err := l.Grove.CarrySettings(t); err != nil { // they may have been edited during the checks
 			return "", err
 		}
+		if err := l.Straighten(tip); err != nil {
+			return "", err
+		}
 		switch err := a.advance(ctx, t.Head); {
 		case errors.Is(err, land.ErrBaseMoved) && tries < mostCatchUps:
 			a.note(a.turn.stage, "%s has moved meanwhile, so it is brought in again.", t.Base)

@@ -59,16 +59,27 @@ func (t Tree) FromOnBase() string {
 	return t.From
 }
 
-// Shared reports whether others may have its commits, so that specdeck must not rewrite them.
-func (t Tree) Shared() bool {
-	return t.Borrowed || t.Pushed != "" || t.Checkout.OnARemote(t.Branch)
+// EarlierForms lists the branch's newest commits that the base once had, and at tip has in another form.
+func (t Tree) EarlierForms(tip string) (earlier []string) {
+	for _, old := range t.Checkout.Forks(t.Base, "HEAD") {
+		if old == tip {
+			continue
+		}
+		if kept := t.Checkout.LastKept(tip, old); kept != "" && !t.Checkout.Contains(tip, kept) {
+			earlier = append(earlier, kept)
+		}
+	}
+	return earlier
 }
 
-// RewriteRemark warns of a landing that would give a rewritten base its earlier commits again. Otherwise it is empty.
+// Shared reports whether the branch is a person's own or has a pull request, so that specdeck must not rewrite it.
+func (t Tree) Shared() bool { return t.Borrowed || t.Pushed != "" }
+
+// RewriteRemark warns that the branch as it is would give a rewritten base its earlier commits again. Otherwise it is empty.
 func (t Tree) RewriteRemark() string {
 	tip := t.Checkout.Tip(t.Base)
 	fork, err := t.ForkWith(tip)
-	if err != nil || t.Checkout.Contains(tip, fork) || !t.Shared() {
+	if err != nil || t.Checkout.Contains(tip, fork) {
 		return ""
 	}
 	return fmt.Sprintf("%s has been rewritten, and would get the earlier form of %s back, which a later rebase of it would replay: to avoid that, first run %s in %s",

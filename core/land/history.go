@@ -25,10 +25,10 @@ func (l Lander) checkHistory() error {
 	t, tip := l.Tree, l.Tree.Checkout.Tip(l.Tree.Base)
 	leaks, leakErr := t.Checkout.Committers(tip, t.Head, slices.Collect(maps.Keys(t.Copied)))
 	deltas, deltaErr := l.editedDeltas()
-	touched, touchErr := t.Touched()
+	changed, touchErr := t.Changed()
 	_, unpushed, err := t.Checkout.Submodules()
 	unpushed = slices.DeleteFunc(unpushed, func(submodule string) bool {
-		return !slices.ContainsFunc(touched, func(name string) bool { return strings.HasPrefix(submodule+"/", name+"/") })
+		return !slices.ContainsFunc(changed, func(name string) bool { return !t.InWorkspace(name) && strings.HasPrefix(submodule+"/", name+"/") })
 	})
 	var dropped []string
 	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) && !t.Checkout.Keeps(tip, t.From) {
@@ -59,7 +59,7 @@ func (l Lander) checkHistory() error {
 	if err := l.checkFiles(tip); err != nil {
 		return err
 	}
-	return l.checkMarks()
+	return l.checkMarks(changed)
 }
 
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
@@ -80,16 +80,11 @@ func (l Lander) checkTakenIn(tip string) error {
 	return nil
 }
 
-func (l Lander) checkMarks() error {
+func (l Lander) checkMarks(changed []string) error {
 	t := l.Tree
-	fork, err := t.Fork()
-	if err != nil {
-		return err
-	}
-	changed, err := t.Checkout.Changed(fork, t.Head)
 	marked := t.Marked(changed)
 	if len(marked) == 0 {
-		return err
+		return nil
 	}
 	// With the commit in its words, marks that are committed later are not taken as accepted.
 	fault := openspec.Finding{Code: committedMarks, Lines: marked, Message: fmt.Sprintf("git's conflict marks are committed in %s, as of %.8s", named(marked), t.Head)}

@@ -116,7 +116,7 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if squashed, err := t.FiledSinceForkIn(commit); err != nil {
+	if squashed, err := t.FiledBetween(fork, commit); err != nil {
 		return err
 	} else if squashed {
 		tidy := "specdeck worktree remove %s --discard"

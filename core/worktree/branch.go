@@ -87,12 +87,8 @@ func (t *Tree) LookAgain() (moved bool, err error) {
 	return moved, nil
 }
 
-// FiledSinceForkIn reports whether a commit of the base has the change in its archive by another way than the branch, as by a squash.
-func (t Tree) FiledSinceForkIn(commit string) (bool, error) {
-	fork, err := t.ForkWith(commit)
-	if err != nil {
-		return false, err
-	}
+// FiledBetween reports whether a commit of the base has the change in its archive by another way than the branch, as by a squash.
+func (t Tree) FiledBetween(fork, commit string) (bool, error) {
 	there, err := ArchivedIn(t.Checkout, commit, t.Name)
 	before, forkErr := ArchivedIn(t.Checkout, fork, t.Name)
 	return there && !before, cmp.Or(err, forkErr)
@@ -206,13 +202,18 @@ func (t Tree) Unseen() string {
 	return ""
 }
 
-// Touched lists, from the top, the files outside the workspace that the branch has changed.
-func (t Tree) Touched() ([]string, error) {
+// Changed lists, from the top, the files that the branch has changed.
+func (t Tree) Changed() ([]string, error) {
 	fork, err := t.Fork()
 	if err != nil {
 		return nil, err
 	}
-	paths, err := t.Checkout.Changed(fork, t.Head)
+	return t.Checkout.Changed(fork, t.Head)
+}
+
+// Touched is those of them outside the workspace.
+func (t Tree) Touched() ([]string, error) {
+	paths, err := t.Changed()
 	return slices.Sorted(slices.Values(slices.DeleteFunc(paths, t.InWorkspace))), err
 }
 

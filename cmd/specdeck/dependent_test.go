@@ -38,6 +38,35 @@ func TestADeltaIsJudgedOnceWhatItBuildsOnIsThere(t *testing.T) {
 	contains(t, p.read(cartSpec), "A card")
 }
 
+func TestADeltaThatBuildsOnAnotherNeedsNobody(t *testing.T) {
+	p := newProject(t)
+	p.buildOnFirst()
+	p.awaitFirst("archive")
+	p.commit("Plan")
+	id := p.detach("--land", "--pause", "never")
+	p.waitsForFirst()
+	contains(t, p.expect(0, "ready"), "waiting for first to land")
+	p.expect(0, "stop", id, "--reason", "later")
+	p.ended("cancelled")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
+
+	p.tree("greet").write(changeSet, "{}")
+	p.write(changeSet, "{}")
+	contains(t, p.expect(0, "inbox"), "its archive is held")
+}
+
+func TestAWaitSaysWhenWhatItAwaitsHasFailed(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "")
+	p.awaitFirst("verify")
+	p.commit("Plan")
+	p.detach("--land", "--pause", "never")
+	p.waitsForFirst()
+	p.when("review", "exit 3")
+	p.expect(1, "run", "first", "--land", "--pause", "never")
+	eventually(t, "the wait to say so", func() bool { return strings.Contains(p.expect(0, "status"), "whose last run did not get through") })
+}
+
 func TestProposePassesADeltaThatBuildsOnItsBlockers(t *testing.T) {
 	p := newProject(t)
 	p.buildOnFirst()

@@ -142,11 +142,15 @@ func TestAStalledChangeSaysWhatBlocksItInTheQueue(t *testing.T) {
 
 func TestARollbackThatFailedIsNotToldAsDone(t *testing.T) {
 	p := newProject(t)
-	p.when("verify", "exit 3")
-	p.run(1, "--pause", "never")
-	p.beforeGit("*rollback-*before*", "exit 1")
+	p.run(0, "--stage", "apply")
+	p.beforeGit("*rollback-1-before*", "exit 1")
 	p.expect(2, "rollback", "greet", "--to", "apply", "--yes")
 	contains(t, p.expect(0, "status"), "has not finished")
+	contains(t, p.expect(0, "inbox"), "has not finished", "roll back again")
+	p.serve().inboxComesToShow("Finish or undo the rollback")
+
+	p.expect(0, "rollback", "greet", "--to", "apply", "--yes")
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
 }
 
 func TestAnOpenFindingNeedsNobodyWhileTheQueueIsAboutToRunItsChange(t *testing.T) {

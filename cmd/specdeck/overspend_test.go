@@ -125,3 +125,10 @@ func TestTheQueueStartsNothingWhoseCeilingHasGoneBlind(t *testing.T) {
 	p.expect(0, "queue", "greet")
 	p.entry("greet", "waiting", "waits for you")
 }
+
+func TestAModelThatCostsNothingRunsUnderACostCeiling(t *testing.T) {
+	p := newProject(t)
+	p.thoroughly(`{"budget": {"maxCostUsd": 1.5}}`, func(_ string, w http.ResponseWriter, _ *http.Request) { passes(w) })
+	p.configure("prices:\n  small: {input: 0, output: 0}\n")
+	contains(t, p.expect(0, "run", "greet", "--stage", "verify"), "$0.00")
+}

@@ -241,7 +241,7 @@ func TestYourConfigKeepsItsCommentsAndItsLink(t *testing.T) {
 	lacks(t, f.text, "dummy-value")
 
 	f = f.fill("prices.gpt-5.5.output", "12.5", "newPrice.model", "new", "newPrice.input", "1", "withholdEnv", "A=b").save(invalid)
-	contains(t, f.text, "newPrice.output must be greater than 0", "only the names of variables")
+	contains(t, f.text, "newPrice.output needs a price", "only the names of variables")
 	f = f.fill("newPrice.output", "2", "newPrice.cacheRead", "0", "withholdEnv", "ANTHROPIC_API_KEY, OTHER")
 	writeFile(t, dotfile, before+"# meanwhile\n")
 	f = f.save(http.StatusConflict).save(http.StatusOK)

@@ -120,6 +120,9 @@ func (c *Cockpit) card(from source) (Card, error) {
 	default:
 		card.Preview = from.Preview()
 	}
+	if !card.Preview.Archivable() && len(change.Meta.BlockedBy)+len(settings.Steps) > 0 {
+		card.Preview, card.passing = site.WithoutUnsettled(change, card.Preview), true
+	}
 	if card.Tree != nil {
 		card.EditedCopy, _ = site.Grove().EditedCopy(*card.Tree) // a landing looks again, and says why it cannot
 		card.passing = card.passing || len(card.Tree.Conflicts) > 0

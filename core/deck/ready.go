@@ -51,6 +51,8 @@ const MergedByHand = "your checkout has its archive already, as after a merge by
 // Readiness also says why a change is not ready.
 func (c Card) Readiness() (Readiness, string) {
 	switch hitch := c.Hitch(); {
+	case c.Live() && c.Run.Progress.Await != nil:
+		return IsRunning, "run " + c.Run.ID + " is " + c.Run.Progress.Await.Summary
 	case c.Live():
 		return IsRunning, "run " + c.Run.ID + " is in " + string(c.Run.Progress.Stage)
 	case c.Obstacle != "":

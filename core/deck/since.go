@@ -27,7 +27,7 @@ func since(r store.Run, last *store.Rollback) string {
 		return sinceSettled[r.Worktree]
 	case last == nil || !last.At.After(r.Ending.At):
 		return ""
-	case last.After == "":
+	case last.Cut():
 		return "A rollback has begun since, and has not finished: `specdeck rollback " + r.ID + " --undo` takes it back."
 	}
 	return "Since then: " + last.Detail + "."

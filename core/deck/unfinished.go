@@ -87,11 +87,12 @@ type Way int
 
 // The ways.
 const (
-	RunAgain    Way = iota
-	LandAgain       // its chain is done on its branch
-	QueueAgain      // with the wish that it had, as others may wait for it to land
-	ResumeQueue     // which still has it, and is paused or has no process
-	Unblock         // the queue goes on with it once a person has seen to its entry's reason
+	RunAgain     Way = iota
+	LandAgain        // its chain is done on its branch
+	QueueAgain       // with the wish that it had, as others may wait for it to land
+	ResumeQueue      // which still has it, and is paused or has no process
+	Unblock          // the queue goes on with it once a person has seen to its entry's reason
+	UndoRollback     // which was cut short, and has left the files half restored
 )
 
 func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[string]bool) Unfinished {
@@ -100,6 +101,8 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 		u.Entry.Base = card.Tree.Base // it can be queued with no other
 	}
 	switch {
+	case card.Run != nil && card.Run.LastRollback.Cut():
+		u.Way = UndoRollback
 	case card.Landable() && e.State == store.GivenUp && !e.Land:
 		u.Way = LandAgain
 	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
@@ -116,8 +119,11 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 
 // Command is its Way in a shell.
 func (u Unfinished) Command() string {
-	if u.Way == LandAgain {
+	switch u.Way {
+	case LandAgain:
 		return run.DeliveryCommand(u.Tree.Worktree)
+	case UndoRollback:
+		return "specdeck rollback " + u.Run.ID + " --undo"
 	}
 	name, again := phrase.ShellWord(u.Change.Name), u.picks.Flags()
 	if task := u.Task(); task != "" {
@@ -147,8 +153,11 @@ func (u Unfinished) Task() string {
 
 // GoOn says in words how it is taken up again.
 func (u Unfinished) GoOn() string {
-	if u.Way == Unblock {
+	switch u.Way {
+	case Unblock:
 		return "see to why it is blocked in the queue (" + u.Entry.Reason + ")"
+	case UndoRollback:
+		return "roll back again, or take that back with `" + u.Command() + "`"
 	}
 	said := "go on with `" + u.Command() + "`"
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
@@ -159,7 +168,7 @@ func (u Unfinished) GoOn() string {
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {
-	return !u.Entry.Refused() && u.Run != nil && u.Run.Ending.Unasked() && !u.dismissed
+	return !u.Entry.Refused() && u.Run != nil && (u.Run.Ending.Unasked() || u.Way == UndoRollback) && !u.dismissed
 }
 
 func (u Unfinished) stoppedShort(q QueueStatus) bool {

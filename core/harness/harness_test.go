@@ -102,12 +102,14 @@ func TestABadHarnessFileNamesItsFault(t *testing.T) {
 func TestABadUserConfigNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"agent: {}": "line 1: the key agent is not known",
-		"agents:\n  a:\n    command: my-agent --fast": "line 3: the value has the wrong form",
-		"prices: {m: {input: .inf, output: 1}}":       "no finite number",
-		"prices: {m: {input: 3}}":                     "needs an input and an output",
-		"agents: {a: {}}":                             "has no command",
-		"agents: {a: {command: [./run.sh]}}":          "give a full path",
-		"agents: {a: {command: [x], protocol: grpc}}": "use text",
+		"agents:\n  a:\n    command: my-agent --fast":       "line 3: the value has the wrong form",
+		"prices: {m: {input: .inf, output: 1}}":             "a finite number",
+		"prices: {m: {input: .nan, output: 1}}":             "a finite number",
+		"prices: {m: {input: 1, output: 1, cacheRead: -1}}": "0 or more",
+		"prices: {m: {input: 3}}":                           "needs an input and an output",
+		"agents: {a: {}}":                                   "has no command",
+		"agents: {a: {command: [./run.sh]}}":                "give a full path",
+		"agents: {a: {command: [x], protocol: grpc}}":       "use text",
 	} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, userFile), []byte(text), 0o600); err != nil {

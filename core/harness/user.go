@@ -1,12 +1,10 @@
 package harness
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,8 +92,7 @@ func parseUser(config UserConfig, text string) (UserConfig, error) {
 	}
 	config.checkWorktreeRoot(&wrong)
 	for model, price := range config.Prices {
-		wrong.unless(price.Input > 0 && price.Output > 0 && *cmp.Or(price.CacheRead, &price.Input) >= 0 && *cmp.Or(price.CacheWrite, &price.Input) >= 0, "prices.%s needs an input and an output above 0, and no price below 0", model)
-		wrong.unless(!math.IsInf(price.Input+price.Output+valueOf(price.CacheRead)+valueOf(price.CacheWrite), 0), "prices.%s holds a price that is no finite number", model)
+		wrong.unless(price.Valid(), "prices.%s needs an input and an output, and each price must be a finite number of 0 or more", model)
 	}
 	if len(wrong) > 0 {
 		return config, fault.New(fault.Invalid, "%s: %s", config.Path, strings.Join(wrong, "; "))

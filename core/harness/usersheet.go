@@ -47,8 +47,8 @@ func Rates() []Rate { return []Rate{inputRate, outputRate, cacheWriteRate, cache
 
 // in is empty where the price does not give this rate.
 func (r Rate) in(price usage.Price) string {
-	amount := []*float64{&price.Input, &price.Output, price.CacheWrite, price.CacheRead}[slices.Index(Rates(), r)]
-	if amount == nil || price == (usage.Price{}) {
+	amount := []*float64{price.Input, price.Output, price.CacheWrite, price.CacheRead}[slices.Index(Rates(), r)]
+	if amount == nil {
 		return ""
 	}
 	return cmp.Or(numberText(*amount), "0")
@@ -172,16 +172,15 @@ func typedPrice(values Values, model string, wrong *faults) usage.Price {
 		switch {
 		case err != nil:
 			wrong.unless(false, "%s %s", key, err)
-		case required:
-			wrong.unless(amount > 0, "%s must be greater than 0", key)
 		case values[key] == "":
+			wrong.unless(!required, "%s needs a price, which is 0 for a model that costs nothing", key)
 			return nil
 		default:
 			wrong.unless(amount >= 0, "%s must not be below 0", key)
 		}
 		return &amount
 	}
-	return usage.Price{Input: *typed(inputRate, true), Output: *typed(outputRate, true), CacheWrite: typed(cacheWriteRate, false), CacheRead: typed(cacheReadRate, false)}
+	return usage.Price{Input: typed(inputRate, true), Output: typed(outputRate, true), CacheWrite: typed(cacheWriteRate, false), CacheRead: typed(cacheReadRate, false)}
 }
 
 func samePrice(a, b usage.Price) bool { return reflect.DeepEqual(a, b) }

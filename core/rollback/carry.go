@@ -32,7 +32,7 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 		return err
 	}
 	overwrites := slices.ContainsFunc(p.Files, func(f File) bool { return f.EditedLater && f.New != "" })
-	if n := len(earlier); n > 0 && earlier[n-1].After == "" && !p.undoes && !overwrites { // it only finishes that one, and is undone with it
+	if n := len(earlier); n > 0 && earlier[n-1].Cut() && !p.undoes && !overwrites { // it only finishes that one, and is undone with it
 		cut := earlier[n-1]
 		record.Before, record.Holds = cut.Before, cut.Holds
 		record.Files = slices.Compact(slices.Sorted(slices.Values(append(cut.Files, record.Files...))))

@@ -23,7 +23,7 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if last.After == "" && last.Target != "" {
+	if last.Cut() && last.Target != "" {
 		if err := k.excuseOwnEdits(planned, repo.Snapshot(last.Target)); err != nil {
 			return nil, err
 		}

@@ -65,6 +65,7 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 			continue
 		}
 		err := r.waitFor(ctx, step.Param+" to land", time.Now().Add(step.Patience()), awaitInterval, func() (bool, error) {
+			r.tellOfAwaited(step.Param)
 			waits, err := r.site.waitsOn(step.Param)
 			if len(waits.Rejected) > 0 {
 				err = fmt.Errorf("it awaits %s, which was rejected and will never land: take that out of its steps", step.Param)
@@ -90,6 +91,26 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	// The files may now be other than those that were verified.
 	next.derived = next.derived || next.stage == stage.Archive || moved && len(r.site.Tree.Unresolved()) > 0
 	return r.reconsider(next)
+}
+
+// tellOfAwaited keeps a wait from looking as if it would end by itself.
+func (r *Run) tellOfAwaited(id string) {
+	summary := "waiting for " + id + " to land"
+	last, _ := r.site.Store.Runs(store.RunFilter{Change: id, Page: store.Page{Limit: 1}}) // the wait goes on without that
+	if len(last) > 0 && !last[0].Live() && last[0].Ending.Outcome != store.Completed {
+		summary += ", whose last run did not get through"
+	}
+	r.mu.Lock()
+	wait := r.progress.Await
+	r.mu.Unlock()
+	if wait != nil && wait.Summary != summary {
+		told := *wait
+		told.Summary = summary
+		r.update(func(p *store.Progress) {
+			p.Await = &told
+			setActivity(p, specdeck, phrase.Sentence(summary))
+		})
+	}
 }
 
 // catchUp brings the base into a branch that is older than a change which it has waited for. It reports whether it did.

@@ -118,7 +118,7 @@ func (s Site) warnOfState(p *Preflight) error {
 	if err != nil {
 		return err
 	}
-	if n := len(rollbacks); n > 0 && rollbacks[n-1].After == "" {
+	if n := len(rollbacks); n > 0 && rollbacks[n-1].Cut() {
 		p.warn("a rollback has not finished, so its files may be half restored: roll back again, or take it back with " + phrase.Command("specdeck rollback %s --undo", p.lastRun))
 	}
 	comments, err := s.Store.UnsentComments(p.Change)

@@ -50,9 +50,12 @@ func (s Site) lacks(id string) bool {
 	return err == nil && len(waits.Unknown)+len(waits.Rejected) == 0
 }
 
-// preview is that of the change's archive, without what stands against it in specs that its prerequisites may yet change.
 func (s Site) preview(change *openspec.Change, history openspec.History) openspec.Preview {
-	preview := s.Root.Preview(change, history)
+	return s.WithoutUnsettled(change, s.Root.Preview(change, history))
+}
+
+// WithoutUnsettled drops what stands against a change's archive in specs that its prerequisites may yet change.
+func (s Site) WithoutUnsettled(change *openspec.Change, preview openspec.Preview) openspec.Preview {
 	if preview.Archivable() {
 		return preview
 	}
@@ -70,7 +73,7 @@ func (s Site) preview(change *openspec.Change, history openspec.History) openspe
 			unsettled = append(unsettled, openspec.SpecPath(id), path.Join(change.Dir, "specs", id, "spec.md"))
 		}
 	}
-	preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return slices.Contains(unsettled, c.File) })
-	preview.Findings = slices.DeleteFunc(preview.Findings, func(f openspec.Finding) bool { return slices.Contains(unsettled, f.File) })
+	preview.Refusals = slices.DeleteFunc(slices.Clone(preview.Refusals), func(c openspec.Cause) bool { return slices.Contains(unsettled, c.File) })
+	preview.Findings = slices.DeleteFunc(slices.Clone(preview.Findings), func(f openspec.Finding) bool { return slices.Contains(unsettled, f.File) })
 	return preview
 }

@@ -12,10 +12,13 @@ type Rollback struct {
 	RunID         string
 	At            time.Time
 	Detail        string
-	Before, After string // After is empty if it was cut short
+	Before, After string
 	Files         []string
 	RollbackFacts
 }
+
+// Cut reports whether there is a rollback, and it has not come to its end.
+func (r *Rollback) Cut() bool { return r != nil && r.After == "" }
 
 // RollbackFacts are what its undoing must know.
 type RollbackFacts struct {

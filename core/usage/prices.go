@@ -1,19 +1,29 @@
 package usage
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
-// Price is a model's price in US dollars for a million tokens of each kind.
+// Price is a model's price in US dollars for a million tokens of each kind. Only those of the cache may be left out.
 type Price struct {
-	Input      float64  `yaml:"input"`
-	Output     float64  `yaml:"output"`
+	Input      *float64 `yaml:"input"`
+	Output     *float64 `yaml:"output"`
 	CacheWrite *float64 `yaml:"cacheWrite"`
 	CacheRead  *float64 `yaml:"cacheRead"`
 }
 
+// Valid reports whether it has an input and an output, and only finite rates of 0 or more.
+func (p Price) Valid() bool {
+	rates := []*float64{p.Input, p.Output, cmp.Or(p.CacheWrite, p.Input), cmp.Or(p.CacheRead, p.Input)}
+	return !slices.ContainsFunc(rates, func(r *float64) bool { return r == nil || *r < 0 || math.IsNaN(*r) || math.IsInf(*r, 0) })
+}
+
 // of takes cached tokens that have no price of their own for input, as a ceiling must not take them for free.
 func (p Price) of(t Tokens) float64 {
-	write, read := *cmp.Or(p.CacheWrite, &p.Input), *cmp.Or(p.CacheRead, &p.Input)
-	return (float64(t.Input)*p.Input + float64(t.Output)*p.Output + float64(t.CacheWrite)*write + float64(t.CacheRead)*read) / 1e6
+	input, output, write, read := *p.Input, *p.Output, *cmp.Or(p.CacheWrite, p.Input), *cmp.Or(p.CacheRead, p.Input)
+	return (float64(t.Input)*input + float64(t.Output)*output + float64(t.CacheWrite)*write + float64(t.CacheRead)*read) / 1e6
 }
 
 // Prices are the user's own, by the name that an agent gives its model. specdeck ships none, as they go stale.

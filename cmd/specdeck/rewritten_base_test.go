@@ -37,7 +37,71 @@ func TestAHandMergeThatUndoesTheWorkAcrossARewriteIsHeld(t *testing.T) {
 	p.pullByRebase("main~")
 	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
 	p.git("commit", "--quiet", "--amend", "--message", "Shim it for now")
-	contains(t, p.expect(1, "land", "greet"), "nothing left of its work on shim.txt")
+	contains(t, p.expect(1, "land", "greet"), `shim.txt has "for now" again`)
+}
+
+func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "one\ntwo\nthree\nfour\nfive\n")
+	p.commit("Begin")
+	p.replace("app.txt", "one\n", "one\ndebug\n")
+	p.commit("Debug")
+	p.when("apply", `honest; printf 'one\ntwo\nthree\nfour\nsix\n' > app.txt`)
+	p.finish("greet")
+	p.pullByRebase("main~")
+	tree := p.tree("greet")
+	tree.git("commit", "--quiet", "--amend", "--message", "Greet them")
+	tree.git("merge", "--quiet", "--no-edit", "main")
+	contains(t, p.expect(1, "land", "greet"), `app.txt has "debug" again`)
+
+	tree.replace("app.txt", "debug\n", "")
+	tree.commit("Take it out again")
+	p.expect(0, "land", "greet")
+	equal(t, "the file", p.read("app.txt"), "one\ntwo\nthree\nfour\nsix\n")
+}
+
+func TestARemovalLandsFromAChangeStackedOnOneThatWasRebased(t *testing.T) {
+	p := withTwoAdditions(t)
+	p.finish("wave")
+	p.when("apply", "honest; rm notes/wave/1.1.md")
+	p.expect(0, "run", "greet", "--worktree", "--base", "wave", "--pause", "never")
+	p.pullByRebase("main~")
+	p.expect(0, "land", "wave")
+	p.expect(0, "worktree", "add", "greet", "--base", "main")
+	p.expect(0, "land", "greet")
+	equal(t, "what it removed", p.exists("notes/wave/1.1.md"), false)
+}
+
+func TestTheRebaseKeepsEachCommitApart(t *testing.T) {
+	p := withTwoAdditions(t)
+	p.git("config", "i18n.logOutputEncoding", "cp1251")
+	p.write("first.txt", "first\n")
+	p.commit("Add it")
+	p.finish("wave")
+	p.finish("greet")
+	p.tree("greet").git("commit", "--quiet", "--allow-empty", "--message", "Правка")
+	p.pullByRebase("main~")
+	p.write("first.txt", "not committed\n")
+	p.expect(0, "land", "wave")
+	p.expect(0, "land", "greet")
+	equal(t, "the history", p.git("log", "--encoding=UTF-8", "--format=%s", "-3"), "Правка\nchore(greet): archive\nchore(greet): apply\n")
+	contains(t, p.git("show", "--name-only", "main~"), cartSpec)
+}
+
+func TestABranchThatHasMergedAnotherIsNotRebased(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "library")
+	p.write("first.txt", "first\n")
+	p.commit("Add it")
+	p.finish("greet")
+	p.git("switch", "--quiet", "library")
+	p.write("library.txt", "published\n")
+	p.commit("Publish")
+	p.tree("greet").git("merge", "--quiet", "--no-edit", "library")
+	p.git("switch", "--quiet", "main")
+	p.pullByRebase("main~")
+	contains(t, p.expect(0, "land", "greet"), "not rebased")
+	contains(t, p.git("branch", "--merged", "main"), "library")
 }
 
 func TestWhatARewrittenBaseHasUndoneStaysUndone(t *testing.T) {

@@ -45,6 +45,9 @@ func (l Lander) CheckWay(commit string) (yielding []repo.Edit, err error) {
 	}
 	edits, statusErr := checkout.Edits()
 	fork, forkErr := checkout.Fork("HEAD", commit)
+	if commit == t.Head {
+		fork, forkErr = t.ForkWith(checkout.Head())
+	}
 	changed, err := checkout.Changed(fork, commit)
 	if err := cmp.Or(statusErr, forkErr, err); err != nil {
 		return nil, err

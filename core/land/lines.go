@@ -2,6 +2,8 @@ package land
 
 import (
 	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"specdeck/core/phrase"
@@ -15,6 +17,12 @@ func (l Lander) linesOf(commit, name string) lines {
 	return linesIn(text)
 }
 
+// fromTop makes a path that leads from the top one for linesOf.
+func (l Lander) fromTop(name string) string {
+	name, _ = filepath.Rel(l.Tree.Checkout.Prefix, name) // both lead from the top
+	return filepath.ToSlash(name)
+}
+
 func linesIn(text string) lines {
 	all := lines{}
 	for line := range strings.Lines(text) {
@@ -24,6 +32,10 @@ func linesIn(text string) lines {
 	}
 	return all
 }
+
+func (all lines) sorted() []string { return slices.Sorted(maps.Values(all)) }
+
+func (all lines) among(others lines) lines { return all.minus(all.minus(others)) }
 
 func (all lines) minus(others lines) lines {
 	rest := maps.Clone(all)

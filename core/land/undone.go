@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -45,6 +44,9 @@ func (l Lander) vouch(commit string, judge func(losses []string) error) error {
 		return err
 	}
 	losses, err := l.lossesBetween(since, had)
+	if err == nil && len(losses) == 0 {
+		losses, err = l.lossesToRewrite(since, had)
+	}
 	if err == nil && len(losses) > 0 {
 		err = judge(losses)
 	}
@@ -109,12 +111,11 @@ func (l Lander) lossesIn(spec, since, commit string) (losses []string) {
 		added = added.minus(linesIn(openspec.ParseSpec("", text).Purpose))
 	}
 	for _, lacking := range []lines{base.minus(old).minus(dropped).minus(now), added.minus(now)} {
-		for _, line := range slices.Sorted(maps.Values(lacking)) {
+		for _, line := range lacking.sorted() {
 			losses = append(losses, fmt.Sprintf("%s lacks %q", spec, line))
 		}
 	}
-	gone := old.minus(base).minus(added)
-	for _, line := range slices.Sorted(maps.Values(gone.minus(gone.minus(now)))) {
+	for _, line := range old.minus(base).minus(added).among(now).sorted() {
 		losses = append(losses, fmt.Sprintf("%s has %q again", spec, line))
 	}
 	return slices.Compact(losses)

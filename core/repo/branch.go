@@ -60,9 +60,6 @@ func (c Checkout) Has(commit string) bool {
 	return err == nil
 }
 
-// IsMerge reports whether a commit has a second parent.
-func (c Checkout) IsMerge(commit string) bool { return c.Has(commit + "^2") }
-
 // Fork returns the newest commit that one has in common with any of the others. Empty ones are passed over.
 func (c Checkout) Fork(one string, others ...string) (string, error) {
 	others = slices.DeleteFunc(others, func(commit string) bool { return commit == "" })

@@ -65,12 +65,15 @@ func (c Checkout) git(env []string, args ...string) (string, error) {
 	const patience, pause = 5 * time.Second, 100 * time.Millisecond
 	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
 		out, err := c.gitOnce(env, args...)
-		if err == nil || !strings.Contains(err.Error(), "index.lock'") || time.Now().After(deadline) {
-			return out, err
+		if err == nil {
+			return out, nil
+		} else if !strings.Contains(err.Error(), "index.lock'") || time.Now().After(deadline) {
+			return "", err
 		}
 	}
 }
 
+// gitOnce also returns what a git that failed has printed.
 func (c Checkout) gitOnce(env []string, args ...string) (string, error) {
 	cmd := exec.CommandContext(cmp.Or(c.ctx, context.Background()), "git", slices.Concat(c.options, args)...)
 	cmd.Dir = c.Dir
@@ -83,9 +86,9 @@ func (c Checkout) gitOnce(env []string, args ...string) (string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s in %s: %w: %w", args[0], c.Dir, err, gitError(hideLogins().ReplaceAllString(strings.TrimSpace(stderr.String()), "://")))
+		err = fmt.Errorf("git %s in %s: %w: %w", args[0], c.Dir, err, gitError(hideLogins().ReplaceAllString(strings.TrimSpace(stderr.String()), "://")))
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return strings.TrimSuffix(string(out), "\n"), err
 }
 
 // hideLogins finds the password that a remote's address may hold.

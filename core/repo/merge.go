@@ -107,9 +107,3 @@ func (c Checkout) Export(commit, folder, dir string) error {
 	_, err = c.git(env, "checkout-index", "--all", "--force", "--prefix="+dir+string(filepath.Separator))
 	return err
 }
-
-// WouldConflict reports whether merging two commits would. A git older than 2.38 cannot tell.
-func (c Checkout) WouldConflict(one, other string) bool {
-	_, err := c.git(nil, "merge-tree", "--write-tree", "--no-messages", one, other)
-	return saidNo(err)
-}

@@ -1,26 +1,35 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// Straighten puts the commits that head has beyond onto and some others on top of onto, without the merges, and moves the branch
-// there. The files stay as they are: a commit that would conflict goes into a later one. A kill leaves either history whole.
-func (c Checkout) Straighten(head, onto string, others []string) (string, error) {
-	out, err := c.git(nil, append([]string{"rev-list", "--reverse", "--topo-order", "--no-merges", head, "--not", onto}, others...)...)
-	commits, tip := strings.Fields(out), onto
-	if len(commits) == 0 {
-		return head, err
-	}
-	last := len(commits) - 1
-	for i := 0; i < last && err == nil; i++ {
-		if files, clean := c.picked(commits[i], tip); clean {
-			tip, err = c.recommit(commits[i], tip, files)
+// OwnLine lists, oldest first, the commits other than merges that head has beyond some others.
+// It reports whether all were made on head's own line, and none merged in from the side.
+func (c Checkout) OwnLine(head string, others ...string) (commits []string, straight bool, err error) {
+	args := append([]string{"--reverse", "--topo-order", "--no-merges", head, "--not"}, others...)
+	all, err := c.git(nil, append([]string{"rev-list"}, args...)...)
+	own, ownErr := c.git(nil, append([]string{"rev-list", "--first-parent"}, args...)...)
+	return strings.Fields(all), all == own, cmp.Or(err, ownErr)
+}
+
+// Replay puts commits on top of onto, and moves the branch there from head. Its files stay as they are: what the commits
+// do not account for goes into a last one, with head's message. A kill leaves either history whole.
+func (c Checkout) Replay(commits []string, onto, head string) (tip string, err error) {
+	tip = onto
+	for _, commit := range commits {
+		if files, picked := c.pick(commit, tip, head); picked && commit != head && err == nil {
+			tip, err = c.recommit(commit, tip, files)
 		}
 	}
-	if err == nil {
-		tip, err = c.recommit(commits[last], tip, head+"^{tree}")
+	files, filesErr := c.FilesOf(head)
+	if err = cmp.Or(err, filesErr); err == nil {
+		tip, err = c.recommit(head, tip, files)
 	}
 	if err == nil {
 		_, err = c.git(nil, "update-ref", "-m", "commit: straighten", "HEAD", tip, head)
@@ -28,28 +37,56 @@ func (c Checkout) Straighten(head, onto string, others []string) (string, error)
 	return tip, err
 }
 
-// picked gives the files of a cherry-pick, and reports whether git could make it.
-func (c Checkout) picked(commit, onto string) (files string, clean bool) {
+// pick gives the files of a cherry-pick, with those in conflict as settled has them. A git older than 2.38 cannot.
+func (c Checkout) pick(commit, onto, settled string) (Snapshot, bool) {
 	sibling, err := c.git(nil, "commit-tree", "--no-gpg-sign", "-p", commit+"^", "-m", "A scratch commit", onto+"^{tree}")
-	if err == nil {
-		files, err = c.git(nil, "merge-tree", "--write-tree", "--no-messages", sibling, commit)
+	if err != nil {
+		return "", false
+	}
+	files, conflicts, err := c.trialMerge(sibling, commit)
+	if len(conflicts) > 0 {
+		files, err = c.withFilesOf(settled, conflicts, files)
 	}
 	return files, err == nil
 }
 
-// recommit gives a commit's author and message another parent and other files. If these are the parent's, it returns the parent.
-func (c Checkout) recommit(commit, parent, files string) (string, error) {
-	if _, err := c.git(nil, "diff-tree", "--quiet", parent, files); err == nil {
-		return parent, nil
+func (c Checkout) withFilesOf(commit string, paths []string, files Snapshot) (Snapshot, error) {
+	scratch, err := os.MkdirTemp("", "specdeck-replay-")
+	if err != nil {
+		return "", err
 	}
-	out, err := c.git(nil, "rev-list", "--max-count=1", "--format=%x00%an%x00%ae%x00%aI%x00%B", commit)
+	defer os.RemoveAll(scratch)
+	c, env := c.atTop().harmless(), []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"), literalPaths}
+	if _, err := c.git(env, "read-tree", "--no-sparse-checkout", string(files)); err != nil {
+		return "", err
+	}
+	if _, err := c.reading(strings.Join(paths, "\x00")).git(env, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", commit); err != nil {
+		return "", err
+	}
+	id, err := c.git(env, "write-tree")
+	return Snapshot(id), err
+}
+
+// recommit gives a commit's author and message another parent and other files. If that leaves it empty, it returns the parent.
+func (c Checkout) recommit(commit, parent string, files Snapshot) (string, error) {
+	if had, err := c.FilesOf(parent); err != nil || had == files && !c.isEmpty(commit) {
+		return parent, err
+	}
+	out, err := c.git(nil, "rev-list", "--max-count=1", "--encoding=UTF-8", "--format=%x00%an%x00%ae%x00%aI%x00%B", commit)
 	fields := strings.SplitN(out, "\x00", 5)
 	if len(fields) < 5 {
 		return "", fmt.Errorf("read commit %.8s: %w", commit, err)
 	}
-	args := []string{"commit-tree", "-p", parent, files}
+	args := []string{"commit-tree", "-p", parent, string(files)}
 	if c.turnedOn("commit.gpgSign") {
 		args = append(args, "--gpg-sign")
 	}
+	c.options = append(slices.Clip(c.options), "-c", "i18n.commitEncoding=UTF-8")
 	return c.reading(strings.TrimSpace(fields[4])+"\n").git([]string{"GIT_AUTHOR_NAME=" + fields[1], "GIT_AUTHOR_EMAIL=" + fields[2], "GIT_AUTHOR_DATE=" + fields[3]}, args...)
+}
+
+// isEmpty reports whether a commit was made for its message alone.
+func (c Checkout) isEmpty(commit string) bool {
+	changed, err := c.Changed(commit+"^", commit)
+	return err == nil && len(changed) == 0 && !c.Has(commit+"^2")
 }

@@ -33,8 +33,8 @@ func (c Checkout) Keeps(tip, old string) bool {
 	}
 	files, err := c.FilesOf(tip)
 	return err == nil && !slices.ContainsFunc(dropped, func(commit string) bool {
-		merged, err := c.git(nil, "merge-tree", "--write-tree", "--no-messages", tip, commit)
-		return err != nil || Snapshot(merged) != files
+		merged, conflicts, _ := c.trialMerge(tip, commit)
+		return merged != files || len(conflicts) > 0
 	})
 }
 

@@ -186,6 +186,7 @@ func (r *Run) baseline(ctx context.Context) error {
 		if c.Command == "" || slices.Contains(accepted, c.Title()) {
 			continue
 		}
+		r.update(func(p *store.Progress) { p.Stage = stage.Apply })
 		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)

@@ -37,12 +37,12 @@ func (t Tree) ForkWith(commit string) (string, error) {
 // would count as the branch's work, bring back what the base has since undone, and cancel what the branch has undone.
 func (t Tree) acrossRewrite(fork, commit string) string {
 	c := t.Checkout
-	for _, old := range slices.Compact(append(c.Forks(t.Base, "HEAD"), t.FromOnBase())) {
+	for _, old := range slices.Compact(append(c.Forks(t.Base, "HEAD"), t.builtOn())) {
 		if fork == "" || old == "" || old == fork || !c.Contains("HEAD", old) || c.CommittedOn(t.Branch, old) || c.Contains(old, t.Sealed) {
 			continue
 		}
 		if kept := c.LastKept(commit, old); kept != "" && c.Contains(kept, fork) {
-			return kept
+			fork = kept
 		}
 	}
 	return fork
@@ -57,6 +57,14 @@ func (t Tree) FromOnBase() string {
 		return ""
 	}
 	return t.From
+}
+
+// builtOn is its From also where that is of a base which is gone, as one that has landed on the present one is.
+func (t Tree) builtOn() string {
+	if t.FromBase != t.Base && t.Checkout.Tip(t.FromBase) == "" {
+		return t.From
+	}
+	return t.FromOnBase()
 }
 
 // EarlierForms lists the branch's newest commits that the base once had, and at tip has in another form.

@@ -56,6 +56,9 @@ func (s *session) watch(started *run.Run) error {
 	case started.Declined():
 		return errDeclined
 	case err == nil && ended.Ending.Outcome != store.Completed:
+		if command := s.deck.WayOn(ended.Change); command != "" && !s.json {
+			s.printf("To go on, once you have seen to that: %s\n", command)
+		}
 		return errDidNotPass
 	}
 	return err

@@ -73,7 +73,7 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 	for _, u := range s.Changes {
 		switch name := u.Change.Name; {
 		case u.Entry.Refused():
-			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and go on with `"+u.Command()+"`, or dismiss it with "+phrase.Command(dequeue, name))
+			add(name, "refusal", "", "refused by the queue: "+u.Entry.Reason, "mend that and "+u.GoOn()+", or dismiss it with "+phrase.Command(dequeue, name))
 		case !u.ByItsRun():
 			add(name, "blocked", "", "blocked in the queue: "+u.Entry.Reason, "it starts once you have seen to that. To dismiss it: "+phrase.Command(dequeue, name))
 		case u.Way == deck.Unblock:
@@ -115,7 +115,7 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow`, or `deny`", card.Run.ID)
 		case card.Pending.Count() > 0:
 		case card.Hitch() != nil:
-			items = append(items, inboxItem{name, run.HitchMatter(card.Tree.Worktree, *card.Hitch())})
+			items = append(items, inboxItem{name, card.HitchMatter()})
 		case card.WaitsOnTasks():
 			for _, task := range card.Standing.WaitsOn {
 				remedy := "close it with " + phrase.Command("specdeck close %s %s --note TEXT", name, task.ID)

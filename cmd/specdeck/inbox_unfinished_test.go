@@ -132,7 +132,7 @@ func TestTheInboxListsWhatTheQueueRefusedUntilThatIsOldNews(t *testing.T) {
 	s := p.serve()
 	p.haveTheQueueRefuse()
 	s.inboxComesToShow("greet Refused by the queue")
-	contains(t, p.expect(0, "inbox"), "harness.json", "`specdeck queue greet --pause never --base main`", "specdeck queue remove greet")
+	contains(t, p.expect(0, "inbox"), "harness.json", "`specdeck queue again greet` (--pause never --base main)", "specdeck queue remove greet")
 	s.submit(http.StatusOK, "card-greet_dequeue")
 	equal(t, "unfinished, once it is taken out", p.unfinished(), "")
 

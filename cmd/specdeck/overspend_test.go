@@ -132,3 +132,13 @@ func TestAModelThatCostsNothingRunsUnderACostCeiling(t *testing.T) {
 	p.configure("prices:\n  small: {input: 0, output: 0}\n")
 	contains(t, p.expect(0, "run", "greet", "--stage", "verify"), "$0.00")
 }
+
+func TestAChangeWhoseBudgetIsUsedUpIsNotReady(t *testing.T) {
+	p := newProject(t)
+	p.thoroughly(`{}`, func(_ string, w http.ResponseWriter, _ *http.Request) { passes(w) })
+	p.run(0, "--stage", "verify")
+	p.write("more.txt", "more\n")
+	p.write(globalSet, `{"budget": {"maxCostUsd": 1.5}}`)
+	contains(t, p.expect(0, "ready"), "blocked", "budget is used up")
+	contains(t, p.serve().wordsAt("/"), "Budget used up", "Start…")
+}

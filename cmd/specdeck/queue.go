@@ -76,6 +76,9 @@ func (c *cli) queueSubcommands(wait *bool) []*cobra.Command {
 		Use: "resume", Short: "Go on after a pause or a restart", Example: "  specdeck queue resume --wait", Args: takes(0, 0),
 		RunE: steer(func(d *deck.Deck, _ []string) (string, error) { return d.PauseQueue(false) }),
 	}, {
+		Use: "again ID", Short: "Add a change that did not get through, on the terms that it had", Example: "  specdeck queue again add-gift-cards", Args: takes(1, 1), ValidArgsFunction: inTurn(c.queued),
+		RunE: steer(func(d *deck.Deck, args []string) (string, error) { return d.Requeue(args[0]) }),
+	}, {
 		Use: "remove ID", Short: "Take a change out", Example: "  specdeck queue remove add-gift-cards", Args: takes(1, 1), ValidArgsFunction: inTurn(c.queued),
 		RunE: steer(func(d *deck.Deck, args []string) (string, error) { return d.Dequeue(args[0]) }),
 	}, {

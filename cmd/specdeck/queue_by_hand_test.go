@@ -52,7 +52,7 @@ func TestAFailedEntryGoesWhenItsChangeIsRunByHand(t *testing.T) {
 	p := newProject(t)
 	p.when("apply", "exit 3")
 	p.expect(1, "queue", "greet", "--pause", "never", "--land", "--wait")
-	contains(t, p.expect(0, "inbox"), "`specdeck queue greet --pause never --land --base main`")
+	contains(t, p.expect(0, "inbox"), "`specdeck queue again greet` (--pause never --land --base main)")
 	p.standIn("claude", "cat > /dev/null; exit 3")
 	p.run(1, "--agent", "claude-cli", "--model", "haiku")
 	equal(t, "entries", len(p.queue().Entries), 0)

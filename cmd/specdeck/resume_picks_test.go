@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 )
 
@@ -49,8 +50,86 @@ func TestWhatWasPickedForOneStageIsNotOfferedForAll(t *testing.T) {
 	p := newProject(t)
 	p.standIn("claude", "cat > /dev/null; exit 3")
 	p.run(1, "--stage", "review", "--agent", "claude-cli", "--model", "opus")
-	equal(t, "the start form", p.serve().suggested(""), ",,")
-	contains(t, p.expect(0, "inbox"), "`specdeck run greet`")
+	s := p.serve()
+	equal(t, "the start form", s.form(startPage, "start").values.Get("stage")+s.suggested(""), "review,claude-cli,opus")
+	equal(t, "for another stage", s.suggested("?stage=propose"), ",,")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage review --agent claude-cli --model opus`")
+
+	p.when("review", `report '{"verdict": "changes-needed", "findings": [{"severity": "high", "title": "Too vague"}]}'`)
+	contains(t, p.expect(1, "run", "greet", "--stage", "review", "--agent", "script"), "seen to that: specdeck run greet\n")
+}
+
+func TestATaskThatRanAloneIsResumedWithItsAgent(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "exit 3")
+	contains(t, p.expect(1, "run", "greet", "--task", "1.2", "--agent", "script"), "specdeck run greet --task 1.2 --agent script\n")
+	equal(t, "the start form", p.serve().form(startPage, "start").values.Get("task"), "1.2")
+}
+
+func TestAHeldLandingIsMendedWithThePicksOfItsChain(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--worktree", "--pause", "never", "--agent", "script")
+	p.write("notes/greet/1.1.md", "mine\n")
+	p.commit("Get there first")
+	const mend = "`specdeck run greet --pause never --agent script`"
+	contains(t, p.expect(1, "land", "greet"), mend)
+	contains(t, p.expect(0, "inbox"), mend)
+	equal(t, "the start form", p.serve().suggested(""), "never,script,")
+}
+
+func TestAChangeThatWasHandedOverStaysInTheInboxUntilItGoesOn(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only** Look at it\n")
+	const again = "specdeck run greet --pause never --agent script --land"
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never", "--agent", "script"), again)
+	p.expect(0, "close", "greet", "1.4", "--note", "It looks well.")
+	contains(t, p.expect(0, "inbox"), "has since been settled", again)
+	p.expect(0, strings.Fields(again)[1:]...)
+	contains(t, p.expect(0, "inbox"), "Nothing needs you")
+}
+
+func TestAResumeOnAnotherBranchSaysWhereTheWorkIs(t *testing.T) {
+	p := newProject(t)
+	p.git("switch", "--quiet", "--create", "feat")
+	p.when("verify", "exit 3")
+	p.run(1, "--pause", "never")
+	p.commit("So far")
+	p.git("switch", "--quiet", "--create", "further")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "worked on feat")
+	p.git("switch", "--quiet", "main")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "worked on feat", "`git switch feat`")
+}
+
+func TestAChangeThatTheQueueRefusedIsOfferedItsPicks(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "queue", "pause")
+	p.expect(0, "queue", "greet", "--pause", "never", "--agent", "script")
+	p.write(changeSet, "{")
+	p.expect(1, "queue", "resume", "--wait")
+	p.write(changeSet, "{}")
+	equal(t, "the start form", p.serve().suggested(""), "never,script,")
+}
+
+func TestQueueingAgainInATerminalKeepsTheChecks(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, "checks: {test: 'true'}\n")
+	p.when("review.1", "exit 3")
+	p.expect(1, "queue", "greet", "--pause", "never", "--land", "--wait")
+	p.git("stash", "--quiet", "--include-untracked")
+	contains(t, p.expect(1, "queue", "again", "greet", "--wait"), "no longer has")
+	p.git("stash", "pop", "--quiet")
+	p.expect(0, "queue", "again", "greet", "--wait")
+	contains(t, p.expect(1, "queue", "again", "greet"), "no failed entry")
+}
+
+func TestARefusedArchiveCommitKeepsTheGitStage(t *testing.T) {
+	p := newProject(t)
+	p.write(changeSet, `{"reviewGate": {"mode": "agent-sufficient"}, "gitStageAllowlist": {"remotes": ["origin"], "branches": ["*"]}}`)
+	p.commit("Plan")
+	p.git("remote", "add", "origin", t.TempDir())
+	p.beforeGit("*commit*archive*", "exit 1")
+	p.run(1, "--worktree", "--pause", "never")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage git`")
 }
 
 func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
@@ -59,7 +138,7 @@ func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
 	const all = "--pause never --agent claude-cli --model haiku"
 	contains(t, p.expect(0, "inbox"), "`specdeck run greet "+all+"`")
 	p.run(1, "--stage", "review", "--agent", "claude-cli")
-	contains(t, p.expect(0, "inbox"), "`specdeck run greet "+all+"`")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage review --agent claude-cli`")
 	dryRun := func(flags ...string) string {
 		return p.expect(0, append([]string{"run", "greet/", "--dry-run"}, flags...)...)
 	}

@@ -60,14 +60,14 @@ func (c *cli) review(d *deck.Deck, request review.Request, o runOptions) (err er
 	if err != nil {
 		return err
 	}
-	err = c.verdict(report.Verdict == review.Passed, report, func() { c.printReport(report) })
+	err = c.verdict(report.Verdict == review.Passed, report, func() { c.printReport(report, d.WayOn(report.Name)) })
 	if report.Verdict == review.Unchecked {
 		return errors.New("the review came to no verdict: " + report.Summary)
 	}
 	return err
 }
 
-func (c *cli) printReport(r review.Report) {
+func (c *cli) printReport(r review.Report, wayOn string) {
 	c.printIn(toneOf(r.Verdict == review.Passed), "\nReview of %s: %s\n", r.Scope.Title, r.Verdict)
 	for _, check := range r.Checks {
 		if check.Failure == "" {
@@ -81,7 +81,7 @@ func (c *cli) printReport(r review.Report) {
 	}
 	if r.Branch != "" && r.Verdict == review.Passed {
 		c.printf("The repairs are ready to land on %s: specdeck land %s\n", r.Scope.Onto, r.Name)
-	} else if r.Branch != "" {
-		c.printf("Its work so far is on the branch %s. To go on: specdeck run %s\n", r.Branch, r.Name)
+	} else if r.Branch != "" && wayOn != "" {
+		c.printf("Its work so far is on the branch %s. To go on: %s\n", r.Branch, wayOn)
 	}
 }

@@ -17,8 +17,10 @@ type Card struct {
 	Standing run.Standing
 	Preview  openspec.Preview
 	Pending  run.Pending
-	Obstacle string   // why it cannot start, other than a blocker
-	Run      *RunInfo // its latest run
+	Obstacle string     // why it cannot start, other than a blocker
+	UsedUp   string     // the ceiling that must be raised first
+	Run      *RunInfo   // its latest run
+	Resume   run.Choice // the start that goes on from that, if it stopped short
 
 	Tree       *worktree.Tree // which all of this is read from
 	Review     *store.Scope   // set where there is no change
@@ -31,7 +33,6 @@ type Card struct {
 	Merged    bool // this checkout is on its base, and has its archive already
 
 	stalledOn []store.Finding // left open by its failed run
-	picks     store.Picks     // of a chain that stopped short
 	passing   bool            // it rests on something that no event announces
 	site      run.Site
 	touches   func() []plan.Touch
@@ -57,6 +58,9 @@ func (c Card) Hitch() *store.Hitch {
 	}
 	return c.Tree.Stuck()
 }
+
+// HitchMatter describes its Hitch, which it must have.
+func (c Card) HitchMatter() run.Matter { return run.HitchMatter(c.Tree.Worktree, *c.Hitch(), c.Resume) }
 
 // Live reports whether a run is working on the change.
 func (c Card) Live() bool { return c.Run != nil && c.Run.Live() }
@@ -93,6 +97,9 @@ func (c Card) Needs() int {
 }
 
 // Startable reports whether nothing about the change itself keeps its chain from starting.
-func (c Card) Startable() bool {
+func (c Card) Startable() bool { return c.StartableOnceRaised() && c.UsedUp == "" }
+
+// StartableOnceRaised overlooks its budget, which the start form offers to raise.
+func (c Card) StartableOnceRaised() bool {
 	return !c.Live() && c.Obstacle == "" && !c.Blocked() && !c.NeedsPerson() && !c.Landable()
 }

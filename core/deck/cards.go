@@ -10,6 +10,7 @@ import (
 	"specdeck/core/parallel"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
+	"specdeck/core/run"
 	"specdeck/core/stage"
 	"specdeck/core/store"
 )
@@ -112,7 +113,7 @@ func (c *Cockpit) card(from source) (Card, error) {
 	if err := cmp.Or(settingsErr, err, pendingErr); err != nil {
 		card.Obstacle, card.passing = cmp.Or(card.Obstacle, err.Error()), true
 	}
-	card.Standing, card.Pending = standing, pending
+	card.Standing, card.Pending, card.UsedUp, card.Resume = standing, pending, standing.UsedUp(settings), run.Choice{Change: change.Name}
 	switch {
 	case card.Landable() || card.Review != nil || card.Tree != nil && card.Tree.Missing:
 	case standing.Next == stage.Archive:
@@ -150,8 +151,8 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 	if r.Worktree == store.TreeOpen && card.Tree == nil { // a removal is audited before it is done
 		card.passing = true
 	}
-	if r.Ending.Unasked() {
-		if card.picks, err = c.Store.UnfinishedPicks(r.Change); err != nil {
+	if r.StoppedShort() {
+		if card.Resume, err = card.site.Resumption(card.Change, card.Standing, r); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
-	"specdeck/core/run"
 )
 
 // clashes finds what stands between each change and the others.
@@ -50,15 +49,15 @@ const MergedByHand = "your checkout has its archive already, as after a merge by
 
 // Readiness also says why a change is not ready.
 func (c Card) Readiness() (Readiness, string) {
-	switch hitch := c.Hitch(); {
+	switch {
 	case c.Live() && c.Run.Progress.Await != nil:
 		return IsRunning, "run " + c.Run.ID + " is " + c.Run.Progress.Await.Summary
 	case c.Live():
 		return IsRunning, "run " + c.Run.ID + " is in " + string(c.Run.Progress.Stage)
 	case c.Obstacle != "":
 		return IsBlocked, c.Obstacle
-	case hitch != nil:
-		return IsBlocked, run.HitchMatter(c.Tree.Worktree, *hitch).String()
+	case c.Hitch() != nil:
+		return IsBlocked, c.HitchMatter().String()
 	case c.Merged:
 		return IsLandable, MergedByHand
 	case c.Landable() && !c.Blocked():
@@ -71,6 +70,8 @@ func (c Card) Readiness() (Readiness, string) {
 		return IsBlocked, "it waits for " + phrase.List(c.Blockers, "and") + " to land"
 	case c.NeedsPerson():
 		return IsBlocked, "it waits on you: see `specdeck inbox`"
+	case c.UsedUp != "":
+		return IsBlocked, c.UsedUp
 	}
 	return IsReady, ""
 }
@@ -99,7 +100,7 @@ func (b Board) Queueable(land bool) (names []string) {
 	}
 	for _, group := range [][]Card{b.Landable, b.Startable, b.Waiting} {
 		for _, c := range group {
-			free := c.Review == nil && c.Queued == nil && c.Obstacle == "" && !c.NeedsPerson() && len(c.Rejected) == 0 && (land || !c.Landable())
+			free := c.Review == nil && c.Queued == nil && c.Obstacle == "" && c.UsedUp == "" && !c.NeedsPerson() && len(c.Rejected) == 0 && (land || !c.Landable())
 			if free && !slices.ContainsFunc(c.Blockers, func(id string) bool { return !comes[id] }) {
 				names, comes[c.Change.Name] = append(names, c.Change.Name), true
 			}

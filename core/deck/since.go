@@ -12,6 +12,8 @@ import (
 	"specdeck/core/store"
 )
 
+const sinceAnswered = "That has since been settled."
+
 // sinceSettled is what a run that left its work in a worktree can no longer say.
 var sinceSettled = map[store.TreeFate]string{
 	store.TreeLanded:    "Its branch has since landed.",
@@ -60,7 +62,7 @@ func (d *Deck) describeNow(runs ...store.Run) ([]RunInfo, error) {
 	infos, err := d.describe(runs...)
 	for i, r := range infos {
 		if r.Ending.Since == "" && d.HasBeenSettled(r.Run) {
-			infos[i].Ending.Since = "That has since been settled."
+			infos[i].Ending.Since = sinceAnswered
 		}
 	}
 	leftOpen := func(r RunInfo) bool { return !r.Live() && r.Worktree == store.TreeOpen }

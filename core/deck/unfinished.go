@@ -114,6 +114,11 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 	case card.Landable():
 		u.Way = LandAgain
 	}
+	if u.settled() && run.EndsWithAnswer(u.Run.Ending) {
+		told := *u.Run
+		told.Ending.Since = cmp.Or(told.Ending.Since, sinceAnswered)
+		u.Run = &told
+	}
 	return u
 }
 
@@ -122,33 +127,16 @@ func (u Unfinished) Command() string {
 	switch u.Way {
 	case LandAgain:
 		return run.DeliveryCommand(u.Tree.Worktree)
+	case QueueAgain:
+		return "specdeck queue again " + phrase.ShellWord(u.Change.Name)
+	case ResumeQueue:
+		return "specdeck queue resume"
+	case Unblock:
+		return "specdeck queue list"
 	case UndoRollback:
 		return "specdeck rollback " + u.Run.ID + " --undo"
 	}
-	name, again := phrase.ShellWord(u.Change.Name), u.picks.Flags()
-	if task := u.Task(); task != "" {
-		again = []string{"--task", phrase.ShellWord(task)}
-	}
-	words := map[Way][]string{
-		RunAgain:    append([]string{"run", name}, again...),
-		QueueAgain:  append([]string{"queue", name}, u.Entry.Flags()...),
-		ResumeQueue: {"queue", "resume"},
-		Unblock:     {"queue", "list"},
-	}[u.Way]
-	return "specdeck " + strings.Join(words, " ")
-}
-
-// Task is the one that its last run was started for alone, while that is open. A chain might never take it up.
-func (u Unfinished) Task() string {
-	attempts := u.Standing.Attempts
-	if len(attempts) == 0 || u.Run == nil {
-		return ""
-	}
-	last := attempts[len(attempts)-1]
-	if _, open := u.Tasks.Open().Find(last.Task); !open || last.RunID != u.Run.ID {
-		return ""
-	}
-	return last.Task
+	return u.Resume.Command()
 }
 
 // GoOn says in words how it is taken up again.
@@ -160,6 +148,9 @@ func (u Unfinished) GoOn() string {
 		return "roll back again, or take that back with `" + u.Command() + "`"
 	}
 	said := "go on with `" + u.Command() + "`"
+	if u.Way == QueueAgain {
+		said += " (" + strings.Join(u.Entry.Flags(), " ") + ")"
+	}
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
 		return said + " once " + u.Run.Ending.Ceiling + " has been raised"
 	}
@@ -168,7 +159,12 @@ func (u Unfinished) GoOn() string {
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {
-	return !u.Entry.Refused() && u.Run != nil && (u.Run.Ending.Unasked() || u.Way == UndoRollback) && !u.dismissed
+	return !u.Entry.Refused() && u.Run != nil && (u.Run.Ending.Unasked() || u.settled() || u.Way == UndoRollback) && !u.dismissed
+}
+
+// settled reports whether its run was handed to a person who has done their part, and nothing starts it again.
+func (u Unfinished) settled() bool {
+	return u.Run != nil && u.Run.Ending.WaitsOn != "" && !u.NeedsPerson() && (u.Way != Unblock || queue.Stuck(u.Entry))
 }
 
 func (u Unfinished) stoppedShort(q QueueStatus) bool {

@@ -78,7 +78,7 @@ func (s Site) layOutAsk(p *Preflight) (err error) {
 	if err := asked.check(); err != nil {
 		return err
 	}
-	if id, is := strings.CutPrefix(p.choice.Change, askPrefix); !is || openspec.Slug(id) != id || p.lastRun != "" {
+	if id, is := strings.CutPrefix(p.choice.Change, askPrefix); !is || openspec.Slug(id) != id || p.lastRun.ID != "" {
 		return fault.New(fault.Declined, "that request has been started already: ask afresh")
 	}
 	p.site, p.Change, p.Workdir = s, p.choice.Change, s.Checkout.Dir

@@ -96,8 +96,7 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 // tellOfAwaited keeps a wait from looking as if it would end by itself.
 func (r *Run) tellOfAwaited(id string) {
 	summary := "waiting for " + id + " to land"
-	last, _ := r.site.Store.Runs(store.RunFilter{Change: id, Page: store.Page{Limit: 1}}) // the wait goes on without that
-	if len(last) > 0 && !last[0].Live() && last[0].Ending.Outcome != store.Completed {
+	if last, _ := r.site.latestRun(id); last.StoppedShort() { // the wait goes on where that cannot be read
 		summary += ", whose last run did not get through"
 	}
 	r.mu.Lock()

@@ -10,6 +10,7 @@ import (
 
 	"specdeck/core/harness"
 	"specdeck/core/phrase"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 	"specdeck/core/usage"
 )
@@ -117,9 +118,21 @@ func (p *Preflight) checkBudget() {
 	for _, unit := range slices.Sorted(maps.Keys(budget.Value.MaxCost)) {
 		unmeasured("maxCost."+unit, budget.Value.MaxCost[unit])
 	}
-	if c, used := reached(p.spendCeilings, spending{before: p.Spent}); used && p.Entry.UsesAgent() {
-		p.refuse(fmt.Errorf("its budget is used up: %s. Raise that value to go on", c.describe(p.Spent)))
+	if refusal := usedUp(p.spendCeilings, p.Spent, p.Entry); refusal != "" {
+		p.refuseAs(refusal)
 	}
+}
+
+// UsedUp says which ceiling has nothing left for a change's next stage, or is empty.
+func (st Standing) UsedUp(settings harness.Settings) string {
+	return usedUp(spendCeilings(settings.Budget), store.TotalUsage(st.Attempts), st.Next)
+}
+
+func usedUp(ceilings []spendCeiling, spent usage.Usage, next stage.Name) string {
+	if c, used := reached(ceilings, spending{before: spent}); used && next.UsesAgent() {
+		return "its budget is used up: " + c.describe(spent) + ". Raise that value to go on"
+	}
+	return ""
 }
 
 // warnOfUnpriced speaks of earlier work that a ceiling on the change's cost takes for free.

@@ -57,22 +57,22 @@ func (p *Preflight) Describe(step Step) string {
 	return ""
 }
 
-// HitchMatter describes a landing that is held.
-func HitchMatter(t store.Worktree, h store.Hitch) Matter {
-	m, change, again := Matter{Kind: string(h.Kind), Summary: h.Summary}, t.Name, "`"+DeliveryCommand(t)+"`"
+// HitchMatter describes a landing that is held. chain is the start that would mend it.
+func HitchMatter(t store.Worktree, h store.Hitch, chain Choice) Matter {
+	m, mend, again := Matter{Kind: string(h.Kind), Summary: h.Summary}, "`"+chain.Command()+"`", "`"+DeliveryCommand(t)+"`"
 	switch h.Kind {
 	case store.Conflict:
-		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: " + runCommand(change)
+		m.Remedy = "both sides are kept. To have an agent resolve it, and verify follow: " + mend
 	case store.StaleDelta:
-		if m.Remedy = "to have an agent mend the delta: " + runCommand(change); h.Offer != "" {
+		if m.Remedy = "to have an agent mend the delta: " + mend; h.Offer != "" {
 			m.Remedy += ". To accept the loss: " + land.AcceptCommand(t)
 		}
 	case store.RedChecks:
-		m.Remedy = "to have an agent mend that: " + runCommand(change) + ". To try again: " + again
+		m.Remedy = "to have an agent mend that: " + mend + ". To try again: " + again
 	case store.EditedDelta:
-		m.Remedy = "to verify and archive it afresh: " + runCommand(change)
+		m.Remedy = "to verify and archive it afresh: " + mend
 	case store.WithdrawnExemption:
-		m.Remedy = "to verify it afresh: " + runCommand(change) + ". Or put the exemption back, and run " + again
+		m.Remedy = "to verify it afresh: " + mend + ". Or put the exemption back, and run " + again
 	default:
 		m.Remedy = "after that, run " + again
 	}
@@ -85,7 +85,7 @@ func DeliveryCommand(t store.Worktree) string {
 	return "specdeck " + fmt.Sprintf(pattern, phrase.ShellWord(t.Name))
 }
 
-// setOut records the route of a run that has come to its delivery.
+// setOut records the route of a run that has come to its archive or its delivery.
 func (r *Run) setOut() error {
 	t := r.site.Tree
 	switch pull := r.preflight.Pull; {

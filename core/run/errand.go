@@ -184,7 +184,7 @@ func (e *errand) create(name string) error {
 	choice.draft = false
 	next, err := e.start(choice)
 	if err != nil {
-		return e.refuse(fmt.Errorf("%w. Once that is mended: %s", err, runCommand(name)))
+		return e.refuse(fmt.Errorf("%w. Once that is mended: `%s`", err, choice.Command()))
 	}
 	e.sequel.Store(next)
 	e.deeds[len(e.deeds)-1] += ", and started run " + next.ID()

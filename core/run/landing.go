@@ -42,7 +42,12 @@ func (r *Run) handOverHeld(err error) error {
 	if !is {
 		return err
 	}
-	m := HitchMatter(r.site.Tree.Worktree, held.Hitch)
+	picks := r.preflight.choice.picks()
+	if picks == nil {
+		earlier, _ := r.site.Store.UnfinishedPicks(r.record.Change) // the next preflight names any that are left out
+		picks = &earlier
+	}
+	m := HitchMatter(r.site.Tree.Worktree, held.Hitch, chainOf(r.record.Change, *picks))
 	reason := "it has not landed, as " + m.String()
 	if held.Kind == store.StaleDelta {
 		reason += "\n- " + strings.Join(phrase.Few(held.Items, 5), "\n- ")

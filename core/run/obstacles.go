@@ -114,12 +114,12 @@ func (s Site) warnOfState(p *Preflight) error {
 	if err := keyFault(); err != nil {
 		p.refuse(err)
 	}
-	rollbacks, err := s.Store.Rollbacks(p.lastRun)
+	rollbacks, err := s.Store.Rollbacks(p.lastRun.ID)
 	if err != nil {
 		return err
 	}
 	if n := len(rollbacks); n > 0 && rollbacks[n-1].Cut() {
-		p.warn("a rollback has not finished, so its files may be half restored: roll back again, or take it back with " + phrase.Command("specdeck rollback %s --undo", p.lastRun))
+		p.warn("a rollback has not finished, so its files may be half restored: roll back again, or take it back with " + phrase.Command("specdeck rollback %s --undo", p.lastRun.ID))
 	}
 	comments, err := s.Store.UnsentComments(p.Change)
 	if n := len(comments); n > 0 {

@@ -142,6 +142,9 @@ func (r *Run) settle(ctx context.Context, next turn) (turn, error) {
 	if err == nil && next.stage == stage.Apply && r.site.Tree != nil && r.site.Review == nil {
 		err = r.lander().NoteMerged()
 	}
+	if err == nil && next.stage == stage.Archive && r.site.Tree != nil && r.preflight.Pull != nil { // a commit that fails must not lose it
+		err = r.setOut()
+	}
 	if err != nil {
 		return next, err
 	}

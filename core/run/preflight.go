@@ -59,7 +59,7 @@ type Preflight struct {
 	reopens       *store.Hitch
 	awaited       []string // the changes that it waits for
 	unknown       []string // the ids that it would wait for, if they were changes
-	lastRun       string
+	lastRun       store.Run
 	entersAfter   stage.Name // the stage of an earlier run whose checkpoint this one begins at
 	settings      harness.Settings
 	neverPauses   bool // also true of one stage alone, where that is the choice or the setting
@@ -135,6 +135,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.warnOfUnpriced(standing.Attempts)
 	s.listChecks(p, change)
 	p.site.warnOfOtherSettings(p)
+	s.warnOfOtherBranch(p)
 	if err := cmp.Or(s.warnOfDroppedPicks(p), s.warnOfQueue(p), s.warnOfState(p), s.checkPending(p, change)); err != nil {
 		return nil, err
 	}

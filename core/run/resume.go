@@ -3,8 +3,12 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"specdeck/core/openspec"
+	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/store"
 )
 
@@ -16,12 +20,62 @@ func (c Choice) picks() *store.Picks {
 	return &store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}
 }
 
+func (c Choice) alone() *store.Alone {
+	if c.Stage == "" || c.Stage.Delivers() {
+		return nil
+	}
+	return &store.Alone{Stage: c.Stage, Task: c.Task, Agent: c.Agent, Model: c.Model}
+}
+
+func chainOf(change string, picks store.Picks) Choice {
+	return Choice{Change: change, Pause: Pause(picks.Pause), Agent: picks.Agent, Model: picks.Model, Land: picks.Land}
+}
+
+// Command asks for a chain, a stage or a task in a shell.
+func (c Choice) Command() string {
+	words := []string{"specdeck run", phrase.ShellWord(c.Change)}
+	if c.Task != "" {
+		words = append(words, "--task", phrase.ShellWord(c.Task))
+	} else if c.Stage != "" {
+		words = append(words, "--stage", string(c.Stage))
+	}
+	if c.Worktree {
+		words = append(words, "--worktree")
+	}
+	wish := store.Wish{Picks: store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}, Base: c.Base}
+	return strings.Join(append(words, wish.Flags()...), " ")
+}
+
+// Resumption is the start that goes on from a change's latest run, with what that was started with.
+// A stage that ran alone and came to no verdict is repeated alone, and so is a task while it is open.
+func (s Site) Resumption(change *openspec.Change, st Standing, latest store.Run) (Choice, error) {
+	picks, err := s.Store.UnfinishedPicks(change.Name)
+	again := chainOf(change.Name, picks)
+	if alone := latest.Progress.Alone; alone != nil {
+		_, open := plan.TasksOf(change).Open().Find(alone.Task)
+		judged := slices.ContainsFunc(st.Attempts, func(a store.Attempt) bool {
+			return a.RunID == latest.ID && (a.Result == store.Passed || a.Result == store.Held && gateOf(a.Stage) == a.Stage)
+		})
+		if open || alone.Task == "" && !judged && !st.Next.Before(alone.Stage) && alone.Stage.UsesAgent() {
+			again = Choice{Change: change.Name, Stage: alone.Stage, Task: alone.Task, Agent: alone.Agent, Model: alone.Model}
+		}
+	}
+	if latest.Worktree == store.TreeOpen && s.Tree == nil { // it ended before it had made one
+		again.Worktree, again.Base = true, latest.Progress.Branch
+	}
+	return again, err
+}
+
 // leftOut returns the picks of an unfinished chain that the choice does not replace.
 func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 	if choice.Task != "" || choice.Stage.Delivers() { // a task has its own agent, and a landing has none
 		return left, nil
 	}
 	left, err = s.Store.UnfinishedPicks(choice.Change)
+	q, _ := s.Store.Queue() // the queue itself reports one that cannot be read
+	if e, _ := q.Find(choice.Change); e.Refused() && !choice.Queued {
+		left = e.Picks
+	}
 	if choice.Model != "" || choice.Agent != "" && choice.Agent != left.Agent {
 		left.Model = ""
 	}
@@ -46,6 +100,18 @@ func (s Site) Suggest(choice Choice) (Choice, error) {
 	choice.Worktree, choice.Land = s.AdvisesWorktree(choice), choice.Land || left.Land
 	choice.Pause, choice.Agent, choice.Model = cmp.Or(choice.Pause, Pause(left.Pause)), cmp.Or(choice.Agent, left.Agent), cmp.Or(choice.Model, left.Model)
 	return choice, err
+}
+
+// warnOfOtherBranch tells where the work of an unfinished run in the user's checkout may have stayed.
+func (s Site) warnOfOtherBranch(p *Preflight) {
+	last, c := p.lastRun, s.Checkout
+	was := last.Progress.Branch
+	if s.Tree != nil || !last.StoppedShort() || last.Workdir != c.Dir || was == "" || was == c.BranchOnFile() {
+		return
+	}
+	if tip := c.Tip(was); tip != "" && !c.Contains("HEAD", tip) {
+		p.warn(fmt.Sprintf("its last run worked on %s, so what you have committed of that there would be done again: to go on from it, first run %s", was, phrase.Command("git switch %s", was)))
+	}
 }
 
 // warnOfDroppedPicks speaks only of those that the settings would change.

@@ -82,10 +82,10 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 	record := store.Run{
 		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, StartedIn: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
-		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.picks()},
+		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.picks(), Alone: p.choice.alone(), Branch: s.Checkout.BranchOnFile()},
 	}
 	if s.Tree != nil {
-		record.Worktree = store.TreeOpen
+		record.Worktree, record.Progress.Branch = store.TreeOpen, s.Tree.Base
 	}
 	var subject *openspec.Change
 	if p.Ask != nil {
@@ -125,18 +125,18 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 // stillAsShown refuses a start whose preflight another run has overtaken.
 func (r *Run) stillAsShown() error {
 	latest, err := r.site.latestRun(r.record.Change)
-	if err == nil && latest != r.preflight.lastRun {
+	if err == nil && latest.ID != r.preflight.lastRun.ID {
 		return errChanged
 	}
 	return err
 }
 
-func (s Site) latestRun(change string) (string, error) {
+func (s Site) latestRun(change string) (store.Run, error) {
 	runs, err := s.Store.Runs(store.RunFilter{Change: change, Page: store.Page{Limit: 1}})
 	if len(runs) == 0 {
-		return "", err
+		return store.Run{}, err
 	}
-	return runs[0].ID, nil
+	return runs[0], nil
 }
 
 func newID() string {

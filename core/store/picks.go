@@ -1,6 +1,9 @@
 package store
 
-import "specdeck/core/phrase"
+import (
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+)
 
 // Picks are what a person chose over the settings for a whole chain. An empty field follows the settings.
 type Picks struct {
@@ -10,12 +13,26 @@ type Picks struct {
 	Land  bool   `json:"land"`
 }
 
-// UnfinishedPicks returns those of a change's last chain, if that has ended without completing.
+// Alone is what a person chose for one stage or one task. It must not spread to a chain.
+type Alone struct {
+	Stage stage.Name `json:"stage"`
+	Task  string     `json:"task,omitempty"`
+	Agent string     `json:"agent,omitempty"`
+	Model string     `json:"model,omitempty"`
+}
+
+// UnfinishedPicks returns those of a change's last chain, if that has ended without completing, or its landing has.
 // The wish to land goes with the worktree, as another may have another base.
 func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 	last, err := s.runs(selectRuns+` WHERE `+runOfChange+` AND progress -> 'picks' IS NOT NULL ORDER BY seq DESC LIMIT 1`, change)
-	if len(last) == 0 || last[0].Live() || last[0].Ending.Outcome == Completed {
+	if len(last) == 0 || last[0].Live() {
 		return Picks{}, err
+	}
+	if last[0].Ending.Outcome == Completed {
+		latest, err := s.Runs(RunFilter{Change: change, Page: Page{Limit: 1}})
+		if last[0].Worktree != TreeOpen || len(latest) == 0 || latest[0].Ending.Outcome == Completed {
+			return Picks{}, err
+		}
 	}
 	picks := *last[0].Progress.Picks
 	picks.Land = picks.Land && last[0].Worktree == TreeOpen

@@ -76,6 +76,8 @@ type Progress struct {
 	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
 	Ask        *Ask          `json:"ask,omitempty"`
 	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
+	Alone      *Alone        `json:"alone,omitempty"`
+	Branch     string        `json:"branch,omitempty"` // of the user's checkout, or the base of its worktree
 }
 
 // Ask is the request that a run reads, and what has come of it.
@@ -116,6 +118,9 @@ type Ending struct {
 	// Since says what has become of the work, where the reason no longer tells. It is not stored.
 	Since string
 }
+
+// StoppedShort reports whether the run has ended without completing.
+func (r Run) StoppedShort() bool { return r.Ending.Outcome != "" && r.Ending.Outcome != Completed }
 
 // Unasked reports whether the run failed, was killed or reached a ceiling.
 func (e Ending) Unasked() bool {

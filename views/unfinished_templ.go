@@ -451,7 +451,7 @@ func endedCard(u deck.Unfinished) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = runState(u.Run.Run).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = lastRunState(u.Card).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

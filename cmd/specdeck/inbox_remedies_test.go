@@ -147,7 +147,9 @@ func TestARollbackThatFailedIsNotToldAsDone(t *testing.T) {
 	p.expect(2, "rollback", "greet", "--to", "apply", "--yes")
 	contains(t, p.expect(0, "status"), "has not finished")
 	contains(t, p.expect(0, "inbox"), "has not finished", "roll back again")
-	p.serve().inboxComesToShow("Finish or undo the rollback")
+	s := p.serve()
+	s.inboxComesToShow("Finish or undo the rollback")
+	contains(t, s.wordsAt("/"), "Half rolled back")
 
 	p.expect(0, "rollback", "greet", "--to", "apply", "--yes")
 	contains(t, p.expect(0, "inbox"), "Nothing needs you")

@@ -67,7 +67,13 @@ var scenes = map[string][]scene{
 		{start: afterRun("--stage", "apply"), lines: saying("would be archived", "is archived")},
 		{start: inDemo, lines: saying("is rejected")},
 	},
-	"review.md":    {{start: withFeatureBranch, lines: saying("main..feature/search: passed", "codebase at main: passed", "HEAD~3..main: passed")}},
+	"review.md": {{start: withFeatureBranch, lines: saying("main..feature/search: passed", "codebase at main: passed", "HEAD~3..main: passed")}},
+	"upkeep.md": {{start: afterRun("--stage", "apply"), lines: saying("", "", ""), then: func(p *project) {
+		equal(p.t, "the refs", p.git("for-each-ref", "refs/specdeck/"), "")
+		contains(p.t, p.expect(0, "logs", giftCards), "has no log")
+		p.expect(0, "run", giftCards, "--pause", "never")
+		p.expect(0, "audit", "--verify")
+	}}},
 	"workspace.md": {{start: inDemo, lines: saying("aspnet-jwt-bearer-auth", "Made openspec/changes/tokens")}},
 	"worktrees.md": {{start: inDemo, lines: []outcome{
 		{says: giftCards + ": ready"}, {says: "Queued 5 changes"}, {says: "refund-to-gift-card"}, {after: giftCardsAreThrough, says: "landed on main"},

@@ -171,6 +171,13 @@ func TestTimeCeilingsCutARunningStage(t *testing.T) {
 	}
 }
 
+func TestTheChecksBeforeApplyCountAsApply(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, "checks: {slow: sleep 600}\n")
+	p.detach("--pause", "never")
+	p.until("the check", func(r report) bool { return r.Stage == "apply" && strings.Contains(r.Activity, "slow") })
+}
+
 func TestCtrlCStopsAtASoundPointAndThenAtOnce(t *testing.T) {
 	for name, c := range map[string]struct {
 		signals []syscall.Signal

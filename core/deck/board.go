@@ -2,6 +2,7 @@ package deck
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -102,12 +103,13 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 		}
 		clashes = c.clashes(cards)
 	}
-	entries, foreign := b.Queue.byChange(), c.Grove().Foreigners()
+	entries, elsewhere := b.Queue.byChange(), c.Grove().Shelved()
+	maps.Copy(elsewhere, c.Grove().Foreigners())
 	b.Startable = make([]Card, 0, len(cards)) // most are, and a card is large
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		card.Merged, card.Obstacle = c.mergedByHand(card), c.obstacleOf(card, archived)
-		if err := foreign[card.Change.Name]; err != nil {
+		if err := elsewhere[card.Change.Name]; err != nil && card.Tree == nil {
 			card.Obstacle = err.Error()
 		}
 		switch {

@@ -65,6 +65,9 @@ func (c Card) HitchMatter() run.Matter { return run.HitchMatter(c.Tree.Worktree,
 // Live reports whether a run is working on the change.
 func (c Card) Live() bool { return c.Run != nil && c.Run.Live() }
 
+// HalfRestored reports whether a rollback of its latest run, which has ended, was cut short.
+func (c Card) HalfRestored() bool { return c.Run != nil && !c.Live() && c.Run.LastRollback.Cut() }
+
 // WaitsOnTasks reports whether only tasks that no agent may do stand between the change and its archive.
 func (c Card) WaitsOnTasks() bool {
 	st := c.Standing

@@ -101,7 +101,7 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 		u.Entry.Base = card.Tree.Base // it can be queued with no other
 	}
 	switch {
-	case card.Run != nil && card.Run.LastRollback.Cut():
+	case card.HalfRestored():
 		u.Way = UndoRollback
 	case card.Landable() && e.State == store.GivenUp && !e.Land:
 		u.Way = LandAgain
@@ -135,16 +135,17 @@ func (u Unfinished) Command() string {
 		return "specdeck queue list"
 	case UndoRollback:
 		return "specdeck rollback " + u.Run.ID + " --undo"
+	default:
+		return u.Resume.Command()
 	}
-	return u.Resume.Command()
 }
 
 // GoOn says in words how it is taken up again.
 func (u Unfinished) GoOn() string {
-	switch u.Way {
-	case Unblock:
+	if u.Way == Unblock {
 		return "see to why it is blocked in the queue (" + u.Entry.Reason + ")"
-	case UndoRollback:
+	}
+	if u.Way == UndoRollback {
 		return "roll back again, or take that back with `" + u.Command() + "`"
 	}
 	said := "go on with `" + u.Command() + "`"

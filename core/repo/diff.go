@@ -41,7 +41,7 @@ func (c Checkout) Compare(before, after Snapshot) ([]FileChange, error) {
 	c.options = largeAsBinary
 	out, err := c.git(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", string(before), string(after))
 	if err != nil {
-		return nil, err
+		return nil, c.explainLoss(err, before, after)
 	}
 	var files []FileChange
 	records := strings.Split(out, "\x00")
@@ -70,7 +70,8 @@ func version(mode, id string) Version {
 func (c Checkout) Patch(before, after Snapshot, name string) (string, error) {
 	c = c.atTop()
 	c.options = largeAsBinary
-	return c.git([]string{literalPaths}, "diff-tree", "-r", "--patch", string(before), string(after), "--", name)
+	patch, err := c.git([]string{literalPaths}, "diff-tree", "-r", "--patch", string(before), string(after), "--", name)
+	return patch, c.explainLoss(err, before, after)
 }
 
 // Paths lists the files' paths.

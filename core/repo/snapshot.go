@@ -1,12 +1,15 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"specdeck/core/fault"
 )
 
 const (
@@ -76,6 +79,22 @@ func (c Checkout) Keep(name string, s Snapshot) error {
 		return nil
 	}
 	_, err := c.harmless().git(nil, "update-ref", "refs/specdeck/"+name, string(s))
+	return err
+}
+
+// ErrPruned marks a snapshot whose ref has been deleted, and that git has collected since.
+var ErrPruned = errors.New("the run's snapshots have been deleted")
+
+// Pruned reports whether git no longer has a snapshot.
+func (c Checkout) Pruned(s Snapshot) bool {
+	_, err := c.git(nil, "cat-file", "-e", string(s))
+	return saidNo(err)
+}
+
+func (c Checkout) explainLoss(err error, snapshots ...Snapshot) error {
+	if err != nil && slices.ContainsFunc(snapshots, c.Pruned) {
+		return fault.New(fault.Refused, "%w, so its files cannot be shown or restored: use your own commits instead", ErrPruned)
+	}
 	return err
 }
 

@@ -143,7 +143,7 @@ func (r *Run) begin(t turn) (*attempt, error) {
 	}}
 	a.earlier = record
 	a.notes = a.earlier.standing(notes, t.stage)
-	a.waiting, a.base = make(chan struct{}, 1), a.earlier.base()
+	a.waiting = make(chan struct{}, 1)
 	if a.row.Task != "" {
 		a.debt, a.notes = debt{}, "" // the rest of the work is not its business
 	}

@@ -112,7 +112,7 @@ func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error
 		dormant = s.Grove().Dormant(change.Name)
 	}
 	switch {
-	case dormant != nil && !choice.Worktree:
+	case dormant != nil && (!choice.Worktree || s.Grove().Shelved()[change.Name] != nil):
 		p.refuseAs(dormant.Error())
 		return s, nil
 	case t == nil && choice.Stage.Delivers():

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -77,6 +79,7 @@ type Activity struct {
 	Earlier  bool // there are events before From
 	Later    bool // there are events from To on
 	Dropped  bool // the log starts at From because its beginning was cut to keep it small
+	Missing  bool // there is no log
 }
 
 // ActivityFrom reads up to limit events, starting at an offset.
@@ -90,6 +93,9 @@ func (s Site) ActivityBefore(runID string, before int64, limit int) (Activity, e
 }
 
 func decode(page store.LogPage, err error) (Activity, error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Activity{Missing: true}, nil
+	}
 	a := Activity{
 		From: page.From, To: page.To, Earlier: page.From > page.Oldest, Later: page.To < page.End,
 		Dropped: page.From == page.Oldest && page.Oldest > 0,
@@ -148,6 +154,9 @@ func (s Site) showFrom(runID string, offset int64, show func(Event) error) (int6
 		if err != nil {
 			return offset, err
 		}
+		if a.Missing {
+			return offset, show(Event{Kind: Progress, RunID: runID, Timestamp: time.Now().UTC(), Message: MissingNote})
+		}
 		if a.From > offset && len(a.Events) > 0 {
 			gap := Event{Kind: Progress, RunID: runID, Timestamp: a.Events[0].Timestamp, Message: DroppedNote}
 			a.Events = append([]Event{gap}, a.Events...)
@@ -162,6 +171,9 @@ func (s Site) showFrom(runID string, offset int64, show func(Event) error) (int6
 		}
 	}
 }
+
+// MissingNote stands in for a log that is not there.
+const MissingNote = "This run has no log: it has been deleted, or was never begun."
 
 // DroppedNote stands where a log has lost its beginning.
 var DroppedNote = fmt.Sprintf("Earlier activity was dropped, to keep this log under %d MiB.", store.MaxLogBytes>>20)

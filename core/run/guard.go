@@ -116,8 +116,17 @@ func (a *attempt) beforeWork() (_ repo.Snapshot, err error) {
 		return a.site.Checkout.FilesOf(scope.From)
 	case t != nil:
 		return t.BaseFiles()
-	case a.base != "" || a.turn.stage != stage.Apply && a.turn.stage != stage.Verify:
-		return a.base, nil
+	}
+	bases := a.earlier.bases()
+	if i := slices.IndexFunc(bases, func(s repo.Snapshot) bool { return !a.site.Checkout.Pruned(s) }); i >= 0 {
+		return bases[i], nil
+	}
+	switch {
+	case a.turn.stage != stage.Apply && a.turn.stage != stage.Verify:
+		return "", nil
+	case len(bases) > 0:
+		a.warn(a.turn.stage, "the snapshot from before its work has been deleted, so verify is shown only what differs from your last commit")
+		return cmp.Or(a.site.Checkout.Committed(), a.before.Whole), nil
 	case a.before.Whole != "" && a.change.Tasks.Done() > 0: // the files already hold some of the work
 		return cmp.Or(a.site.Checkout.Committed(), a.before.Whole), nil
 	}

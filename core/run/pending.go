@@ -136,14 +136,8 @@ func (r *Run) pending() ([]Matter, error) {
 // settle lets no stage begin while something is pending. A run that pauses waits for it, and any other hands over.
 func (r *Run) settle(ctx context.Context, next turn) (turn, error) {
 	next, err := r.awaitChanges(ctx, next)
-	if err == nil && next.stage.UsesAgent() {
-		err = r.prepare(ctx, next.stage)
-	}
-	if err == nil && next.stage == stage.Apply && r.site.Tree != nil && r.site.Review == nil {
-		err = r.lander().NoteMerged()
-	}
-	if err == nil && next.stage == stage.Archive && r.site.Tree != nil && r.preflight.Pull != nil { // a commit that fails must not lose it
-		err = r.setOut()
+	if err == nil {
+		err = r.readyWorktree(ctx, next.stage)
 	}
 	if err != nil {
 		return next, err

@@ -44,12 +44,14 @@ func (r Record) applied() bool {
 	})
 }
 
-// base is what the work is compared with, once an apply or a verify has settled that.
-func (r Record) base() repo.Snapshot {
-	if i := slices.IndexFunc(r, func(a store.Attempt) bool { return a.Base != "" }); i >= 0 {
-		return repo.Snapshot(r[i].Base)
+// bases lists what applies and verifies have compared the work with.
+func (r Record) bases() (all []repo.Snapshot) {
+	for _, a := range r {
+		if a.Base != "" {
+			all = append(all, repo.Snapshot(a.Base))
+		}
 	}
-	return ""
+	return slices.Compact(all)
 }
 
 // unreviewed reports whether propose has written since a review last passed, or a person chose to apply without one.

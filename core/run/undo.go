@@ -30,7 +30,9 @@ func (s Site) Undo(signer Person, as store.Entry, r store.Run, h store.Hold, ove
 	}
 	keeper := s.Keeper()
 	planned, err := keeper.OfHold(r, h)
-	if err != nil {
+	if errors.Is(err, repo.ErrPruned) {
+		return fault.New(fault.Refused, "%s cannot be undone, as %w: mend the files yourself, then keep them", h.Ref(), repo.ErrPruned)
+	} else if err != nil {
 		return err
 	}
 	if err := keeper.Carry(planned, overwrite, signer.Key, as); err != nil {

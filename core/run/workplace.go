@@ -54,6 +54,21 @@ func (r *Run) occupy() (err error) {
 	return err
 }
 
+// readyWorktree does what a stage needs done there first.
+func (r *Run) readyWorktree(ctx context.Context, next stage.Name) error {
+	switch {
+	case r.site.Tree == nil:
+	case next.UsesAgent():
+		if err := r.prepare(ctx, next); err != nil || next != stage.Apply || r.site.Review != nil {
+			return err
+		}
+		return r.lander().NoteMerged()
+	case next == stage.Archive && r.preflight.Pull != nil: // a commit that fails must not lose its route
+		return r.setOut()
+	}
+	return nil
+}
+
 // steady puts right a merge or a reopening that was cut short, and returns the turn that the files then call for.
 // It comes before the change is read, as both move its folders about.
 func (r *Run) steady(first turn) (_ turn, err error) {

@@ -85,10 +85,25 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 func (g Grove) Dormant(name string) error {
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	if record, found := g.dormantAmong(records, name); found {
-		return cmp.Or(g.tree(record).foreign(), fault.New(fault.Declined,
-			"its worktree was removed, and the branch %s still holds its work: %s checks that out again", record.Branch, phrase.Command("specdeck worktree add %s", name)))
+		return cmp.Or(g.tree(record).foreign(), removedByHand(record))
 	}
 	return nil
+}
+
+// Shelved is Dormant for each change that is archived on its branch. No start can tell what is left to do before that is checked out.
+func (g Grove) Shelved() map[string]error {
+	faults := map[string]error{}
+	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
+	for _, record := range records {
+		if record.SealedAs != "" && !exists(record.Path) && g.Checkout.Tip(record.Branch) != "" {
+			faults[record.Name] = removedByHand(record)
+		}
+	}
+	return faults
+}
+
+func removedByHand(record store.Worktree) error {
+	return fault.New(fault.Declined, "its worktree was removed, and the branch %s still holds its work: %s checks that out again", record.Branch, phrase.Command("specdeck worktree add %s", record.Name))
 }
 
 // dormantAmong finds the record of a change whose branch still holds its work, as after its folder was removed by hand.

@@ -125,6 +125,9 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 			return "", fmt.Errorf("the worktree of %s is kept, as its work could not be set aside: %w", t.Name, err)
 		}
 		kept = " Its work is kept as " + ref + "."
+		if copies := g.EditedCopies(t); len(copies) > 0 {
+			kept += " That includes " + phrase.List(phrase.Few(copies, 5), "and") + ", which git ignores, and `git push --mirror` would send."
+		}
 		said = strings.TrimSpace(said + kept + " " + t.PullRemark())
 	}
 	if log, err := g.keepWorkbenchLog(t); err != nil {

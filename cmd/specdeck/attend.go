@@ -15,12 +15,13 @@ import (
 // It steers by signed requests and reads the run's log, as any other host does.
 type session struct {
 	*cli
-	deck     *deck.Deck
-	attended bool
-	detached bool // it has no terminal, so a signal is the system's
-	signals  chan os.Signal
-	reading  atomic.Bool
-	shown    atomic.Pointer[run.Event] // the last question printed, which alone a typed line can answer
+	deck          *deck.Deck
+	attended      bool
+	reportFollows bool // and says how to go on
+	detached      bool // it has no terminal, so a signal is the system's
+	signals       chan os.Signal
+	reading       atomic.Bool
+	shown         atomic.Pointer[run.Event] // the last question printed, which alone a typed line can answer
 }
 
 // attend catches signals from before the run starts, so that none finds it unguarded.
@@ -56,12 +57,19 @@ func (s *session) watch(started *run.Run) error {
 	case started.Declined():
 		return errDeclined
 	case err == nil && ended.Ending.Outcome != store.Completed:
-		if command := s.deck.WayOn(ended.Change); command != "" && !s.json {
-			s.printf("To go on, once you have seen to that: %s\n", command)
-		}
+		s.offerWayOn(ended.Change)
 		return errDidNotPass
 	}
 	return err
+}
+
+func (s *session) offerWayOn(change string) {
+	if s.json || s.reportFollows {
+		return
+	}
+	if command := s.deck.WayOn(change); command != "" {
+		s.printf("To go on, once you have seen to that: %s\n", command)
+	}
 }
 
 func (s *session) stopOnSignals(started *run.Run) {

@@ -21,6 +21,11 @@ func (s *server) suggested(query string) string {
 	return f.values.Get("pause") + "," + f.values.Get("agent") + "," + f.values.Get("model")
 }
 
+func (s *server) inboxPage() string {
+	s.t.Helper()
+	return s.do(http.StatusOK, s.request(http.MethodGet, "/inbox", nil))
+}
+
 func TestResumingInTheBrowserOffersWhatTheChainWasStartedWith(t *testing.T) {
 	p := newProject(t)
 	s := p.serve()
@@ -49,11 +54,11 @@ func TestResumingInTheBrowserOffersWhatTheChainWasStartedWith(t *testing.T) {
 func TestWhatWasPickedForOneStageIsNotOfferedForAll(t *testing.T) {
 	p := newProject(t)
 	p.standIn("claude", "cat > /dev/null; exit 3")
-	p.run(1, "--stage", "review", "--agent", "claude-cli", "--model", "opus")
+	p.run(1, "--stage", "apply", "--pause", "never", "--agent", "claude-cli", "--model", "opus")
 	s := p.serve()
-	equal(t, "the start form", s.form(startPage, "start").values.Get("stage")+s.suggested(""), "review,claude-cli,opus")
-	equal(t, "for another stage", s.suggested("?stage=propose"), ",,")
-	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage review --agent claude-cli --model opus`")
+	equal(t, "the start form", s.suggested(""), ",,")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage apply --pause never --agent claude-cli --model opus`")
+	contains(t, s.inboxPage(), "Resume apply…", "start?agent=claude-cli&amp;model=opus&amp;pause=never&amp;stage=apply")
 
 	p.when("review", `report '{"verdict": "changes-needed", "findings": [{"severity": "high", "title": "Too vague"}]}'`)
 	contains(t, p.expect(1, "run", "greet", "--stage", "review", "--agent", "script"), "seen to that: specdeck run greet\n")
@@ -63,7 +68,9 @@ func TestATaskThatRanAloneIsResumedWithItsAgent(t *testing.T) {
 	p := newProject(t)
 	p.when("apply", "exit 3")
 	contains(t, p.expect(1, "run", "greet", "--task", "1.2", "--agent", "script"), "specdeck run greet --task 1.2 --agent script\n")
-	equal(t, "the start form", p.serve().form(startPage, "start").values.Get("task"), "1.2")
+	s := p.serve()
+	contains(t, s.inboxPage(), "Resume task 1.2…", "start?agent=script&amp;")
+	equal(t, "the chain's form", s.form(startPage, "start").values.Get("task"), "")
 }
 
 func TestAHeldLandingIsMendedWithThePicksOfItsChain(t *testing.T) {
@@ -75,6 +82,9 @@ func TestAHeldLandingIsMendedWithThePicksOfItsChain(t *testing.T) {
 	contains(t, p.expect(1, "land", "greet"), mend)
 	contains(t, p.expect(0, "inbox"), mend)
 	equal(t, "the start form", p.serve().suggested(""), "never,script,")
+
+	p.tree("greet").git("merge", "--quiet", "--no-edit", "--strategy-option=ours", "main")
+	contains(t, p.expect(0, "inbox"), "has since been settled", "go on with `specdeck land greet`")
 }
 
 func TestAChangeThatWasHandedOverStaysInTheInboxUntilItGoesOn(t *testing.T) {
@@ -103,11 +113,15 @@ func TestAResumeOnAnotherBranchSaysWhereTheWorkIs(t *testing.T) {
 func TestAChangeThatTheQueueRefusedIsOfferedItsPicks(t *testing.T) {
 	p := newProject(t)
 	p.expect(0, "queue", "pause")
-	p.expect(0, "queue", "greet", "--pause", "never", "--agent", "script")
+	p.git("branch", "release")
+	p.expect(0, "queue", "greet", "--pause", "never", "--agent", "script", "--land", "--base", "release")
 	p.write(changeSet, "{")
 	p.expect(1, "queue", "resume", "--wait")
 	p.write(changeSet, "{}")
-	equal(t, "the start form", p.serve().suggested(""), "never,script,")
+	s := p.serve()
+	equal(t, "the start form", s.suggested(""), "never,script,")
+	equal(t, "a landing on another base", s.form(startPage, "start").values.Has("land"), false)
+	contains(t, s.wordsAt(startPage), "queued for release")
 }
 
 func TestQueueingAgainInATerminalKeepsTheChecks(t *testing.T) {
@@ -138,7 +152,7 @@ func TestResumingInATerminalNamesTheFlagsThatAreLeftOut(t *testing.T) {
 	const all = "--pause never --agent claude-cli --model haiku"
 	contains(t, p.expect(0, "inbox"), "`specdeck run greet "+all+"`")
 	p.run(1, "--stage", "review", "--agent", "claude-cli")
-	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage review --agent claude-cli`")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --stage review --pause never --agent claude-cli`")
 	dryRun := func(flags ...string) string {
 		return p.expect(0, append([]string{"run", "greet/", "--dry-run"}, flags...)...)
 	}

@@ -60,6 +60,37 @@ func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing
 	equal(t, "the file", p.read("app.txt"), "one\ntwo\nthree\nfour\nsix\n")
 }
 
+func TestAHandMergeAcrossARewriteIsJudgedByWhatItUndid(t *testing.T) {
+	for name, c := range map[string]struct{ before, onMain, work, held string }{
+		"a line that is there twice": {"unlock\na\nb\nc\nd\n", "unlock\na\nb\nunlock\nc\nd\n", "git show HEAD~:app.txt > app.txt", `has "unlock" again`},
+		"an empty file":              {"", "", "rm empty.txt", "empty.txt is merged as if"},
+		"work that undoes nothing":   {"News\n=======\n", "News\n=======\none\n", "echo more > more.txt", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write("app.txt", c.before)
+			p.commit("Begin")
+			p.write("app.txt", c.onMain)
+			p.write("empty.txt", "")
+			p.commit("Go on")
+			p.git("switch", "--quiet", "--create", "side")
+			p.write("side.txt", "side\n")
+			p.commit("Aside")
+			p.git("switch", "--quiet", "main")
+			p.when("apply", "honest; "+c.work)
+			p.finish("greet")
+			p.git("commit", "--quiet", "--amend", "--message", "Go further")
+			p.tree("greet").git("merge", "--quiet", "--no-edit", "side")
+			p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+			if c.held == "" {
+				p.expect(0, "land", "greet")
+			} else {
+				contains(t, p.expect(1, "land", "greet"), c.held)
+			}
+		})
+	}
+}
+
 func TestARemovalLandsFromAChangeStackedOnOneThatWasRebased(t *testing.T) {
 	p := withTwoAdditions(t)
 	p.finish("wave")

@@ -93,6 +93,7 @@ func (c *cli) run(d *deck.Deck, o runOptions) error {
 	}
 	c.progress.show("Starting")
 	session := c.attend(d, c.attended())
+	session.reportFollows = o.choice.Review != nil
 	started, err := d.Start(preflight, store.FromTerminal)
 	if err != nil {
 		return err

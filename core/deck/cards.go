@@ -117,12 +117,9 @@ func (c *Cockpit) card(from source) (Card, error) {
 	switch {
 	case card.Landable() || card.Review != nil || card.Tree != nil && card.Tree.Missing:
 	case standing.Next == stage.Archive:
-		card.Preview = c.preview(card) // here git's word is worth its cost
+		card.Preview = site.WithoutUnsettled(change, c.preview(card)) // here git's word is worth its cost
 	default:
 		card.Preview = from.Preview()
-	}
-	if !card.Preview.Archivable() && len(change.Meta.BlockedBy)+len(settings.Steps) > 0 {
-		card.Preview, card.passing = site.WithoutUnsettled(change, card.Preview), true
 	}
 	if card.Tree != nil {
 		card.EditedCopy, _ = site.Grove().EditedCopy(*card.Tree) // a landing looks again, and says why it cannot

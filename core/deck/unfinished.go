@@ -114,7 +114,7 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 	case card.Landable():
 		u.Way = LandAgain
 	}
-	if u.settled() && run.EndsWithAnswer(u.Run.Ending) {
+	if u.settled() && (run.EndsWithAnswer(u.Run.Ending) || u.Landable() && u.Tree.Hitch != nil) {
 		told := *u.Run
 		told.Ending.Since = cmp.Or(told.Ending.Since, sinceAnswered)
 		u.Run = &told
@@ -205,4 +205,14 @@ func (d *Deck) leftOpenBy(r store.Run) ([]store.Finding, error) {
 		return nil, nil
 	}
 	return d.OpenFindings(r.Change, stage.Verify)
+}
+
+// WayOn is the command that takes a change up again after its latest run. It is empty where that has said so itself, or no work is left.
+func (d *Deck) WayOn(change string) string {
+	card, err := d.Glance().readCard(change)
+	q, queueErr := d.Queue()
+	if err != nil || queueErr != nil || card.Run == nil || !card.Run.StoppedShort() || card.Hitch() != nil || q.Holds(change) {
+		return ""
+	}
+	return unfinishedOf(card, q.byChange()[change], q, nil).Command()
 }

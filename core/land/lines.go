@@ -9,6 +9,9 @@ import (
 	"specdeck/core/phrase"
 )
 
+// lineShown bounds a line that a hold quotes.
+const lineShown = 120
+
 // lines are those of a document, each by its words without what a formatter changes.
 type lines map[string]string
 
@@ -17,7 +20,7 @@ func (l Lander) linesOf(commit, name string) lines {
 	return linesIn(text)
 }
 
-// fromTop makes a path that leads from the top one for linesOf.
+// fromTop makes a path that leads from the top one for FileAt.
 func (l Lander) fromTop(name string) string {
 	name, _ = filepath.Rel(l.Tree.Checkout.Prefix, name) // both lead from the top
 	return filepath.ToSlash(name)
@@ -27,7 +30,7 @@ func linesIn(text string) lines {
 	all := lines{}
 	for line := range strings.Lines(text) {
 		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
-			all[strings.Join(words, " ")] = phrase.Line(line, 120)
+			all[strings.Join(words, " ")] = phrase.Line(line, lineShown)
 		}
 	}
 	return all

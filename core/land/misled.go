@@ -1,10 +1,13 @@
 package land
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
+	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
 
@@ -14,21 +17,24 @@ func (l Lander) lossesToRewrite(since, base string) (losses []string, err error)
 	c := l.Tree.Checkout
 	merges, err := c.MergesAfter(since, base)
 	for _, m := range merges {
-		switch {
-		case c.Contains(m.Theirs, since):
-			since = m.Theirs
-		case c.Contains(m.Ours, since) && c.Keeps(m.Theirs, since):
+		if !c.Keeps(m.Theirs, since) {
+			continue
+		}
+		if !c.Contains(m.Theirs, since) && c.Contains(m.Ours, since) {
 			wrong, err := l.lossesInMerge(m, since)
 			if err != nil {
 				return nil, err
 			}
-			losses, since = append(losses, wrong...), m.Theirs
+			losses = append(losses, wrong...)
+		}
+		if c.Keeps(base, m.Theirs) { // or else it is some other branch
+			since = m.Theirs
 		}
 	}
 	return losses, err
 }
 
-// lossesInMerge names, for each file, a line in which the branch still follows git's fork and not the true one.
+// lossesInMerge names each file in which the branch still follows git's fork, and not the true one.
 func (l Lander) lossesInMerge(m repo.Merge, fork string) (losses []string, err error) {
 	t := l.Tree
 	made, meant, err := t.Checkout.MergeBothWays(m, fork)
@@ -36,20 +42,44 @@ func (l Lander) lossesInMerge(m repo.Merge, fork string) (losses []string, err e
 		return nil, err
 	}
 	names, err := t.Checkout.Changed(string(made), string(meant))
+	edited, editedErr := t.Checkout.Changed(string(made), t.Head)
 	for _, name := range names {
-		file := l.fromTop(name)
-		wrong, right, now := l.linesOf(string(made), file), l.linesOf(string(meant), file), l.linesOf(t.Head, file)
-		maps.DeleteFunc(right, func(words, _ string) bool { return isConflictMark(words) })
-		if back := wrong.minus(right).among(now).sorted(); len(back) > 0 {
-			losses = append(losses, fmt.Sprintf("%s has %q again", name, back[0]))
-		} else if gone := right.minus(wrong).minus(now).sorted(); len(gone) > 0 {
-			losses = append(losses, fmt.Sprintf("%s lacks %q", name, gone[0]))
+		if loss := misled(l.tally(string(made), name), l.tally(string(meant), name), l.tally(t.Head, name)); loss != "" {
+			losses = append(losses, name+" "+loss)
+		} else if !slices.Contains(edited, name) {
+			losses = append(losses, name+" is merged as if "+t.Base+" had not had it before its rewrite")
 		}
 	}
-	return losses, err
+	return losses, cmp.Or(err, editedErr)
 }
 
-func isConflictMark(line string) bool {
-	mark, _, _ := strings.Cut(line, " ")
-	return len(mark) == len("<<<<<<<") && strings.Trim(mark, "<|=>") == ""
+// tally is how often a file has each line, apart from blank ones and conflict marks.
+type tally map[string]int
+
+// name leads from the top.
+func (l Lander) tally(commit, name string) tally {
+	text, _ := l.Tree.Checkout.FileAt(commit, l.fromTop(name)) // a commit may lack it
+	all := tally{}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if first, _, _ := strings.Cut(line, " "); line != "" && !slices.Contains([]string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"}, first) {
+			all[line]++
+		}
+	}
+	return all
+}
+
+// misled words one line in which now is as wrong as a merge has made it, or is empty.
+func misled(made, meant, now tally) string {
+	for _, line := range slices.Sorted(maps.Keys(made)) {
+		if made[line] > meant[line] && now[line] >= made[line] {
+			return fmt.Sprintf("has %q again", phrase.Line(line, lineShown))
+		}
+	}
+	for _, line := range slices.Sorted(maps.Keys(meant)) {
+		if made[line] < meant[line] && now[line] <= made[line] {
+			return fmt.Sprintf("lacks %q", phrase.Line(line, lineShown))
+		}
+	}
+	return ""
 }

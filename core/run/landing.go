@@ -42,7 +42,7 @@ func (r *Run) handOverHeld(err error) error {
 	if !is {
 		return err
 	}
-	picks := r.preflight.choice.picks()
+	picks := r.preflight.choice.chain()
 	if picks == nil {
 		earlier, _ := r.site.Store.UnfinishedPicks(r.record.Change) // the next preflight names any that are left out
 		picks = &earlier

@@ -196,14 +196,22 @@ func (p *Preflight) chooseEntry(st Standing, choice Choice) {
 	if choice.Stage != "" && choice.Stage != st.Next {
 		p.Entry, p.EntryReason = choice.Stage, "you chose it"
 	}
-	switch {
-	case st.answering && p.Entry == gateOf(st.Next):
-		// A person may have mended the work themselves. The gate is shown what was asked for.
-	case st.Next == stage.Review && p.Entry == stage.Apply && st.Attempts.last(stage.Review, store.Passed, store.Held) != store.Held:
-		p.Warnings = append(p.Warnings, "this plan has not passed a review")
-	case st.Next.Before(p.Entry):
+	if st.Skips(p.Entry) {
 		p.refuse(fmt.Errorf("%s comes before %s, since %s", st.Next, p.Entry, st.Why))
+	} else if st.Next == stage.Review && p.Entry == stage.Apply {
+		p.warn("this plan has not passed a review")
 	}
+}
+
+// Skips reports whether a start at a stage would pass by work that must come first.
+func (st Standing) Skips(entry stage.Name) bool {
+	switch {
+	case st.answering && entry == gateOf(st.Next): // a person may have mended the work themselves, and the gate is shown what was asked for
+		return false
+	case st.Next == stage.Review && entry == stage.Apply:
+		return st.Attempts.last(stage.Review, store.Passed, store.Held) == store.Held
+	}
+	return st.Next.Before(entry)
 }
 
 func (p *Preflight) refuse(cause error) { p.refuseAs(cause.Error()) }

@@ -12,19 +12,23 @@ import (
 	"specdeck/core/store"
 )
 
-// picks is nil unless the choice starts a chain. What was picked for one stage must not spread to all.
-func (c Choice) picks() *store.Picks {
+func (c Choice) picks() store.Picks {
+	return store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}
+}
+
+// chain is nil unless the choice starts one. What was picked for one stage must not spread to all.
+func (c Choice) chain() *store.Picks {
 	if c.Stage != "" || c.Ask != nil {
 		return nil
 	}
-	return &store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}
+	return new(c.picks())
 }
 
 func (c Choice) alone() *store.Alone {
 	if c.Stage == "" || c.Stage.Delivers() {
 		return nil
 	}
-	return &store.Alone{Stage: c.Stage, Task: c.Task, Agent: c.Agent, Model: c.Model}
+	return &store.Alone{Stage: c.Stage, Task: c.Task, Picks: c.picks()}
 }
 
 func chainOf(change string, picks store.Picks) Choice {
@@ -42,7 +46,7 @@ func (c Choice) Command() string {
 	if c.Worktree {
 		words = append(words, "--worktree")
 	}
-	wish := store.Wish{Picks: store.Picks{Pause: string(c.Pause), Agent: c.Agent, Model: c.Model, Land: c.Land}, Base: c.Base}
+	wish := store.Wish{Picks: c.picks(), Base: c.Base}
 	return strings.Join(append(words, wish.Flags()...), " ")
 }
 
@@ -56,12 +60,10 @@ func (s Site) Resumption(change *openspec.Change, st Standing, latest store.Run)
 		judged := slices.ContainsFunc(st.Attempts, func(a store.Attempt) bool {
 			return a.RunID == latest.ID && (a.Result == store.Passed || a.Result == store.Held && gateOf(a.Stage) == a.Stage)
 		})
-		if open || alone.Task == "" && !judged && !st.Next.Before(alone.Stage) && alone.Stage.UsesAgent() {
-			again = Choice{Change: change.Name, Stage: alone.Stage, Task: alone.Task, Agent: alone.Agent, Model: alone.Model}
+		if open || alone.Task == "" && !judged && alone.Stage.UsesAgent() && !st.Skips(alone.Stage) {
+			again = chainOf(change.Name, alone.Picks)
+			again.Stage, again.Task = alone.Stage, alone.Task
 		}
-	}
-	if latest.Worktree == store.TreeOpen && s.Tree == nil { // it ended before it had made one
-		again.Worktree, again.Base = true, latest.Progress.Branch
 	}
 	return again, err
 }
@@ -72,9 +74,9 @@ func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 		return left, nil
 	}
 	left, err = s.Store.UnfinishedPicks(choice.Change)
-	q, _ := s.Store.Queue() // the queue itself reports one that cannot be read
-	if e, _ := q.Find(choice.Change); e.Refused() && !choice.Queued {
+	if e, refused := s.refusedEntry(choice); refused {
 		left = e.Picks
+		left.Land = e.Land && e.Base == cmp.Or(choice.Base, s.Home().Checkout.Branch()) // a form cannot name another
 	}
 	if choice.Model != "" || choice.Agent != "" && choice.Agent != left.Agent {
 		left.Model = ""
@@ -89,6 +91,13 @@ func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 		left.Land = false
 	}
 	return left, err
+}
+
+// refusedEntry is the queue's, where that gave up on a change which a person now starts.
+func (s Site) refusedEntry(choice Choice) (store.QueueEntry, bool) {
+	q, _ := s.Store.Queue() // the queue itself reports one that cannot be read
+	e, _ := q.Find(choice.Change)
+	return e, e.Refused() && !choice.Queued
 }
 
 // Suggest fills in what a person most likely wants: a worktree where one is best, and the picks of a chain that stopped short.
@@ -118,6 +127,9 @@ func (s Site) warnOfOtherBranch(p *Preflight) {
 func (s Site) warnOfDroppedPicks(p *Preflight) error {
 	choice := p.choice
 	choice.Change = p.Change
+	if e, refused := s.refusedEntry(choice); refused && e.BaseNamed && choice.Base == "" && (p.Worktree == nil || p.Worktree.Base != e.Base) {
+		p.warn("it was queued for " + e.Base + ", which this start leaves out: to keep that, " + phrase.Command("specdeck queue again %s", p.Change))
+	}
 	left, err := s.leftOut(choice)
 	dropped := store.Picks{Land: left.Land && !p.Delivers()}
 	if Pause(left.Pause) != p.Pause {

@@ -17,8 +17,7 @@ type Picks struct {
 type Alone struct {
 	Stage stage.Name `json:"stage"`
 	Task  string     `json:"task,omitempty"`
-	Agent string     `json:"agent,omitempty"`
-	Model string     `json:"model,omitempty"`
+	Picks
 }
 
 // UnfinishedPicks returns those of a change's last chain, if that has ended without completing, or its landing has.

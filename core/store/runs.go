@@ -77,7 +77,7 @@ type Progress struct {
 	Ask        *Ask          `json:"ask,omitempty"`
 	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
 	Alone      *Alone        `json:"alone,omitempty"`
-	Branch     string        `json:"branch,omitempty"` // of the user's checkout, or the base of its worktree
+	Branch     string        `json:"branch,omitempty"` // that it began on
 }
 
 // Ask is the request that a run reads, and what has come of it.

@@ -14,6 +14,9 @@ GH      := 2.102.0
 VULNS   := v1.10.0
 FORGES  := .tools/conda/.installed-$(GITEA)-$(GH)
 
+# The tests in some files, as a pattern. A file that is gone, or a choice of none, stops make.
+tests_in = $(or $(shell names=$$(grep -ho '^func Test[[:alnum:]_]*' $(1) /dev/null) && echo "$$names" | cut -c6- | paste -s -d '|' -),$(error cannot list the tests in $(1)))
+
 .PHONY: run build install dist generate test test-race test-all test-tools soak bench check vulns
 
 # What ships has the Go that go.mod names, even where the go command is set never to switch to it.
@@ -42,18 +45,20 @@ test:
 	go test -timeout 30m -count=1 ./...
 
 # The end-to-end tests build their binary with the race detector too. It needs a C compiler.
+# RACED names their files in which goroutines meet, and RACED='*' takes all.
+RACED := acp alongside ask builtin_tools chain fault_flood_linux fault_sleep inbox library_news limit overspend pages permission process \
+	queue queue_pause review signature steer terminal_linux timeline_kept timeline_slow
 test-race:
-	go test -timeout 45m -count=1 -race ./cmd/... ./core/store ./core/openspec
+	go test -count=1 -race ./core/store ./core/openspec ./core/parallel ./core/proc
+	@go test -timeout 45m -count=1 -race -run '^($(call tests_in,$(RACED:%=cmd/specdeck/%_test.go)))$$' ./cmd/specdeck
 
 # Everything in test, and the tests against the real agent CLIs, the real OpenSpec CLI, Chromium, Gitea and gh.
 test-all: $(TOOLS) $(FORGES)
 	go test -timeout 60m -count=1 -tags tools ./...
 
 # What test-all adds to test.
-test-tools: NAMES = $(shell grep -rl --include='*_test.go' '^//go:build tools$$' cmd core handlers views | xargs grep -ho '^func Test[[:alnum:]_]*' | cut -c6- | paste -s -d '|' -)
 test-tools: $(TOOLS) $(FORGES)
-	@test -n '$(NAMES)' || { echo "found no test with the tools tag: run make test-all instead"; exit 1; }
-	@go test -timeout 60m -count=1 -tags tools -run '^($(NAMES))$$' ./...
+	@go test -timeout 60m -count=1 -tags tools -run '^($(call tests_in,$(shell grep -rl --include='*_test.go' '^//go:build tools$$' cmd core handlers views)))$$' ./...
 
 # The fault suite at full length. SEED repeats the choices of an earlier run.
 soak:

@@ -1,12 +1,14 @@
 package main_test
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -86,5 +88,6 @@ func buildAndRun(m *testing.M) int {
 	if signal.Ignored(syscall.SIGHUP) { // under nohup, which the runs that are sent a hang-up must not inherit
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
+	exitOn(flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))) // tests wait about half of their time; -parallel still decides
 	return m.Run()
 }

@@ -76,6 +76,7 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		other := server.NewRepo(t, "second")
 		p.git("remote", "set-url", "origin", other.URL)
 		p.git("push", "--quiet", "origin", "main")
+		other.AwaitFirstPush(t)
 		p.expect(0, "land", "greet", "--pull-request")
 		equal(t, "its pull requests", len(other.Pulls(t)), 1)
 	})

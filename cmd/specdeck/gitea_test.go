@@ -17,6 +17,7 @@ func onGitea(t *testing.T, server *forgetest.Gitea) (*project, *forgetest.Repo) 
 	p.extraEnv = remote.Env
 	p.git("remote", "add", "origin", remote.URL)
 	p.git("push", "--quiet", "origin", "main")
+	remote.AwaitFirstPush(t)
 	p.write(changeSet, opensGit)
 	return p, remote
 }

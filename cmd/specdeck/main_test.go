@@ -22,6 +22,9 @@ import (
 // binary is the real specdeck, built once for all tests.
 var binary string
 
+// testsPerCore run at once, as they wait about half of their time.
+var testsPerCore = 2
+
 // builtVariable hands it to a test that runs again in a process of its own.
 const builtVariable = "SPECDECK_TEST_BINARY"
 
@@ -88,6 +91,6 @@ func buildAndRun(m *testing.M) int {
 	if signal.Ignored(syscall.SIGHUP) { // under nohup, which the runs that are sent a hang-up must not inherit
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
-	exitOn(flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))) // tests wait about half of their time; -parallel still decides
+	exitOn(flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.GOMAXPROCS(0)))) // -parallel still decides
 	return m.Run()
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (p *project) dropSnapshots() {
-	for _, ref := range strings.Fields(p.git("for-each-ref", "--format=%(refname)", "refs/specdeck/")) {
+	for ref := range strings.FieldsSeq(p.git("for-each-ref", "--format=%(refname)", "refs/specdeck/")) {
 		p.git("update-ref", "-d", ref)
 	}
 	p.git("gc", "--quiet", "--prune=now")

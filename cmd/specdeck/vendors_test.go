@@ -15,6 +15,8 @@ import (
 	"specdeck/core/usage"
 )
 
+func init() { testsPerCore = 1 } // a vendor's CLI or a browser keeps a core busy
+
 // vendorCLI is a pinned agent, and what points it at a scripted model with its telemetry and updates off.
 type vendorCLI struct {
 	id, program, model, effort string

@@ -2,7 +2,6 @@ package deck
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -103,14 +102,13 @@ func (c *Cockpit) board(filter string, amend func(*Card) error) (Board, error) {
 		}
 		clashes = c.clashes(cards)
 	}
-	entries, elsewhere := b.Queue.byChange(), c.Grove().Shelved()
-	maps.Copy(elsewhere, c.Grove().Foreigners())
+	entries, shelved := b.Queue.byChange(), c.Grove().Shelved()
 	b.Startable = make([]Card, 0, len(cards)) // most are, and a card is large
 	for _, card := range cards {
 		card.Footprint, card.Clashes, card.Queued = c.footprint(card), clashes[card.Change.Name], unended(entries[card.Change.Name])
 		card.Merged, card.Obstacle = c.mergedByHand(card), c.obstacleOf(card, archived)
-		if err := elsewhere[card.Change.Name]; err != nil && card.Tree == nil {
-			card.Obstacle = err.Error()
+		if card.Tree == nil {
+			card.Obstacle = cmp.Or(shelved[card.Change.Name], card.Obstacle)
 		}
 		switch {
 		case !wanted.Matches(card.Change.Name, card.Change.Summary):

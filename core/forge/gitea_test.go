@@ -26,6 +26,7 @@ func newClone(t *testing.T, repo *forgetest.Repo) *clone {
 	c := &clone{Repo: repo, folder: t.TempDir()}
 	c.git(t, "init")
 	c.Push(t, "main")
+	c.AwaitFirstPush(t)
 	return c
 }
 

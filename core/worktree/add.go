@@ -81,59 +81,6 @@ func (g Grove) Plan(name string, wish Wish) (*Tree, error) {
 	return t, g.checkPlace(t)
 }
 
-// Dormant says what to do where a branch still holds the work of a change that has no worktree here. Otherwise it is nil.
-func (g Grove) Dormant(name string) error {
-	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
-	if record, found := g.dormantAmong(records, name); found {
-		return cmp.Or(g.tree(record).foreign(), removedByHand(record))
-	}
-	return nil
-}
-
-// Shelved is Dormant for each change that is archived on its branch. No start can tell what is left to do before that is checked out.
-func (g Grove) Shelved() map[string]error {
-	faults := map[string]error{}
-	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
-	for _, record := range records {
-		if record.SealedAs != "" && !exists(record.Path) && g.Checkout.Tip(record.Branch) != "" {
-			faults[record.Name] = removedByHand(record)
-		}
-	}
-	return faults
-}
-
-func removedByHand(record store.Worktree) error {
-	return fault.New(fault.Declined, "its worktree was removed, and the branch %s still holds its work: %s checks that out again", record.Branch, phrase.Command("specdeck worktree add %s", record.Name))
-}
-
-// dormantAmong finds the record of a change whose branch still holds its work, as after its folder was removed by hand.
-func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktree, bool) {
-	if i := slices.IndexFunc(records, func(r store.Worktree) bool { return r.Name == name && g.Checkout.Tip(r.Branch) != "" }); i >= 0 {
-		return records[i], true
-	}
-	return store.Worktree{}, false
-}
-
-// Foreigners says of each change whose worktree is another repository's, why it cannot start here.
-func (g Grove) Foreigners() map[string]error {
-	faults := map[string]error{}
-	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
-	for _, record := range records {
-		if err := g.tree(record).foreign(); err != nil {
-			faults[record.Name] = err
-		}
-	}
-	return faults
-}
-
-func (t Tree) foreign() error {
-	if !t.Checkout.Foreign() {
-		return nil
-	}
-	return fault.New(fault.Declined, "its worktree, %s, belongs to the repository that this one is a copy of: go on with it there, or delete %s to part from it",
-		t.Path, filepath.Join(t.Checkout.CommonDir, "worktrees", t.Checkout.Name()))
-}
-
 // PlanReview works out the worktree of a review, which has a branch only if it repairs.
 func (g Grove) PlanReview(name string, scope store.Scope) (*Tree, error) {
 	record := store.Worktree{Name: name, Base: scope.Onto}

@@ -43,6 +43,16 @@ func (g *Gitea) NewRepo(tb testing.TB, name string) *Repo {
 	}
 }
 
+// AwaitFirstPush returns once Gitea has taken it in. Until then the repository counts as empty, and has no pull requests to list.
+func (r *Repo) AwaitFirstPush(tb testing.TB) {
+	tb.Helper()
+	for deadline := time.Now().Add(time.Minute); !r.gitea.found(tb, http.MethodGet, r.path+"/pulls", nil, nil); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("%s is still empty", r.path)
+		}
+	}
+}
+
 // SetStatus reports a check on commit. The states are pending, success, failure, error, warning and skipped.
 func (r *Repo) SetStatus(tb testing.TB, commit, name, state string) {
 	tb.Helper()

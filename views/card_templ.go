@@ -912,7 +912,7 @@ func cardStory(c deck.Card) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if !c.Preview.Archivable() && !c.ArchiveHeld() && !c.Blocked() && c.Standing.Next != stage.Propose {
+		if !c.Preview.Archivable() && !c.ArchiveHeld() && !c.Blocked() && !c.Awaits && c.Standing.Next != stage.Propose {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 64, "<p class=\"small warn\">As it stands,")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

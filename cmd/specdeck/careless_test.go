@@ -24,7 +24,7 @@ func TestATaskThatWasRunAloneIsResumedAlone(t *testing.T) {
 	p.write(tasksFile, p.read(tasksFile)+othersTasks)
 	p.when("apply", "exit 3")
 	p.run(1, "--task", "1.5")
-	contains(t, p.expect(0, "inbox"), "`specdeck run greet --task 1.5`")
+	contains(t, p.expect(0, "inbox"), "`specdeck run greet --task 1.5 --pause never`")
 	contains(t, p.serve().get(http.StatusOK, "/inbox"), "/changes/greet/start?task=1.5")
 
 	p.expect(0, "close", "greet", "1.5", "--note", "I measured it.")

@@ -43,6 +43,7 @@ func TestADeltaThatBuildsOnAnotherNeedsNobody(t *testing.T) {
 	p.buildOnFirst()
 	p.awaitFirst("archive")
 	p.commit("Plan")
+	lacks(t, p.serve().wordsAt("/"), "As it stands")
 	id := p.detach("--land", "--pause", "never")
 	p.waitsForFirst()
 	contains(t, p.expect(0, "ready"), "waiting for first to land")

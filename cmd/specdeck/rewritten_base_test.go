@@ -53,8 +53,11 @@ func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing
 	tree.git("commit", "--quiet", "--amend", "--message", "Greet them")
 	tree.git("merge", "--quiet", "--no-edit", "main")
 	contains(t, p.expect(1, "land", "greet"), `app.txt has "debug" again`)
+	tree.replace("app.txt", "debug\n", "  * debug\n")
+	tree.commit("Format it")
+	contains(t, p.expect(1, "land", "greet"), `app.txt has "debug" again`)
 
-	tree.replace("app.txt", "debug\n", "")
+	tree.replace("app.txt", "  * debug\n", "")
 	tree.commit("Take it out again")
 	p.expect(0, "land", "greet")
 	equal(t, "the file", p.read("app.txt"), "one\ntwo\nthree\nfour\nsix\n")
@@ -63,7 +66,7 @@ func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing
 func TestAHandMergeAcrossARewriteIsJudgedByWhatItUndid(t *testing.T) {
 	for name, c := range map[string]struct{ before, onMain, work, held string }{
 		"a line that is there twice": {"unlock\na\nb\nc\nd\n", "unlock\na\nb\nunlock\nc\nd\n", "git show HEAD~:app.txt > app.txt", `has "unlock" again`},
-		"an empty file":              {"", "", "rm empty.txt", "empty.txt is merged as if"},
+		"an empty file":              {"", "", "rm empty.txt", "empty.txt is back"},
 		"work that undoes nothing":   {"News\n=======\n", "News\n=======\none\n", "echo more > more.txt", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -25,8 +25,10 @@ func TestAChangeGoesOnWithoutItsSnapshots(t *testing.T) {
 	contains(t, p.expect(1, "rollback", "greet", "--to", "apply", "--yes"), gone)
 	contains(t, p.serve().wordsAt("/runs/greet?tab=diff"), gone)
 
-	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "differs from your last commit")
-	contains(t, p.prompt("verify.2"), "notes/greet/1.1.md")
+	p.when("verify.2", "exit 3")
+	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "may lack work that you have committed")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "may lack work that you have committed")
+	contains(t, p.prompt("verify.3"), "notes/greet/1.1.md", "may lack some of the work")
 }
 
 func TestAHoldWithoutItsSnapshotsCanOnlyBeKept(t *testing.T) {
@@ -50,13 +52,25 @@ func TestARunIsShownWithoutItsLogAndPrompts(t *testing.T) {
 	p.run(0, "--pause", "never")
 }
 
+func TestALogThatIsDeletedUnderARunIsToldOfOnce(t *testing.T) {
+	p := newProject(t)
+	p.when("review", "await go; honest")
+	id := p.detach("--stage", "review")
+	p.until("the agent", func(r report) bool { return strings.Contains(r.Activity, "awaiting") })
+	must(t, os.RemoveAll(filepath.Join(p.stateDir(), "logs")))
+	follower := p.command("sh", "-c", `"$SPECDECK" logs `+id+` --follow | { read -r first; echo "$first"; : > "$CTL/go"; cat; }`)
+	out, err := follower.Output()
+	must(t, err)
+	equal(t, "times told", strings.Count(string(out), "has no log"), 1)
+}
+
 func TestThePreflightNamesWhatARunWouldPutIntoGit(t *testing.T) {
 	p := newProject(t)
 	p.write("small.bin", "x")
-	p.write("dump.bin", "")
-	must(t, os.Truncate(filepath.Join(p.dir, "dump.bin"), 60<<20))
+	p.write(changesFolder+"dump.bin", "")
+	must(t, os.Truncate(filepath.Join(p.dir, changesFolder, "dump.bin"), 60<<20))
 	said := p.expect(0, "run", "greet", "--dry-run")
-	contains(t, said, "snapshots would keep dump.bin (")
+	contains(t, said, "snapshots would keep openspec/changes/dump.bin (")
 	lacks(t, said, "small.bin")
 	lacks(t, p.expect(0, "run", "greet", "--dry-run", "--worktree"), "snapshots")
 
@@ -84,6 +98,7 @@ func TestAFinishedBranchWithoutItsWorktreeIsNotReadyToStart(t *testing.T) {
 	const remedy = "`specdeck worktree add greet`"
 	contains(t, p.expect(0, "ready"), "blocked", remedy)
 	contains(t, p.expect(2, "run", "greet", "--worktree", "--pause", "never"), remedy)
+	lacks(t, p.expect(2, "land", "greet"), "apply comes before")
 	p.expect(0, "worktree", "add", "greet")
 	p.expect(0, "land", "greet")
 }

@@ -113,7 +113,8 @@ func (c *Cockpit) card(from source) (Card, error) {
 	if err := cmp.Or(settingsErr, err, pendingErr); err != nil {
 		card.Obstacle, card.passing = cmp.Or(card.Obstacle, err.Error()), true
 	}
-	card.Standing, card.Pending, card.UsedUp, card.Resume = standing, pending, standing.UsedUp(settings), run.Choice{Change: change.Name}
+	card.Standing, card.Pending, card.Resume = standing, pending, run.Choice{Change: change.Name}
+	card.UsedUp, card.Awaits = standing.UsedUp(settings), len(settings.Steps) > 0
 	switch {
 	case card.Landable() || card.Review != nil || card.Tree != nil && card.Tree.Missing:
 	case standing.Next == stage.Archive:

@@ -9,18 +9,20 @@ import (
 	"specdeck/core/phrase"
 )
 
-// lineShown bounds a line that a hold quotes.
-const lineShown = 120
-
 // lines are those of a document, each by its words without what a formatter changes.
-type lines map[string]string
+type lines map[string]line
+
+type line struct {
+	shown string
+	count int
+}
 
 func (l Lander) linesOf(commit, name string) lines {
 	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
 	return linesIn(text)
 }
 
-// fromTop makes a path that leads from the top one for FileAt.
+// fromTop makes a path that leads from the top one for linesOf.
 func (l Lander) fromTop(name string) string {
 	name, _ = filepath.Rel(l.Tree.Checkout.Prefix, name) // both lead from the top
 	return filepath.ToSlash(name)
@@ -28,20 +30,33 @@ func (l Lander) fromTop(name string) string {
 
 func linesIn(text string) lines {
 	all := lines{}
-	for line := range strings.Lines(text) {
-		if words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
-			all[strings.Join(words, " ")] = phrase.Line(line, lineShown)
+	for one := range strings.Lines(text) {
+		if words := strings.FieldsFunc(one, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
+			key := strings.Join(words, " ")
+			all[key] = line{phrase.Line(one, 120), all[key].count + 1}
 		}
 	}
 	return all
 }
 
-func (all lines) sorted() []string { return slices.Sorted(maps.Values(all)) }
+func (all lines) sorted() (shown []string) {
+	for _, one := range all {
+		shown = append(shown, one.shown)
+	}
+	return slices.Sorted(slices.Values(shown))
+}
 
-func (all lines) among(others lines) lines { return all.minus(all.minus(others)) }
+// where keeps the lines that meet a test, which is given their words.
+func (all lines) where(keeps func(words string) bool) lines {
+	rest := maps.Clone(all)
+	maps.DeleteFunc(rest, func(words string, _ line) bool { return !keeps(words) })
+	return rest
+}
+
+func (all lines) among(others lines) lines {
+	return all.where(func(words string) bool { return others[words].count > 0 })
+}
 
 func (all lines) minus(others lines) lines {
-	rest := maps.Clone(all)
-	maps.DeleteFunc(rest, func(words, _ string) bool { return others[words] != "" })
-	return rest
+	return all.where(func(words string) bool { return others[words].count == 0 })
 }

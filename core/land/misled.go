@@ -1,13 +1,10 @@
 package land
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
 
@@ -42,44 +39,43 @@ func (l Lander) lossesInMerge(m repo.Merge, fork string) (losses []string, err e
 		return nil, err
 	}
 	names, err := t.Checkout.Changed(string(made), string(meant))
-	edited, editedErr := t.Checkout.Changed(string(made), t.Head)
 	for _, name := range names {
-		if loss := misled(l.tally(string(made), name), l.tally(string(meant), name), l.tally(t.Head, name)); loss != "" {
+		file := l.fromTop(name)
+		if loss := misled(l.linesOf(string(made), file), l.linesOf(string(meant), file), l.linesOf(t.Head, file)); loss != "" {
 			losses = append(losses, name+" "+loss)
-		} else if !slices.Contains(edited, name) {
-			losses = append(losses, name+" is merged as if "+t.Base+" had not had it before its rewrite")
+		} else if there := l.hasFile(t.Head, file); there == l.hasFile(string(made), file) && there != l.hasFile(string(meant), file) {
+			losses = append(losses, name+map[bool]string{true: " is back", false: " is gone"}[there])
 		}
 	}
-	return losses, cmp.Or(err, editedErr)
+	return losses, err
 }
 
-// tally is how often a file has each line, apart from blank ones and conflict marks.
-type tally map[string]int
-
-// name leads from the top.
-func (l Lander) tally(commit, name string) tally {
-	text, _ := l.Tree.Checkout.FileAt(commit, l.fromTop(name)) // a commit may lack it
-	all := tally{}
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if first, _, _ := strings.Cut(line, " "); line != "" && !slices.Contains([]string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"}, first) {
-			all[line]++
-		}
-	}
-	return all
+func (l Lander) hasFile(commit, name string) bool {
+	_, err := l.Tree.Checkout.FileAt(commit, name)
+	return err == nil
 }
 
 // misled words one line in which now is as wrong as a merge has made it, or is empty.
-func misled(made, meant, now tally) string {
-	for _, line := range slices.Sorted(maps.Keys(made)) {
-		if made[line] > meant[line] && now[line] >= made[line] {
-			return fmt.Sprintf("has %q again", phrase.Line(line, lineShown))
-		}
+// It counts lines only where none is in one form of the merge alone, as later work adds a closing brace too.
+func misled(made, meant, now lines) string {
+	made, meant = made.where(isNoMark), meant.where(isNoMark)
+	back, gone := made.minus(meant), meant.minus(made)
+	if len(back)+len(gone) > 0 {
+		back, gone = back.among(now), gone.minus(now)
+	} else {
+		back = made.where(func(w string) bool { return made[w].count > meant[w].count && now[w].count >= made[w].count })
+		gone = meant.where(func(w string) bool { return made[w].count < meant[w].count && now[w].count <= made[w].count })
 	}
-	for _, line := range slices.Sorted(maps.Keys(meant)) {
-		if made[line] < meant[line] && now[line] <= made[line] {
-			return fmt.Sprintf("lacks %q", phrase.Line(line, lineShown))
-		}
+	switch {
+	case len(back) > 0:
+		return fmt.Sprintf("has %q again", back.sorted()[0])
+	case len(gone) > 0:
+		return fmt.Sprintf("lacks %q", gone.sorted()[0])
 	}
 	return ""
+}
+
+func isNoMark(words string) bool {
+	first, _, _ := strings.Cut(words, " ")
+	return !slices.Contains([]string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"}, first)
 }

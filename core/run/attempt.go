@@ -74,6 +74,8 @@ type attempt struct {
 	books   sync.Mutex
 	calls   []*call
 	prompts int
+
+	baseLost bool // base is a later one than the work began from
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.

@@ -107,14 +107,7 @@ func (s Site) leftBehind() (paths []string, err error) {
 // chooseWorktree returns the site that the run will work in.
 func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error) {
 	t, choice := s.Tree, p.choice
-	var dormant string
-	if t == nil {
-		dormant = s.Grove().Dormant(change.Name, choice.Worktree)
-	}
 	switch {
-	case dormant != "":
-		p.refuseAs(dormant)
-		return s, nil
 	case t == nil && choice.Stage.Delivers():
 		p.refuse(errors.New("it has no worktree, so there is no branch to land: in your own checkout, you commit the work yourself"))
 		return s, nil

@@ -149,13 +149,14 @@ func (s Site) replay(ctx context.Context, runID string, follow bool, show func(E
 }
 
 func (s Site) showFrom(runID string, offset int64, show func(Event) error) (int64, error) {
-	for {
+	const noLog = -1
+	for offset != noLog {
 		a, err := s.ActivityFrom(runID, offset, followBatch)
 		if err != nil {
 			return offset, err
 		}
 		if a.Missing {
-			return offset, show(Event{Kind: Progress, RunID: runID, Timestamp: time.Now().UTC(), Message: MissingNote})
+			return noLog, show(Event{Kind: Progress, RunID: runID, Timestamp: time.Now().UTC(), Message: MissingNote})
 		}
 		if a.From > offset && len(a.Events) > 0 {
 			gap := Event{Kind: Progress, RunID: runID, Timestamp: a.Events[0].Timestamp, Message: DroppedNote}
@@ -167,9 +168,10 @@ func (s Site) showFrom(runID string, offset int64, show func(Event) error) (int6
 			}
 		}
 		if offset = a.To; !a.Later || a.To == a.From {
-			return offset, nil
+			break
 		}
 	}
+	return offset, nil
 }
 
 // MissingNote stands in for a log that is not there.

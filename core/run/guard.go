@@ -118,16 +118,16 @@ func (a *attempt) beforeWork() (_ repo.Snapshot, err error) {
 		return t.BaseFiles()
 	}
 	bases := a.earlier.bases()
-	if i := slices.IndexFunc(bases, func(s repo.Snapshot) bool { return !a.site.Checkout.Pruned(s) }); i >= 0 {
-		return bases[i], nil
+	kept := slices.IndexFunc(bases, func(s repo.Snapshot) bool { return !a.site.Checkout.Pruned(s) })
+	if a.baseLost = len(bases) > 0 && kept != 0; a.baseLost {
+		a.warn(a.turn.stage, "the snapshot from before its work has been deleted, so the diff that verify is shown may lack work that you have committed")
 	}
 	switch {
+	case kept >= 0:
+		return bases[kept], nil
 	case a.turn.stage != stage.Apply && a.turn.stage != stage.Verify:
 		return "", nil
-	case len(bases) > 0:
-		a.warn(a.turn.stage, "the snapshot from before its work has been deleted, so verify is shown only what differs from your last commit")
-		return cmp.Or(a.site.Checkout.Committed(), a.before.Whole), nil
-	case a.before.Whole != "" && a.change.Tasks.Done() > 0: // the files already hold some of the work
+	case a.before.Whole != "" && (a.baseLost || a.change.Tasks.Done() > 0): // the files already hold some of the work
 		return cmp.Or(a.site.Checkout.Committed(), a.before.Whole), nil
 	}
 	return a.before.Whole, nil

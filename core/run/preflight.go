@@ -108,6 +108,12 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 		p.refuse(err)
 		return p, nil
 	}
+	if s.Tree == nil {
+		if dormant := s.Grove().Dormant(change.Name, choice.Worktree); dormant != "" { // the files here say nothing of its work
+			p.refuseAs(dormant)
+			return p, nil
+		}
+	}
 	s.project = &p.settings.Project
 	if p.site, err = s.chooseWorktree(p, change); err != nil {
 		return nil, err

@@ -95,9 +95,12 @@ func (s Site) leftOut(choice Choice) (left store.Picks, err error) {
 
 // refusedEntry is the queue's, where that gave up on a change which a person now starts.
 func (s Site) refusedEntry(choice Choice) (store.QueueEntry, bool) {
+	if choice.Queued { // it has a preflight for each entry, and must not read them all for each
+		return store.QueueEntry{}, false
+	}
 	q, _ := s.Store.Queue() // the queue itself reports one that cannot be read
 	e, _ := q.Find(choice.Change)
-	return e, e.Refused() && !choice.Queued
+	return e, e.Refused()
 }
 
 // Suggest fills in what a person most likely wants: a worktree where one is best, and the picks of a chain that stopped short.

@@ -121,7 +121,7 @@ func (r *Run) setUp(ctx context.Context, before stage.Name) error {
 // prepare makes a worktree ready for a stage with an agent.
 func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	t := r.site.Tree
-	if err := r.setUp(ctx, next); err != nil || t == nil || t.Branch == "" {
+	if err := r.setUp(ctx, next); err != nil || t.Branch == "" {
 		return err
 	}
 	if err := t.OnItsBranch(); err != nil {

@@ -52,6 +52,17 @@ func (t Tree) litter() ([]string, error) {
 	return strings.Split(string(list), "\x00"), err
 }
 
+// ToCommit picks from its edits those outside the workspace that its next commit would take.
+func (t Tree) ToCommit(edits []repo.Edit) (paths []string) {
+	known, _ := t.litter() // CheckLitter reports that
+	for _, e := range edits {
+		if _, litter := slices.BinarySearch(known, e.Path); (!litter || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
+			paths = append(paths, e.Path)
+		}
+	}
+	return paths
+}
+
 // CheckLitter refuses while any of those is neither ignored, committed nor gone.
 func (t Tree) CheckLitter() error {
 	known, err := t.litter()

@@ -27,6 +27,8 @@ func (c *cli) auditCommand() *cobra.Command {
 				switch {
 				case importFrom != "" && verify:
 					return fault.New(fault.Invalid, "--import checks nothing: run it and --verify one after the other")
+				case filter.Limit < 0:
+					return fault.New(fault.Invalid, "--last cannot be below 0")
 				case importFrom != "":
 					return c.importAudit(d, c.resolve(importFrom))
 				case verify:

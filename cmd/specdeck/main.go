@@ -33,8 +33,8 @@ func main() {
 	root := c.root()
 	root.SetArgs(withoutAliases(os.Args[1:]))
 	err := root.Execute()
-	if full := out.full.Load(); full != nil && err == nil {
-		err = *full
+	if full := out.full.Load(); full != nil && (err == nil || errors.Is(err, *full)) {
+		err = errors.New("its output was lost, as there is no space left for it. Whatever the command did stands: free some, and see `specdeck status`")
 	}
 	c.progress.hide()
 	os.Exit(c.exitCode(err))

@@ -55,7 +55,11 @@ func TestWhereARunPauses(t *testing.T) {
 	} {
 		p.write(globalSet, c.global)
 		p.write(changeSet, c.change)
-		got := p.preflight("--pause=" + c.flag)
+		var flags []string
+		if c.flag != "" {
+			flags = []string{"--pause", c.flag}
+		}
+		got := p.preflight(flags...)
 		equal(t, c.global+c.change, got.Pause+" from "+got.PauseSource, c.pause+" from "+c.source)
 	}
 }

@@ -160,7 +160,7 @@ func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 		read = d.QueueAfresh
 	}
 	q, err := read()
-	for said := map[string]string{}; wait && err == nil && !queue.Settled(q.Queue); q, err = d.Queue() {
+	for said := map[string]string{}; wait && err == nil && !queue.Settled(q.Queue); {
 		c.progress.show("Waiting for the queue")
 		if q.Stalled() {
 			if err := d.ReviveQueue(); err != nil {
@@ -174,6 +174,9 @@ func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 			said[e.Change] = e.Reason
 		}
 		time.Sleep(queueInterval)
+		earlier := q.Queue
+		q, err = d.Queue()
+		q.Queue = queue.Recall(d.Site, earlier, q.Queue)
 	}
 	if err != nil {
 		return err

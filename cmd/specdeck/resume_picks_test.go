@@ -133,7 +133,7 @@ func TestQueueingAgainInATerminalKeepsTheChecks(t *testing.T) {
 	contains(t, p.expect(1, "queue", "again", "greet", "--wait"), "no longer has")
 	p.git("stash", "pop", "--quiet")
 	p.expect(0, "queue", "again", "greet", "--wait")
-	contains(t, p.expect(1, "queue", "again", "greet"), "no failed entry")
+	contains(t, p.expect(2, "queue", "again", "greet"), "no failed entry")
 }
 
 func TestARefusedArchiveCommitKeepsTheGitStage(t *testing.T) {

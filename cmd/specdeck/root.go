@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -40,6 +42,9 @@ func (c *cli) root() *cobra.Command {
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if c.format != "" && c.format != "text" && c.format != "json" {
 			return fault.New(fault.Invalid, "there is no format %q: use text or json", c.format)
+		}
+		if err := refuseEmptyFlags(cmd); err != nil {
+			return err
 		}
 		c.json = c.json || c.format == "json"
 		if cmd.Name() != cobra.ShellCompRequestCmd {
@@ -84,6 +89,21 @@ func (c *cli) addCommands(root *cobra.Command) {
 			return err
 		}
 	}
+}
+
+// refuseEmptyFlags keeps a script's unset variable from widening a command, as from one stage to all. Free text may be empty.
+func refuseEmptyFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, is := flag.Value.(pflag.SliceValue); is {
+			values = list.GetSlice()
+		}
+		blank := slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+		if blank && !flag.Hidden && !slices.Contains([]string{"note", "reason", "goal", "label"}, flag.Name) {
+			err = fault.New(fault.Invalid, "--%s is empty, as from a variable that is not set: give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 // flagError words a bad number without the name of Go's parser.

@@ -24,7 +24,7 @@ type runOptions struct {
 
 // addTo adds the flags of every command that starts a run.
 func (o *runOptions) addTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.detach, "detach", false, "start in the background, and print the run's id")
+	cmd.Flags().BoolVar(&o.detach, "detach", false, "start in the background; with --json, print only an event with the run's id")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the preflight, and start nothing")
 }
 

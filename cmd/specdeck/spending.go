@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
+	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/spending"
 )
@@ -19,6 +20,9 @@ func (c *cli) spendingCommand() *cobra.Command {
 		Example: "  specdeck spending --days 7\n  specdeck spending --csv > spending.csv",
 		Args:    takes(0, 0),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error {
+			if asCSV && c.json {
+				return fault.New(fault.Invalid, "it prints CSV or JSON: leave out one of them")
+			}
 			spends, err := new(spending.Ledger).Load(d.Store, int(days))
 			if err != nil {
 				return err

@@ -35,6 +35,26 @@ func TestGitTellsThatABlockIsStale(t *testing.T) {
 	contains(t, p.read(loansSpec), "21 days", "it costs nothing")
 }
 
+func TestABlockIsStaleInEveryTimeZone(t *testing.T) {
+	p := newProject(t)
+	commitAt := func(date string) {
+		p.extraEnv = []string{"GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date}
+		p.commit("At " + date)
+	}
+	p.finishTasks("greet")
+	p.write(loansSpec, loans(7))
+	commitAt("2024-03-01T12:00:00+09:00")
+	p.write(loansSpec, loans(21))
+	commitAt("2024-03-20T08:00:00+09:00")
+	p.write("openspec/changes/greet/.openspec.yaml", "schema: spec-driven\ncreated: 2024-03-20\n")
+	p.write("openspec/changes/greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+	commitAt("2024-03-20T15:00:00+09:00")
+	for _, zone := range []string{"Asia/Tokyo", "UTC", "America/Los_Angeles"} {
+		p.extraEnv = []string{"TZ=" + zone}
+		contains(t, p.expect(1, "archive", "greet", "--dry-run"), "[stale-modified]")
+	}
+}
+
 func TestAStaleBlockIsHeldWhereGitHidesItsPast(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after func(p *project)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,14 +26,6 @@ func (c *cli) validateCommand() *cobra.Command {
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fault.New(fault.Invalid, "validate checks the whole workspace: for one item, use %s", phrase.Command("specdeck show %s", args[0]))
-			}
-			return nil
-		},
-		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			for name, values := range map[string][]string{"change": changes, "base": {base}} {
-				if cmd.Flag(name).Changed && slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }) {
-					return fault.New(fault.Invalid, "--%s is empty, as from a variable that is not set, and would check nothing: give it a value, or leave it out", name)
-				}
 			}
 			return nil
 		},

@@ -2,6 +2,7 @@ package deck
 
 import (
 	"fmt"
+	"strings"
 
 	"specdeck/core/spending"
 	"specdeck/core/store"
@@ -13,12 +14,13 @@ func (d *Deck) Audit(filter store.AuditFilter) ([]store.Entry, error) {
 		return nil, err
 	}
 	if filter.RunID != "" {
-		r, err := d.Store.FindRun(filter.RunID)
+		r, err := d.Find(filter.RunID)
 		if err != nil {
 			return nil, err
 		}
 		filter.RunID = r.ID
 	}
+	filter.Change = strings.TrimSuffix(filter.Change, "/")
 	return d.Store.Audit(filter)
 }
 

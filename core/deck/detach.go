@@ -53,6 +53,7 @@ func (d *Deck) spawn(dir, command string, args ...string) (runID string, err err
 
 	cmd := exec.Command(self, append([]string{command}, args...)...)
 	cmd.Dir, cmd.Stderr = dir, crashes
+	proc.WithholdInherited()
 	proc.Detach(cmd)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"specdeck/core/calendar"
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
@@ -57,11 +56,15 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		}
 	}
 	// The block may date from as early as begun, and the change is sure to have existed at certain.
-	begun, certain := time.Now(), time.Now()
-	if day, err := calendar.Parse(block.Created); err == nil {
-		begun, certain = day, calendar.Midnight(day, 1)
+	begun, certain, zone := time.Now(), time.Now(), time.Local
+	written, committed := g.firstWritten(checkout, block)
+	if committed { // the day is its author's, wherever it is read
+		zone = written.Time.Location()
 	}
-	if written, committed := g.firstWritten(checkout, block); committed {
+	if day, err := time.ParseInLocation(time.DateOnly, block.Created, zone); err == nil {
+		begun, certain = day, day.AddDate(0, 0, 1)
+	}
+	if committed {
 		add(written.Commit, true)
 		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)

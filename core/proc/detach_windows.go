@@ -19,6 +19,9 @@ func Detach(cmd *exec.Cmd) {
 	quoteForBatch(cmd)
 }
 
+// WithholdInherited has nothing to do, as a child is given only the handles that are named for it.
+func WithholdInherited() {}
+
 // DetachUntil is Detach for a command made with a context, whose end then kills the command and its descendants.
 func DetachUntil(cmd *exec.Cmd) {
 	Detach(cmd)

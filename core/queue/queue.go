@@ -31,6 +31,11 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 	if err := site.Grove().Unfit(); err != nil {
 		return nil, err
 	}
+	if agents, _, err := site.Agents(); err == nil && wish.Agent != "" { // each preflight reports a broken config
+		if _, err := agents.Find(wish.Agent); err != nil {
+			return nil, fault.New(fault.Invalid, "%w", err)
+		}
+	}
 	var choices []run.Choice
 	for _, name := range changes {
 		choices = append(choices, choiceFor(name, wish))
@@ -95,7 +100,7 @@ func (c Clerk) AddAgain(change string) error {
 	}
 	e, _ := q.Find(change)
 	if e.State != store.GivenUp {
-		return fault.New(fault.Refused, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
+		return fault.New(fault.NotFound, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
 	}
 	if own, _ := c.Site.Of(change); own.Tree != nil { // the preflight meets any error again
 		e.Base = own.Tree.Base
@@ -183,6 +188,23 @@ func OldFailures(before store.Queue, added []*run.Preflight) (changes []string) 
 		}
 	}
 	return changes
+}
+
+// Recall adds to a queue the entries of an earlier reading that have left it since, so that clearing one hides no failure.
+func Recall(site run.Site, earlier, now store.Queue) store.Queue {
+	for _, e := range earlier.Entries {
+		if _, there := now.Find(e.Change); there {
+			continue
+		}
+		if e.State.HasRun() {
+			follow(site.Store, &e)
+		}
+		if !e.State.Ended() {
+			e.Become(store.GivenUp, "it was taken out of the queue")
+		}
+		now.Entries = append(now.Entries, e)
+	}
+	return now
 }
 
 // Through reports whether every entry is done, but for those of some changes.

@@ -12,7 +12,7 @@ type Revision struct {
 	Time   time.Time
 }
 
-// Blame returns the commit that wrote each line of a file as it is on disk, with the author's time, which a rebase keeps.
+// Blame returns the commit that wrote each line of a file as it is on disk, with the author's time and zone, which a rebase keeps.
 func (c Checkout) Blame(name string) ([]Revision, error) {
 	out, err := c.harmless().git(nil, "blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", name)
 	if err != nil {
@@ -32,6 +32,11 @@ func (c Checkout) Blame(name string) ([]Revision, error) {
 			current.Commit = key
 		case key == "author-time":
 			current.Time = unixTime(value)
+		case key == "author-tz":
+			if zone, err := time.Parse("-0700", value); err == nil {
+				_, offset := zone.Zone()
+				current.Time = current.Time.In(time.FixedZone("", offset))
+			}
 		}
 	}
 	return lines, nil

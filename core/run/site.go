@@ -4,8 +4,10 @@ package run
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"specdeck/core/agent/registry"
+	"specdeck/core/fault"
 	"specdeck/core/filing"
 	"specdeck/core/harness"
 	"specdeck/core/identity"
@@ -69,7 +71,14 @@ func (s Site) Find(ref string) (store.Run, error) {
 	if _, err := s.LiveRuns(); err != nil {
 		return store.Run{}, err
 	}
-	return s.Store.FindRun(ref)
+	ref = strings.TrimSuffix(ref, "/")
+	r, err := s.Store.FindRun(ref)
+	if byPrefix := r.ID != ref && r.Change != ref; byPrefix && err == nil {
+		if _, _, unknown := s.Read(ref); unknown == nil {
+			return store.Run{}, fault.New(fault.NotFound, "the change %s has had no run: for run %s, give its whole id", ref, r.ID)
+		}
+	}
+	return r, err
 }
 
 // Holder returns the live run that holds this change or this working directory.

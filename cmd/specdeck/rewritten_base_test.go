@@ -94,6 +94,21 @@ func TestAHandMergeAcrossARewriteIsJudgedByWhatItUndid(t *testing.T) {
 	}
 }
 
+func TestTheWayOffADroppedCommitWarnsOfWhatWasMergedIn(t *testing.T) {
+	p := newProject(t)
+	p.write("first.txt", "first\n")
+	p.commit("Add it")
+	p.finish("greet")
+	p.git("reset", "--quiet", "--hard", "HEAD~")
+	contains(t, p.expect(1, "land", "greet"), "`git rebase --onto main")
+
+	p.write("second.txt", "second\n")
+	p.commit("Try another")
+	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
+	p.git("reset", "--quiet", "--hard", "HEAD~")
+	contains(t, p.expect(1, "land", "greet"), "`git rebase -i --onto main", "drop each commit that was merged in")
+}
+
 func TestARemovalLandsFromAChangeStackedOnOneThatWasRebased(t *testing.T) {
 	p := withTwoAdditions(t)
 	p.finish("wave")

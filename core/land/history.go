@@ -45,8 +45,7 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case len(dropped) > 0:
 		fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along", named(dropped), t.Base)}
-		remedy := fmt.Sprintf("run %s in %s, or accept it with %s", phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path, AcceptCommand(t.Worktree))
-		if err := l.holdForHistory(store.InTheWay, fault, remedy); err != nil {
+		if err := l.holdForHistory(store.InTheWay, fault, l.wayOffDropped(tip)+", or accept it with "+AcceptCommand(t.Worktree)); err != nil {
 			return err
 		}
 	}
@@ -60,6 +59,16 @@ func (l Lander) checkHistory() error {
 		return err
 	}
 	return l.checkMarks(changed)
+}
+
+// wayOffDropped names the rebase that leaves dropped commits behind. It would replay those that a merge has brought in since.
+func (l Lander) wayOffDropped(tip string) string {
+	t := l.Tree
+	_, straight, err := t.Checkout.OwnLine(t.Head, t.From, tip)
+	if straight || err != nil {
+		return fmt.Sprintf("run %s in %s", phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path)
+	}
+	return fmt.Sprintf("run %s in %s, and drop each commit that was merged in and should not land", phrase.Command("git rebase -i --onto %s %.12s", t.Base, t.From), t.Path)
 }
 
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.

@@ -105,8 +105,7 @@ func TestTheWayOffADroppedCommitWarnsOfWhatWasMergedIn(t *testing.T) {
 	p.write("second.txt", "second\n")
 	p.commit("Try another")
 	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
-	p.git("reset", "--quiet", "--hard", "HEAD~")
-	contains(t, p.expect(1, "land", "greet"), "`git rebase -i --onto main", "drop each commit that was merged in")
+	contains(t, p.expect(1, "land", "greet"), "`git rebase -i --onto main", "drop each commit that a merge of main")
 }
 
 func TestARemovalLandsFromAChangeStackedOnOneThatWasRebased(t *testing.T) {

@@ -45,7 +45,7 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case len(dropped) > 0:
 		fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along", named(dropped), t.Base)}
-		if err := l.holdForHistory(store.InTheWay, fault, l.wayOffDropped(tip)+", or accept it with "+AcceptCommand(t.Worktree)); err != nil {
+		if err := l.holdForHistory(store.InTheWay, fault, l.wayOffDropped()+", or accept it with "+AcceptCommand(t.Worktree)); err != nil {
 			return err
 		}
 	}
@@ -61,14 +61,14 @@ func (l Lander) checkHistory() error {
 	return l.checkMarks(changed)
 }
 
-// wayOffDropped names the rebase that leaves dropped commits behind. It would replay those that a merge has brought in since.
-func (l Lander) wayOffDropped(tip string) string {
+// wayOffDropped names the rebase that leaves dropped commits behind. It replays even the base's own, if a merge has brought them in.
+func (l Lander) wayOffDropped() string {
 	t := l.Tree
-	_, straight, err := t.Checkout.OwnLine(t.Head, t.From, tip)
+	_, straight, err := t.Checkout.OwnLine(t.Head, t.From)
 	if straight || err != nil {
 		return fmt.Sprintf("run %s in %s", phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path)
 	}
-	return fmt.Sprintf("run %s in %s, and drop each commit that was merged in and should not land", phrase.Command("git rebase -i --onto %s %.12s", t.Base, t.From), t.Path)
+	return fmt.Sprintf("run %s in %s, and drop each commit that a merge of %s has brought in", phrase.Command("git rebase -i --onto %s %.12s", t.Base, t.From), t.Path, t.Base)
 }
 
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.

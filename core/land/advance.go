@@ -44,9 +44,12 @@ func (l Lander) CheckWay(commit string) (yielding []repo.Edit, err error) {
 		return nil, cmp.Or(err, l.holdIfReworked())
 	}
 	edits, statusErr := checkout.Edits()
-	fork, forkErr := checkout.Fork("HEAD", commit)
+	var fork string
+	var forkErr error
 	if commit == t.Head {
 		fork, forkErr = t.ForkWith(checkout.Head())
+	} else {
+		fork, forkErr = checkout.Fork("HEAD", commit)
 	}
 	changed, err := checkout.Changed(fork, commit)
 	if err := cmp.Or(statusErr, forkErr, err); err != nil {

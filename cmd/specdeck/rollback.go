@@ -36,6 +36,7 @@ func (c *cli) rollbackCommand() *cobra.Command {
 		}),
 		RunE: c.withDeck(deck.Look, func(d *deck.Deck, args []string) error {
 			o.Run = args[0]
+			outliveReader()
 			return c.rollback(d, o)
 		}),
 	}

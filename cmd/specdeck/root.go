@@ -135,6 +135,9 @@ func takes(least, most int) cobra.PositionalArgs {
 // withDeck makes a command's body out of a function that needs the workspace.
 func (c *cli) withDeck(access deck.Access, body func(d *deck.Deck, args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
+		if access == deck.Create {
+			outliveReader()
+		}
 		d, err := deck.Open(c.cwd, access)
 		if err != nil {
 			return err

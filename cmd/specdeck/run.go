@@ -117,6 +117,7 @@ func (c *cli) detach(d *deck.Deck, choice run.Choice, preflight *run.Preflight) 
 
 // runAsDetached is the far end of deck.StartDetached. After the handshake nobody reads its output.
 func (c *cli) runAsDetached(o runOptions) error {
+	outliveReader()
 	if err := json.Unmarshal([]byte(o.encoded), &o.choice); err != nil {
 		return c.jsonLine(deck.Handshake{Error: "specdeck has been replaced by another version: start its server again"})
 	}

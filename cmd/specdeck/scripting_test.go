@@ -31,6 +31,24 @@ func TestADetachedRunKeepsNoDescriptorOfItsStarter(t *testing.T) {
 	equal(t, "live runs", len(p.status().Reports), 1)
 }
 
+func TestAClosedPipeStopsNoWork(t *testing.T) {
+	p := newProject(t)
+	read, write, err := os.Pipe()
+	must(t, err)
+	must(t, read.Close())
+	defer write.Close()
+	unread := func(args ...string) {
+		cmd := p.command(binary, args...)
+		cmd.Stdout = write
+		must(t, cmd.Run())
+	}
+	before := p.read(tasksFile)
+	unread("run", "greet", "--stage", "apply")
+	contains(t, p.read(tasksFile), "- [x] 1.1")
+	unread("rollback", "greet", "--to", "apply", "--yes")
+	equal(t, "the tasks", p.read(tasksFile), before)
+}
+
 func TestAChangesNameIsNotTakenForTheStartOfARunsID(t *testing.T) {
 	p := newProject(t)
 	start := p.detach("--pause", "every")[:4]

@@ -14,9 +14,10 @@ func catchSignals(signals chan<- os.Signal) {
 	if !signal.Ignored(syscall.SIGHUP) { // nohup asks for just that
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	// A closed pipe ends the printing, and not the run.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 }
+
+// outliveReader has a closed pipe end the printing, and not the work.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func suspends(received os.Signal) bool { return received == syscall.SIGTSTP }
 

@@ -11,7 +11,9 @@ func catchSignals(signals chan<- os.Signal) { signal.Notify(signals, os.Interrup
 
 func causeOf(os.Signal) string { return "its terminal was closed, or its user signed out" }
 
-// Windows has no job control.
+// Windows has no job control, and no signal for a closed pipe.
+
+func outliveReader() {}
 
 func suspends(os.Signal) bool { return false }
 

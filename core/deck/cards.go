@@ -130,11 +130,10 @@ func (c *Cockpit) card(from source) (Card, error) {
 }
 
 func (c *Cockpit) addLatestRun(card *Card) error {
-	latest, err := c.Store.Runs(store.RunFilter{Change: card.Change.Name, Page: store.Page{Limit: 1}})
-	if len(latest) == 0 {
+	r, err := c.Store.LatestRun(card.Change.Name)
+	if r.ID == "" {
 		return err
 	}
-	r := latest[0]
 	if !r.Live() && !card.Standing.Attempts.Includes(r.ID) && (card.Tree == nil || r.Workdir != card.site.Checkout.Dir) {
 		return nil // it belongs to an earlier change of this name
 	}

@@ -52,7 +52,7 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 	case card.Landable():
 		u.Way = LandAgain
 	}
-	if u.settled() && (run.EndsWithAnswer(u.Run.Ending) || u.Landable() && u.Tree.Hitch != nil) {
+	if u.handedBack() && (run.EndsWithAnswer(u.Run.Ending) || u.Landable() && u.Tree.Hitch != nil) {
 		told := *u.Run
 		told.Ending.Since = cmp.Or(told.Ending.Since, sinceAnswered)
 		u.Run = &told
@@ -98,11 +98,11 @@ func (u Unfinished) GoOn() string {
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {
-	return !u.Entry.Refused() && u.Run != nil && (u.Run.Ending.Unasked() || u.settled() || u.Way == UndoRollback) && !u.dismissed
+	return !u.Entry.Refused() && u.Run != nil && (u.Run.Ending.Unasked() || u.handedBack() || u.Way == UndoRollback) && !u.dismissed
 }
 
-// settled reports whether its run was handed to a person who has done their part, and nothing starts it again.
-func (u Unfinished) settled() bool {
+// handedBack reports whether its run was handed to a person who has done their part, and nothing starts it again.
+func (u Unfinished) handedBack() bool {
 	return u.Run != nil && u.Run.Ending.WaitsOn != "" && !u.NeedsPerson() && (u.Way != Unblock || queue.Stuck(u.Entry))
 }
 

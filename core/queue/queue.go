@@ -31,10 +31,8 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 	if err := site.Grove().Unfit(); err != nil {
 		return nil, err
 	}
-	if agents, _, err := site.Agents(); err == nil && wish.Agent != "" { // each preflight reports a broken config
-		if _, err := agents.Find(wish.Agent); err != nil {
-			return nil, fault.New(fault.Invalid, "%w", err)
-		}
+	if err := checkAgent(site, wish.Agent); err != nil {
+		return nil, err
 	}
 	var choices []run.Choice
 	for _, name := range changes {
@@ -49,6 +47,18 @@ func Preview(site run.Site, changes []string, wish store.Wish) ([]*run.Preflight
 		again, seen[p.Change] = seen[p.Change], true
 		return again
 	}), nil
+}
+
+func checkAgent(site run.Site, id string) error {
+	if id == "" {
+		return nil
+	}
+	if agents, _, err := site.Agents(); err == nil { // each preflight reports a broken config
+		if _, err := agents.Find(id); err != nil {
+			return fault.New(fault.Invalid, "%w", err)
+		}
+	}
+	return nil
 }
 
 // CheckBase refuses a wish that comes to no local branch.

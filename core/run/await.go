@@ -96,7 +96,7 @@ func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 // tellOfAwaited keeps a wait from looking as if it would end by itself.
 func (r *Run) tellOfAwaited(id string) {
 	summary := "waiting for " + id + " to land"
-	if last, _ := r.site.latestRun(id); last.StoppedShort() { // the wait goes on where that cannot be read
+	if last, _ := r.site.Store.LatestRun(id); last.StoppedShort() { // the wait goes on where that cannot be read
 		summary += ", whose last run did not get through"
 	}
 	r.mu.Lock()

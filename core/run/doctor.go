@@ -185,7 +185,7 @@ func (s Site) examinePlaces(d *Diagnosis) {
 	}
 	foreign := s.Grove().Foreigners()
 	for _, name := range slices.Sorted(maps.Keys(foreign)) {
-		d.addMessage("worktree", StopsARun, name+": ", foreign[name].Error())
+		d.addMessage("worktree", StopsARun, name+": ", foreign[name])
 	}
 	for _, dir := range dirs {
 		for _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {

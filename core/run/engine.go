@@ -12,7 +12,6 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
-	"specdeck/core/store"
 )
 
 // engine answers questions about the workspace in words, for a person or a model. It changes nothing.
@@ -115,13 +114,11 @@ func (s Site) tellStatus(change *openspec.Change) (string, error) {
 	for _, matter := range pending.Matters(change.Name) {
 		lines = append(lines, phrase.Sentence(matter.String()))
 	}
-	runs, err := s.Store.Runs(store.RunFilter{Change: change.Name, Page: store.Page{Limit: 1}})
-	for _, r := range runs {
-		if r.Live() {
-			lines = append(lines, fmt.Sprintf("Run %s is in %s: %s", r.ID, r.Progress.Stage, r.Progress.Activity))
-		} else if standing.Attempts.Includes(r.ID) {
-			lines = append(lines, fmt.Sprintf("Its last run, %s: %s", r.ID, phrase.Line(r.Ending.String(), maxActivity)))
-		}
+	r, err := s.Store.LatestRun(change.Name)
+	if r.ID != "" && r.Live() {
+		lines = append(lines, fmt.Sprintf("Run %s is in %s: %s", r.ID, r.Progress.Stage, r.Progress.Activity))
+	} else if r.ID != "" && standing.Attempts.Includes(r.ID) {
+		lines = append(lines, fmt.Sprintf("Its last run, %s: %s", r.ID, phrase.Line(r.Ending.String(), maxActivity)))
 	}
 	for _, task := range plan.TasksOf(change).Open() {
 		lines = append(lines, "- [ ] "+task.ID+" "+phrase.Line(task.Text, maxActivity))

@@ -124,19 +124,11 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 
 // stillAsShown refuses a start whose preflight another run has overtaken.
 func (r *Run) stillAsShown() error {
-	latest, err := r.site.latestRun(r.record.Change)
+	latest, err := r.site.Store.LatestRun(r.record.Change)
 	if err == nil && latest.ID != r.preflight.lastRun.ID {
 		return errChanged
 	}
 	return err
-}
-
-func (s Site) latestRun(change string) (store.Run, error) {
-	runs, err := s.Store.Runs(store.RunFilter{Change: change, Page: store.Page{Limit: 1}})
-	if len(runs) == 0 {
-		return store.Run{}, err
-	}
-	return runs[0], nil
 }
 
 func newID() string {

@@ -28,8 +28,8 @@ func (s *Store) UnfinishedPicks(change string) (Picks, error) {
 		return Picks{}, err
 	}
 	if last[0].Ending.Outcome == Completed {
-		latest, err := s.Runs(RunFilter{Change: change, Page: Page{Limit: 1}})
-		if last[0].Worktree != TreeOpen || len(latest) == 0 || latest[0].Ending.Outcome == Completed {
+		latest, err := s.LatestRun(change)
+		if last[0].Worktree != TreeOpen || err != nil || latest.Ending.Outcome == Completed {
 			return Picks{}, err
 		}
 	}

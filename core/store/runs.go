@@ -248,6 +248,15 @@ func (s *Store) Runs(f RunFilter) ([]Run, error) {
 	return s.runs(query, where.args...)
 }
 
+// LatestRun returns the newest run under a change's name, or the zero Run.
+func (s *Store) LatestRun(change string) (Run, error) {
+	runs, err := s.Runs(RunFilter{Change: change, Page: Page{Limit: 1}})
+	if len(runs) == 0 {
+		return Run{}, err
+	}
+	return runs[0], nil
+}
+
 // LatestRuns returns the newest run of each change, where that is live or ended after a time.
 func (s *Store) LatestRuns(endedAfter time.Time) ([]Run, error) {
 	return s.runs(selectRuns+` WHERE `+liveOrEndedAfter+` AND seq = (SELECT max(seq) FROM runs AS later WHERE later.change = runs.change)

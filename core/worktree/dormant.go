@@ -21,10 +21,10 @@ func (g Grove) Dormant(name string, makesOne bool) string {
 
 // Shelved is Dormant for every change that no start can take up.
 func (g Grove) Shelved() map[string]string {
-	all := map[string]string{}
+	all := g.Foreigners()
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	for _, r := range records {
-		if g.tree(r).foreign() != nil || r.SealedAs != "" && !exists(r.Path) && g.Checkout.Tip(r.Branch) != "" {
+		if r.SealedAs != "" && !exists(r.Path) && g.Checkout.Tip(r.Branch) != "" {
 			all[r.Name] = g.wayToWake(r)
 		}
 	}
@@ -47,12 +47,12 @@ func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktr
 }
 
 // Foreigners says of each change whose worktree is another repository's, why it cannot start here.
-func (g Grove) Foreigners() map[string]error {
-	faults := map[string]error{}
+func (g Grove) Foreigners() map[string]string {
+	faults := map[string]string{}
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	for _, record := range records {
 		if err := g.tree(record).foreign(); err != nil {
-			faults[record.Name] = err
+			faults[record.Name] = err.Error()
 		}
 	}
 	return faults

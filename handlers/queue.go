@@ -13,7 +13,8 @@ import (
 )
 
 func wishOf(c echo.Context) store.Wish {
-	return store.Wish{Picks: store.Picks{Pause: c.FormValue("pause"), Agent: c.FormValue("agent"), Model: modelOf(c), Land: c.FormValue("land") != ""}}
+	picks := store.Picks{Pause: c.FormValue("pause"), Agent: c.FormValue("agent"), Model: modelOf(c), Land: c.FormValue("land") != ""}
+	return store.Wish{Picks: picks, Base: c.FormValue("base")}
 }
 
 func (s *Server) showQueueForm(c echo.Context) error { return s.showOutlook(c, http.StatusOK, nil) }
@@ -29,7 +30,7 @@ func (s *Server) showOutlook(c echo.Context, status int, problem error) error {
 	if err != nil {
 		return err
 	}
-	form := views.QueueForm{Outlook: outlook, Wish: wish, Sent: sent, Problem: problem}
+	form := views.QueueForm{Outlook: outlook, Wish: wish, Bases: s.cockpit.Checkout.OtherBranches(), Sent: sent, Problem: problem}
 	return s.show(c, status, views.StartMany(form))
 }
 

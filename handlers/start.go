@@ -34,6 +34,9 @@ func choiceOf(c echo.Context) run.Choice {
 		Worktree: c.FormValue("worktree") != "", PullOnly: c.FormValue("pull") != "", AcceptFindings: c.FormValue("accept") != "",
 	}
 	choice.Land = c.FormValue("land") != "" && choice.Stage == "" // the form hides that box for one stage, but still sends it
+	if choice.Worktree || choice.Land {                           // likewise
+		choice.Base = c.FormValue("base")
+	}
 	return choice
 }
 
@@ -59,7 +62,12 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) (err e
 	if err != nil {
 		return err
 	}
-	return s.show(c, status, views.Start(preflight, choice, raise, problem))
+	return s.showStartForm(c, status, views.StartForm{Preflight: preflight, Choice: choice, Raise: raise, Problem: problem})
+}
+
+func (s *Server) showStartForm(c echo.Context, status int, form views.StartForm) error {
+	form.Bases = s.cockpit.Checkout.OtherBranches()
+	return s.show(c, status, views.Start(form))
 }
 
 // preflightOf overlooks a model that cannot be one, so that the form stays as it was typed, and says so itself.
@@ -84,7 +92,7 @@ func (s *Server) raiseBudget(c echo.Context) error {
 	case raise == nil && !preflight.CanStart:
 		return err
 	}
-	return s.show(c, statusOf(err), views.Start(preflight, choice, raise, err))
+	return s.showStartForm(c, statusOf(err), views.StartForm{Preflight: preflight, Choice: choice, Raise: raise, Problem: err})
 }
 
 func (s *Server) startRun(c echo.Context) error {

@@ -85,6 +85,35 @@ func TestPlainFormsTakeANewChangeToTheArchiveAcrossARestart(t *testing.T) {
 	contains(t, p.read("openspec/specs/dark-mode/spec.md"), "Follow the theme. Remember it.")
 }
 
+func TestTheStartFormNamesABase(t *testing.T) {
+	p := newProject(t)
+	s := p.serve()
+	const start = "/changes/greet/start"
+	lacks(t, s.get(http.StatusOK, start), `name="base"`)
+	p.git("branch", "release")
+	contains(t, s.get(http.StatusOK, start), `<option value="release">`)
+	lacks(t, s.get(http.StatusOK, start+"?pause=never&base=release"), "a new worktree")
+
+	page := s.get(http.StatusOK, start+"?pause=never&land=yes&base=release")
+	contains(t, page, `<option value="release" selected>`)
+	before := p.git("rev-parse", "HEAD")
+	s.post(http.StatusOK, start, "pause", "never", "land", "yes", "base", "release", "shown", shownIn(t, page))
+	p.ended("completed")
+	contains(t, p.git("show", "release:openspec/specs/greet/spec.md"), "### Requirement")
+	equal(t, "the checkout", p.git("rev-parse", "HEAD"), before)
+}
+
+func TestTheQueuesFormNamesABase(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "release")
+	s := p.serve()
+	page := s.get(http.StatusOK, "/queue?pause=never&land=yes&base=release")
+	contains(t, page, `<option value="release" selected>`)
+	s.post(http.StatusOK, "/queue", "change", "greet", "pause", "never", "land", "yes", "base", "release", "shown", shownIn(t, page))
+	p.expect(0, "queue", "list", "--wait")
+	contains(t, p.git("show", "release:openspec/specs/greet/spec.md"), "### Requirement")
+}
+
 func TestAPageShowsACommitThatIsNotAnnouncedYet(t *testing.T) {
 	p := newProject(t)
 	p.when("review", "exit 3")

@@ -42,6 +42,12 @@ func (c Checkout) Branches() []string {
 	return strings.Fields(out)
 }
 
+// OtherBranches is Branches without the one that is checked out.
+func (c Checkout) OtherBranches() []string {
+	own := c.Branch()
+	return slices.DeleteFunc(c.Branches(), func(branch string) bool { return branch == own })
+}
+
 // CanBeBranch reports whether git takes name for a branch.
 func (c Checkout) CanBeBranch(name string) bool {
 	_, err := c.git(nil, "check-ref-format", branchPrefix+name)

@@ -53,11 +53,11 @@ func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing
 	tree.git("commit", "--quiet", "--amend", "--message", "Greet them")
 	tree.git("merge", "--quiet", "--no-edit", "main")
 	contains(t, p.expect(1, "land", "greet"), `app.txt has "debug" again`)
-	tree.replace("app.txt", "debug\n", "  * debug\n")
+	tree.replace("app.txt", "debug\n", "  debug\n")
 	tree.commit("Format it")
 	contains(t, p.expect(1, "land", "greet"), `app.txt has "debug" again`)
 
-	tree.replace("app.txt", "  * debug\n", "")
+	tree.replace("app.txt", "  debug\n", "")
 	tree.commit("Take it out again")
 	p.expect(0, "land", "greet")
 	equal(t, "the file", p.read("app.txt"), "one\ntwo\nthree\nfour\nsix\n")
@@ -66,6 +66,9 @@ func TestAHandMergeThatBringsALineBackAcrossARewriteIsHeldUntilMended(t *testing
 func TestAHandMergeAcrossARewriteIsJudgedByWhatItUndid(t *testing.T) {
 	for name, c := range map[string]struct{ before, onMain, work, held string }{
 		"a line that is there twice": {"unlock\na\nb\nc\nd\n", "unlock\na\nb\nunlock\nc\nd\n", "git show HEAD~:app.txt > app.txt", `has "unlock" again`},
+		"a sign":                     {"limit = 1\n", "limit = -1\n", "git show HEAD~:app.txt > app.txt", `has "limit = -1" again`},
+		"an indent":                  {"if x:\n  a()\n", "if x:\na()\n", "git show HEAD~:app.txt > app.txt", "app.txt is merged as if"},
+		"an order":                   {"lock\nwrite\n", "write\nlock\n", "git show HEAD~:app.txt > app.txt", "app.txt is merged as if"},
 		"an empty file":              {"", "", "rm empty.txt", "empty.txt is back"},
 		"work that undoes nothing":   {"News\n=======\n", "News\n=======\none\n", "echo more > more.txt", ""},
 	} {
@@ -104,8 +107,30 @@ func TestTheWayOffADroppedCommitWarnsOfWhatWasMergedIn(t *testing.T) {
 
 	p.write("second.txt", "second\n")
 	p.commit("Try another")
-	p.tree("greet").git("merge", "--quiet", "--no-edit", "main")
-	contains(t, p.expect(1, "land", "greet"), "`git rebase -i --onto main", "drop each commit that a merge of main")
+	tree := p.tree("greet")
+	tree.git("merge", "--quiet", "--no-commit", "main")
+	tree.write("adapted.txt", "to the second\n")
+	tree.commit("Bring main in")
+	contains(t, p.expect(1, "land", "greet"), "`git rebase -i --onto main", "has brought in ("+p.head("main")[:7]+")", "which that discards (adapted.txt")
+}
+
+func TestTheWayOffADroppedCommitLeavesThoseAfterItBehindToo(t *testing.T) {
+	for _, takeIn := range []string{"rebase", "merge"} {
+		t.Run(takeIn, func(t *testing.T) {
+			p := newProject(t)
+			p.write("first.txt", "first\n")
+			p.commit("Add it")
+			p.finish("greet")
+			p.write("second.txt", "second\n")
+			p.commit("Add another")
+			tree := p.tree("greet")
+			tree.git(takeIn, "--quiet", "main")
+			p.git("reset", "--quiet", "--hard", "HEAD~2")
+			tree.git(strings.Fields(find(t, "`git (rebase --onto [^`]+)`", p.expect(1, "land", "greet")))...)
+			p.expect(0, "land", "greet")
+			equal(t, "what main dropped", p.exists("first.txt") || p.exists("second.txt"), false)
+		})
+	}
 }
 
 func TestARemovalLandsFromAChangeStackedOnOneThatWasRebased(t *testing.T) {

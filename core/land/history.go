@@ -31,8 +31,10 @@ func (l Lander) checkHistory() error {
 		return !slices.ContainsFunc(changed, func(name string) bool { return !t.InWorkspace(name) && strings.HasPrefix(submodule+"/", name+"/") })
 	})
 	var dropped []string
+	var buildsOn string
 	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) && !t.Checkout.Keeps(tip, t.From) {
-		dropped, err = t.Checkout.Dropped(tip, t.From)
+		buildsOn = l.newestAfterFrom()
+		dropped, err = t.Checkout.Dropped(tip, buildsOn)
 	}
 	switch {
 	case cmp.Or(leakErr, deltaErr, touchErr, err) != nil:
@@ -45,7 +47,7 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case len(dropped) > 0:
 		fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along", named(dropped), t.Base)}
-		if err := l.holdForHistory(store.InTheWay, fault, l.wayOffDropped()+", or accept it with "+AcceptCommand(t.Worktree)); err != nil {
+		if err := l.holdForHistory(store.InTheWay, fault, l.wayOff(buildsOn)+"; or accept it with "+AcceptCommand(t.Worktree)); err != nil {
 			return err
 		}
 	}
@@ -61,23 +63,10 @@ func (l Lander) checkHistory() error {
 	return l.checkMarks(changed)
 }
 
-// wayOffDropped names the rebase that leaves dropped commits behind. It replays even the base's own, if a merge has brought them in.
-func (l Lander) wayOffDropped() string {
-	t := l.Tree
-	_, straight, err := t.Checkout.OwnLine(t.Head, t.From)
-	if straight || err != nil {
-		return fmt.Sprintf("run %s in %s", phrase.Command("git rebase --onto %s %.12s", t.Base, t.From), t.Path)
-	}
-	return fmt.Sprintf("run %s in %s, and drop each commit that a merge of %s has brought in", phrase.Command("git rebase -i --onto %s %.12s", t.Base, t.From), t.Path, t.Base)
-}
-
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
 func (l Lander) checkTakenIn(tip string) error {
 	t := l.Tree
-	for _, earlier := range slices.Compact(append(t.Checkout.Forks(t.Base, t.Head), t.From)) {
-		if earlier == tip || earlier == t.Head || t.Checkout.Contains(earlier, t.Sealed) || t.Checkout.CommittedOn(t.Branch, earlier) { // its own work, tried on the base
-			continue
-		}
+	for _, earlier := range l.takenIn() {
 		patches, err := l.purged(earlier, tip)
 		if err == nil {
 			err = l.holdForPurged(patches, earlier, tip, t.Base)
@@ -134,9 +123,9 @@ func (l Lander) holdForPurged(purged []string, earlier, now, base string) error 
 		return nil
 	}
 	// The remedy names a commit of the branch, as git may prune any other.
-	rebase := phrase.Command("git rebase --onto %s~ %[1]s", dropped[0]) // a rebase may have put it above the branch's own
+	rebase := phrase.Command("git rebase --onto %s~ %[1]s", dropped[0]) + l.lostToRebase(dropped[0]) // a rebase may have put it above the branch's own
 	if shared, err := t.Checkout.Fork(t.Head, earlier); err == nil && t.Checkout.Contains(shared, dropped[0]) {
-		rebase = phrase.Command("git rebase --onto %.12s %.12s", now, shared)
+		rebase = phrase.Command("git rebase --onto %.12s %.12s", now, shared) + l.lostToRebase(shared)
 	}
 	fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s has dropped, and would bring that back", named(dropped), base)}
 	return l.holdForHistory(store.InTheWay, fault, fmt.Sprintf("in %s run %s, and push that with --force-with-lease if it has been pushed; or accept it with %s",
@@ -146,7 +135,7 @@ func (l Lander) holdForPurged(purged []string, earlier, now, base string) error 
 // purged gives, by their patches, the branch's commits that a base has dropped: a plain rebase only renames them.
 func (l Lander) purged(earlier, now string) ([]string, error) {
 	t := l.Tree
-	if !t.Checkout.Has(earlier) || t.Checkout.Keeps(now, earlier) {
+	if earlier == now || !t.Checkout.Has(earlier) || t.Checkout.Keeps(now, earlier) {
 		return nil, nil
 	}
 	dropped, err := t.Checkout.Dropped(now, earlier)

@@ -9,7 +9,14 @@ import (
 	"specdeck/core/phrase"
 )
 
-// lines are those of a document, each by its words without what a formatter changes.
+const (
+	lineShown = 120
+	// What a formatter changes: in code a sign or an underscore has a meaning.
+	spacing       = " \t\r\n\ufeff"
+	markdownMarks = spacing + "-+*_"
+)
+
+// lines are those of a file, each by its words without what a formatter changes.
 type lines map[string]line
 
 type line struct {
@@ -19,8 +26,13 @@ type line struct {
 
 func (l Lander) linesOf(commit, name string) lines {
 	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
-	return linesIn(text)
+	if isMarkdown(name) {
+		return linesIn(text, markdownMarks)
+	}
+	return linesIn(text, spacing)
 }
+
+func isMarkdown(name string) bool { return strings.EqualFold(filepath.Ext(name), ".md") }
 
 // fromTop makes a path that leads from the top one for linesOf.
 func (l Lander) fromTop(name string) string {
@@ -28,12 +40,12 @@ func (l Lander) fromTop(name string) string {
 	return filepath.ToSlash(name)
 }
 
-func linesIn(text string) lines {
+func linesIn(text, overlooked string) lines {
 	all := lines{}
 	for one := range strings.Lines(text) {
-		if words := strings.FieldsFunc(one, func(r rune) bool { return strings.ContainsRune(" \t\r\n\ufeff-+*_", r) }); len(words) > 0 {
+		if words := strings.FieldsFunc(one, func(r rune) bool { return strings.ContainsRune(overlooked, r) }); len(words) > 0 {
 			key := strings.Join(words, " ")
-			all[key] = line{phrase.Line(one, 120), all[key].count + 1}
+			all[key] = line{phrase.Line(one, lineShown), all[key].count + 1}
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,15 +40,23 @@ func (l Lander) lossesInMerge(m repo.Merge, fork string) (losses []string, err e
 		return nil, err
 	}
 	names, err := t.Checkout.Changed(string(made), string(meant))
+	edited, editedErr := t.Checkout.Changed(string(made), t.Head)
 	for _, name := range names {
 		file := l.fromTop(name)
-		if loss := misled(l.linesOf(string(made), file), l.linesOf(string(meant), file), l.linesOf(t.Head, file)); loss != "" {
+		loss := misled(l.linesOf(string(made), file), l.linesOf(string(meant), file), l.linesOf(t.Head, file))
+		there, wasMade, wasMeant := l.hasFile(t.Head, file), l.hasFile(string(made), file), l.hasFile(string(meant), file)
+		switch {
+		case loss != "":
 			losses = append(losses, name+" "+loss)
-		} else if there := l.hasFile(t.Head, file); there == l.hasFile(string(made), file) && there != l.hasFile(string(meant), file) {
-			losses = append(losses, name+map[bool]string{true: " is back", false: " is gone"}[there])
+		case there && wasMade && !wasMeant:
+			losses = append(losses, name+" is back")
+		case !there && !wasMade && wasMeant:
+			losses = append(losses, name+" is gone")
+		case !isMarkdown(name) && !slices.Contains(edited, name): // as in its order, its indents or its mode
+			losses = append(losses, name+" is merged as if "+t.Base+" had not had it before its rewrite")
 		}
 	}
-	return losses, err
+	return losses, cmp.Or(err, editedErr)
 }
 
 func (l Lander) hasFile(commit, name string) bool {

@@ -108,7 +108,7 @@ func (l Lander) lossesIn(spec, since, commit string) (losses []string) {
 	added, dropped := archived.minus(unarchived), unarchived.minus(archived)
 	if len(old) == 0 && len(base) > 0 { // of two that create a capability, the base's Purpose stays
 		text, _ := t.Checkout.FileAt(t.Sealed, spec)
-		added = added.minus(linesIn(openspec.ParseSpec("", text).Purpose))
+		added = added.minus(linesIn(openspec.ParseSpec("", text).Purpose, markdownMarks))
 	}
 	for _, lacking := range []lines{base.minus(old).minus(dropped).minus(now), added.minus(now)} {
 		for _, line := range lacking.sorted() {

@@ -23,15 +23,25 @@ func (c Checkout) WouldConflict(one, other string) bool {
 	return len(conflicts) > 0
 }
 
-// Merge is the two parents of a commit.
-type Merge struct{ Ours, Theirs string }
+// Merge is a commit with its two parents.
+type Merge struct{ ID, Ours, Theirs string }
+
+// EditedIn lists the files that were in no conflict, and that a merge has otherwise than git made them. A git older than 2.38 cannot tell.
+func (c Checkout) EditedIn(m Merge) []string {
+	byGit, conflicts, _ := c.trialMerge(m.Ours, m.Theirs)
+	if byGit == "" {
+		return nil
+	}
+	names, _ := c.Changed(string(byGit), m.ID)
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(conflicts, name) })
+}
 
 // MergesAfter lists, oldest first, the merges on HEAD's own line that none of some commits has.
 func (c Checkout) MergesAfter(commits ...string) (merges []Merge, err error) {
 	out, err := c.git(nil, append([]string{"rev-list", "--reverse", "--first-parent", "--merges", "--parents", "HEAD", "--not"}, commits...)...)
 	for line := range strings.Lines(out) {
 		ids := strings.Fields(line)
-		merges = append(merges, Merge{Ours: ids[1], Theirs: ids[2]})
+		merges = append(merges, Merge{ID: ids[0], Ours: ids[1], Theirs: ids[2]})
 	}
 	return merges, err
 }

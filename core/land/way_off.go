@@ -1,0 +1,57 @@
+package land
+
+import (
+	"fmt"
+	"slices"
+
+	"specdeck/core/phrase"
+)
+
+// takenIn lists the newest commits of the base, as it has lately been, that the branch has. Its own work, tried on the base, is none.
+func (l Lander) takenIn() []string {
+	t := l.Tree
+	return slices.DeleteFunc(slices.Compact(append(t.Checkout.Forks(t.Base, t.Head), t.From)), func(commit string) bool {
+		return commit == "" || commit == t.Head || t.Checkout.Contains(commit, t.Sealed) || t.Checkout.CommittedOn(t.Branch, commit)
+	})
+}
+
+// newestAfterFrom is how far the branch has followed the line of the base on which it began.
+func (l Lander) newestAfterFrom() string {
+	t := l.Tree
+	for _, commit := range l.takenIn() {
+		if t.Checkout.Contains(commit, t.From) {
+			return commit
+		}
+	}
+	return t.From
+}
+
+// wayOff names the rebase onto the base that leaves a commit behind. It would replay even the base's own, if a merge has brought them in.
+func (l Lander) wayOff(commit string) string {
+	t := l.Tree
+	replayed, _, _ := t.Checkout.OwnLine(t.Head, commit) // the rebase meets any error again
+	own, _, _ := t.Checkout.OwnLine(t.Head, append(l.takenIn(), commit)...)
+	foreign := slices.DeleteFunc(replayed, func(id string) bool { return slices.Contains(own, id) })
+	if len(foreign) == 0 {
+		return fmt.Sprintf("run %s in %s%s", phrase.Command("git rebase --onto %s %.12s", t.Base, commit), t.Path, l.lostToRebase(commit))
+	}
+	for i, id := range foreign {
+		foreign[i] = id[:7]
+	}
+	return fmt.Sprintf("run %s in %s, and drop what a merge of %s has brought in (%s)%s",
+		phrase.Command("git rebase -i --onto %s %.12s", t.Base, commit), t.Path, t.Base, named(foreign), l.lostToRebase(commit))
+}
+
+// lostToRebase warns of the edits that were made in merges after a commit, which a rebase discards without a word.
+func (l Lander) lostToRebase(commit string) string {
+	t := l.Tree
+	merges, _ := t.Checkout.MergesAfter(commit, t.Checkout.Tip(t.Base)) // the rebase meets any error again
+	var edited []string
+	for _, m := range merges {
+		edited = append(edited, slices.DeleteFunc(t.Checkout.EditedIn(m), t.InWorkspace)...)
+	}
+	if len(edited) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", then put back what was edited during a merge, which that discards (%s, as %.8s has it)", named(slices.Compact(slices.Sorted(slices.Values(edited)))), t.Head)
+}

@@ -82,6 +82,40 @@ func TestAStaleBlockIsHeldWhereGitHidesItsPast(t *testing.T) {
 	}
 }
 
+func TestAStaleBlockIsHeldAcrossARenameOrAMove(t *testing.T) {
+	const change = changesFolder + "greet/"
+	for name, move := range map[string]func(p *project) (workspace string){
+		"the requirement": func(p *project) string {
+			p.replace(loansSpec, "Loan period", "Term")
+			p.replace(change+"specs/loans/spec.md", "Loan period", "Term")
+			return "."
+		},
+		"the capability": func(p *project) string {
+			p.git("mv", "openspec/specs/loans", "openspec/specs/lending")
+			p.git("mv", change+"specs/loans", change+"specs/lending")
+			return "."
+		},
+		"the workspace": func(p *project) string {
+			p.write("app/README.md", "The app\n")
+			p.git("mv", "openspec", "app")
+			return "app"
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.finishTasks("greet")
+			p.write(loansSpec, loans(7))
+			p.write(change+"specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+			p.commit("Propose free loans")
+			p.write(loansSpec, loans(21))
+			p.commit("Lend for three weeks")
+			workspace := move(p)
+			p.commit("Move it")
+			contains(t, p.expect(1, "archive", "greet", "--cwd", workspace), "[stale-modified]")
+		})
+	}
+}
+
 func (p *project) linkWorkspace() {
 	p.git("mv", "openspec", "plans")
 	must(p.t, os.Symlink("plans", filepath.Join(p.dir, "openspec")))

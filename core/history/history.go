@@ -26,6 +26,7 @@ type Git struct {
 	blames map[string]func() ([]repo.Revision, error)
 	logs   map[string]func() ([]repo.Revision, error)
 	files  map[[2]string]func() (string, error)
+	moves  map[[2]string]func() (string, error)
 }
 
 // Of returns the history of a workspace.
@@ -39,6 +40,7 @@ func UpTo(root openspec.Root, tip func() string) *Git {
 		blames:   map[string]func() ([]repo.Revision, error){},
 		logs:     map[string]func() ([]repo.Revision, error){},
 		files:    map[[2]string]func() (string, error){},
+		moves:    map[[2]string]func() (string, error){},
 	}
 }
 
@@ -50,9 +52,13 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		return history
 	}
 	block.DeltaFile, block.SpecFile = throughLinks(checkout, block.DeltaFile), throughLinks(checkout, block.SpecFile)
+	var names []string
 	add := func(commit string, overtaken bool) {
-		if text, err := g.fileAt(checkout, commit, block.SpecFile); err == nil {
-			history.Versions = append(history.Versions, openspec.SpecVersion{ID: commit, Text: text, Overtaken: overtaken})
+		for _, name := range names {
+			if text, err := g.fileAt(checkout, commit, name); err == nil {
+				history.Versions = append(history.Versions, openspec.SpecVersion{ID: commit, Text: text, Overtaken: overtaken})
+				return
+			}
 		}
 	}
 	// The block may date from as early as begun, and the change is sure to have existed at certain.
@@ -65,13 +71,13 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		begun, certain = day, day.AddDate(0, 0, 1)
 	}
 	if committed {
-		add(written.Commit, true)
 		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
-	revisions, _ := remembered(g, g.logs, block.SpecFile+" "+strconv.FormatInt(begun.Unix(), 10), func() ([]repo.Revision, error) {
-		return g.logSince(checkout, block.SpecFile, begun)
-	})
+	revisions, names := g.logAcrossMoves(checkout, block.SpecFile, begun)
+	if committed {
+		add(written.Commit, true)
+	}
 	replaced := time.Now().Truncate(time.Second) // the newest commit's text, if the file on disk differs
 	for _, revision := range revisions {
 		add(revision.Commit, replaced.After(certain))
@@ -85,6 +91,26 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 
 func (g *Git) fileAt(checkout repo.Checkout, commit, name string) (string, error) {
 	return remembered(g, g.files, [2]string{commit, name}, func() (string, error) { return checkout.FileAt(commit, name) })
+}
+
+// logAcrossMoves is logSince, but goes on where the file was before it was moved. It returns each name that it has had.
+func (g *Git) logAcrossMoves(checkout repo.Checkout, name string, since time.Time) ([]repo.Revision, []string) {
+	revisions, _ := remembered(g, g.logs, name+" "+strconv.FormatInt(since.Unix(), 10), func() ([]repo.Revision, error) {
+		return g.logSince(checkout, name, since)
+	})
+	names := []string{name}
+	for len(revisions) > 0 && len(revisions) < mostVersions && !revisions[len(revisions)-1].Time.Before(since) {
+		first := revisions[len(revisions)-1].Commit
+		name, _ = remembered(g, g.moves, [2]string{first, name}, func() (string, error) { return checkout.MovedFrom(first, name), nil })
+		if name == "" {
+			break
+		}
+		older, _ := remembered(g, g.logs, name+" "+first, func() ([]repo.Revision, error) {
+			return checkout.Log(first+"^", name, mostVersions-len(revisions))
+		})
+		revisions, names = slices.Concat(revisions, older), append(names, name)
+	}
+	return revisions, names
 }
 
 // logSince lists the revisions of a file down to the first from before a time. To find a file's older ones, git

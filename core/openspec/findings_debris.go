@@ -74,42 +74,6 @@ func (r Requirement) debris() (line, string) {
 	return line{}, ""
 }
 
-// checkElision holds when a MODIFIED block only points at text that it would in fact replace.
-func (a mergeAudit) checkElision(old, proposed *Requirement, dropped lines) {
-	const message = "%s, but MODIFIED replaces the whole of %q, so the text that it stands for would be deleted; copy that text in from the main spec"
-	fresh := proposed.body().missingFrom(old.body())
-	if i := slices.IndexFunc(fresh, line.standsForOldText); i >= 0 {
-		a.hold(FindingElidedText, fresh[i].number, message, "`"+excerpt(fresh[i].text)+"` is a placeholder", old.Name).Lines = dropped.texts()
-		return
-	}
-	hadText := map[string]bool{}
-	for _, scenario := range old.Scenarios {
-		hadText[scenario.Name] = slices.ContainsFunc(scenario.content, line.hasWords)
-	}
-	for _, scenario := range proposed.Scenarios {
-		if hadText[scenario.Name] && !slices.ContainsFunc(scenario.content, line.hasWords) {
-			a.hold(FindingElidedText, scenario.Line, message, "this scenario is empty", old.Name).Lines = dropped.texts()
-			return
-		}
-	}
-}
-
-// standsForOldText recognises "(unchanged)" and its like: a line with no word but those of a placeholder.
-func (l line) standsForOldText() bool {
-	pointers := []string{"unchanged", "same", "before", "existing", "omitted", "above", "previously", "ditto"}
-	filler := []string{"as", "the", "is", "are", "all", "no", "see", "keep", "kept", "rest", "of", "other", "remain", "remains", "stay", "stays",
-		"content", "text", "steps", "scenario", "scenarios", "requirement", "behavior", "behaviour", "from", "in", "main", "spec"}
-	words := strings.FieldsFunc(strings.ToLower(l.text), func(r rune) bool { return !isWordRune(r) })
-	switch text := strings.Trim(l.text, " \t-*()[]"); {
-	case l.fenced || l.level > 0:
-		return false
-	case text == "..." || text == "…" || slices.Contains([]string{"no change", "no changes"}, strings.Join(words, " ")):
-		return true
-	}
-	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(filler, word) })
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(pointers, word) })
-}
-
 // checkFormerNames says where a requirement went that an entry no longer finds, as the nearest name may be another's.
 func (a mergeAudit) checkFormerNames(past *specPast) {
 	if len(a.m.unknowns) == 0 {

@@ -134,6 +134,10 @@ func TestFindingsOnAMerge(t *testing.T) {
 		"one scenario removed":           {main + "#### Scenario: Late\n- **THEN** fined\n", remove + "#### Scenario: Late\n**Reason**: only this\n", "partial-removal!"},
 		"a placeholder":                  {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n(unchanged)\n", "elided-text! modified-drops"},
 		"a placeholder in a comment":     {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n<!-- existing content unchanged -->\n", "elided-text! modified-drops"},
+		"a placeholder in italics":       {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n_(remaining steps unchanged)_\n", "elided-text! modified-drops"},
+		"a placeholder after a sentence": {main, modifying("B", "lend vans. [... rest of requirement unchanged ...]"), "elided-text! modified-drops"},
+		"a placeholder as a sentence":    {main, modifying("B", "lend vans. The rest is unchanged"), "elided-text! modified-drops"},
+		"a remark that it is unchanged":  {main, modifying("B", "lend vans for a week (unchanged)"), "modified-drops"},
 		"an emptied scenario":            {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n", "elided-text! modified-drops"},
 		"a step that says unchanged":     {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n- **THEN** the fee is unchanged\n", "modified-drops"},
 		"a remark in a new name":         {main, "## RENAMED Requirements\n- FROM: `### Requirement: A`\n- TO: `### Requirement: C` (clearer)\n", "debris!"},
@@ -268,10 +272,12 @@ func TestLinesThatLookLikeOpenWork(t *testing.T) {
 }
 
 func TestAFormerNameIsTraced(t *testing.T) {
-	root := newRoot(t, files{
-		"specs/desk/spec.md": specWith("Sign in", "Logout"), "changes/c/specs/desk/spec.md": removing("Login"),
-		"changes/archive/2026-01-01-words/specs/desk/spec.md": renaming("Login", "Sign in"),
-	})
-	findings := root.previewOf(t, "c").Findings
-	wantText(t, findings[len(findings)-1].Message, `"Login" was renamed to "Sign in" by 2026-01-01-words; use that name`)
+	for _, delta := range []string{removing("Login"), modifying("Login", "ask for a key")} {
+		root := newRoot(t, files{
+			"specs/desk/spec.md": specWith("Sign in", "Logout"), "changes/c/specs/desk/spec.md": delta,
+			"changes/archive/2026-01-01-words/specs/desk/spec.md": renaming("Login", "Sign in"),
+		})
+		findings := root.previewOf(t, "c").Findings
+		wantText(t, findings[len(findings)-1].Message, `"Login" was renamed to "Sign in" by 2026-01-01-words; use that name`)
+	}
 }

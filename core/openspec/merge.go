@@ -204,7 +204,8 @@ func (m *merger) remove(r Removal) {
 func (m *merger) modify(block *Requirement) {
 	old := m.find(block.Name)
 	if old == nil {
-		m.refuse(block.Line, "%s; give the current name letter for letter, or move the block to ADDED", m.unknown(block.Name))
+		m.unknowns[block.Line] = m.unknown(block.Name)
+		m.refuse(block.Line, "%s; give the current name letter for letter, or move the block to ADDED", m.unknowns[block.Line])
 		return
 	}
 	if reportLoss(m.report(), *old, *block) {

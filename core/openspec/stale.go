@@ -2,6 +2,7 @@ package openspec
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -35,6 +36,7 @@ type SpecVersion struct {
 // staleCheck judges one MODIFIED block.
 type staleCheck struct {
 	finder
+	main              *Spec
 	current, proposed *Requirement
 	name              string // in the main spec, before any rename by this delta
 	formerly          string // before that, where the spec has had this delta's rename already
@@ -53,7 +55,7 @@ func (p *planner) auditStaleness(m *merger) {
 		if effect.Operation != Modified || !effect.Applied {
 			continue
 		}
-		s := staleCheck{finder{&p.findings, m.delta.File}, effect.Old, m.find(effect.Name), effect.Name, ""}
+		s := staleCheck{finder{&p.findings, m.delta.File}, m.main, effect.Old, m.find(effect.Name), effect.Name, ""}
 		if name, renamed := formerName[s.name]; renamed {
 			s.name = name
 		} else if i := slices.IndexFunc(m.delta.Renamed, func(r Rename) bool { return r.To == s.name }); i >= 0 {
@@ -91,11 +93,29 @@ func (s staleCheck) earlierBlocks(history SpecHistory, parsed map[string]map[str
 		if parsed[version.ID] == nil {
 			parsed[version.ID] = byName(ParseSpec("", version.Text).Requirements)
 		}
-		if base := cmp.Or(parsed[version.ID][s.name], parsed[version.ID][s.formerly]); base != nil && !sameWords(base, s.current) {
+		base := cmp.Or(parsed[version.ID][s.name], parsed[version.ID][s.formerly])
+		if base == nil {
+			base = s.underAnotherName(parsed[version.ID])
+		}
+		if base != nil && !sameWords(base, s.current) {
 			earlier = append(earlier, earlierBlock{base, version.Overtaken})
 		}
 	}
 	return earlier
+}
+
+// underAnotherName finds the requirement in a version from before it was renamed: one whose name has gone since,
+// that shares most of its phrases with the block, and that the block is at least as like as it is like the current text.
+func (s staleCheck) underAnotherName(version map[string]*Requirement) (likest *Requirement) {
+	now, least := byName(s.main.Requirements), distance(s.current, s.proposed)
+	for _, name := range slices.Sorted(maps.Keys(version)) {
+		if old := version[name]; now[name] == nil {
+			if apart := distance(old, s.proposed); apart <= least && 2*apart < distance(old, nil)+distance(s.proposed, nil) {
+				likest, least = old, apart
+			}
+		}
+	}
+	return likest
 }
 
 // judgeByHistory takes a block to be written against the text that it is most like.

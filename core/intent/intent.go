@@ -48,8 +48,8 @@ const (
 		`-(proposals|changes|specs)(?:-are-(?:there|open|active)|-do-(?:we|i)-have|-exist)?(?:-here|-in-(?:this|the|my|our)-(?:project|repo|repository|workspace))?)$`
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
-	steering = `^(stop|cancel|land|run|start|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
-	doing    = `^(review|implement|finish|do|build|work-on)-(?:the-)?(?:change-)?(.+)$`
+	steering = `^(stop|cancel|abort|halt|kill|pause|land|run|start|restart|retry|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
+	doing    = `^(review|implement|finish|do|build|work-on|merge|ship|discard|roll-back)-(?:the-)?(?:change-)?(.+)$`
 	sweeping = `^(?:help|(?:stop|cancel|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|workspace)))?)(?:-now)?$`
 	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
@@ -63,6 +63,9 @@ const nameIt = "To make a new change of these words, give it a name"
 
 // ErrQuestion marks a sentence that asks for no work, and that only a model can answer.
 var ErrQuestion = errors.New("without a model, specdeck answers only “list the proposals” and “what is the status of NAME”. " + nameIt)
+
+// ErrPartOfAName marks a sentence that only hints at the change that it is about.
+var ErrPartOfAName = errors.New("give the whole name")
 
 // noWorkError is an ErrQuestion in other words.
 type noWorkError struct{ reason string }
@@ -114,6 +117,9 @@ func Read(sentence string, changes []string) (Order, error) {
 			return order, err
 		}
 	}
+	if name := barelyNamed(sentence, changes); name != "" {
+		return Order{}, &noWorkError{name + " is a change already: use its card, or one of the commands that `specdeck --help` lists. " + nameIt}
+	}
 	if match(question) != nil || strings.HasSuffix(strings.TrimSpace(sentence), "?") && strings.HasPrefix(whole, slug) {
 		return Order{}, ErrQuestion
 	}
@@ -140,6 +146,17 @@ func ownCommand(slug string, changes []string) error {
 	return nil
 }
 
+// barelyNamed finds the change in a sentence that is only a word and a name, spelled with its hyphens.
+func barelyNamed(sentence string, changes []string) string {
+	words := strings.Fields(sentence)
+	for _, name := range changes {
+		if len(words) <= 2 && strings.Contains(name, "-") && slices.ContainsFunc(words, func(word string) bool { return openspec.Slug(word) == openspec.Slug(name) }) {
+			return name
+		}
+	}
+	return ""
+}
+
 // about finds the change that words name: in whole, or as a part of just one.
 func about(verb Verb, words string, changes []string) (Order, error) {
 	bare := regexp.MustCompile(`^(?:the-)?(?:(?:change|proposal)-)?|-(?:change|proposal)$`).ReplaceAllString(words, "")
@@ -155,7 +172,7 @@ func about(verb Verb, words string, changes []string) (Order, error) {
 		return Order{verb, partly[0]}, nil
 	}
 	if len(partly) > 0 {
-		return Order{Verb: verb}, fmt.Errorf("%q could be %s: give the whole name", bare, strings.Join(partly, " or "))
+		return Order{Verb: verb}, fmt.Errorf("%q could be %s: %w", bare, strings.Join(partly, " or "), ErrPartOfAName)
 	}
 	return Order{Verb: verb}, fmt.Errorf("no active change is called %q: `specdeck list` shows them. %s", bare, nameIt)
 }

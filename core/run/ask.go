@@ -118,11 +118,14 @@ func (s Site) readPlainly(p *Preflight) {
 		return
 	}
 	order, err := intent.Read(p.Ask.Request, names)
-	if err != nil {
+	switch {
+	case errors.Is(err, intent.ErrPartOfAName):
+		p.refuse(err)
+	case err != nil:
 		p.refuse(fmt.Errorf("%w (--name), or set up the built-in agent to read it", err))
-		return
+	default:
+		p.Ask.Order = &order
 	}
-	p.Ask.Order = &order
 }
 
 // layOutSequel refuses what is sure to be a new change that could not start. Of a request that is yet to be read, it warns.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -86,12 +87,26 @@ func (q Query) Find(items []Item) (hits []Hit) {
 	return hits
 }
 
-// occurrences takes a phrase's space for any run of spaces, line ends and Markdown's marks for bold and code.
-func occurrences(text, term string) (count int) {
-	words := strings.Split(term, " ")
-	if len(words) == 1 {
-		return strings.Count(text, term)
+// occurrences lets a term in a script without spaces be broken once, as by a line's end.
+func occurrences(text, term string) int {
+	if words := strings.Split(term, " "); len(words) > 1 {
+		return phrases(text, words)
 	}
+	count := strings.Count(text, term)
+	for at, r := range term {
+		if at > 0 && needsNoSpace(r) {
+			count += phrases(text, []string{term[:at], term[at:]})
+		}
+	}
+	return count
+}
+
+func needsNoSpace(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// phrases takes the space between two words for any run of spaces, line ends and Markdown's marks, a link's address included.
+func phrases(text string, words []string) (count int) {
 	for at := strings.Index(text, words[0]); at >= 0; at = strings.Index(text, words[0]) {
 		if goesOn(text[at+len(words[0]):], words[1:]) {
 			count++
@@ -102,11 +117,14 @@ func occurrences(text, term string) (count int) {
 }
 
 func goesOn(text string, words []string) bool {
-	const gap = " \t\r\n*`"
+	const spaces, gap = " \t\r\n", " \t\r\n*`_>["
 	for _, word := range words {
+		if strings.HasPrefix(text, "](") {
+			_, text, _ = strings.Cut(text, ")")
+		}
 		spaced := strings.TrimLeft(text, gap)
 		rest, found := strings.CutPrefix(spaced, strings.TrimLeft(word, gap))
-		if !found || len(spaced) == len(text) {
+		if !found || !strings.ContainsAny(text[:len(text)-len(spaced)], spaces+"*`") { // gift_card is one word
 			return false
 		}
 		text = rest

@@ -20,8 +20,8 @@ var accents = &unicode.RangeTable{R16: []unicode.Range16{
 	{Lo: 0x300, Hi: 0x36f, Stride: 1}, {Lo: 0x591, Hi: 0x5bd, Stride: 1}, {Lo: 0x5c1, Hi: 0x5c2, Stride: 1}, {Lo: 0x64b, Hi: 0x655, Stride: 1},
 }}
 
-// plainly spells the Latin letters that Unicode does not take apart.
-var plainly = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ł': "l"}
+// plainly spells the Latin letters that Unicode does not take apart, and the apostrophe that no keyboard has.
+var plainly = map[rune]string{'’': "'", 'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ł': "l"}
 
 // Fold makes texts equal that differ only in case, accents, width or composition. It keeps every line end.
 func Fold(text string) string {
@@ -82,7 +82,7 @@ func (q Query) Quote(hit *Hit) {
 			}
 		}
 	}
-	if words := Query(strings.Fields(strings.Join(q, " "))); places == nil && len(words) > len(q) {
+	if words := q.apart(); places == nil && len(words) > len(q) {
 		words.Quote(hit) // a phrase that runs over a line's end
 		return
 	}
@@ -94,6 +94,18 @@ func (q Query) Quote(hit *Hit) {
 			hit.Snippets = append(hit.Snippets, Snippet{d.File, at.line + 1, q.Mark(strings.TrimSpace(lines[at.line]))})
 		}
 	}
+}
+
+// apart has each word as a term, and each letter of a script without spaces.
+func (q Query) apart() Query {
+	var spaced strings.Builder
+	for _, r := range strings.Join(q, " ") {
+		if needsNoSpace(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+	}
+	return strings.Fields(spaced.String())
 }
 
 // Mark cuts a line down to the surroundings of its first match, and sets each match apart.

@@ -191,7 +191,7 @@ func (p passage) box(line int, ticked bool) string {
 		return fmt.Sprintf(`<a id="%s" class="box-mark" href="%s" aria-label="Close task %s with a note" title="Close it with a note, in the Inbox"></a>`,
 			id, html.EscapeString(inboxURL(change)), html.EscapeString(task.ID))
 	}
-	value := url.Values{"file": {p.File}, "line": {fmt.Sprint(line)}, "mark": {task.Mark()}, "done": {fmt.Sprint(!task.Done)}}
+	value := url.Values{"file": {p.File}, "line": {fmt.Sprint(line)}, "mark": {p.Tasks.Mark(task)}, "done": {fmt.Sprint(!task.Done)}}
 	return fmt.Sprintf(`<button id="%s" class="box-mark" form="%s" name="task" value="%s" role="checkbox" aria-checked="%t" data-ticked="%[4]t" aria-label="Task %s"></button>`,
 		id, tickForm, html.EscapeString(value.Encode()), task.Done, html.EscapeString(task.ID))
 }

@@ -38,6 +38,15 @@ func TestADeltaIsJudgedOnceWhatItBuildsOnIsThere(t *testing.T) {
 	contains(t, p.read(cartSpec), "A card")
 }
 
+func TestACardWarnsOfADeltaOnceNothingIsAwaited(t *testing.T) {
+	p := newProject(t)
+	p.buildOnFirst()
+	p.awaitFirst("archive")
+	p.finishTasks("first")
+	p.expect(0, "archive", "first", "--skip-specs")
+	contains(t, p.serve().wordsAt("/"), "As it stands")
+}
+
 func TestADeltaThatBuildsOnAnotherNeedsNobody(t *testing.T) {
 	p := newProject(t)
 	p.buildOnFirst()

@@ -69,6 +69,12 @@ func TestATaskIsTickedInPlaceUnlessItHasMoved(t *testing.T) {
 	p.write(tasksFile, moved)
 	contains(t, s.post(http.StatusConflict, "/ticks", "task", stale), "has moved")
 	equal(t, "the tasks", p.read(tasksFile), moved)
+
+	const twice = "## A\n- [ ] Test it\n## B\n- [ ] Test it\n"
+	p.write(tasksFile, twice)
+	stale = s.box("greet", "#2")
+	p.write(tasksFile, "## First\n- [ ] Plan it\n"+twice)
+	contains(t, s.post(http.StatusConflict, "/ticks", "task", stale), "has moved")
 }
 
 func TestAnEditWaitsForTheAgentAndIsNotTakenForItsWork(t *testing.T) {

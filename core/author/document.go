@@ -179,7 +179,7 @@ func (pen Pen) Tick(p Place, line int, mark string, done bool) error {
 			return err
 		}
 		tasks := plan.TasksOf(change)
-		i := slices.IndexFunc(tasks, func(t plan.Task) bool { return t.File == p.File && t.Line == line && t.Mark() == mark })
+		i := slices.IndexFunc(tasks, func(t plan.Task) bool { return t.File == p.File && t.Line == line && tasks.Mark(t) == mark })
 		switch {
 		case i < 0:
 			return fault.New(fault.Refused, "that task has moved or been reworded since it was shown: look again")

@@ -19,7 +19,7 @@ type Card struct {
 	Pending  run.Pending
 	Obstacle string     // why it cannot start, other than a blocker
 	UsedUp   string     // the ceiling that must be raised first
-	Awaits   bool       // its steps name other changes
+	Awaits   bool       // a step waits for a change that has not landed
 	Run      *RunInfo   // its latest run
 	Resume   run.Choice // the start that goes on from that, if it stopped short
 

@@ -114,7 +114,7 @@ func (c *Cockpit) card(from source) (Card, error) {
 		card.Obstacle, card.passing = cmp.Or(card.Obstacle, err.Error()), true
 	}
 	card.Standing, card.Pending, card.Resume = standing, pending, run.Choice{Change: change.Name}
-	card.UsedUp, card.Awaits = standing.UsedUp(settings), len(settings.Steps) > 0
+	card.UsedUp, card.Awaits = standing.UsedUp(settings), site.Awaits(settings)
 	switch {
 	case card.Landable() || card.Review != nil || card.Tree != nil && card.Tree.Missing:
 	case standing.Next == stage.Archive:

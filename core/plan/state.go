@@ -38,11 +38,16 @@ type Leftover struct {
 	Filed *openspec.Archived // the change of its name in the archive
 }
 
+// Blank reports whether a folder has neither a document nor a goal.
+func Blank(change *openspec.Change) bool {
+	hasDocument := slices.ContainsFunc(change.Artifacts, func(a openspec.ArtifactState) bool { return len(a.Files) > 0 })
+	return !hasDocument && len(change.TaskFiles)+len(change.Nested) == 0 && change.Meta.Goal == ""
+}
+
 // LeftoverOf reports whether a folder is one.
 func LeftoverOf(change *openspec.Change, archived []openspec.Archived) (Leftover, bool) {
 	l := Leftover{Change: change}
-	hasDocument := slices.ContainsFunc(change.Artifacts, func(a openspec.ArtifactState) bool { return len(a.Files) > 0 })
-	if hasDocument || len(change.TaskFiles)+len(change.Nested) > 0 || change.Meta.Goal != "" {
+	if !Blank(change) {
 		return l, false
 	}
 	// `new` writes the metadata, may be given no goal, and may take a name again.

@@ -46,8 +46,10 @@ func (t Task) ForDelegate() bool { return t.DelegatedTo != "" && !t.Inert && t.E
 // Wording is the task's number and words, by which it is known when lines around it have moved.
 func (t Task) Wording() string { return strings.Join(strings.Fields(t.Number+" "+t.Text), " ") }
 
-// Mark is a short digest of the task's wording, by which a form names it.
-func (t Task) Mark() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Wording()))) }
+// Mark is a short digest by which a form names one of the tasks. Its place tells it from another with the same words.
+func (ts Tasks) Mark(t Task) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s of %d: %s", t.ID, len(ts), t.Wording())))
+}
 
 // Owner says why the apply stage may not close a task.
 func (t Task) Owner() string {

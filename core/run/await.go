@@ -54,6 +54,14 @@ func describeStep(step harness.Step) string {
 	return fmt.Sprintf("%s to land, %s, for up to %s", step.Param, when, phrase.Span(step.Patience()))
 }
 
+// Awaits reports whether one of a change's steps waits for a change that has not landed.
+func (s Site) Awaits(settings harness.Settings) bool {
+	return slices.ContainsFunc(settings.Steps, func(step harness.Step) bool {
+		waits, _ := s.waitsOn(step.Param) // a preflight meets any error again
+		return waits.Blocked()
+	})
+}
+
 // awaitChanges lets a stage begin only once the changes that it builds on have landed, and are in its files.
 func (r *Run) awaitChanges(ctx context.Context, next turn) (turn, error) {
 	change, err := r.readChange()

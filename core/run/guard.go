@@ -117,15 +117,15 @@ func (a *attempt) beforeWork() (_ repo.Snapshot, err error) {
 	case t != nil:
 		return t.BaseFiles()
 	}
-	bases := a.earlier.bases()
+	bases, seesWork := a.earlier.bases(), a.turn.stage == stage.Apply || a.turn.stage == stage.Verify
 	kept := slices.IndexFunc(bases, func(s repo.Snapshot) bool { return !a.site.Checkout.Pruned(s) })
-	if a.baseLost = len(bases) > 0 && kept != 0; a.baseLost {
+	if a.baseLost = len(bases) > 0 && kept != 0; a.baseLost && seesWork {
 		a.warn(a.turn.stage, "the snapshot from before its work has been deleted, so the diff that verify is shown may lack work that you have committed")
 	}
 	switch {
 	case kept >= 0:
 		return bases[kept], nil
-	case a.turn.stage != stage.Apply && a.turn.stage != stage.Verify:
+	case !seesWork:
 		return "", nil
 	case a.before.Whole != "" && (a.baseLost || a.change.Tasks.Done() > 0): // the files already hold some of the work
 		return cmp.Or(a.site.Checkout.Committed(), a.before.Whole), nil

@@ -77,7 +77,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	if reportsOnly := a.site.Review != nil && !a.site.Review.Fixes(); !checked.Passed() && !reportsOnly {
 		return refusal("the checks did not pass", checked, judged), a.untick(store.TasksReopened, checked.Reopen, "whose check failed")
 	}
-	extra := briefExtra{PassedChecks: passes, PartialDiff: a.baseLost}
+	extra := briefExtra{PassedChecks: passes, BaseLost: a.baseLost}
 	changed = a.sortOut(ctx, files.Whole, changed, &extra)
 	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
 		return verdict{}, err

@@ -193,6 +193,11 @@ func (s Site) Obstacle(change *openspec.Change) string {
 	if len(change.Nested) > 0 {
 		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
 	}
+	if s.Tree == nil && plan.Blank(change) {
+		if archived, _ := s.Root.Archived(); plan.LeftBehind(change, archived) { // the archive's page says why it cannot be listed
+			return "this folder is only what its archive has left behind: delete " + change.Dir
+		}
+	}
 	return cmp.Or(s.Home().Root.SetAside(openspec.ChangeDir(change.Name)), s.Root.SetAside(change.Dir))
 }
 

@@ -74,7 +74,7 @@ type briefExtra struct {
 	InBase       []string // work that a worktree's base has already
 	NotApplied   []string // in the diff, and by no apply
 	NoDiff       bool
-	PartialDiff  bool
+	BaseLost     bool
 	PassedChecks []string
 	TasksOnly    bool   // quality has reviewers of its own
 	Dimension    string // or this is one of them

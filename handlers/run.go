@@ -158,5 +158,5 @@ func (s *Server) comment(c echo.Context) (err error) {
 		return err
 	}
 	l := views.Listing{FileChange: repo.FileChange{Path: form.Get("file")}, Attempt: number(form, "attempt", 0)}
-	return c.Redirect(http.StatusSeeOther, l.URL(idOf(c), nil)+"#"+l.ElementID())
+	return c.Redirect(http.StatusSeeOther, l.URL(idOf(c), nil)+"#"+l.LineID(url.QueryEscape(form.Get("line"))))
 }

@@ -74,27 +74,30 @@ document.addEventListener("htmx:sse:after:message", () => {
 showLogEnd();
 
 function showCount(waiting) {
-  document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  const [shown, before] = /^\((\d+)\) /.exec(document.title) ?? ["", 0];
+  if (waiting !== Number(before)) document.getElementById("announcer").textContent = waiting > before ? `The Inbox has ${waiting} for you.` : "";
+  document.title = (waiting ? `(${waiting}) ` : "") + document.title.slice(shown.length);
 }
 
 // A hidden tab has no stream, so it asks now and then. What was so when it began to ask is no news.
+// The tab keeps what it has told, so that following a link loses nothing.
 const notifying = () => localStorage.notify === "on" && window.Notification?.permission === "granted";
-let told;
 
 async function askForNews() {
-  if (!document.hidden && !notifying()) return (told = undefined);
+  if (!document.hidden && !notifying()) return sessionStorage.removeItem("told");
   const response = await fetch("/news").catch(() => null);
   if (!response?.ok) return;
   const { inbox, news } = await response.json();
+  const told = JSON.parse(sessionStorage.getItem("told"));
   showCount(inbox);
   for (const [tag, { changeName, text, event, runId }] of Object.entries(news)) {
-    if (!told || told.has(tag) || !notifying()) continue;
+    if (!told || told.includes(tag) || !notifying()) continue;
     new Notification(changeName, { body: text, tag, icon: "/static/icon.svg" }).onclick = () => {
       window.focus();
       location.href = event === "waiting" ? "/inbox" : `/runs/${runId}`;
     };
   }
-  told = new Set(Object.keys(news));
+  sessionStorage.setItem("told", JSON.stringify(Object.keys(news)));
 }
 setInterval(askForNews, 5000);
 askForNews();

@@ -8,11 +8,12 @@ const onEvent = (name, selector, act, capture) =>
 const DRAFTED = ":is(.fold, [data-drafts]) textarea";
 onEvent("input", DRAFTED, ({ id, value }) => sessionStorage.setItem(`draft ${id}`, value));
 onEvent("click", ".fold[open] > summary", (summary) => dropDraft(summary.parentElement), true);
+const draftOf = (field) => sessionStorage.getItem(`draft ${field.id}`);
 const dropDraft = (around) => sessionStorage.removeItem(`draft ${around.querySelector("textarea")?.id}`);
 
 function restoreDrafts() {
   for (const field of document.querySelectorAll(DRAFTED)) {
-    const text = sessionStorage.getItem(`draft ${field.id}`);
+    const text = draftOf(field);
     if (!text || field.value) continue;
     field.value = text;
     field.closest(".fold")?.toggleAttribute("open", true);

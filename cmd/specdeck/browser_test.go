@@ -122,6 +122,18 @@ func TestANoteOutlastsItsCheckpoint(t *testing.T) {
 	b.until("the note to be back", `document.querySelector("details[id^=back][open] textarea").value == "Half a thought"`)
 }
 
+func TestWhatIsBeingTypedIsShownWhenItsRunEnds(t *testing.T) {
+	p := newProject(t)
+	p.when("review", "await review; exit 3")
+	p.detach("--stage", "review")
+	p.awaiting("review")
+	b := p.start("serve", "--port", "0").browse()
+	b.click("details[id^=stop] summary")
+	b.do(chromedp.KeyEvent("It is"))
+	p.release("review")
+	b.sees("#notices", "not sent: It is")
+}
+
 func TestChoosingAnotherAgentLetsGoOfTheLastOnesModel(t *testing.T) {
 	p := newProject(t)
 	p.failWithPicks()

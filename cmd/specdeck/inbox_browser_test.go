@@ -5,6 +5,7 @@ package main_test
 import (
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -24,6 +25,7 @@ func TestACommentOnADiffLineReachesTheNextPrompt(t *testing.T) {
 		b.do(chromedp.SendKeys(chromedp.CSS("#writing"), text))
 		b.click(".comment .primary")
 		b.sees(`.listing[id$="code_2etxt"]`, "Line 2 · "+text)
+		b.until("the line to have the focus", `document.activeElement.dataset.line == "`+line+`"`)
 	}
 	comment("2", "Keep to English.")
 	comment("-2", "This was right.")
@@ -33,6 +35,38 @@ func TestACommentOnADiffLineReachesTheNextPrompt(t *testing.T) {
 
 	eventually(t, "a second apply", func() bool { return p.calls("verify") == 2 })
 	contains(t, p.prompt("apply.2"), `- code.txt, line 2 ("zwei"): Keep to English.`, `- code.txt, removed line 2 ("two"): This was right.`)
+}
+
+func TestACommentKeepsItsPlaceOnAPhone(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", "honest; i=0; while [ $i -lt 200 ]; do i=$((i+1)); echo line $i; done > code.txt")
+	id := p.detach()
+	p.pausedBefore("archive")
+	b := p.start("serve", "--port", "0").browse()
+	b.do(chromedp.EmulateViewport(390, 800))
+	b.visit("/runs/" + id + "?tab=diff")
+	const line = `.listing[id$="code_2etxt"] a[data-line="40"]`
+	b.click(line)
+	b.until("the field to have the focus", `document.activeElement.id == "writing"`)
+	b.do(chromedp.SendKeys(chromedp.CSS("#writing"), "Here."))
+	before := b.value("scrollY")
+	b.click(".comment .primary")
+	b.sees(`.listing[id$="code_2etxt"]`, "Line 40 · Here.")
+	equal(t, "the scroll position", b.value("scrollY"), before)
+}
+
+func TestFollowingALinkLosesNoNotification(t *testing.T) {
+	p := newProject(t)
+	b := p.start("serve", "--port", "0").browse()
+	const permit = `window.shown = [], window.Notification = class { static permission = "granted"; constructor(title) { shown.push(title) } }`
+	b.value(`localStorage.notify = "on", ` + permit + `, askForNews(), 0`)
+	b.until("the first reading", `sessionStorage.told != undefined`)
+	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: permit})
+	must(t, err)
+	b.value(`fetch = () => new Promise(() => {}), 0`) // so that only the next page can hear of it
+	p.run(0, "--stage", "review")
+	b.visit("/specs")
+	b.until("word of the ending", `shown.includes("greet")`)
 }
 
 func TestTheBrowserNotifiesOnlySomeoneWhoAskedForIt(t *testing.T) {

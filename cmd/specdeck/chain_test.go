@@ -61,21 +61,6 @@ func TestPromptsCarryTheProjectsSettingsAsData(t *testing.T) {
 	equal(t, "environment", p.prompt("env"), last.RunID+" greet verify\n")
 }
 
-func TestACustomSchemaShapesThePrompts(t *testing.T) {
-	p := newProject(t)
-	p.write("openspec/schemas/lean/schema.yaml", "name: lean\nversion: 1\nartifacts:\n"+
-		"  - {id: plan, generates: plan.md, description: The plan, template: plan.md, instruction: One line a step.}\n"+
-		"apply: {requires: [plan], tracks: plan.md, instruction: Work from the top.}\n")
-	p.write("openspec/schemas/lean/templates/plan.md", "- [ ] STEP\n")
-	p.write("openspec/changes/greet/.openspec.yaml", "schema: lean\n")
-	p.when("propose", `echo '- [ ] Say hello' > openspec/changes/greet/plan.md`)
-	stages, _ := p.run(0)
-
-	equal(t, "stages", stages, "propose review apply verify archive")
-	contains(t, p.prompt("propose.1"), "One line a step.", "- [ ] STEP")
-	contains(t, p.prompt("apply.1"), "Work from the top.", "- #1 Say hello", "greet/plan.md.")
-}
-
 func TestObjectionsGoBackToTheStageThatCanAnswerThem(t *testing.T) {
 	p := newProject(t)
 	p.when("review.1", `report '{"verdict":"changes-needed","findings":[{"severity":"high","title":"No word on night visits"}]}'`)

@@ -52,7 +52,7 @@ func (s *server) wordsAt(path string) string {
 
 func mainWords(t *testing.T, page string) string {
 	t.Helper()
-	page = find(t, `(?s)<main>(.*)</main>`, page)
+	page = find(t, `(?s)<main [^>]*>(.*)</main>`, page)
 	page = regexp.MustCompile(`(?s)<svg.*?(</svg>)+|</?mark>`).ReplaceAllString(page, "")
 	return strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " "))), " ")
 }

@@ -122,6 +122,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	}
 	t := touches{expected: expected}
 	own, _ := before.Tasks.Find(a.Task)
+	switched := before.Schema != now.Schema && !now.Gone
 	for _, name := range differing(expected, now.Marks) {
 		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
 		case isTick && len(now.Marks[name]) > len(expected[name]):
@@ -132,7 +133,8 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 			}
 		case isTick, strings.HasPrefix(name, activePrefix), strings.HasPrefix(name, neighbourPrefix):
 		case slices.Contains(before.TaskFiles, name), slices.Contains(now.TaskFiles, name):
-		case a.Stage == stage.Propose && (name == w.metadata() || w.isDelta(name)):
+		case a.Stage == stage.Propose && (name == w.metadata() && !switched || w.isDelta(name)):
+		case switched && (name == before.Schema || name == now.Schema) && expected[w.metadata()] != now.Marks[w.metadata()], now.Gone && name == before.Schema:
 		case strings.HasPrefix(name, changesDir+"/") && (now.Gone || !strings.HasPrefix(name, w.dir()+"/")):
 		case strings.HasPrefix(name, "openspec/specs/"), w.isDelta(name):
 			t.specs = append(t.specs, name)

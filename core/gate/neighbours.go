@@ -9,6 +9,7 @@ import (
 	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
+	"specdeck/core/repo"
 	"specdeck/core/store"
 )
 
@@ -41,6 +42,20 @@ func (w Warden) neighbourOf(mark string) (dir, file string, is bool) {
 	rest, inside := strings.CutPrefix(file, changesDir+"/")
 	name, _, _ := strings.Cut(rest, "/")
 	return path.Join(changesDir, name), file, inside && name != w.Change
+}
+
+// ForeignEdits returns the hold for edits to the files of other changes and of the archive, apart from those that are held already.
+// It is for a worktree, where nobody writes those up. concerns tells what may be the change's own work.
+func (w Warden) ForeignEdits(a store.Attempt, concerns func(string) bool, held []store.Hold) ([]store.Hold, error) {
+	changes, err := w.Checkout.Compare(repo.Snapshot(a.Before), repo.Snapshot(a.After))
+	files := repo.Paths(slices.DeleteFunc(changes, func(f repo.FileChange) bool {
+		return f.Old == "" || concerns(f.Path) || slices.ContainsFunc(held, func(h store.Hold) bool { return h.Covers(f.Path) })
+	}))
+	if len(files) == 0 {
+		return nil, err
+	}
+	summary := "another change was edited during " + string(a.Stage) + ", in " + phrase.List(phrase.Few(files, 3), "and")
+	return []store.Hold{{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.OtherTouched, Summary: summary, Subject: store.Subject{Files: files, Before: a.Before}}}, err
 }
 
 // neighbourHold returns what was done to changes that were there before, if anything was.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -92,6 +93,9 @@ func ParseReport(message string) (Report, error) {
 	if err := json.Unmarshal([]byte(block), &r); err != nil {
 		return r, fmt.Errorf("the last json block is not a valid report: %w", err)
 	}
+	if key := misplacedFindings(block); key != "" {
+		return r, fmt.Errorf(`the report has findings under %q, and not under "findings"`, key)
+	}
 	r.After = strings.TrimSpace(after)
 	given := r.Verdict
 	r.Verdict = Verdict(strings.ToLower(strings.TrimSpace(string(given))))
@@ -102,6 +106,20 @@ func ParseReport(message string) (Report, error) {
 		return r, fmt.Errorf(`finding %d has no "title"`, i+1)
 	}
 	return r, nil
+}
+
+// misplacedFindings names another key than "findings" that lists something with a severity which blocks.
+func misplacedFindings(block string) string {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(block), &values) // it has been read as a report
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		var findings []Finding
+		blocks := func(f Finding) bool { return f.Severity != "" && f.Blocks() }
+		if !slices.Contains([]string{"findings", "failed_tasks", "exemptions"}, strings.ToLower(key)) && json.Unmarshal(values[key], &findings) == nil && slices.ContainsFunc(findings, blocks) {
+			return key
+		}
+	}
+	return ""
 }
 
 // lastJSONBlock also takes a fence that shares its line with other text, as models write them.

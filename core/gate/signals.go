@@ -17,7 +17,7 @@ const (
 )
 
 var (
-	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*:[*_ \t]*()`)
+	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*(?::[*_ \t]*|[ \t]*$)()`)
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
 	// afterthought finds what makes a "None" a question after all.

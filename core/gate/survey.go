@@ -29,6 +29,7 @@ type Survey struct {
 	Marks     map[string]string // a digest by file, and a mark for each tick that is not an agent's to make
 	Tasks     plan.Tasks
 	TaskFiles []string
+	Schema    string   // the file of the change's
 	Gone      bool     // the change's folder
 	Filed     []string // earlier folders of the change's name in the archive
 	// Judged is set for a reviewer: the files as it was given them.
@@ -151,8 +152,9 @@ func (w Warden) surveyChange(s *Survey) (files []string, err error) {
 	}
 	change, err := w.Root.Change(w.Change)
 	if s.Gone = err != nil; !s.Gone {
-		s.Tasks, s.TaskFiles = plan.TasksOf(change), change.TaskFiles
+		s.Tasks, s.TaskFiles, s.Schema = plan.TasksOf(change), change.TaskFiles, change.Schema.File()
 		files = slices.DeleteFunc(slices.Clone(change.Files), func(name string) bool { return !w.isDelta(name) && !slices.Contains(s.TaskFiles, name) })
+		files = append(files, s.Schema)
 		for _, task := range s.Tasks.ForOthers().Ticked() {
 			s.Marks[tickPrefix+task.Wording()] += "x"
 		}

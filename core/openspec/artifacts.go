@@ -1,6 +1,7 @@
 package openspec
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -91,6 +92,12 @@ func (s *Schema) taskArtifact() (Artifact, bool) {
 		}
 	}
 	return Artifact{}, false
+}
+
+// TaskPattern names the files that a change's tasks are first looked for in.
+func (s *Schema) TaskPattern() string {
+	artifact, _ := s.taskArtifact()
+	return cmp.Or(artifact.Generates, s.Apply.Tracks, tasksFile)
 }
 
 // findTaskFiles picks the files that hold the tasks. Where OpenSpec finds none, it still takes

@@ -31,6 +31,8 @@ type Change struct {
 	Modified  time.Time
 	Nested    []string // for a wrapper folder: the changes inside it, relative to openspec/changes
 	Problems  []Problem
+	// SchemaProblem is the one among them that says why Schema is not the change's own.
+	SchemaProblem *Problem
 
 	tree         tree
 	metaUnusable bool // the metadata file is invalid, or the schema does not load
@@ -115,7 +117,8 @@ func (w *workspace) readChange(name, dir string) *Change {
 		if meta.Schema != "" {
 			file = dir + "/" + MetadataFile
 		}
-		c.Problems = append(c.Problems, Problem{File: file, Message: err.Error()})
+		c.SchemaProblem = &Problem{File: file, Message: err.Error()}
+		c.Problems = append(c.Problems, *c.SchemaProblem)
 		c.Schema, c.metaUnusable = builtinSchema(), true
 	}
 	if c.metaUnusable {

@@ -29,6 +29,9 @@ type Schema struct {
 	BuiltIn   bool
 }
 
+// File is where a workspace has a schema of its own with this name.
+func (s *Schema) File() string { return schemasDir + "/" + s.Name + "/schema.yaml" }
+
 // Artifact is one kind of document.
 type Artifact struct {
 	ID          string

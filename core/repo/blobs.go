@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // largestText bounds the files whose text is read.
@@ -31,6 +33,28 @@ func (c Checkout) BlobsIn(commit, dir string) (map[string]string, error) {
 		}
 	}
 	return files, err
+}
+
+// KeepsALineOf reports whether a version still has one of the lines that an edit added. It has where that cannot be told.
+func (c Checkout) KeepsALineOf(edit FileChange, now Version) bool {
+	blobs, err := c.Blobs(slices.DeleteFunc([]string{edit.Old.blob(), edit.New.blob(), now.blob()}, func(id string) bool { return id == "" }))
+	linesOf := func(v Version) map[string]bool {
+		lines := map[string]bool{}
+		for line := range strings.Lines(blobs[v.blob()].Text) {
+			lines[strings.Join(strings.Fields(line), "")] = true
+		}
+		return lines
+	}
+	old, kept, added := linesOf(edit.Old), linesOf(now), 0
+	for line := range linesOf(edit.New) {
+		if old[line] || !strings.ContainsFunc(line, unicode.IsLetter) {
+			continue
+		}
+		if added++; kept[line] {
+			return true
+		}
+	}
+	return err != nil || added == 0 || edit.Binary || blobs[now.blob()].Large
 }
 
 // Blobs reads blobs as they are stored, through no filter.

@@ -51,6 +51,7 @@ type Plan struct {
 
 	base    repo.Snapshot
 	pull    string
+	store   string // the workspace's folder, where that is apart from the code
 	undoes  bool
 	reopens []store.Hold
 }
@@ -98,7 +99,9 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 		}
 		return kept
 	})
-	planned.pull = k.Pull
+	if planned.pull = k.Pull; k.Root.Path != k.Root.Project {
+		planned.store = k.Root.Path
+	}
 	answers := k.answersFile(r.Change)
 	if i := slices.IndexFunc(planned.Files, func(f File) bool { return f.Path == answers }); i >= 0 {
 		planned.Files, planned.AnswersKept = slices.Delete(planned.Files, i, i+1), answers
@@ -215,23 +218,11 @@ func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), under(h.Files), slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
+	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), h.Covers, slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
 }
 
 func (p *Plan) touches(h store.Hold) bool {
-	held := under(h.Files)
-	return slices.ContainsFunc(p.Files, func(f File) bool { return held(f.Path) })
-}
-
-func under(paths []string) func(string) bool {
-	return func(name string) bool {
-		for ; name != "."; name = path.Dir(name) {
-			if slices.Contains(paths, name) {
-				return true
-			}
-		}
-		return false
-	}
+	return slices.ContainsFunc(p.Files, func(f File) bool { return h.Covers(f.Path) })
 }
 
 // Paths lists its files, from the top.
@@ -249,6 +240,9 @@ func (p *Plan) Remarks() (remarks []string) {
 	}
 	if len(p.SettingsKept) > 0 {
 		remarks = append(remarks, "The settings that you saved stay in "+phrase.List(p.SettingsKept, "and")+".")
+	}
+	if p.store != "" {
+		remarks = append(remarks, "No snapshot holds the store in "+p.store+", so ticks, specs and an archive stay as they are there: take those back yourself.")
 	}
 	if p.pull != "" {
 		remarks = append(remarks, p.pull)

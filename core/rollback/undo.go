@@ -19,7 +19,7 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 	if last.Undoes {
 		purpose = all[len(all)-2].Purpose
 	}
-	planned, err := k.plan(r, purpose, []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), under(last.Files), false}})
+	planned, err := k.plan(r, purpose, []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), store.Subject{Files: last.Files}.Covers, false}})
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,9 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	if gone := s.look().lookout.GoneFrom(t.Base, change.Name); gone != "" {
 		return nil, fault.New(fault.Declined, "%s", gone)
 	}
+	if file := change.Schema.File(); s.isOnlyHere(file, t.Base) {
+		return nil, fault.New(fault.Declined, "its schema, %s, is not committed on %s, so a worktree would lack it: commit that first", file, t.Base)
+	}
 	if here, err := s.appliedHere(change.Name); err != nil || !here {
 		return t, err
 	}
@@ -68,6 +71,15 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 		return nil, fault.New(fault.Declined, "agents have worked on it in your checkout, and a worktree would lack what is uncommitted there (%s): commit that first, or go on in your checkout", phrase.List(phrase.Few(left, 3), "and"))
 	}
 	return t, err
+}
+
+// isOnlyHere reports whether the checkout has a file that a branch lacks.
+func (s Site) isOnlyHere(file, branch string) bool {
+	if _, err := s.Root.ReadText(file); err != nil {
+		return false
+	}
+	_, err := s.Checkout.FileAt(s.Checkout.Tip(branch), file)
+	return err != nil
 }
 
 func (s Site) appliedHere(change string) (bool, error) {

@@ -47,16 +47,19 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome, warnOfWiped, settle := a.watchHome(), a.watchEdits(), a.watchBase()
+	atHome, inCheckout, inStash, settle := a.watchHome(), a.watchCheckout(), a.watchStash(), a.watchBase()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
-	if switched := a.onItsBranch(); switched != nil { // inspectOrphans looks, once the checkout is back
+	if switched := cmp.Or(a.onItsBranch(), a.site.astray()); switched != nil { // inspectOrphans looks, once the checkout is back
 		return v, switched
 	}
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
-	warnOfWiped(repo.Snapshot(a.row.After))
+	inCheckout(repo.Snapshot(a.row.After))
+	if failure == nil {
+		holds, failure = inStash(holds)
+	}
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {
 			failure = a.lookAgain(patient(ctx))
@@ -165,7 +168,10 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a *stor
 	after, gitErr := s.Checkout.Until(ctx).Capture()
 	a.After = string(after.Whole)
 	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, after)
-	holds = append(holds, edits...)
+	if holds = append(holds, edits...); s.Tree != nil && s.Review == nil && a.Stage.UsesAgent() && compareErr == nil {
+		edits, compareErr = warden.ForeignEdits(*a, s.Keeper().Concerns(change), holds)
+		holds = append(holds, edits...)
+	}
 	var entries []store.Entry
 	for i, h := range holds {
 		holds[i].After, entries = a.After, append(entries, entry(h.Summary))

@@ -62,6 +62,9 @@ func (s Site) readyForArchive(change *openspec.Change, st Standing, history open
 	if len(st.WaitsOn) > 0 {
 		return handOver("tasks", "the agents' work is verified, and "+describeWait(st.WaitsOn)+". Then start it again")
 	}
+	if err := s.specsIgnored(change); err != nil && s.Tree != nil {
+		return err
+	}
 	preview := s.preview(change, history)
 	if holdups := ArchiveHoldups(preview); len(holdups) > 0 {
 		return handOver("archive", "the work is verified, and its archive is held. "+archiveRemedy(preview)+".\n- "+strings.Join(phrase.Few(holdups, 5), "\n- "))

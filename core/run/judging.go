@@ -42,6 +42,11 @@ func (a *attempt) review(ctx context.Context) (verdict, error) {
 	}
 	findings, err := a.recordFindings(true, report)
 	if err != nil || report.Verdict == gate.Ready {
+		for _, f := range report.Findings {
+			if strings.EqualFold(strings.TrimSpace(f.Severity), "critical") {
+				a.warn(stage.Review, "the review passed the plan, though it found something critical: "+phrase.Line(cmp.Or(f.Title, f.Rule), maxActivity))
+			}
+		}
 		return verdict{summary: "review passed: the plan is ready", judged: judged}, err
 	}
 	return refusal("review asks for changes to the plan", gate.Judgement{}.With(findings, report), judged), nil

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
-	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -133,11 +130,21 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 	if s.Tree != nil && !s.Tree.Exists() {
 		return // a review, which has none
 	}
+	if err := s.specsIgnored(change); err != nil && p.Worktree != nil {
+		p.refuse(err)
+	} else if err != nil {
+		p.warn(err.Error())
+	}
+	if problem := change.SchemaProblem; problem != nil && !p.Entry.Delivers() {
+		p.Refusals = append(p.Refusals, problem.String())
+	}
 	for _, problem := range s.Root.Config().Problems {
 		p.Warnings = append(p.Warnings, problem.String()+". Prompts go without what cannot be read there")
 	}
 	for _, problem := range change.Problems {
-		p.Warnings = append(p.Warnings, problem.String())
+		if !slices.Contains(p.Refusals, problem.String()) {
+			p.Warnings = append(p.Warnings, problem.String())
+		}
 	}
 	for _, task := range plan.TasksOf(change).Unrecorded() {
 		p.warn("task " + task.ID + " is ticked with nothing written under it, which fails the merge gate: " + phrase.Command("specdeck close %s %s --note TEXT", change.Name, task.ID))
@@ -147,6 +154,9 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 	}
 	preview := s.preview(change, s.History())
 	preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return c.Code == openspec.CodeSetAside }) // said as an obstacle
+	if p.Entry != stage.Propose && len(change.DeltaIDs()) == 0 && !change.Meta.SkipSpecs && preview.Archivable() {
+		p.warn("it has no spec delta, so it is not valid, and its archive will update no spec. If that is meant, put `skip_specs: true` in its " + openspec.MetadataFile)
+	}
 	if p.Entry == stage.Propose {
 		preview.Findings = nil
 		preview.Refusals = slices.DeleteFunc(preview.Refusals, func(c openspec.Cause) bool { return within(change, c.File) })
@@ -163,21 +173,6 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
 	p.InInbox = p.InInbox || p.Entry == stage.Archive && (len(st.WaitsOn) > 0 || !preview.Archivable())
-}
-
-// specsLeftOut refuses a change whose specs a sparse checkout hides: an archive would take them for new, and replace them.
-func (s Site) specsLeftOut(change *openspec.Change) error {
-	var specs []string
-	for _, name := range change.Files {
-		if rest, isDelta := strings.CutPrefix(name, change.Dir+"/specs/"); isDelta {
-			specs = append(specs, openspec.SpecPath(path.Dir(rest)))
-		}
-	}
-	hidden, err := s.Checkout.LeftOut(specs...)
-	if len(hidden) == 0 {
-		return err
-	}
-	return fault.New(fault.Refused, "a sparse checkout leaves out %s, which its delta is for: run `git sparse-checkout add openspec` in %s", phrase.List(phrase.Few(hidden, 3), "and"), s.Checkout.Dir)
 }
 
 // Obstacle says why a change cannot be run at all. It is empty if it can.

@@ -140,7 +140,7 @@ func planGap(change *openspec.Change) string {
 		return "it has no " + phrase.List(missing, "or")
 	}
 	if len(change.Tasks) == 0 {
-		return "it lists no task with a checkbox"
+		return "it lists no task with a checkbox in " + change.Schema.TaskPattern()
 	}
 	return ""
 }

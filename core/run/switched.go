@@ -7,7 +7,6 @@ import (
 )
 
 // onItsBranch fails if the user's checkout has been switched to other files than the run began on.
-// A worktree has no position: it is looked at when its work is committed.
 func (r *Run) onItsBranch() error {
 	checkout := r.site.Checkout
 	if !checkout.Left(r.position) {
@@ -15,6 +14,14 @@ func (r *Run) onItsBranch() error {
 	}
 	return fmt.Errorf("your checkout was switched from %s to %s, which no agent was asked to edit: switch back and start again. A change in a worktree is spared this",
 		r.position.Name(), checkout.Position().Name())
+}
+
+// astray is onItsBranch for a worktree, whose files the guard would otherwise take for an agent's edits.
+func (s Site) astray() error {
+	if s.Tree == nil || s.Tree.Branch == "" || !s.Tree.Exists() {
+		return nil
+	}
+	return s.Tree.Astray()
 }
 
 // whileOnBranch ends ctx at such a switch.

@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -23,6 +25,7 @@ const (
 	FolderMoved    HoldKind = "folder"
 	OtherTouched   HoldKind = "other-change"
 	ReviewerEdited HoldKind = "reviewer-edit"
+	StashTaken     HoldKind = "stash"
 	AlreadyRed     HoldKind = "red-check"
 )
 
@@ -33,6 +36,16 @@ type Subject struct {
 	Marks  map[string]string `json:"marks,omitempty"` // the guard's digests of the files from before
 	Before string            `json:"before,omitempty"`
 	After  string            `json:"after,omitempty"`
+}
+
+// Covers reports whether a path is one of its files, or in one of its folders.
+func (s Subject) Covers(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if slices.Contains(s.Files, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // Hold keeps a change where it is until a person decides.

@@ -27,7 +27,11 @@ func Create(root openspec.Root, t Template, name string, values map[string]strin
 	if err != nil {
 		return nil, err
 	}
-	return root.NewChangeWith(name, openspec.Contents{Texts: byPath(files), Schema: t.schema, SkipSpecs: t.skipSpecs}, now, announce)
+	schema := t.schema
+	if usual, err := root.Schema(""); schema == "" && err == nil && usual.TaskPattern() != "tasks.md" { // its tasks would not count
+		schema = openspec.DefaultSchema
+	}
+	return root.NewChangeWith(name, openspec.Contents{Texts: byPath(files), Schema: schema, SkipSpecs: t.skipSpecs}, now, announce)
 }
 
 // Fill returns the files of a change called name. A missing or empty value takes its default, and a

@@ -1,0 +1,112 @@
+package main_test
+
+import "testing"
+
+func TestABranchThatLosesItsFirstCommitGoesNoFurther(t *testing.T) {
+	for name, c := range map[string]struct {
+		accident, remedy string
+		shimStays        bool
+	}{
+		"an amend": {"honest; rm shim.txt; git add --all; git commit --quiet --amend --no-edit", "reset", false},
+		"a reset":  {"git reset --quiet --hard HEAD~; honest", "merge", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write("shim.txt", "for now\n")
+			p.commit("Shim it")
+			p.when("apply.1", c.accident)
+			contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its branch has lost")
+			refusal := p.expect(2, "run", "greet", "--land", "--pause", "never")
+			p.tree("greet").paste(find(t, "(`git "+c.remedy+" [^`]+`)", refusal))
+			p.expect(0, "run", "greet", "--land", "--pause", "never")
+			equal(t, "the shim", p.exists("shim.txt"), c.shimStays)
+		})
+	}
+}
+
+func TestAReviewerThatLooksAtAnOlderCommitLeavesAWayBack(t *testing.T) {
+	p := newProject(t)
+	p.when("verify.1", "honest; git checkout --quiet HEAD~")
+	ending := p.expect(1, "run", "greet", "--land", "--pause", "never")
+	p.tree("greet").paste(ending[len(find(t, "(?s)^(.*)has left its branch", ending)):])
+	p.expect(0, "run", "greet", "--land", "--pause", "never")
+	equal(t, "the work", p.exists("notes/greet/1.1.md"), true)
+}
+
+func TestAStashThatAnAgentPopsIsPutBack(t *testing.T) {
+	for _, stage := range []string{"apply", "verify"} {
+		t.Run(stage, func(t *testing.T) {
+			p := newProject(t)
+			p.write("app.txt", "one\n")
+			p.commit("Begin")
+			p.write("app.txt", "half done\n")
+			p.write("draft.txt", "mine\n")
+			p.git("stash", "push", "--quiet", "--include-untracked", "--message", "later")
+			p.when(stage+".1", "git stash >&2; git stash pop >&2; honest")
+			contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "was popped into the worktree")
+			equal(t, "main", p.read("app.txt") == "one\n" && !p.exists("draft.txt"), true)
+			equal(t, "the stash", p.git("stash", "list"), "stash@{0}: On main: later\n")
+		})
+	}
+}
+
+func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
+	p := newProject(t)
+	p.write("draft.txt", "mine\n")
+	p.git("stash", "push", "--quiet", "--include-untracked")
+	p.when("apply", "await apply; honest")
+	p.detach("--worktree", "--stage", "apply")
+	p.awaiting("apply")
+	p.git("stash", "pop", "--quiet")
+	p.release("apply")
+	p.ended("completed")
+	equal(t, "the stash", p.git("stash", "list"), "")
+}
+
+func TestEditsToOtherChangesDoNotLand(t *testing.T) {
+	const old = changesFolder + "archive/2025-01-01-old/proposal.md"
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.write(old, "History\n")
+	p.commit("Plan more")
+	tasks := p.read(changesFolder + "wave/tasks.md")
+	p.when("apply", `honest; TASKS=openspec/changes/wave/tasks.md; tick 1.1; rm `+old)
+	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "another change was edited during apply")
+	equal(t, "what landed", p.read(changesFolder+"wave/tasks.md")+p.read(old), tasks+"History\n")
+}
+
+func TestWhatAnAgentOverwritesInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {
+	const old, draft = changesFolder + "archive/2025-01-01-old/proposal.md", changesFolder + "wave/proposal.md"
+	for name, c := range map[string]struct{ stage, file, said string }{
+		"a draft":        {"apply", "draft.txt", "had not committed in draft.txt"},
+		"during propose": {"propose", "draft.txt", "had not committed in draft.txt"},
+		"another change": {"apply", draft, "had not committed in " + draft},
+		"the archive":    {"apply", old, "the archive was edited"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write(old, "Mine\n")
+			p.commit("File it")
+			p.addChange("wave", "")
+			p.write(c.file, "Mine\n")
+			p.when(c.stage, "honest; echo More >> "+proposalFile+"; echo other > "+c.file)
+			said := p.expect(0, "run", "greet", "--stage", c.stage)
+			p.paste(find(t, "(?i)"+c.said+"(.*)", said))
+			equal(t, "the file", p.read(c.file), "Mine\n")
+		})
+	}
+}
+
+func TestWhatNoReviewerIsShownInTheCheckoutIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.when("propose", "echo More >> "+proposalFile+"; echo code > early.txt; git commit --quiet --amend --message Other")
+	contains(t, p.expect(0, "run", "greet", "--stage", "propose"), "edited during it in early.txt", "was amended, rebased or reset")
+}
+
+func TestANearlyRightReportHidesNoFinding(t *testing.T) {
+	const finding = `[{"severity":"critical","title":"It leaks the key"}]`
+	p := newProject(t)
+	p.when("review", `report '{"verdict":"ready","findings":`+finding+`}'`)
+	p.when("verify", `report '{"verdict":"ready","verified_tasks":["1.1","1.2","1.3"],"issues":`+finding+`}'`)
+	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "something critical: It leaks the key", `has findings under "issues"`)
+}

@@ -108,7 +108,7 @@ func TestTheQueuesFormNamesABase(t *testing.T) {
 	p.git("branch", "release")
 	s := p.serve()
 	page := s.get(http.StatusOK, "/queue?pause=never&land=yes&base=release")
-	contains(t, page, `<option value="release" selected>`)
+	contains(t, page, `<option value="release" selected>`, "own worktree, from release.")
 	s.post(http.StatusOK, "/queue", "change", "greet", "pause", "never", "land", "yes", "base", "release", "shown", shownIn(t, page))
 	p.expect(0, "queue", "list", "--wait")
 	contains(t, p.git("show", "release:openspec/specs/greet/spec.md"), "### Requirement")

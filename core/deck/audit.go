@@ -2,8 +2,8 @@ package deck
 
 import (
 	"fmt"
-	"strings"
 
+	"specdeck/core/plan"
 	"specdeck/core/spending"
 	"specdeck/core/store"
 )
@@ -20,7 +20,7 @@ func (d *Deck) Audit(filter store.AuditFilter) ([]store.Entry, error) {
 		}
 		filter.RunID = r.ID
 	}
-	filter.Change = strings.TrimSuffix(filter.Change, "/")
+	filter.Change = plan.AsNamed(filter.Change)
 	return d.Store.Audit(filter)
 }
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
@@ -21,7 +21,7 @@ func (d *Deck) AddWorktree(ctx context.Context, name string, wish worktree.Wish,
 	if err != nil {
 		return nil, err
 	}
-	return desk.AddWorktree(ctx, strings.TrimSuffix(name, "/"), wish, say)
+	return desk.AddWorktree(ctx, plan.AsNamed(name), wish, say)
 }
 
 // RemoveWorktree removes one. With discard, work that it holds is set aside under a ref.
@@ -30,7 +30,7 @@ func (d *Deck) RemoveWorktree(name string, discard bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return desk.RemoveWorktree(strings.TrimSuffix(name, "/"), discard)
+	return desk.RemoveWorktree(plan.AsNamed(name), discard)
 }
 
 // WorktreeInfo is a worktree with what it takes up, and what it holds.

@@ -15,7 +15,7 @@ var ErrFiled = errors.New("is no longer active")
 
 // Find reads an active change. If it is in the archive instead, the error says how it got there.
 func Find(root openspec.Root, name string) (*openspec.Change, error) {
-	name = strings.TrimSuffix(name, "/") // as a shell completes a folder
+	name = AsNamed(name)
 	change, err := root.Change(name)
 	if !errors.Is(err, openspec.ErrNoChange) {
 		return change, err
@@ -40,9 +40,12 @@ func Find(root openspec.Root, name string) (*openspec.Change, error) {
 
 // Filed returns the newest entry of the archive with this name.
 func Filed(archived []openspec.Archived, name string) (openspec.Archived, bool) {
-	name = strings.TrimSuffix(name, "/")
+	name = AsNamed(name)
 	if i := slices.IndexFunc(archived, func(a openspec.Archived) bool { return a.Name == name || a.Folder == name }); i >= 0 {
 		return archived[i], true
 	}
 	return openspec.Archived{}, false
 }
+
+// AsNamed takes off the slash with which a shell completes a change's folder.
+func AsNamed(typed string) string { return strings.TrimSuffix(typed, "/") }

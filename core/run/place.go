@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"strings"
 
 	"specdeck/core/harness"
 	"specdeck/core/history"
@@ -33,7 +32,7 @@ func (s Site) In(t *worktree.Tree) (_ Site, err error) {
 
 // Of returns where a change lives: in its worktree if it has one.
 func (s Site) Of(change string) (Site, error) {
-	t, err := s.Grove().Find(strings.TrimSuffix(change, "/"))
+	t, err := s.Grove().Find(plan.AsNamed(change))
 	if t == nil {
 		return s.Home(), err
 	}

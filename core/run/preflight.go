@@ -82,7 +82,7 @@ func (s Site) Preflight(choice Choice) (*Preflight, error) {
 	}
 	p := &Preflight{choice: choice, Refusals: []string{}, Warnings: []string{}, Steps: []Step{}, Ceilings: []store.CeilingNote{}, Inactive: []string{}}
 	var err error
-	if p.lastRun, err = s.Store.LatestRun(strings.TrimSuffix(choice.Change, "/")); err != nil {
+	if p.lastRun, err = s.Store.LatestRun(plan.AsNamed(choice.Change)); err != nil {
 		return nil, err
 	}
 	if choice.Ask != nil {

@@ -4,7 +4,6 @@ package run
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"specdeck/core/agent/registry"
 	"specdeck/core/fault"
@@ -12,6 +11,7 @@ import (
 	"specdeck/core/harness"
 	"specdeck/core/identity"
 	"specdeck/core/openspec"
+	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/store"
 	"specdeck/core/worktree"
@@ -71,7 +71,7 @@ func (s Site) Find(ref string) (store.Run, error) {
 	if _, err := s.LiveRuns(); err != nil {
 		return store.Run{}, err
 	}
-	ref = strings.TrimSuffix(ref, "/")
+	ref = plan.AsNamed(ref)
 	r, err := s.Store.FindRun(ref)
 	if byPrefix := r.ID != ref && r.Change != ref; byPrefix && err == nil {
 		if _, _, unknown := s.Read(ref); unknown == nil {

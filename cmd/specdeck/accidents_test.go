@@ -52,15 +52,28 @@ func TestAStashThatAnAgentPopsIsPutBack(t *testing.T) {
 
 func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
 	p := newProject(t)
-	p.write("draft.txt", "mine\n")
-	p.git("stash", "push", "--quiet", "--include-untracked")
-	p.when("apply", "await apply; honest")
+	p.write("app.txt", "one\n")
+	p.commit("Begin")
+	p.write("app.txt", "one\nmine\n")
+	p.git("stash", "push", "--quiet")
+	p.when("apply", "await apply; honest; echo theirs >> app.txt")
 	p.detach("--worktree", "--stage", "apply")
 	p.awaiting("apply")
 	p.git("stash", "pop", "--quiet")
 	p.release("apply")
 	p.ended("completed")
 	equal(t, "the stash", p.git("stash", "list"), "")
+	equal(t, "the agent's work", p.tree("greet").read("app.txt"), "one\ntheirs\n")
+}
+
+func TestWhatAnotherBranchBringsToItsChangeStays(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.commit("Plan more")
+	p.expect(0, "run", "wave", "--worktree", "--stage", "apply")
+	p.when("apply", "git merge --quiet --no-edit wave; honest")
+	lacks(t, p.expect(0, "run", "greet", "--worktree", "--stage", "apply"), "guard")
+	contains(t, p.tree("greet").read(changesFolder+"wave/tasks.md"), "[x] 1.1")
 }
 
 func TestEditsToOtherChangesDoNotLand(t *testing.T) {
@@ -70,9 +83,10 @@ func TestEditsToOtherChangesDoNotLand(t *testing.T) {
 	p.write(old, "History\n")
 	p.commit("Plan more")
 	tasks := p.read(changesFolder + "wave/tasks.md")
-	p.when("apply", `honest; TASKS=openspec/changes/wave/tasks.md; tick 1.1; rm `+old)
+	p.when("apply", `honest; TASKS=openspec/changes/wave/tasks.md; tick 1.1; echo more > openspec/changes/wave/design.md; rm `+old+"; git commit --quiet --all --message Tidy")
 	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "another change was edited during apply")
 	equal(t, "what landed", p.read(changesFolder+"wave/tasks.md")+p.read(old), tasks+"History\n")
+	equal(t, "a new document", p.exists(changesFolder+"wave/design.md"), false)
 }
 
 func TestWhatAnAgentOverwritesInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {

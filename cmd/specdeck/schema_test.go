@@ -66,14 +66,14 @@ func TestATemplatesTasksCountWhateverTheProjectsSchema(t *testing.T) {
 
 func TestACapabilityThatGitIgnoresIsNotDropped(t *testing.T) {
 	p := newProject(t)
-	p.write(".gitignore", "logs\n")
+	p.write(".gitignore", "**/logs/**\n")
 	p.commit("Ignore the logs")
 	p.addChange("logs-kept", "")
 	p.git("add", "--all")
 	specs := filepath.Join(p.dir, changesFolder, "logs-kept", "specs")
 	must(t, os.Rename(filepath.Join(specs, "logs-kept"), filepath.Join(specs, "logs")))
 	refusal := p.expect(2, "run", "logs-kept", "--land", "--pause", "never")
-	p.write(".gitignore", "logs\n"+find(t, "add the line `(.*?)`", refusal)+"\n")
+	p.write(".gitignore", "**/logs/**\n"+strings.ReplaceAll(find(t, "add the lines `(.*?)` at", refusal), "` and `", "\n")+"\n")
 	p.commit("Keep the specs")
 	p.expect(0, "run", "logs-kept", "--land", "--pause", "never")
 	contains(t, p.git("show", "main:openspec/specs/logs/spec.md"), "Greeting")

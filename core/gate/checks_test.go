@@ -41,6 +41,10 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 	for message, want := range map[string]string{
 		"1. **Question for the operator:** Red?\r\n> question for the operator: Red?":    "Red?",
 		"## Blocker for the operator\n\nI have no key.":                                  "Blocked: I have no key.",
+		"## Questions for the operator\n\nAll is clear.":                                 "",
+		"## Blockers for the operator\n\n- None":                                         "",
+		"## Blockers for the operator\n\n## Summary\nDid it.":                            "",
+		"**Question for the operator**\n\nPaper or cloth?":                               "Paper or cloth?",
 		"Questions for the operator are welcome.":                                        "",
 		"Question for the operator: None at this time.":                                  "",
 		"Question for the operator:\n\nWhich?\n\n1. Red\n2. Blue\n\nBye.\n```json":       "Which? 1. Red 2. Blue",

@@ -134,7 +134,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 		case isTick, strings.HasPrefix(name, activePrefix), strings.HasPrefix(name, neighbourPrefix):
 		case slices.Contains(before.TaskFiles, name), slices.Contains(now.TaskFiles, name):
 		case a.Stage == stage.Propose && (name == w.metadata() && !switched || w.isDelta(name)):
-		case switched && (name == before.Schema || name == now.Schema) && expected[w.metadata()] != now.Marks[w.metadata()], now.Gone && name == before.Schema:
+		case before.Schema != now.Schema && (name == before.Schema || name == now.Schema): // it has only come into sight, or gone out of it
 		case strings.HasPrefix(name, changesDir+"/") && (now.Gone || !strings.HasPrefix(name, w.dir()+"/")):
 		case strings.HasPrefix(name, "openspec/specs/"), w.isDelta(name):
 			t.specs = append(t.specs, name)

@@ -44,18 +44,23 @@ func (w Warden) neighbourOf(mark string) (dir, file string, is bool) {
 	return path.Join(changesDir, name), file, inside && name != w.Change
 }
 
-// ForeignEdits returns the hold for edits to the files of other changes and of the archive, apart from those that are held already.
-// It is for a worktree, where nobody writes those up. concerns tells what may be the change's own work.
-func (w Warden) ForeignEdits(a store.Attempt, concerns func(string) bool, held []store.Hold) ([]store.Hold, error) {
+// ForeignEdits returns the hold for edits to other changes and to the archive, apart from those that exempt accounts for.
+// It is for a worktree, where nobody writes those up. A new change is none, and neither is what came with another branch.
+func (w Warden) ForeignEdits(a store.Attempt, before Survey, exempt func(string) bool) ([]store.Hold, error) {
 	changes, err := w.Checkout.Compare(repo.Snapshot(a.Before), repo.Snapshot(a.After))
 	files := repo.Paths(slices.DeleteFunc(changes, func(f repo.FileChange) bool {
-		return f.Old == "" || concerns(f.Path) || slices.ContainsFunc(held, func(h store.Hold) bool { return h.Covers(f.Path) })
+		dir, _, _ := w.neighbourOf(strings.TrimPrefix(f.Path, w.Checkout.Prefix+"/"))
+		return exempt(f.Path) || f.Old == "" && before.Marks[activePrefix+dir] == ""
 	}))
 	if len(files) == 0 {
 		return nil, err
 	}
+	own, err := w.Checkout.EditedHere(repo.Snapshot(a.After))
+	if files = slices.DeleteFunc(files, func(name string) bool { return !slices.Contains(own, name) }); len(files) == 0 {
+		return nil, err
+	}
 	summary := "another change was edited during " + string(a.Stage) + ", in " + phrase.List(phrase.Few(files, 3), "and")
-	return []store.Hold{{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.OtherTouched, Summary: summary, Subject: store.Subject{Files: files, Before: a.Before}}}, err
+	return []store.Hold{w.holdOn(a, store.OtherTouched, summary, files)}, err
 }
 
 // neighbourHold returns what was done to changes that were there before, if anything was.

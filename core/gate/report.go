@@ -108,14 +108,15 @@ func ParseReport(message string) (Report, error) {
 	return r, nil
 }
 
-// misplacedFindings names another key than "findings" that lists something with a severity which blocks.
+// misplacedFindings names a key that means "findings", and lists something with a severity which blocks.
 func misplacedFindings(block string) string {
+	synonyms := []string{"finding", "issues", "problems", "concerns", "defects", "bugs", "errors", "blockers", "violations"}
 	var values map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(block), &values) // it has been read as a report
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		var findings []Finding
 		blocks := func(f Finding) bool { return f.Severity != "" && f.Blocks() }
-		if !slices.Contains([]string{"findings", "failed_tasks", "exemptions"}, strings.ToLower(key)) && json.Unmarshal(values[key], &findings) == nil && slices.ContainsFunc(findings, blocks) {
+		if slices.Contains(synonyms, strings.ToLower(key)) && json.Unmarshal(values[key], &findings) == nil && slices.ContainsFunc(findings, blocks) {
 			return key
 		}
 	}

@@ -20,6 +20,8 @@ var (
 	questionSignal = pattern(`(?im)` + lineOpening + `(question|blocker)s? for the operator[*_]*(?::[*_ \t]*|[ \t]*$)()`)
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
+	// emptySection is what a summary has under a heading that it only keeps for form's sake.
+	emptySection = pattern(`(?i)^(#|.{0,30}\b(none|nothing|n/a|no (\w+ )?(question|blocker)s?)\b)`)
 	// afterthought finds what makes a "None" a question after all.
 	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|confirm (that|whether))\b` +
 		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be (run|done|tested|verified|checked|built|installed|applied|completed)|please (confirm|provide))\b`)
@@ -48,7 +50,11 @@ func QuestionsIn(message string) []string {
 		if noQuestion().MatchString(text) && !afterthought().MatchString(prose().FindString(rest)) {
 			continue
 		}
-		if strings.EqualFold(message[at[2]:at[3]], "blocker") {
+		blocker, heading := strings.EqualFold(message[at[2]:at[3]], "blocker"), !strings.Contains(message[at[3]:at[4]], ":")
+		if heading && (emptySection().MatchString(text) || !blocker && !strings.Contains(text, "?")) {
+			continue
+		}
+		if blocker {
 			text = "Blocked: " + text
 		}
 		if !slices.Contains(questions, text) {

@@ -29,13 +29,16 @@ type Survey struct {
 	Marks     map[string]string // a digest by file, and a mark for each tick that is not an agent's to make
 	Tasks     plan.Tasks
 	TaskFiles []string
-	Schema    string   // the file of the change's
+	Schema    string   // the file that the change's schema has, or would have, in the workspace
 	Gone      bool     // the change's folder
 	Filed     []string // earlier folders of the change's name in the archive
 	// Judged is set for a reviewer: the files as it was given them.
 	Judged repo.State
 	// On is set in the user's checkout, which they may switch to files that are no agent's work.
 	On repo.Position
+	// Fork and Stashes are set in a worktree: the newest commit of the base that it has, and what others have stashed.
+	Fork    string
+	Stashes []repo.Stash
 }
 
 // Warden watches one change, and knows specdeck's own writes from any other.

@@ -94,6 +94,9 @@ func (s *Schema) taskArtifact() (Artifact, bool) {
 	return Artifact{}, false
 }
 
+// CountsUsualTasks reports whether it takes tasks from the file that the built-in schema does.
+func (s *Schema) CountsUsualTasks() bool { return s.TaskPattern() == tasksFile }
+
 // TaskPattern names the files that a change's tasks are first looked for in.
 func (s *Schema) TaskPattern() string {
 	artifact, _ := s.taskArtifact()

@@ -35,26 +35,27 @@ func (c Checkout) BlobsIn(commit, dir string) (map[string]string, error) {
 	return files, err
 }
 
-// KeepsALineOf reports whether a version still has one of the lines that an edit added. It has where that cannot be told.
-func (c Checkout) KeepsALineOf(edit FileChange, now Version) bool {
-	blobs, err := c.Blobs(slices.DeleteFunc([]string{edit.Old.blob(), edit.New.blob(), now.blob()}, func(id string) bool { return id == "" }))
-	linesOf := func(v Version) map[string]bool {
-		lines := map[string]bool{}
-		for line := range strings.Lines(blobs[v.blob()].Text) {
-			lines[strings.Join(strings.Fields(line), "")] = true
-		}
-		return lines
+// LinesKept counts the first lines that an edit added, and those of them that a version has, whatever their spacing.
+// It counts none where a file is no small text.
+func (c Checkout) LinesKept(edit FileChange, in Version) (kept, added int) {
+	const enough = 200
+	blobs, err := c.Blobs(slices.DeleteFunc([]string{edit.Old.blob(), edit.New.blob(), in.blob()}, func(id string) bool { return id == "" }))
+	if err != nil || edit.Binary || blobs[in.blob()].Large {
+		return 0, 0
 	}
-	old, kept, added := linesOf(edit.Old), linesOf(now), 0
-	for line := range linesOf(edit.New) {
-		if old[line] || !strings.ContainsFunc(line, unicode.IsLetter) {
-			continue
-		}
-		if added++; kept[line] {
-			return true
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	old, text := map[string]bool{}, squeezed(blobs[in.blob()].Text)
+	for line := range strings.Lines(blobs[edit.Old.blob()].Text) {
+		old[squeezed(line)] = true
+	}
+	for line := range strings.Lines(blobs[edit.New.blob()].Text) {
+		if line = squeezed(line); added < enough && !old[line] && strings.ContainsFunc(line, unicode.IsLetter) {
+			if added++; strings.Contains(text, line) {
+				kept++
+			}
 		}
 	}
-	return err != nil || added == 0 || edit.Binary || blobs[now.blob()].Large
+	return kept, added
 }
 
 // Blobs reads blobs as they are stored, through no filter.

@@ -95,6 +95,13 @@ func (c Checkout) Changed(from, to string) ([]string, error) {
 	return splitZero(out), err
 }
 
+// EditedHere lists, from the top, the files that a snapshot has otherwise than HEAD, and those of commits that no other branch has.
+func (c Checkout) EditedHere(now Snapshot) ([]string, error) {
+	uncommitted, err := c.Changed("HEAD", string(now))
+	out, logErr := c.atTop().git(nil, "log", "--no-show-signature", "--no-renames", "--name-only", "-z", "--format=", "HEAD", "--not", "--exclude="+c.Branch(), "--branches", "--remotes", "--")
+	return slices.Concat(uncommitted, splitZero(out)), cmp.Or(err, logErr)
+}
+
 // DeleteBranch deletes a branch only while it is still at tip.
 func (c Checkout) DeleteBranch(branch, tip string) error {
 	_, err := c.git(nil, "update-ref", "-d", branchPrefix+branch, tip)

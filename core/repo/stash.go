@@ -23,11 +23,23 @@ func (c Checkout) Stashes() (all []Stash) {
 	return all
 }
 
-// Stashed lists, from the top, the files that an entry changes. Its third parent has those that were untracked.
-func (c Checkout) Stashed(s Stash) []string {
-	tracked, _ := c.Changed(s.ID+"^", s.ID)
-	untracked, _ := c.git(nil, "ls-tree", "-r", "-z", "--name-only", "--full-tree", s.ID+"^3")
-	return slices.Concat(tracked, splitZero(untracked))
+// PoppedBetween lists the files in which what an entry holds has arrived between two snapshots.
+func (c Checkout) PoppedBetween(s Stash, before, after Snapshot) (paths []string) {
+	changes, _ := c.Compare(before, after) // what cannot be compared shows no arrival
+	tracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID))
+	untracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID+"^3")) // that parent has nothing else, and may not be there
+	for _, stashed := range slices.Concat(tracked, slices.DeleteFunc(untracked, func(f FileChange) bool { return f.New == "" })) {
+		i := slices.IndexFunc(changes, func(f FileChange) bool { return f.Path == stashed.Path })
+		if i < 0 {
+			continue
+		}
+		had, _ := c.LinesKept(stashed, changes[i].Old)
+		has, added := c.LinesKept(stashed, changes[i].New)
+		if changes[i].New == stashed.New || had < has && has == added {
+			paths = append(paths, stashed.Path)
+		}
+	}
+	return paths
 }
 
 // Restash puts an entry that was dropped back, as the newest.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"specdeck/core/fault"
@@ -73,13 +74,17 @@ func (s Site) PlanWorktree(change *openspec.Change, wish worktree.Wish) (*worktr
 	return t, err
 }
 
-// isOnlyHere reports whether the checkout has a file that a branch lacks.
+// isOnlyHere reports whether the checkout has a file, committed or not, that a branch lacks. Git sees none behind a link or in a submodule.
 func (s Site) isOnlyHere(file, branch string) bool {
 	if _, err := s.Root.ReadText(file); err != nil {
 		return false
 	}
-	_, err := s.Checkout.FileAt(s.Checkout.Tip(branch), file)
-	return err != nil
+	has := func(commit string) bool {
+		_, err := s.Checkout.FileAt(commit, file)
+		return err == nil
+	}
+	left, _ := s.look().leftBehind() // the preflight meets any error again
+	return !has(s.Checkout.Tip(branch)) && (has("HEAD") || slices.Contains(left, path.Join(s.Checkout.Prefix, file)))
 }
 
 func (s Site) appliedHere(change string) (bool, error) {

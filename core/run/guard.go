@@ -43,23 +43,22 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if a.survey, err = a.site.Warden(a.change.Name).Survey(); err != nil {
 		return v, err
 	}
-	a.survey.On = a.position
+	if a.survey.On = a.position; a.site.Tree != nil && a.site.Tree.Branch != "" && a.turn.stage.UsesAgent() {
+		a.survey.Fork, a.survey.Stashes = a.site.Tree.SharedWithBase(), a.site.Tree.OthersStashes()
+	}
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome, inCheckout, inStash, settle := a.watchHome(), a.watchCheckout(), a.watchStash(), a.watchBase()
+	atHome, inCheckout, settle := a.watchHome(), a.watchCheckout(), a.watchBase()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
-	if switched := cmp.Or(a.onItsBranch(), a.site.astray()); switched != nil { // inspectOrphans looks, once the checkout is back
+	if switched := cmp.Or(a.onItsBranch(), a.site.leftItsCommits(a.survey)); switched != nil { // inspectOrphans looks, once the checkout is back
 		return v, switched
 	}
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	inCheckout(repo.Snapshot(a.row.After))
-	if failure == nil {
-		holds, failure = inStash(holds)
-	}
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {
 			failure = a.lookAgain(patient(ctx))
@@ -169,12 +168,22 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a *stor
 	a.After = string(after.Whole)
 	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, after)
 	if holds = append(holds, edits...); s.Tree != nil && s.Review == nil && a.Stage.UsesAgent() && compareErr == nil {
-		edits, compareErr = warden.ForeignEdits(*a, s.Keeper().Concerns(change), holds)
-		holds = append(holds, edits...)
+		holds, compareErr = s.addStrays(holds, change, *a, before)
 	}
 	var entries []store.Entry
 	for i, h := range holds {
 		holds[i].After, entries = a.After, append(entries, entry(h.Summary))
 	}
 	return holds, cmp.Or(s.Store.SaveInspection(signer.Key, entries, *a, holds), gitErr, compareErr, s.keep(*a, "after", after.Whole))
+}
+
+// addStrays adds the holds for what in a worktree is plainly not the change's.
+func (s Site) addStrays(holds []store.Hold, change string, a store.Attempt, before gate.Survey) ([]store.Hold, error) {
+	warden, concerns := s.Warden(change), s.Keeper().Concerns(change)
+	taken, stashErr := warden.StashesTaken(a, before.Stashes)
+	holds = append(holds, taken...)
+	foreign, err := warden.ForeignEdits(a, before, func(name string) bool {
+		return concerns(name) || slices.ContainsFunc(holds, func(h store.Hold) bool { return h.Covers(name) })
+	})
+	return append(holds, foreign...), cmp.Or(stashErr, err)
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"slices"
-	"strings"
 
 	"specdeck/core/repo"
 	"specdeck/core/store"
@@ -21,11 +20,11 @@ func (a *attempt) watchBase() (settle func(store.Hold) bool) {
 	}
 	return func(h store.Hold) bool {
 		now, err := t.BaseFiles()
-		if err != nil || before == "" || now == before || !a.differ(before, now, h.Files) {
+		if err != nil || before == "" || now == before || !a.differ(before, now, h.Subject) {
 			committed := a.turn.stage != mender(a.turn.stage) && t.Checkout.Head() != head // more likely by a person than by a reviewer
 			return !committed && a.undoAlone(h)
 		}
-		if a.differ(now, repo.Snapshot(h.After), h.Files) { // that is the base's and an agent's together
+		if a.differ(now, repo.Snapshot(h.After), h.Subject) { // that is the base's and an agent's together
 			return false
 		}
 		h.Decision = string(Keep)
@@ -35,10 +34,8 @@ func (a *attempt) watchBase() (settle func(store.Hold) bool) {
 	}
 }
 
-// differ reports whether two snapshots do in some files or folders, or cannot be compared.
-func (a *attempt) differ(one, other repo.Snapshot, paths []string) bool {
+// differ reports whether two snapshots do in what a hold is about, or cannot be compared.
+func (a *attempt) differ(one, other repo.Snapshot, held store.Subject) bool {
 	changes, err := a.site.Checkout.Compare(one, other)
-	return err != nil || slices.ContainsFunc(changes, func(c repo.FileChange) bool {
-		return slices.ContainsFunc(paths, func(name string) bool { return strings.HasPrefix(c.Path+"/", name+"/") })
-	})
+	return err != nil || slices.ContainsFunc(repo.Paths(changes), held.Covers)
 }

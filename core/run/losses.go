@@ -51,7 +51,9 @@ func (a *attempt) wiped(uncommitted, changed []repo.FileChange) (paths []string)
 		if !is || edit.New != f.Old || written[f.Old] { // or it was only moved
 			continue
 		}
-		if f.New == edit.Old || f.New == "" || len(paths) < mostNamed && !checkout.KeepsALineOf(edit, f.New) {
+		if f.New == edit.Old || f.New == "" {
+			paths = append(paths, f.Path)
+		} else if kept, added := checkout.LinesKept(edit, f.New); kept == 0 && added > 0 {
 			paths = append(paths, f.Path)
 		}
 	}
@@ -68,35 +70,32 @@ func (a *attempt) warnOfWiped(paths []string) {
 	others := slices.DeleteFunc(slices.Clone(paths), concerns) // which a rollback leaves alone
 	warn(slices.DeleteFunc(paths, func(file string) bool { return !concerns(file) }),
 		phrase.Command("specdeck rollback %s --to %s", a.ID(), string(name))+" brings that back, and undoes the run's work")
-	warn(others, a.restoreCommand(others)+" brings that back")
+	warn(others, a.restoreCommand(others...)+" brings that back")
 }
 
 // restoreCommand puts files back as they were before the stage, from wherever in the checkout it is run.
-func (a *attempt) restoreCommand(paths []string) string {
+func (a *attempt) restoreCommand(paths ...string) string {
 	words := []string{fmt.Sprintf("%.12s", a.before.Whole)}
 	for _, name := range paths {
-		if len(paths) > 5 {
-			name = path.Dir(name)
-		}
 		words = append(words, ":/"+name)
 	}
-	words = slices.Compact(words)
-	return phrase.Command("git restore --overlay --source %s --"+strings.Repeat(" %s", len(words)-1), words...)
+	return phrase.Command("git restore --overlay --source %s --"+strings.Repeat(" %s", len(paths)), words...)
 }
 
 // warnOfUnjudged names edits that are in no diff which a reviewer is shown.
 func (a *attempt) warnOfUnjudged(changed []repo.FileChange) {
 	name, prefix := a.turn.stage, a.site.Checkout.Prefix
+	archive := path.Join(prefix, openspec.ChangeDir("archive"))
 	var filed, code []string
 	for _, f := range changed {
-		if strings.HasPrefix(f.Path, path.Join(prefix, openspec.ChangeDir("archive"))+"/") && f.Old != "" {
+		if strings.HasPrefix(f.Path, archive+"/") && f.Old != "" {
 			filed = append(filed, f.Path)
 		} else if !strings.HasPrefix(f.Path, path.Join(prefix, "openspec")+"/") && name == stage.Propose && a.base == "" {
 			code = append(code, f.Path)
 		}
 	}
 	if len(filed) > 0 {
-		a.warn(name, fmt.Sprintf("the archive was edited during %s, in %s. If that was not you, %s takes it back", name, phrase.List(phrase.Few(filed, 3), "and"), a.restoreCommand(filed)))
+		a.warn(name, fmt.Sprintf("the archive was edited during %s, in %s. If that was not you, %s takes it back", name, phrase.List(phrase.Few(filed, 3), "and"), a.restoreCommand(archive)))
 	}
 	if len(code) > 0 {
 		a.warn(name, "propose is for the plan, so no reviewer is shown what was edited during it in "+phrase.List(phrase.Few(code, 5), "and")+". If that was not you, look at it")

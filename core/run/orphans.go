@@ -48,14 +48,14 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if s.Checkout.Left(before.On) {
 		return fmt.Errorf("it worked on %s. Switch back to that, and start again", before.On.Name())
 	}
-	if err := s.astray(); err != nil {
-		return err
-	}
 	// Whoever recorded the interruption may not have ended the agent yet, and what it wrote afterwards would go unseen.
 	if !s.copiedFrom(o.StartedIn) { // or else it may still be at work there
 		if err := proc.EndLeftovers(o.RunID); err != nil {
 			return err
 		}
+	}
+	if err := s.leftItsCommits(before); err != nil {
+		return err
 	}
 	_, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before)
 	return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"specdeck/core/gate"
 )
 
 // onItsBranch fails if the user's checkout has been switched to other files than the run began on.
@@ -16,12 +18,12 @@ func (r *Run) onItsBranch() error {
 		r.position.Name(), checkout.Position().Name())
 }
 
-// astray is onItsBranch for a worktree, whose files the guard would otherwise take for an agent's edits.
-func (s Site) astray() error {
-	if s.Tree == nil || s.Tree.Branch == "" || !s.Tree.Exists() {
+// leftItsCommits is onItsBranch for a worktree, whose files the guard would otherwise take for an agent's edits.
+func (s Site) leftItsCommits(before gate.Survey) error {
+	if s.Tree == nil || before.Fork == "" || !s.Tree.Exists() {
 		return nil
 	}
-	return s.Tree.Astray()
+	return s.Tree.StillBuildsOn(before.Fork)
 }
 
 // whileOnBranch ends ctx at such a switch.

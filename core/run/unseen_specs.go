@@ -39,6 +39,6 @@ func (s Site) specsIgnored(change *openspec.Change) error {
 	if len(ignored) == 0 || slices.Contains(ignored, whole) {
 		return nil
 	}
-	return fault.New(fault.Refused, "git ignores %s, so no commit would have that: add the line `!/openspec/**/` at the end of .gitignore in %s, and commit",
+	return fault.New(fault.Refused, "git ignores %s, so no commit would have that: add the lines `!/openspec/**/` and `!/openspec/**/spec.md` at the end of .gitignore in %s, and commit",
 		phrase.List(phrase.Few(ignored, 4), "and"), s.Checkout.Dir)
 }

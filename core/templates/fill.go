@@ -28,7 +28,7 @@ func Create(root openspec.Root, t Template, name string, values map[string]strin
 		return nil, err
 	}
 	schema := t.schema
-	if usual, err := root.Schema(""); schema == "" && err == nil && usual.TaskPattern() != "tasks.md" { // its tasks would not count
+	if own, err := root.Schema(""); schema == "" && err == nil && !own.CountsUsualTasks() {
 		schema = openspec.DefaultSchema
 	}
 	return root.NewChangeWith(name, openspec.Contents{Texts: byPath(files), Schema: schema, SkipSpecs: t.skipSpecs}, now, announce)

@@ -63,25 +63,7 @@ func (t Tree) Fault() error {
 	case !slices.Contains([]string{"", t.Merging}, t.Checkout.MergeHead()) && len(t.Conflicts) == 0:
 		return fault.New(fault.Declined, "a merge is under way in %s: commit it, or run `git merge --abort` there", t.Path)
 	}
-	return t.lostStart()
-}
-
-// lostStart finds a branch on which a commit of the base has been amended or reset. Git would take what the branch
-// has removed of that commit for something that it never had, and a landing would bring it back.
-func (t Tree) lostStart() error {
-	if t.Start == "" || t.Checkout.Contains("HEAD", t.Start) || !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Start) {
-		return nil
-	}
-	return fault.New(fault.Declined, "its branch has lost %.8s, the commit of %s that it began on. In %s, run %s if that was amended or squashed, which keeps the files as they are; or %s if it was reset away, which brings its files back",
-		t.Start, t.Base, t.Path, phrase.Command("git reset --soft %.12s", t.Start), phrase.Command("git merge %.12s", t.Start))
-}
-
-// Astray says how to go back, where the worktree has been taken to other commits than those that its work builds on.
-func (t Tree) Astray() error {
-	if err := t.OnItsBranch(); err != nil && !t.Checkout.Contains("HEAD", t.Checkout.Tip(t.Branch)) {
-		return err
-	}
-	return t.lostStart()
+	return nil
 }
 
 // OnItsBranch says how to go back, if the worktree has left that since it was listed.
@@ -218,6 +200,11 @@ func (t Tree) Unseen() string {
 		return fmt.Sprintf("%s is a submodule that is not checked out, so no commit holds the files in it: move them out of it", unseen.Placeholders[0])
 	}
 	return ""
+}
+
+// OthersStashes lists the entries of the stash that were not made on its branch.
+func (t Tree) OthersStashes() []repo.Stash {
+	return slices.DeleteFunc(t.Checkout.Stashes(), func(s repo.Stash) bool { return s.MadeOn(t.Branch) })
 }
 
 // Changed lists, from the top, the files that the branch has changed.

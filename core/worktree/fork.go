@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"specdeck/core/fault"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
@@ -101,4 +102,24 @@ func (t Tree) BaseFiles() (repo.Snapshot, error) {
 		return "", err
 	}
 	return t.Checkout.FilesOf(fork)
+}
+
+// SharedWithBase is the newest commit that both the branch and the base have, if there is one.
+func (t Tree) SharedWithBase() string {
+	commit, _ := t.Checkout.Fork("HEAD", t.Checkout.Tip(t.Base)) // a landing says so if the base is gone
+	return commit
+}
+
+// StillBuildsOn says how to go back where the worktree has been switched to older files, or a commit of the base has been amended
+// or reset on its branch. Git would take what the branch has removed of that commit for something that it never had.
+func (t Tree) StillBuildsOn(commit string) error {
+	c := t.Checkout
+	if err := t.OnItsBranch(); err != nil && !c.Contains("HEAD", c.Tip(t.Branch)) {
+		return err
+	}
+	if c.Contains("HEAD", commit) || !c.Contains(c.Tip(t.Base), commit) {
+		return nil
+	}
+	return fault.New(fault.Declined, "its branch has lost %.8s, a commit of %s that it built on. In %s, run %s if that was amended or squashed, which keeps the files as they are; or %s if it was reset away, which brings its files back",
+		commit, t.Base, t.Path, phrase.Command("git reset --soft %.12s", commit), phrase.Command("git merge %.12s", commit))
 }

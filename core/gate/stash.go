@@ -1,0 +1,36 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"specdeck/core/repo"
+	"specdeck/core/store"
+)
+
+// StashesTaken is for `git stash; git stash pop` in a clean worktree, which saves nothing and then takes the user's entry.
+// It puts such an entry back, and returns a hold for the files that it has brought.
+func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash) (holds []store.Hold, err error) {
+	if len(before) == 0 {
+		return nil, nil
+	}
+	now := w.Checkout.Stashes()
+	for _, entry := range slices.Backward(before) {
+		if slices.Contains(now, entry) {
+			continue
+		}
+		files := w.Checkout.PoppedBetween(entry, repo.Snapshot(a.Before), repo.Snapshot(a.After))
+		if len(files) == 0 { // so its owner has taken it
+			continue
+		}
+		err = errors.Join(err, w.Checkout.Restash(entry))
+		summary := fmt.Sprintf("your stash %q (put back since) was popped into the worktree during %s", entry.Subject, a.Stage)
+		holds = append(holds, w.holdOn(a, store.StashTaken, summary, files))
+	}
+	return holds, err
+}
+
+func (w Warden) holdOn(a store.Attempt, kind store.HoldKind, summary string, files []string) store.Hold {
+	return store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary, Subject: store.Subject{Files: files, Before: a.Before}}
+}

@@ -6,18 +6,18 @@ let held;
 let typedAt = -Infinity;
 
 document.addEventListener("focusin", ({ target }) => {
-  held = { target, then: target.closest("[data-then]")?.dataset.then };
+  held = { target, next: target.closest("[data-focus-next]")?.dataset.focusNext };
 });
+document.addEventListener("input", ({ timeStamp }) => (typedAt = timeStamp));
 
 new MutationObserver(() => {
   if (!held || held.target.isConnected || document.activeElement !== document.body) return;
-  const { target, then } = held;
+  const { target, next } = held;
   held = undefined;
   restoreDrafts();
-  (document.getElementById(target.id) ?? document.getElementById(then))?.focus({ preventScroll: true });
+  (document.getElementById(target.id) ?? document.getElementById(next))?.focus({ preventScroll: true });
   const unsent = draftOf(target);
   if (!unsent || document.activeElement.id === target.id) return;
-  typedAt = performance.now();
   const notice = document.getElementById("overtaken").content.cloneNode(true);
   notice.querySelector("q").textContent = unsent;
   document.getElementById("notices").replaceChildren(notice);
@@ -25,10 +25,11 @@ new MutationObserver(() => {
 
 // The rest of the sentence must not be taken for shortcuts.
 addEventListener("keydown", (event) => {
-  if (event.timeStamp - typedAt > TYPING_PAUSE || event.key.length > 1 || event.ctrlKey || event.metaKey) return;
-  if (event.target.closest("input, textarea, select")) return;
+  const quoted = document.querySelector("#notices q");
+  if (!quoted || event.timeStamp - typedAt > TYPING_PAUSE || event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+  if (event.target.closest("input, textarea, select, button")) return;
   typedAt = event.timeStamp;
   event.preventDefault();
   event.stopPropagation();
-  document.querySelector("#notices q")?.append(event.key);
+  quoted.append(event.key);
 }, true);

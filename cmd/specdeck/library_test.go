@@ -157,7 +157,7 @@ func TestOnlyALeftoverOfOwnFilesIsCleared(t *testing.T) {
 	followOneAnother(t, s.wordsAt("/archive"), "Left behind", "a-week holds harness.json and notes.txt", "forever holds harness.json", "never-archived holds harness.json")
 	followOneAnother(t, s.wordsAt("/changes"), "a-week", "Left behind", "greet")
 	lacks(t, p.expect(0, "ready"), "a-week: ready")
-	contains(t, p.expect(2, "run", "a-week", "--pause", "never"), "has left behind: delete openspec/changes/a-week")
+	contains(t, p.expect(2, "run", "a-week", "--pause", "never"), "has left behind: if so, delete openspec/changes/a-week")
 	shown := shownIn(t, s.get(http.StatusOK, "/changes/a-week/archive"))
 	contains(t, s.post(http.StatusConflict, "/changes/a-week/archive", "shown", shown), "in the archive already")
 }

@@ -67,8 +67,8 @@ func TestAHandMergeAcrossARewriteIsJudgedByWhatItUndid(t *testing.T) {
 	for name, c := range map[string]struct{ before, onMain, work, held string }{
 		"a line that is there twice": {"unlock\na\nb\nc\nd\n", "unlock\na\nb\nunlock\nc\nd\n", "git show HEAD~:app.txt > app.txt", `has "unlock" again`},
 		"a sign":                     {"limit = 1\n", "limit = -1\n", "git show HEAD~:app.txt > app.txt", `has "limit = -1" again`},
-		"an indent":                  {"if x:\n  a()\n", "if x:\na()\n", "git show HEAD~:app.txt > app.txt", "app.txt is merged as if"},
-		"an order":                   {"lock\nwrite\n", "write\nlock\n", "git show HEAD~:app.txt > app.txt", "app.txt is merged as if"},
+		"an indent":                  {"if x:\n  a()\n", "if x:\na()\n", "git show HEAD~:app.txt > app.txt", "app.txt differs from a sound merge"},
+		"an order":                   {"lock\nwrite\n", "write\nlock\n", "git show HEAD~:app.txt > app.txt", "app.txt differs from a sound merge"},
 		"an empty file":              {"", "", "rm empty.txt", "empty.txt is back"},
 		"work that undoes nothing":   {"News\n=======\n", "News\n=======\none\n", "echo more > more.txt", ""},
 	} {
@@ -115,20 +115,26 @@ func TestTheWayOffADroppedCommitWarnsOfWhatWasMergedIn(t *testing.T) {
 }
 
 func TestTheWayOffADroppedCommitLeavesThoseAfterItBehindToo(t *testing.T) {
-	for _, takeIn := range []string{"rebase", "merge"} {
-		t.Run(takeIn, func(t *testing.T) {
+	for name, takeIn := range map[string]string{"rebased": "rebase", "merged": "merge", "rebased and tried": "rebase", "merged and tried": "merge"} {
+		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
 			p.write("first.txt", "first\n")
 			p.commit("Add it")
-			p.finish("greet")
+			p.expect(0, "run", "greet", "--worktree", "--stage", "apply")
 			p.write("second.txt", "second\n")
 			p.commit("Add another")
 			tree := p.tree("greet")
 			tree.git(takeIn, "--quiet", "main")
-			p.git("reset", "--quiet", "--hard", "HEAD~2")
+			before := p.head("main~2")
+			if strings.HasSuffix(name, "tried") {
+				p.git("merge", "--quiet", "--ff-only", "greet")
+			}
+			p.git("reset", "--quiet", "--hard", before)
+			p.finish("greet")
 			tree.git(strings.Fields(find(t, "`git (rebase --onto [^`]+)`", p.expect(1, "land", "greet")))...)
 			p.expect(0, "land", "greet")
 			equal(t, "what main dropped", p.exists("first.txt") || p.exists("second.txt"), false)
+			equal(t, "the work", p.exists("notes/greet/1.1.md"), true)
 		})
 	}
 }

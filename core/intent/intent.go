@@ -48,9 +48,9 @@ const (
 		`-(proposals|changes|specs)(?:-are-(?:there|open|active)|-do-(?:we|i)-have|-exist)?(?:-here|-in-(?:this|the|my|our)-(?:project|repo|repository|workspace))?)$`
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
-	steering = `^(stop|cancel|abort|halt|kill|pause|land|run|start|restart|retry|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
-	doing    = `^(review|implement|finish|do|build|work-on|merge|ship|discard|roll-back)-(?:the-)?(?:change-)?(.+)$`
-	sweeping = `^(?:help|(?:stop|cancel|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|workspace)))?)(?:-now)?$`
+	steering = `^(stop|cancel|abort|halt|kill|land|run|start|restart|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
+	doing    = `^(review|implement|finish|do|build|work-on|retry|pause|merge|ship|discard|roll-back)-(?:the-)?(?:change-)?(.+)$`
+	sweeping = `^(?:help|(?:stop|cancel|abort|halt|kill|pause|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|queue|workspace)))?)(?:-now)?$`
 	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
 	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +

@@ -39,6 +39,8 @@ func TestRead(t *testing.T) {
 		"Merge add-search":                         "error: does not merge a change",
 		"Delete add-search":                        "error: add-search is a change already",
 		"add-search status":                        "error: add-search is a change already",
+		"Pause the queue":                          "error: command of its own",
+		"Retry price-change three times":           "new retry-price-change-three-times",
 		"Stop add-search":                          "error: does not stop a change",
 		"Run search on every keystroke":            "new run-search-on-every-keystroke",
 		"Could you see whether add-search passed?": "error: answers only",

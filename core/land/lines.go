@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 )
 
@@ -26,13 +27,11 @@ type line struct {
 
 func (l Lander) linesOf(commit, name string) lines {
 	text, _ := l.Tree.Checkout.FileAt(commit, name) // a commit may lack it
-	if isMarkdown(name) {
+	if openspec.IsMarkdown(name) {
 		return linesIn(text, markdownMarks)
 	}
 	return linesIn(text, spacing)
 }
-
-func isMarkdown(name string) bool { return strings.EqualFold(filepath.Ext(name), ".md") }
 
 // fromTop makes a path that leads from the top one for linesOf.
 func (l Lander) fromTop(name string) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
 
@@ -52,8 +53,8 @@ func (l Lander) lossesInMerge(m repo.Merge, fork string) (losses []string, err e
 			losses = append(losses, name+" is back")
 		case !there && !wasMade && wasMeant:
 			losses = append(losses, name+" is gone")
-		case !isMarkdown(name) && !slices.Contains(edited, name): // as in its order, its indents or its mode
-			losses = append(losses, name+" is merged as if "+t.Base+" had not had it before its rewrite")
+		case !openspec.IsMarkdown(name) && !slices.Contains(edited, name):
+			losses = append(losses, name+" differs from a sound merge, as in the order of its lines, its indents or its mode")
 		}
 	}
 	return losses, cmp.Or(err, editedErr)

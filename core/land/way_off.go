@@ -10,9 +10,16 @@ import (
 // takenIn lists the newest commits of the base, as it has lately been, that the branch has. Its own work, tried on the base, is none.
 func (l Lander) takenIn() []string {
 	t := l.Tree
-	return slices.DeleteFunc(slices.Compact(append(t.Checkout.Forks(t.Base, t.Head), t.From)), func(commit string) bool {
-		return commit == "" || commit == t.Head || t.Checkout.Contains(commit, t.Sealed) || t.Checkout.CommittedOn(t.Branch, commit)
+	c := t.Checkout
+	commits := slices.DeleteFunc(slices.Compact(append(c.Forks(t.Base, t.Head), t.From)), func(commit string) bool {
+		return commit == "" || commit == t.Head || c.Contains(commit, t.Sealed) || c.CommittedOn(t.Branch, commit)
 	})
+	for i, commit := range commits {
+		if commit != t.From && t.From != "" && !c.Contains(c.Tip(t.Base), commit) {
+			commits[i] = c.BeneathOwn(t.Branch, t.From, commit)
+		}
+	}
+	return commits
 }
 
 // newestAfterFrom is how far the branch has followed the line of the base on which it began.

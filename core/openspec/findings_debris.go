@@ -44,7 +44,7 @@ func (f finder) holdConflict(number int) {
 // auditConflicts leaves the deltas to checkDebris and to the finding of unmerged text.
 func (w *workspace) auditConflicts(findings *Findings, c *Change) {
 	for _, file := range c.Files {
-		if !isMarkdown(file) || c.inSpecsFolder(file) {
+		if !IsMarkdown(file) || c.inSpecsFolder(file) {
 			continue
 		}
 		if text, _ := w.readText(file); strings.Contains(text, "<<<<<<< ") || strings.Contains(text, ">>>>>>> ") {

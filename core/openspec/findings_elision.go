@@ -30,14 +30,17 @@ func (l line) standsForOldText() bool {
 	if l.fenced || l.level > 0 {
 		return false
 	}
-	if text := strings.Trim(l.text, " \t-*_()[]"); text == "..." || text == "…" || isPlaceholder(plainWords(text)) {
+	if text := strings.Trim(l.text, " \t-*_()[]"); text == "..." || text == "…" || pointsAtOldText(plainWords(text)) {
 		return true
 	}
-	// Beside other text, a bare "(unchanged)" speaks of that text.
+	// Beside other text a bare "(unchanged)" speaks of that text, and in a step so does "the rest", unless it is of the document.
 	clauses := strings.FieldsFunc(l.text, func(r rune) bool { return strings.ContainsRune("()[].;…", r) })
 	return slices.ContainsFunc(clauses, func(clause string) bool {
 		words := plainWords(clause)
-		return isPlaceholder(words) && slices.ContainsFunc(words, meansTheRest)
+		has := func(some ...string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
+		}
+		return pointsAtOldText(words) && has("rest", "remaining", "remainder") && (!isListItem(l.text) || has("steps", "scenario", "scenarios", "requirement", "text"))
 	})
 }
 
@@ -45,17 +48,13 @@ func plainWords(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isWordRune(r) || r == '_' })
 }
 
-func meansTheRest(word string) bool {
-	return slices.Contains([]string{"rest", "remaining", "remainder", "other", "others", "everything", "else"}, word)
-}
-
-func isPlaceholder(words []string) bool {
+func pointsAtOldText(words []string) bool {
 	pointers := []string{"unchanged", "same", "before", "existing", "omitted", "above", "previously", "ditto"}
-	filler := []string{"as", "the", "is", "are", "all", "no", "see", "keep", "kept", "of", "remain", "remains", "stay", "stays",
+	filler := []string{"as", "the", "is", "are", "all", "no", "see", "keep", "kept", "rest", "remaining", "remainder", "of", "other", "remain", "remains", "stay", "stays",
 		"content", "text", "steps", "scenario", "scenarios", "requirement", "behavior", "behaviour", "from", "in", "main", "spec"}
 	if slices.Contains([]string{"no change", "no changes"}, strings.Join(words, " ")) {
 		return true
 	}
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(filler, word) || meansTheRest(word) })
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(filler, word) })
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(pointers, word) })
 }

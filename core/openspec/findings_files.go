@@ -54,7 +54,7 @@ func (k *changeCheck) auditFiles(findings *Findings) {
 		case known[file]:
 		case c.inSpecsFolder(file):
 			k.auditSpecsFile(finder{findings, file})
-		case isMarkdown(file) && !hidden(strings.TrimPrefix(file, c.Dir+"/")):
+		case IsMarkdown(file) && !hidden(strings.TrimPrefix(file, c.Dir+"/")):
 			if text, err := k.w.readText(file); err == nil && ParseDelta("", file, text).Operations() > 0 {
 				finder{findings, file}.hold(FindingUnmergedFile, 0, "holds a delta, but only %s/<capability>/spec.md is merged, in that letter case; move it there", c.deltaDir())
 			}
@@ -64,7 +64,8 @@ func (k *changeCheck) auditFiles(findings *Findings) {
 
 func (c *Change) inSpecsFolder(file string) bool { return strings.HasPrefix(file, c.deltaDir()+"/") }
 
-func isMarkdown(file string) bool {
+// IsMarkdown goes by a file's name.
+func IsMarkdown(file string) bool {
 	extension := strings.ToLower(path.Ext(file))
 	return extension == ".md" || extension == ".markdown"
 }
@@ -72,7 +73,7 @@ func isMarkdown(file string) bool {
 func (k *changeCheck) auditSpecsFile(report finder) {
 	const why = "is never merged, because only specs/<capability>/spec.md is, in that letter case and with no dot before the folder's name"
 	name := path.Base(report.file)
-	if hidden(name) && !isMarkdown(name) || strings.HasPrefix(name, "._") {
+	if hidden(name) && !IsMarkdown(name) || strings.HasPrefix(name, "._") {
 		return // what git, editors and file managers leave
 	}
 	text, err := k.w.readText(report.file)

@@ -180,7 +180,7 @@ func (c *Change) filesThatMayBeTracked() map[string]bool {
 		}
 	}
 	for _, file := range c.Files {
-		if (c.TaskFiles == nil || c.metaUnusable) && isMarkdown(file) && !documents[file] {
+		if (c.TaskFiles == nil || c.metaUnusable) && IsMarkdown(file) && !documents[file] {
 			tracked[file] = true
 		}
 	}
@@ -190,7 +190,7 @@ func (c *Change) filesThatMayBeTracked() map[string]bool {
 func namedLikeTasks(name string) bool {
 	name = strings.ToLower(name)
 	extension := path.Ext(name)
-	return (isMarkdown(name) || extension == ".txt" || extension == "") &&
+	return (IsMarkdown(name) || extension == ".txt" || extension == "") &&
 		slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
 			return word == "task" || word == "tasks" || word == "todo" || word == "todos"
 		})

@@ -139,6 +139,7 @@ func TestFindingsOnAMerge(t *testing.T) {
 		"a placeholder as a sentence":    {main, modifying("B", "lend vans. The rest is unchanged"), "elided-text! modified-drops"},
 		"a remark that it is unchanged":  {main, modifying("B", "lend vans for a week (unchanged)"), "modified-drops"},
 		"an emptied scenario":            {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n", "elided-text! modified-drops"},
+		"a step that spares the rest":    {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n- **THEN** one is fined; the rest stay the same\n", "modified-drops"},
 		"a step that says unchanged":     {main + "#### Scenario: Late\n- **THEN** fined\n", modifying("B", "lend") + "#### Scenario: Late\n- **THEN** the fee is unchanged\n", "modified-drops"},
 		"a remark in a new name":         {main, "## RENAMED Requirements\n- FROM: `### Requirement: A`\n- TO: `### Requirement: C` (clearer)\n", "debris!"},
 		"conflict marks":                 {main, add + "<<<<<<< HEAD\n- **AND** a\n=======\n- **AND** b\n>>>>>>> other\n", "debris!"},

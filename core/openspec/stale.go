@@ -89,13 +89,15 @@ type earlierBlock struct {
 // earlierBlocks keeps each version's requirements in parsed, by the version's id, for the delta's other blocks.
 func (s staleCheck) earlierBlocks(history SpecHistory, parsed map[string]map[string]*Requirement) []earlierBlock {
 	var earlier []earlierBlock
+	traced := true // until a version has it under no name
 	for _, version := range history.Versions {
 		if parsed[version.ID] == nil {
 			parsed[version.ID] = byName(ParseSpec("", version.Text).Requirements)
 		}
 		base := cmp.Or(parsed[version.ID][s.name], parsed[version.ID][s.formerly])
-		if base == nil {
+		if base == nil && traced {
 			base = s.underAnotherName(parsed[version.ID])
+			traced = base != nil
 		}
 		if base != nil && !sameWords(base, s.current) {
 			earlier = append(earlier, earlierBlock{base, version.Overtaken})

@@ -14,8 +14,30 @@ func (c Checkout) Forks(branch, head string) []string {
 
 // CommittedOn reports whether a commit was made on a branch, as far as its reflog tells.
 func (c Checkout) CommittedOn(branch, commit string) bool {
+	return slices.Contains(c.committedOn(branch), commit)
+}
+
+func (c Checkout) committedOn(branch string) []string {
 	out, _ := c.git(nil, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", branchPrefix+branch, "--")
-	return slices.Contains(strings.Fields(out), commit)
+	return strings.Fields(out)
+}
+
+// BeneathOwn is the newest commit after since, and up to commit, that builds on nothing which was made on a branch, be that
+// merged or rebased since. It may be since itself.
+func (c Checkout) BeneathOwn(branch, since, commit string) string {
+	line, _, _ := c.OwnLine(commit, since) // what cannot be read holds none of its own
+	patches, _ := c.Patches(line)
+	own, _ := c.Patches(c.committedOn(branch))
+	first := slices.IndexFunc(patches, func(patch string) bool { return patch != "" && slices.Contains(own, patch) })
+	if first < 0 {
+		return commit
+	}
+	for _, id := range slices.Backward(line) {
+		if !c.Contains(id, line[first]) {
+			return id
+		}
+	}
+	return since
 }
 
 // Dropped lists the commits up to old that tip has neither as they are nor rebased.

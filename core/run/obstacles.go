@@ -189,8 +189,9 @@ func (s Site) Obstacle(change *openspec.Change) string {
 		return "this folder only holds other changes (" + phrase.List(change.Nested, "and") + "): move them up into openspec/changes"
 	}
 	if s.Tree == nil && plan.Blank(change) {
-		if archived, _ := s.Root.Archived(); plan.LeftBehind(change, archived) { // the archive's page says why it cannot be listed
-			return "this folder is only what its archive has left behind: delete " + change.Dir
+		archived, _ := s.Root.Archived() // the archive's page says why it cannot be listed
+		if left, _ := plan.LeftoverOf(change, archived); left.Filed != nil && (left.Filed.Date != "" || change.Meta.Created == "") {
+			return "it has no plan and no goal, and looks like what the archive of its name has left behind: if so, delete " + change.Dir + ", and if not, give it a proposal.md"
 		}
 	}
 	return cmp.Or(s.Home().Root.SetAside(openspec.ChangeDir(change.Name)), s.Root.SetAside(change.Dir))

@@ -87,7 +87,7 @@ func (q Query) Find(items []Item) (hits []Hit) {
 	return hits
 }
 
-// occurrences lets a term in a script without spaces be broken once, as by a line's end.
+// occurrences counts a word or a phrase. A word in a script without spaces may be broken once, as by a line's end.
 func occurrences(text, term string) int {
 	if words := strings.Split(term, " "); len(words) > 1 {
 		return phrases(text, words)
@@ -117,8 +117,12 @@ func phrases(text string, words []string) (count int) {
 }
 
 func goesOn(text string, words []string) bool {
-	const spaces, gap = " \t\r\n", " \t\r\n*`_>["
+	const spaces = " \t\r\n"
 	for _, word := range words {
+		gap := spaces + "*`_>["
+		if strings.Trim(word, gap) == "" { // the sign itself is asked for
+			gap = spaces
+		}
 		if strings.HasPrefix(text, "](") {
 			_, text, _ = strings.Cut(text, ")")
 		}

@@ -51,6 +51,8 @@ func TestWordsAreFoundAndMarkedInAnyScript(t *testing.T) {
 		{`"the policy says"`, "the [policy](a.md) says", "[the] [[policy]](a.md) [says]"},
 		{"購物清單", "購物\n清單", "[購物][清單]"},
 		{"user's", "the user’s", "the [user’s]"},
+		{`"count > 5"`, "count > 5", "[count > 5]"},
+		{`"count > 5"`, "count 5", "no hit"},
 		{"*.log", "console.log", "no hit"},
 		{`"gift card"`, "keep the gift\r\n  card", "keep the [gift][card]"},
 		{`"gift card"`, "a giftcard", "no hit"},

@@ -48,14 +48,14 @@ func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktr
 
 // Foreigners says of each change whose worktree is another repository's, why it cannot start here.
 func (g Grove) Foreigners() map[string]string {
-	faults := map[string]string{}
+	reasons := map[string]string{}
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
 	for _, record := range records {
 		if err := g.tree(record).foreign(); err != nil {
-			faults[record.Name] = err.Error()
+			reasons[record.Name] = err.Error()
 		}
 	}
-	return faults
+	return reasons
 }
 
 func (t Tree) foreign() error {

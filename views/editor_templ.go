@@ -336,7 +336,7 @@ func Preview(s deck.Source, text string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if strings.EqualFold(path.Ext(s.File), ".md") {
+		if openspec.IsMarkdown(s.File) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<div class=\"markdown\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

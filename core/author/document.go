@@ -65,7 +65,7 @@ func (p *Place) turnToBranch() error {
 // Refusal says why the file cannot be edited here, or is nil.
 func (p Place) Refusal() error {
 	switch {
-	case !strings.EqualFold(path.Ext(p.File), ".md") && path.Base(p.File) != openspec.MetadataFile && !p.isArtifact():
+	case !openspec.IsMarkdown(p.File) && path.Base(p.File) != openspec.MetadataFile && !p.isArtifact():
 		return fault.New(fault.Refused, "%s is no document: edit it on the Settings page, or in a text editor", p.File)
 	case p.Change != "" && !strings.HasPrefix(p.File, openspec.ChangeDir(p.Change)+"/"):
 		return fault.New(fault.Refused, "%s is archived on its branch: land it first, or edit and commit in %s", p.Change, p.Site.Tree.Path)

@@ -3,7 +3,6 @@ package deck
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"specdeck/core/live"
 	"specdeck/core/openspec"
@@ -43,7 +42,7 @@ func documentFiles(change *openspec.Change) (files []string) {
 		files = append(files, artifact.Files...)
 	}
 	files = append(files, change.TaskFiles...)
-	files = append(files, slices.DeleteFunc(slices.Clone(change.Files), func(name string) bool { return !strings.EqualFold(path.Ext(name), ".md") })...)
+	files = append(files, slices.DeleteFunc(slices.Clone(change.Files), func(name string) bool { return !openspec.IsMarkdown(name) })...)
 	seen := map[string]bool{}
 	return slices.DeleteFunc(files, func(name string) bool {
 		again := seen[name]

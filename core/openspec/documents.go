@@ -3,7 +3,6 @@ package openspec
 import (
 	"iter"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -27,7 +26,7 @@ func (r Root) checkTarget(name string) error {
 			continue
 		}
 		inProject, _ := filepath.Rel(r.Path, target)
-		isDocument := there == filepath.Join(r.Path, name) && strings.EqualFold(path.Ext(target), ".md") && !hidden(filepath.ToSlash(inProject))
+		isDocument := there == filepath.Join(r.Path, name) && IsMarkdown(target) && !hidden(filepath.ToSlash(inProject))
 		if inside, _ := filepath.Rel(top, target); unresolved == nil && (filepath.IsLocal(inside) || isDocument) {
 			return nil
 		}

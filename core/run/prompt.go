@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"embed"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -239,7 +238,7 @@ func (s Site) Documents(change *openspec.Change) (quoted []Document, unquoted []
 	}
 	names = append(names, change.TaskFiles...)
 	for _, name := range change.Files {
-		if strings.EqualFold(path.Ext(name), ".md") {
+		if openspec.IsMarkdown(name) {
 			names = append(names, name)
 		}
 	}

@@ -116,6 +116,19 @@ func TestAStaleBlockIsHeldAcrossARenameOrAMove(t *testing.T) {
 	}
 }
 
+func TestARemovedRequirementIsNotTakenForAnotherOnesPast(t *testing.T) {
+	p := newProject(t)
+	p.finishTasks("greet")
+	p.write(loansSpec, strings.Replace(loans(7), "Loan period", "Trial period", 1))
+	p.write(changesFolder+"greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7))
+	p.commit("Begin")
+	p.write(loansSpec, "# Loans\n")
+	p.commit("Drop the trial")
+	p.write(loansSpec, loans(21))
+	p.commit("Lend for three weeks")
+	lacks(t, p.expect(0, "archive", "greet"), "[stale-modified]")
+}
+
 func (p *project) linkWorkspace() {
 	p.git("mv", "openspec", "plans")
 	must(p.t, os.Symlink("plans", filepath.Join(p.dir, "openspec")))

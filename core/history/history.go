@@ -75,9 +75,6 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
 	revisions, names := g.logAcrossMoves(checkout, block.SpecFile, begun)
-	if committed {
-		add(written.Commit, true)
-	}
 	replaced := time.Now().Truncate(time.Second) // the newest commit's text, if the file on disk differs
 	for _, revision := range revisions {
 		add(revision.Commit, replaced.After(certain))
@@ -85,6 +82,9 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 			break
 		}
 		replaced = revision.Time
+	}
+	if committed {
+		add(written.Commit, true)
 	}
 	return history
 }

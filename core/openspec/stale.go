@@ -22,9 +22,9 @@ type BlockOrigin struct {
 
 // SpecHistory is every text of a main spec that a block may have been written against.
 type SpecHistory struct {
-	Versions []SpecVersion
-	Complete bool // it reaches back to before the change began
-	Cut      bool // the block is older than a shallow clone's first commit
+	Versions []SpecVersion // the newest first, and then the one beside the block's first commit
+	Complete bool          // it reaches back to before the change began
+	Cut      bool          // the block is older than a shallow clone's first commit
 }
 
 // SpecVersion is one earlier text of a main spec.

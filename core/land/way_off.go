@@ -46,7 +46,7 @@ func (l Lander) wayOff(commit string) string {
 		foreign[i] = id[:7]
 	}
 	return fmt.Sprintf("run %s in %s, and drop what a merge of %s has brought in (%s)%s",
-		phrase.Command("git rebase -i --onto %s %.12s", t.Base, commit), t.Path, t.Base, named(foreign), l.lostToRebase(commit))
+		phrase.Command("git rebase -i --onto %s %.12s", t.Base, commit), t.Path, t.Base, phrase.List(foreign, "and"), l.lostToRebase(commit))
 }
 
 // lostToRebase warns of the edits that were made in merges after a commit, which a rebase discards without a word.
@@ -60,5 +60,5 @@ func (l Lander) lostToRebase(commit string) string {
 	if len(edited) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(", then put back what was edited during a merge, which that discards (%s, as %.8s has it)", named(slices.Compact(slices.Sorted(slices.Values(edited)))), t.Head)
+	return fmt.Sprintf(", then put back what was edited during a merge, which that discards (%s, as %.8s has it)", phrase.List(slices.Compact(slices.Sorted(slices.Values(edited))), "and"), t.Head)
 }

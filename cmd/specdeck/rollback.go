@@ -70,6 +70,9 @@ func (c *cli) rollback(d *deck.Deck, o rollbackOptions) error {
 		if len(plan.Spared) > 0 {
 			c.printf("Left in place, as git ignores it again: %s.\n", phrase.List(plan.Spared, "and"))
 		}
+		if len(plan.Exposed) > 0 {
+			c.printIn(urgent, "Left in place, and no longer ignored by git: %s.\n", phrase.List(phrase.Few(plan.Exposed, 5), "and"))
+		}
 		if plan.Dequeued {
 			c.printf("The change is out of the queue, which would have done that work again.\n")
 		}

@@ -46,7 +46,7 @@ func (d Docket) Settle(reported []Finding, template store.Finding, whole bool) [
 	for n, r := range reported {
 		f := template
 		f.Fault = d.reported[n]
-		if slices.ContainsFunc(settled, func(other store.Finding) bool { return other.Fault == f.Fault }) {
+		if slices.ContainsFunc(settled, func(other store.Finding) bool { return twins(other.Fault, f.Fault) }) {
 			continue
 		}
 		if i := d.carriesOn(left, r, f.Fault); i >= 0 {
@@ -80,6 +80,12 @@ func (d Docket) carriesOn(left []store.Finding, r Finding, f store.Fault) int {
 		taken := open.Code != f.Code && slices.ContainsFunc(d.reported, func(other store.Fault) bool { return other.Code == open.Code && same(other, open.Fault) })
 		return strings.EqualFold(open.Ref(), string(r.ID)) || same(open.Fault, f) && !taken
 	})
+}
+
+// twins are one fault, be it seen by two reviewers, each from a side of their own.
+func twins(a, b store.Fault) bool {
+	a.Dimension, a.Suggestion = b.Dimension, b.Suggestion
+	return a == b
 }
 
 func same(a, b store.Fault) bool {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,6 +31,15 @@ type FileChange struct {
 // Nested reports whether the path is a repository of its own, of which a snapshot holds only the commit.
 func (f FileChange) Nested() bool {
 	return strings.HasPrefix(string(f.Old), gitlink) || strings.HasPrefix(string(f.New), gitlink)
+}
+
+// ModeChange says what a file has become, where its lines do not show that.
+func (f FileChange) ModeChange() string {
+	const plain = "100644"
+	if f.New == "" || f.New.mode() == cmp.Or(f.Old.mode(), plain) {
+		return ""
+	}
+	return map[string]string{plain: "plain file", "100755": "executable", "120000": "symbolic link"}[f.New.mode()]
 }
 
 // Compare lists the files that differ, by path. Without two snapshots nothing is known, and the list is empty.

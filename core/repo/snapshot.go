@@ -43,6 +43,18 @@ func (c Checkout) Capture(forced ...string) (State, error) {
 	return c.read(true, append([]string{path.Join(c.Prefix, workspaceDir)}, forced...))
 }
 
+// CaptureSince is Capture, but keeps the files of an earlier snapshot that git has only come to ignore.
+func (c Checkout) CaptureSince(earlier Snapshot) (State, error) {
+	now, err := c.Capture()
+	changes, _ := c.Compare(earlier, now.Whole) // the caller's own comparison meets any error again
+	top := c.atTop()
+	veiled := Paths(slices.DeleteFunc(changes, func(f FileChange) bool { return f.New != "" || !top.reachable(f.Path) || top.isFolder(f.Path) }))
+	if len(veiled) == 0 {
+		return now, err
+	}
+	return c.Capture(veiled...)
+}
+
 func (c Checkout) writeWhole(index string, forced []string) (Snapshot, error) {
 	if err := copyIndex(index, index+".whole"); err != nil {
 		return "", fmt.Errorf("copy git's index: %w", err)

@@ -44,6 +44,7 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 		return State{Work: walked}, err
 	}
 	c = c.harmless()
+	c.options = append(c.options, "-c", "core.safecrlf=false") // that is for commits
 	scratch, err := os.MkdirTemp("", "specdeck-tree-")
 	if err != nil {
 		return State{}, fmt.Errorf("read the working tree: %w", err)

@@ -59,5 +59,15 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 		return err
 	}
 	record.After = string(after.Whole)
-	return cmp.Or(k.Checkout.Keep(name+"after", after.Whole), k.Store.EndRollback(record))
+	return cmp.Or(k.Checkout.Keep(name+"after", after.Whole), k.noteExposed(p, after.Whole), k.Store.EndRollback(record))
+}
+
+func (k Keeper) noteExposed(p *Plan, after repo.Snapshot) error {
+	changes, err := k.Checkout.Compare(p.Now, after)
+	restored := p.Paths()
+	p.Exposed = repo.Paths(slices.DeleteFunc(changes, func(c repo.FileChange) bool { return c.Old != "" || slices.Contains(restored, c.Path) }))
+	if err != nil || k.NoteLitter == nil {
+		return err
+	}
+	return k.NoteLitter(p.Exposed)
 }

@@ -29,6 +29,8 @@ type Keeper struct {
 	Base func() (repo.Snapshot, error)
 	// Pull is a remark on the pull request that has the work, if any.
 	Pull string
+	// NoteLitter is set in a worktree, and keeps files out of its next commit.
+	NoteLitter func([]string) error
 }
 
 // Plan is what a rollback would do.
@@ -38,6 +40,8 @@ type Plan struct {
 	Files   []File `json:"files"`
 	// Spared is set once it is carried out: new files that the restored ignore rules cover, and that were left.
 	Spared []string `json:"spared,omitempty"`
+	// Exposed is set then too: files that git ignored only by a rule which is taken back.
+	Exposed []string `json:"exposed,omitempty"`
 	// Dequeued is set then too, if the queue would have gone on with the change.
 	Dequeued bool `json:"dequeued,omitempty"`
 	// AnswersKept is the file of questions, where that is left as it is for the answers in it.

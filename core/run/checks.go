@@ -206,6 +206,9 @@ func (r *Run) baseline(ctx context.Context) error {
 		said = "the checks " + phrase.List(red, "and") + " are"
 	}
 	said += " already red before apply, which is not the agent's doing"
+	if t := r.site.Tree; t != nil && t.Base != "" {
+		said += ". A mend on " + t.Base + " counts once you have run " + phrase.Command("git merge %s", t.Base) + " in " + t.Path
+	}
 	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
 	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
 }

@@ -60,21 +60,25 @@ func (s Site) unsettled(change string) error {
 	return err
 }
 
-// VoidPass is a warning for an archive by hand, where verify has passed a change, and not as it is now. Otherwise it is empty.
+// VoidPass is a warning for an archive by hand, where verify has judged a change, and not passed it as it is now. Otherwise it is empty.
 func (s Site) VoidPass(name string) string {
 	attempts, _ := s.Store.ChangeAttempts(name) // the archive meets any error again
 	change, _ := s.Root.Change(name)
-	if change == nil || !Record(attempts).EverPassed(stage.Verify) {
+	last := Record(attempts).last(stage.Verify, store.Passed, store.Held)
+	if change == nil || last == "" {
 		return ""
 	}
 	files, _ := s.Checkout.Fingerprint()
 	if Record(attempts).verdictOn(stage.Verify, func() string { return s.workHash(change, files) }) == store.Passed {
 		return ""
 	}
+	if last == store.Held {
+		return "verify last turned this work down, and has not seen what was edited since"
+	}
 	return "verify has not passed the files as they are now, which were edited after its last pass"
 }
 
-// ArchiveObjections lists what verify has against a change, its open questions, and notes that no agent has acted on.
+// ArchiveObjections lists what verify has against a change, its open questions, and notes and answers that no agent has acted on.
 func (s Site) ArchiveObjections(name string) ([]string, error) {
 	attempts, err := s.Store.ChangeAttempts(name)
 	if err != nil {
@@ -91,8 +95,15 @@ func (s Site) ArchiveObjections(name string) ([]string, error) {
 		for _, q := range plan.Unanswered(questions) {
 			objections = append(objections, "a question is open: "+q.Text)
 		}
+		if asker := Record(attempts).asker(); asker != "" && len(questions) > 0 && len(plan.Unanswered(questions)) == 0 {
+			objections = append(objections, string(asker)+" asked a question, and no agent has acted on the answer")
+		}
 	}
-	return objections, err
+	withdrawn, withdrawnErr := s.withdrawn(name)
+	if len(withdrawn) > 0 {
+		objections = append(objections, passedByWithdrawn(withdrawn))
+	}
+	return objections, cmp.Or(err, withdrawnErr)
 }
 
 // verifyObjections lists a change's open findings, or else says so if verify has turned down the code as it is.

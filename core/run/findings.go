@@ -56,6 +56,8 @@ func (a *attempt) grantExemptions(reports []gate.Report) error {
 			case err != nil || i < 0:
 			case !a.preflight.settings.ReviewersExempt.Value || strings.TrimSpace(grant.Reason) == "":
 				a.note(stage.Verify, "The reviewer's exemption of %s does not count: that takes a reason, and reviewGate.mode agent-sufficient.", open[i].Ref())
+			case open[i].Ruling == wasWithdrawn:
+				a.note(stage.Verify, "The reviewer's exemption of %s does not count, as %s.", open[i].Ref(), wasWithdrawn)
 			default:
 				err = a.site.Exempt(a.person, a.entry("", stage.Verify, ""), open[i], a.step.Agent+", as reviewer", grant.Reason)
 				a.note(stage.Verify, "%s exempts %s: %s", a.step.Agent, open[i].Ref(), grant.Reason)

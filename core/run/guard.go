@@ -59,6 +59,9 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	inCheckout(repo.Snapshot(a.row.After))
+	if failure == nil {
+		failure = a.followCopies()
+	}
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {
 			failure = a.lookAgain(patient(ctx))
@@ -149,6 +152,14 @@ func (a *attempt) judging(files repo.State) error {
 	return cmp.Or(a.site.keep(a.row, "judged", files.Whole), a.saveSurvey())
 }
 
+// capture takes the snapshot that is held against an earlier one. In a worktree, what git has come to ignore is gone: no commit has it.
+func (s Site) capture(ctx context.Context, earlier repo.Snapshot) (repo.State, error) {
+	if s.Tree != nil {
+		return s.Checkout.Until(ctx).Capture()
+	}
+	return s.Checkout.Until(ctx).CaptureSince(earlier)
+}
+
 func (s Site) keep(a store.Attempt, moment string, files repo.Snapshot) error {
 	return s.Checkout.Keep(fmt.Sprintf("%s/%d-%s-%s", a.RunID, a.ID, a.Stage, moment), files)
 }
@@ -164,9 +175,13 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a *stor
 			return nil, err
 		}
 	}
-	after, gitErr := s.Checkout.Until(ctx).Capture()
+	after, gitErr := s.capture(ctx, repo.Snapshot(a.Before))
 	a.After = string(after.Whole)
-	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, after)
+	judged := after
+	if before.Judged.Whole != "" && before.Judged.Whole != after.Whole && gitErr == nil { // it may have files that git has ignored since
+		judged, gitErr = s.capture(ctx, before.Judged.Whole)
+	}
+	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, judged)
 	if holds = append(holds, edits...); s.Tree != nil && s.Review == nil && a.Stage.UsesAgent() && compareErr == nil {
 		holds, compareErr = s.addStrays(holds, change, *a, before)
 	}

@@ -88,6 +88,9 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	}
 	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
+	if len(changed) > mostNamed {
+		extra.ListCommand = fmt.Sprintf("git diff --stat %.12s %.12s", a.base, files.Whole)
+	}
 	if err := cmp.Or(err, a.judging(files)); err != nil {
 		return verdict{}, err
 	}

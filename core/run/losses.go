@@ -20,7 +20,7 @@ func (a *attempt) watchCheckout() func(after repo.Snapshot) {
 		return func(repo.Snapshot) {}
 	}
 	checkout, name := a.site.Checkout, a.turn.stage
-	head := checkout.Head()
+	head, warnOfMoved := checkout.Head(), a.watchIgnored()
 	var uncommitted []repo.FileChange
 	if name == mender(name) {
 		uncommitted, _ = checkout.Compare(checkout.Committed(), cmp.Or(a.base, a.before.Whole)) // the guard reports a git that fails
@@ -29,6 +29,7 @@ func (a *attempt) watchCheckout() func(after repo.Snapshot) {
 		changed, _ := checkout.Compare(a.before.Whole, after)
 		a.warnOfWiped(a.wiped(uncommitted, changed))
 		a.warnOfUnjudged(changed)
+		warnOfMoved(changed)
 		if head != "" && !checkout.Contains("HEAD", head) {
 			a.warn(name, fmt.Sprintf("your commit %.8s was amended, rebased or reset during %s. If that was not you, `git reflog` still has it", head, name))
 		}

@@ -73,6 +73,7 @@ type briefExtra struct {
 	InBase       []string // work that a worktree's base has already
 	NotApplied   []string // in the diff, and by no apply
 	NoDiff       bool
+	ListCommand  string // lists the changed files, where they are too many to name
 	BaseLost     bool
 	PassedChecks []string
 	TasksOnly    bool   // quality has reviewers of its own

@@ -73,5 +73,8 @@ func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo
 	if extra.NoDiff = len(changed)+len(extra.InBase) == 0; extra.NoDiff {
 		a.note(stage.Verify, "No file outside openspec/changes differs from before the work, so the reviewer has no diff to go by.")
 	}
-	return append(own, others...)
+	edited := slices.DeleteFunc(slices.Clone(own), isNew) // before the new files, which a generator makes by the hundred
+	return slices.Concat(edited, slices.DeleteFunc(own, func(f repo.FileChange) bool { return !isNew(f) }), others)
 }
+
+func isNew(f repo.FileChange) bool { return f.Old == "" }

@@ -183,7 +183,7 @@ func gateOf(name stage.Name) stage.Name {
 	return stage.Verify
 }
 
-// planHash covers a change's documents. Raising a limit, answering a question, or closing a task that is a person's, voids no pass.
+// planHash covers a change's documents. Raising a limit, answering a question, or closing a task that is a person's, voids no review.
 func (s Site) planHash(change *openspec.Change) string {
 	sum := sha256.New()
 	others := plan.TasksOf(change).ForOthers()
@@ -224,6 +224,12 @@ func (s Site) workHash(change *openspec.Change, tree repo.Tree) string {
 	hash := string(tree) + " " + s.planHash(change)
 	if s.Tree != nil {
 		hash += s.Tree.Brought // the same files on a newer base undo that base's work
+	}
+	questions, _ := plan.QuestionsOf(s.Root, change) // a run says so if they cannot be read
+	for _, q := range questions {
+		if q.Answer != "" { // one that is corrected has been seen by no reviewer
+			hash += fmt.Sprintf("%.4x", sha256.Sum256([]byte(q.Answer)))
+		}
 	}
 	return hash + s.gates(change)
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -47,11 +48,11 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 	answer, change, err := a.work(ctx)
 	a.noticeTicks()
 	a.unwatchTicks()
-	if err != nil {
+	if err != nil && !errors.Is(err, errAsked) {
 		return verdict{}, err
 	}
-	pleaded, err := a.passOnPleas(answer.message)
-	if err != nil {
+	pleaded, pleaErr := a.passOnPleas(answer.message)
+	if err := cmp.Or(pleaErr, err); err != nil {
 		return verdict{}, err
 	}
 	after, changed, err := a.changedSince(ctx, a.before.Whole)
@@ -82,8 +83,9 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 }
 
 // owesAnEdit reports whether a note or an objection stands that no earlier try has edited anything for, as one may before it asks or is stopped.
+// The answer to its question may be that none is needed.
 func (a *attempt) owesAnEdit() bool {
-	if a.debt == (debt{}) {
+	if a.debt == (debt{}) || a.earlier.asker() == a.turn.stage {
 		return false
 	}
 	edited := func(before, after string) []string {
@@ -181,7 +183,7 @@ func (a *attempt) archive() (verdict, error) {
 func (a *attempt) work(ctx context.Context) (*call, *openspec.Change, error) {
 	answer, err := a.ask(ctx, briefExtra{})
 	if err != nil {
-		return nil, nil, err
+		return answer, nil, err
 	}
 	change, err := a.readChange()
 	return answer, change, err
@@ -189,12 +191,11 @@ func (a *attempt) work(ctx context.Context) (*call, *openspec.Change, error) {
 
 // changedSince takes a snapshot, and lists what differs from an earlier one outside openspec/changes.
 func (a *attempt) changedSince(ctx context.Context, earlier repo.Snapshot) (repo.State, []repo.FileChange, error) {
-	checkout := a.site.Checkout.Until(ctx)
-	now, err := checkout.Capture()
+	now, err := a.site.capture(ctx, earlier)
 	if err != nil {
 		return now, nil, err
 	}
-	files, err := checkout.Compare(earlier, now.Whole)
+	files, err := a.site.Checkout.Until(ctx).Compare(earlier, now.Whole)
 	return now, a.ofTheWork(files), err
 }
 

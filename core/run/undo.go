@@ -18,7 +18,7 @@ import (
 func (s Site) Keeper() rollback.Keeper {
 	keeper := rollback.Keeper{Root: s.Root, Checkout: s.Checkout, Store: s.Store}
 	if s.Tree != nil && s.Review == nil {
-		keeper.Base, keeper.Pull = s.Tree.BaseFiles, s.Tree.PullRemark()
+		keeper.Base, keeper.Pull, keeper.NoteLitter = s.Tree.BaseFiles, s.Tree.PullRemark(), s.Tree.NoteLitter
 	}
 	return keeper
 }

@@ -10,17 +10,20 @@ import (
 	"specdeck/core/store"
 )
 
+// wasWithdrawn is the ruling on a finding whose exemption has been taken back. No reviewer may grant that again.
+const wasWithdrawn = "the owner has withdrawn its exemption"
+
 // withdrawn lists the exempt findings whose exemption has been taken back, while their code is still there.
-func (a *attempt) withdrawn() ([]store.Finding, error) {
-	all, err := a.site.Store.ChangeFindings(a.change.Name)
+func (s Site) withdrawn(change string) ([]store.Finding, error) {
+	all, err := s.Store.ChangeFindings(change)
 	if all = slices.DeleteFunc(all, func(f store.Finding) bool { return f.State != store.Exempt }); len(all) == 0 {
 		return nil, err
 	}
-	exemptions, readErr := a.site.exemptions()
+	exemptions, readErr := s.exemptions()
 	if err := cmp.Or(err, readErr); err != nil {
 		return nil, err
 	}
-	return gate.Docket{Dir: a.site.Checkout.Dir, Exemptions: exemptions}.Withdrawn(all), nil
+	return gate.Docket{Dir: s.Checkout.Dir, Exemptions: exemptions}.Withdrawn(all), nil
 }
 
 // isRepeated reports whether a later review has recorded the same fault as findings[i]: each records an exempt one afresh.
@@ -42,12 +45,12 @@ func refsOf(findings []store.Finding) string {
 
 // reviveWithdrawn opens those again, so that the reviewer is shown them.
 func (a *attempt) reviveWithdrawn() error {
-	findings, err := a.withdrawn()
+	findings, err := a.site.withdrawn(a.change.Name)
 	if len(findings) == 0 {
 		return err
 	}
 	for i := range findings {
-		if findings[i].State, findings[i].Ruling = store.Unresolved, ""; isRepeated(findings, i) {
+		if findings[i].State, findings[i].Ruling = store.Unresolved, wasWithdrawn; isRepeated(findings, i) {
 			findings[i].State, findings[i].Ruling = store.Resolved, "a later finding carries it on"
 		}
 	}
@@ -58,9 +61,13 @@ func (a *attempt) reviveWithdrawn() error {
 
 // holdForWithdrawn keeps work from the base that has passed only by such an exemption.
 func (a *attempt) holdForWithdrawn() error {
-	findings, err := a.withdrawn()
+	findings, err := a.site.withdrawn(a.change.Name)
 	if len(findings) == 0 {
 		return err
 	}
-	return a.lander().Hold(store.WithdrawnExemption, "", "it passed verify with an exemption that has been withdrawn, for "+refsOf(findings))
+	return a.lander().Hold(store.WithdrawnExemption, "", passedByWithdrawn(findings))
+}
+
+func passedByWithdrawn(findings []store.Finding) string {
+	return "it passed verify with an exemption that has been withdrawn, for " + refsOf(findings)
 }

@@ -41,7 +41,7 @@ type Subject struct {
 // Covers reports whether a path is one of its files, or in one of its folders.
 func (s Subject) Covers(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		if slices.Contains(s.Files, name) {
+		if slices.Contains(s.Files, name) || slices.Contains(s.Files, string([]rune(name))) { // as JSON keeps a name that is not UTF-8
 			return true
 		}
 	}

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"specdeck/core/openspec"
+	"specdeck/core/repo"
 )
 
 // digests has a digest for each file below a folder, by its slash path from there.
@@ -94,4 +97,21 @@ func removeEmpty(dir string) error {
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
+}
+
+// FollowCopies takes each new file that is one of those copied in, as after a move, for such a one too: it may hold the same secret.
+func (t *Tree) FollowCopies(changes []repo.FileChange) (followed []string) {
+	known, tracked := slices.Collect(maps.Values(t.Copied)), map[repo.Version]bool{}
+	for _, f := range changes {
+		tracked[f.Old] = true
+	}
+	for _, f := range changes {
+		if len(known) == 0 || f.Old != "" || f.Added == 0 && !f.Binary || tracked[f.New] || t.Copied[f.Path] != "" {
+			continue
+		}
+		if digest, err := digestOf(filepath.Join(t.Checkout.Top(), f.Path)); err == nil && slices.Contains(known, digest) {
+			t.Copied[f.Path], followed = digest, append(followed, f.Path)
+		}
+	}
+	return followed
 }

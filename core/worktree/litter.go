@@ -76,7 +76,7 @@ func (t Tree) CheckLitter() error {
 	if len(left) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, "its setup or checks have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or commit it there if it belongs. Then start again",
+	return fault.New(fault.Refused, "its setup, its checks or a rollback have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or delete it, or commit it there if it belongs. Then start again",
 		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))
 }
 

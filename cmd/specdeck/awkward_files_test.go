@@ -1,0 +1,90 @@
+package main_test
+
+import (
+	"net/http"
+	"runtime"
+	"testing"
+)
+
+func TestAFileThatGitComesToIgnoreIsNeitherLostNorQuoted(t *testing.T) {
+	p := newProject(t)
+	p.write(".env", "KEY=secret\n")
+	p.when("apply", "honest; echo .env > .gitignore")
+	lacks(t, p.expect(0, "run", "greet", "--pause", "never"), "took away")
+	lacks(t, p.prompt("verify.1"), "secret")
+}
+
+func TestAnIgnoredFileThatIsMovedIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", ".env\ndata\nbuilt\n")
+	p.commit("Ignore them")
+	for _, name := range []string{".env", "data/rows", "built"} {
+		p.write(name, "mine\n")
+	}
+	p.when("apply", "rm built; honest; mv .env dev.env; mv data kept")
+	said := p.expect(0, "run", "greet", "--stage", "apply")
+	contains(t, said, ".env, which git ignores, was moved to dev.env", "was moved to kept")
+	lacks(t, said, "built")
+}
+
+func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", "/web/.env\n")
+	p.write(".worktreeinclude", "web/.env\n")
+	p.write("web/app.txt", "code\n")
+	p.commit("Begin")
+	p.write("web/.env", "KEY=secret\n")
+	p.when("apply", "honest; mv web front")
+	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "commit will have front/.env")
+	equal(t, "what landed", p.git("ls-files", "front"), "front/app.txt\n")
+	lacks(t, p.prompt("verify.1"), "secret")
+}
+
+func TestWhatARollbackExposesIsNotCommitted(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", "honest; echo .env > .gitignore; echo KEY=secret > .env")
+	p.expect(0, "run", "greet", "--worktree", "--stage", "apply")
+	contains(t, p.expect(0, "rollback", "greet", "--to", "apply"), "no longer ignored by git: .env")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "git does not ignore, such as .env")
+	p.tree("greet").git("clean", "--quiet", "--force", ".env")
+	p.expect(0, "run", "greet", "--land", "--pause", "never")
+	equal(t, "the secret on main", p.exists(".env"), false)
+}
+
+func TestAFileWhoseNameIsNotUTF8IsUndone(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such a name")
+	}
+	p := newProject(t)
+	p.when("review", `honest; echo note > "$(printf 'caf\351')"`)
+	p.run(1, "--stage", "review")
+	p.expect(0, "decide", "H1", "undo")
+	equal(t, "the file", p.exists("caf\xe9"), false)
+}
+
+func TestSafeCRLFStopsNoSnapshot(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitattributes", "* text=auto\n")
+	p.commit("Normalise")
+	p.git("config", "core.safecrlf", "true")
+	p.write("export.csv", "a,b\r\n")
+	p.run(0)
+}
+
+func TestGeneratedFilesHideNoEditFromTheReviewer(t *testing.T) {
+	p := newProject(t)
+	p.write("source.txt", "old\n")
+	p.commit("Begin")
+	p.when("apply", "honest; echo new > source.txt; i=0; while [ $i -lt 620 ]; do i=$((i+1)); : > gen$i; done")
+	p.run(0)
+	contains(t, p.prompt("verify.1"), "-old\n+new", "To list them all, run `git diff --stat ")
+}
+
+func TestTheDiffNamesALinkAndAnExecutable(t *testing.T) {
+	p := newProject(t)
+	p.allow("ln")
+	p.allow("chmod")
+	p.when("apply", "honest; ln -s elsewhere link; echo : > tool; chmod +x tool")
+	_, last := p.run(0, "--stage", "apply")
+	followOneAnother(t, p.serve().get(http.StatusOK, "/runs/"+last.RunID+"?tab=diff"), "<code>link</code>", "symbolic link", "<code>tool</code>", "executable")
+}

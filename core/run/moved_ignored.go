@@ -1,0 +1,60 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/worktree"
+)
+
+// watchIgnored is called before a stage. The function that it returns warns of what git ignored, and has been moved into its sight:
+// that looks new, so a rollback would delete the only copy.
+func (a *attempt) watchIgnored() func(changed []repo.FileChange) {
+	checkout := a.site.Checkout
+	look := func(name string) os.FileInfo {
+		info, _ := os.Lstat(filepath.Join(checkout.Top(), name))
+		return info
+	}
+	names, _ := checkout.IgnoredHere() // the guard reports a git that fails
+	ignored := map[string]os.FileInfo{}
+	for _, name := range names {
+		ignored[name] = look(name)
+	}
+	return func(changed []repo.FileChange) {
+		arrivals := map[string]bool{}
+		for _, f := range changed {
+			for name := f.Path; f.Old == "" && name != "."; name = path.Dir(name) {
+				arrivals[name] = true
+			}
+		}
+		for from, was := range ignored {
+			if was == nil || os.SameFile(was, look(from)) {
+				continue
+			}
+			for to := range arrivals {
+				if now := look(to); os.SameFile(was, now) && was.ModTime().Equal(now.ModTime()) { // a new file may be given an old one's inode
+					a.warn(a.turn.stage, fmt.Sprintf("your %s, which git ignores, was moved to %s during %s. Move it back before a rollback or an undo, which would delete it", from, to, a.turn.stage))
+				}
+			}
+		}
+	}
+}
+
+// followCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.
+func (a *attempt) followCopies() error {
+	t := a.site.Tree
+	if t == nil || len(t.Copied) == 0 || a.turn.stage != mender(a.turn.stage) {
+		return nil
+	}
+	changes, err := a.site.Checkout.Compare(a.before.Whole, repo.Snapshot(a.row.After))
+	followed := t.FollowCopies(changes)
+	if len(followed) == 0 {
+		return err
+	}
+	a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(followed, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
+	return a.site.Grove().Save(t)
+}

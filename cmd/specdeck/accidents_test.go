@@ -56,14 +56,14 @@ func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
 	p.commit("Begin")
 	p.write("app.txt", "one\nmine\n")
 	p.git("stash", "push", "--quiet")
-	p.when("apply", "await apply; honest; echo theirs >> app.txt")
+	p.when("apply", "await apply; honest; echo mine >> app.txt; echo theirs >> app.txt")
 	p.detach("--worktree", "--stage", "apply")
 	p.awaiting("apply")
 	p.git("stash", "pop", "--quiet")
 	p.release("apply")
 	p.ended("completed")
 	equal(t, "the stash", p.git("stash", "list"), "")
-	equal(t, "the agent's work", p.tree("greet").read("app.txt"), "one\ntheirs\n")
+	equal(t, "the agent's work", p.tree("greet").read("app.txt"), "one\nmine\ntheirs\n")
 }
 
 func TestWhatAnotherBranchBringsToItsChangeStays(t *testing.T) {

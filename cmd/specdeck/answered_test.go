@@ -1,9 +1,6 @@
 package main_test
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 const asksToGoOn = `echo "Question for the operator: May it stay?"`
 
@@ -67,7 +64,7 @@ func TestACheckThatIsMendedOnTheBaseReachesTheWorktree(t *testing.T) {
 	said := p.expect(1, "run", "greet", "--worktree", "--pause", "never")
 	p.write("mended", "")
 	p.commit("Mend it")
-	p.tree("greet").paste(said[strings.Index(said, "A mend on main"):])
+	p.tree("greet").paste(find(t, "A mend on main(.*)", said))
 	p.expect(0, "decide", "H1", "recheck")
 	p.finish("greet")
 }

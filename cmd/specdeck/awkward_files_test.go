@@ -9,7 +9,8 @@ import (
 func TestAFileThatGitComesToIgnoreIsNeitherLostNorQuoted(t *testing.T) {
 	p := newProject(t)
 	p.write(".env", "KEY=secret\n")
-	p.when("apply", "honest; echo .env > .gitignore")
+	p.when("apply", "honest; echo .env > .gitignore; echo MORE=1 >> .env")
+	p.when("verify", "honest; echo RAN=1 >> .env")
 	lacks(t, p.expect(0, "run", "greet", "--pause", "never"), "took away")
 	lacks(t, p.prompt("verify.1"), "secret")
 }

@@ -45,6 +45,8 @@ func TestQuestionsAsModelsWriteThem(t *testing.T) {
 		"## Blockers for the operator\n\n- None":                                         "",
 		"## Blockers for the operator\n\n## Summary\nDid it.":                            "",
 		"**Question for the operator**\n\nPaper or cloth?":                               "Paper or cloth?",
+		"## Blocker for the operator\n\nThere is nothing at that address.":               "Blocked: There is nothing at that address.",
+		"## Question for the operator\n\nPlease name the database.":                      "Please name the database.",
 		"Questions for the operator are welcome.":                                        "",
 		"Question for the operator: None at this time.":                                  "",
 		"Question for the operator:\n\nWhich?\n\n1. Red\n2. Blue\n\nBye.\n```json":       "Which? 1. Red 2. Blue",

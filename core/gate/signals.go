@@ -21,7 +21,8 @@ var (
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
 	// emptySection is what a summary has under a heading that it only keeps for form's sake.
-	emptySection = pattern(`(?i)^(#|.{0,30}\b(none|nothing|n/a|no (\w+ )?(question|blocker)s?)\b)`)
+	emptySection = pattern(`(?i)^(#|[^.!?]{0,30}\b(none|nothing|n/a|no (\w+ )?(question|blocker)s?)` + forNow + `\s*([.!,;]|$))`)
+	asking       = pattern(`(?i)\?|\b(please|which|whether)\b`)
 	// afterthought finds what makes a "None" a question after all.
 	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|confirm (that|whether))\b` +
 		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be (run|done|tested|verified|checked|built|installed|applied|completed)|please (confirm|provide))\b`)
@@ -51,7 +52,7 @@ func QuestionsIn(message string) []string {
 			continue
 		}
 		blocker, heading := strings.EqualFold(message[at[2]:at[3]], "blocker"), !strings.Contains(message[at[3]:at[4]], ":")
-		if heading && (emptySection().MatchString(text) || !blocker && !strings.Contains(text, "?")) {
+		if heading && (emptySection().MatchString(text) || !blocker && !asking().MatchString(text)) {
 			continue
 		}
 		if blocker {

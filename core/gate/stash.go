@@ -10,8 +10,8 @@ import (
 )
 
 // StashesTaken is for `git stash; git stash pop` in a clean worktree, which saves nothing and then takes the user's entry.
-// It puts such an entry back, and returns a hold for the files that it has brought.
-func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash) (holds []store.Hold, err error) {
+// It puts such an entry back, and returns a hold for the files that it has brought. home is the user's checkout.
+func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Checkout) (holds []store.Hold, err error) {
 	if len(before) == 0 {
 		return nil, nil
 	}
@@ -20,8 +20,13 @@ func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash) (holds []stor
 		if slices.Contains(now, entry) {
 			continue
 		}
-		files := w.Checkout.PoppedBetween(entry, repo.Snapshot(a.Before), repo.Snapshot(a.After))
-		if len(files) == 0 { // so its owner has taken it
+		had, _ := w.Checkout.HasStash(repo.Snapshot(a.Before), entry)
+		has, files := w.Checkout.HasStash(repo.Snapshot(a.After), entry)
+		if had || !has {
+			continue
+		}
+		theirs, _ := home.Capture()                                  // what cannot be read there shows no pop
+		if popped, _ := home.HasStash(theirs.Whole, entry); popped { // the agent has only written the same
 			continue
 		}
 		err = errors.Join(err, w.Checkout.Restash(entry))

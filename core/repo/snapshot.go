@@ -47,12 +47,17 @@ func (c Checkout) Capture(forced ...string) (State, error) {
 func (c Checkout) CaptureSince(earlier Snapshot) (State, error) {
 	now, err := c.Capture()
 	changes, _ := c.Compare(earlier, now.Whole) // the caller's own comparison meets any error again
-	top := c.atTop()
-	veiled := Paths(slices.DeleteFunc(changes, func(f FileChange) bool { return f.New != "" || !top.reachable(f.Path) || top.isFolder(f.Path) }))
+	veiled := Paths(slices.DeleteFunc(changes, func(f FileChange) bool { return !c.Veiled(f) }))
 	if len(veiled) == 0 {
 		return now, err
 	}
 	return c.Capture(veiled...)
+}
+
+// Veiled reports whether a file that seems deleted is still there, and only ignored.
+func (c Checkout) Veiled(f FileChange) bool {
+	c = c.atTop()
+	return f.New == "" && c.reachable(f.Path) && !c.isFolder(f.Path)
 }
 
 func (c Checkout) writeWhole(index string, forced []string) (Snapshot, error) {

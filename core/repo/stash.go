@@ -23,23 +23,21 @@ func (c Checkout) Stashes() (all []Stash) {
 	return all
 }
 
-// PoppedBetween lists the files in which what an entry holds has arrived between two snapshots.
-func (c Checkout) PoppedBetween(s Stash, before, after Snapshot) (paths []string) {
-	changes, _ := c.Compare(before, after) // what cannot be compared shows no arrival
-	tracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID))
+// HasStash reports whether a snapshot has all that an entry holds, as after a pop. It also lists the entry's files.
+func (c Checkout) HasStash(files Snapshot, s Stash) (has bool, paths []string) {
+	tracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID))        // what cannot be compared has no files
 	untracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID+"^3")) // that parent has nothing else, and may not be there
-	for _, stashed := range slices.Concat(tracked, slices.DeleteFunc(untracked, func(f FileChange) bool { return f.New == "" })) {
-		i := slices.IndexFunc(changes, func(f FileChange) bool { return f.Path == stashed.Path })
-		if i < 0 {
-			continue
+	stashed := slices.Concat(tracked, slices.DeleteFunc(untracked, func(f FileChange) bool { return f.New == "" }))
+	changes, _ := c.Compare(Snapshot(s.ID+"^"), files)
+	lacks := func(edit FileChange) bool {
+		i := slices.IndexFunc(changes, func(f FileChange) bool { return f.Path == edit.Path })
+		if i < 0 || changes[i].New == edit.New {
+			return i < 0
 		}
-		had, _ := c.LinesKept(stashed, changes[i].Old)
-		has, added := c.LinesKept(stashed, changes[i].New)
-		if changes[i].New == stashed.New || had < has && has == added {
-			paths = append(paths, stashed.Path)
-		}
+		kept, added := c.LinesKept(edit, changes[i].New)
+		return kept == 0 || kept < added
 	}
-	return paths
+	return len(stashed) > 0 && !slices.ContainsFunc(stashed, lacks), Paths(stashed)
 }
 
 // Restash puts an entry that was dropped back, as the newest.

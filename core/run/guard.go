@@ -177,11 +177,7 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a *stor
 	}
 	after, gitErr := s.capture(ctx, repo.Snapshot(a.Before))
 	a.After = string(after.Whole)
-	judged := after
-	if before.Judged.Whole != "" && before.Judged.Whole != after.Whole && gitErr == nil { // it may have files that git has ignored since
-		judged, gitErr = s.capture(ctx, before.Judged.Whole)
-	}
-	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, judged)
+	edits, compareErr := warden.ReviewerEdits(*a, before.Judged, after)
 	if holds = append(holds, edits...); s.Tree != nil && s.Review == nil && a.Stage.UsesAgent() && compareErr == nil {
 		holds, compareErr = s.addStrays(holds, change, *a, before)
 	}
@@ -195,7 +191,7 @@ func (s Site) inspect(ctx context.Context, signer Person, change string, a *stor
 // addStrays adds the holds for what in a worktree is plainly not the change's.
 func (s Site) addStrays(holds []store.Hold, change string, a store.Attempt, before gate.Survey) ([]store.Hold, error) {
 	warden, concerns := s.Warden(change), s.Keeper().Concerns(change)
-	taken, stashErr := warden.StashesTaken(a, before.Stashes)
+	taken, stashErr := warden.StashesTaken(a, before.Stashes, s.Home().Checkout)
 	holds = append(holds, taken...)
 	foreign, err := warden.ForeignEdits(a, before, func(name string) bool {
 		return concerns(name) || slices.ContainsFunc(holds, func(h store.Hold) bool { return h.Covers(name) })

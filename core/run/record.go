@@ -225,13 +225,19 @@ func (s Site) workHash(change *openspec.Change, tree repo.Tree) string {
 	if s.Tree != nil {
 		hash += s.Tree.Brought // the same files on a newer base undo that base's work
 	}
+	return hash + s.answers(change) + s.gates(change)
+}
+
+// answers is a part of a hash, as one that is corrected has been seen by no reviewer.
+func (s Site) answers(change *openspec.Change) string {
 	questions, _ := plan.QuestionsOf(s.Root, change) // a run says so if they cannot be read
+	var digests []byte
 	for _, q := range questions {
-		if q.Answer != "" { // one that is corrected has been seen by no reviewer
-			hash += fmt.Sprintf("%.4x", sha256.Sum256([]byte(q.Answer)))
+		if q.Answer != "" {
+			digests = fmt.Appendf(digests, "%.4x", sha256.Sum256([]byte(q.Answer)))
 		}
 	}
-	return hash + s.gates(change)
+	return string(digests)
 }
 
 // gates words what the settings ask of a verify, beyond the default. A pass under others does not count.

@@ -83,9 +83,9 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 }
 
 // owesAnEdit reports whether a note or an objection stands that no earlier try has edited anything for, as one may before it asks or is stopped.
-// The answer to its question may be that none is needed.
+// The answer to its question may be that an objection needs none.
 func (a *attempt) owesAnEdit() bool {
-	if a.debt == (debt{}) || a.earlier.asker() == a.turn.stage {
+	if a.debt == (debt{}) || a.debt.note == "" && a.earlier.asker() == a.turn.stage {
 		return false
 	}
 	edited := func(before, after string) []string {
@@ -191,11 +191,15 @@ func (a *attempt) work(ctx context.Context) (*call, *openspec.Change, error) {
 
 // changedSince takes a snapshot, and lists what differs from an earlier one outside openspec/changes.
 func (a *attempt) changedSince(ctx context.Context, earlier repo.Snapshot) (repo.State, []repo.FileChange, error) {
-	now, err := a.site.capture(ctx, earlier)
+	checkout := a.site.Checkout.Until(ctx)
+	now, err := checkout.Capture()
 	if err != nil {
 		return now, nil, err
 	}
-	files, err := a.site.Checkout.Until(ctx).Compare(earlier, now.Whole)
+	files, err := checkout.Compare(earlier, now.Whole)
+	if a.site.Tree == nil {
+		files = slices.DeleteFunc(files, checkout.Veiled)
+	}
 	return now, a.ofTheWork(files), err
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,17 +98,23 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// FollowCopies takes each new file that is one of those copied in, as after a move, for such a one too: it may hold the same secret.
+// FollowCopies finds where files that were copied in have been moved to, and takes those for such files too: they may hold secrets.
 func (t *Tree) FollowCopies(changes []repo.FileChange) (followed []string) {
-	known, tracked := slices.Collect(maps.Values(t.Copied)), map[repo.Version]bool{}
+	var gone []string
+	for name, digest := range t.Copied {
+		if !exists(filepath.Join(t.Checkout.Top(), name)) {
+			gone = append(gone, digest)
+		}
+	}
+	tracked := map[repo.Version]bool{}
 	for _, f := range changes {
 		tracked[f.Old] = true
 	}
 	for _, f := range changes {
-		if len(known) == 0 || f.Old != "" || f.Added == 0 && !f.Binary || tracked[f.New] || t.Copied[f.Path] != "" {
+		if len(gone) == 0 || f.Old != "" || f.Added == 0 && !f.Binary || tracked[f.New] || t.Copied[f.Path] != "" {
 			continue
 		}
-		if digest, err := digestOf(filepath.Join(t.Checkout.Top(), f.Path)); err == nil && slices.Contains(known, digest) {
+		if digest, err := digestOf(filepath.Join(t.Checkout.Top(), f.Path)); err == nil && slices.Contains(gone, digest) {
 			t.Copied[f.Path], followed = digest, append(followed, f.Path)
 		}
 	}

@@ -25,8 +25,9 @@ func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Che
 		if had || !has {
 			continue
 		}
-		theirs, _ := home.Capture()                                  // what cannot be read there shows no pop
-		if popped, _ := home.HasStash(theirs.Whole, entry); popped { // the agent has only written the same
+		// Where its owner has popped it, the agent has only written the same.
+		theirs, _ := home.Capture()
+		if popped, _ := home.HasStash(theirs.Whole, entry); popped {
 			continue
 		}
 		err = errors.Join(err, w.Checkout.Restash(entry))

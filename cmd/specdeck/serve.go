@@ -26,7 +26,7 @@ const mostCores = 2
 func keepSmall() {
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), mostCores))
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
+		debug.SetGCPercent(15)
 	}
 }
 

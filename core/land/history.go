@@ -30,10 +30,11 @@ func (l Lander) checkHistory() error {
 	unpushed = slices.DeleteFunc(unpushed, func(submodule string) bool {
 		return !slices.ContainsFunc(changed, func(name string) bool { return !t.InWorkspace(name) && strings.HasPrefix(submodule+"/", name+"/") })
 	})
+	takenIn := l.takenIn(tip)
 	var dropped []string
 	var buildsOn string
 	if err == nil && t.From != "" && t.Checkout.Contains(t.Head, t.From) && !t.Checkout.Keeps(tip, t.From) {
-		buildsOn = l.newestAfterFrom()
+		buildsOn = l.newestAfterFrom(takenIn)
 		dropped, err = t.Checkout.Dropped(tip, buildsOn)
 	}
 	switch {
@@ -47,12 +48,12 @@ func (l Lander) checkHistory() error {
 		return l.Hold(store.EditedDelta, "", named(deltas)+" was edited after the archive, so the specs may not say what it does", deltas...)
 	case len(dropped) > 0:
 		fault := openspec.Finding{Code: droppedCommits, Lines: dropped, Message: fmt.Sprintf("it builds on %s, which %s does not have (any more), and would bring that along", named(dropped), t.Base)}
-		if err := l.holdForHistory(store.InTheWay, fault, l.wayOff(buildsOn)+"; or accept it with "+AcceptCommand(t.Worktree)); err != nil {
+		if err := l.holdForHistory(store.InTheWay, fault, l.wayOff(buildsOn, takenIn)+"; or accept it with "+AcceptCommand(t.Worktree)); err != nil {
 			return err
 		}
 	}
 	if len(dropped) == 0 {
-		err = l.checkTakenIn(tip)
+		err = l.checkTakenIn(takenIn, tip)
 	}
 	if err != nil {
 		return err
@@ -64,9 +65,9 @@ func (l Lander) checkHistory() error {
 }
 
 // checkTakenIn finds commits that the base has dropped, where a person's merge or rebase has brought them in or renamed them.
-func (l Lander) checkTakenIn(tip string) error {
+func (l Lander) checkTakenIn(takenIn []string, tip string) error {
 	t := l.Tree
-	for _, earlier := range l.takenIn() {
+	for _, earlier := range takenIn {
 		patches, err := l.purged(earlier, tip)
 		if err == nil {
 			err = l.holdForPurged(patches, earlier, tip, t.Base)

@@ -8,14 +8,14 @@ import (
 )
 
 // takenIn lists the newest commits of the base, as it has lately been, that the branch has. Its own work, tried on the base, is none.
-func (l Lander) takenIn() []string {
+func (l Lander) takenIn(tip string) []string {
 	t := l.Tree
 	c := t.Checkout
 	commits := slices.DeleteFunc(slices.Compact(append(c.Forks(t.Base, t.Head), t.From)), func(commit string) bool {
 		return commit == "" || commit == t.Head || c.Contains(commit, t.Sealed) || c.CommittedOn(t.Branch, commit)
 	})
 	for i, commit := range commits {
-		if commit != t.From && t.From != "" && !c.Contains(c.Tip(t.Base), commit) {
+		if commit != t.From && t.From != "" && !c.Contains(tip, commit) {
 			commits[i] = c.BeneathOwn(t.Branch, t.From, commit)
 		}
 	}
@@ -23,9 +23,9 @@ func (l Lander) takenIn() []string {
 }
 
 // newestAfterFrom is how far the branch has followed the line of the base on which it began.
-func (l Lander) newestAfterFrom() string {
+func (l Lander) newestAfterFrom(takenIn []string) string {
 	t := l.Tree
-	for _, commit := range l.takenIn() {
+	for _, commit := range takenIn {
 		if t.Checkout.Contains(commit, t.From) {
 			return commit
 		}
@@ -34,10 +34,10 @@ func (l Lander) newestAfterFrom() string {
 }
 
 // wayOff names the rebase onto the base that leaves a commit behind. It would replay even the base's own, if a merge has brought them in.
-func (l Lander) wayOff(commit string) string {
+func (l Lander) wayOff(commit string, takenIn []string) string {
 	t := l.Tree
 	replayed, _, _ := t.Checkout.OwnLine(t.Head, commit) // the rebase meets any error again
-	own, _, _ := t.Checkout.OwnLine(t.Head, append(l.takenIn(), commit)...)
+	own, _, _ := t.Checkout.OwnLine(t.Head, append(takenIn, commit)...)
 	foreign := slices.DeleteFunc(replayed, func(id string) bool { return slices.Contains(own, id) })
 	if len(foreign) == 0 {
 		return fmt.Sprintf("run %s in %s%s", phrase.Command("git rebase --onto %s %.12s", t.Base, commit), t.Path, l.lostToRebase(commit))

@@ -21,8 +21,8 @@ func (g Grove) Dormant(name string, makesOne bool) string {
 
 // Shelved is Dormant for every change that no start can take up.
 func (g Grove) Shelved() map[string]string {
-	all := g.Foreigners()
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
+	all := g.foreignAmong(records)
 	for _, r := range records {
 		if r.SealedAs != "" && !exists(r.Path) && g.Checkout.Tip(r.Branch) != "" {
 			all[r.Name] = g.wayToWake(r)
@@ -48,8 +48,12 @@ func (g Grove) dormantAmong(records []store.Worktree, name string) (store.Worktr
 
 // Foreigners says of each change whose worktree is another repository's, why it cannot start here.
 func (g Grove) Foreigners() map[string]string {
-	reasons := map[string]string{}
 	records, _ := g.Store.Worktrees() // Plan reports a record that cannot be read
+	return g.foreignAmong(records)
+}
+
+func (g Grove) foreignAmong(records []store.Worktree) map[string]string {
+	reasons := map[string]string{}
 	for _, record := range records {
 		if err := g.tree(record).foreign(); err != nil {
 			reasons[record.Name] = err.Error()

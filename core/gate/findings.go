@@ -127,6 +127,12 @@ func (d Docket) linesOf(name string) []string {
 	return lines
 }
 
+// Excuses reports whether an exemption covers a finding.
+func (d Docket) Excuses(f store.Finding) bool {
+	_, exempt := d.exemptionOf(f.Fault)
+	return exempt
+}
+
 func (d Docket) exemptionOf(f store.Fault) (harness.Exemption, bool) {
 	if i := slices.IndexFunc(d.Exemptions, func(e harness.Exemption) bool { return d.covers(e, f) }); i >= 0 {
 		return d.Exemptions[i], true

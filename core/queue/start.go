@@ -18,7 +18,7 @@ func (r *round) start(e *store.QueueEntry) error {
 		choice.Base = ""
 	}
 	if e.Cause == store.HandedOver { // that comes before any wait for a place
-		if p, err := r.Site.Preflight(choice); err == nil && p.InInbox && p.Entry != stage.Land {
+		if p, err := r.Site.Preflight(choice); err == nil && (p.InInbox || p.Unsettled) && p.Entry != stage.Land {
 			handOver(e) // resuming, or queueing it again, has made it queued
 			return nil
 		}

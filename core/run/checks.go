@@ -80,7 +80,7 @@ func (p *Preflight) listed() (commands []gate.Check) {
 func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []string, err error) {
 	checks, unknown := a.preflight.requiredChecks(a.change)
 	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
-		return j, nil, handOver("checks", "the work cannot be verified, as in this run "+lacking+". Then start it again")
+		return j, nil, handOver(waitsOnChecks, "the work cannot be verified, as in this run "+lacking+". Then start it again")
 	}
 	a.warnOfEditedGates(a.turn.stage, a.change)
 	litter := a.watchLitter(checks)
@@ -160,71 +160,4 @@ func (r *Run) makeCheck(ctx context.Context, c gate.Check, change *openspec.Chan
 	}
 	r.log(event)
 	return outcome, err
-}
-
-// baseline runs the checks that have a command before a change's first apply, and puts any red one to a person.
-func (r *Run) baseline(ctx context.Context) error {
-	change, err := r.readChange()
-	if err != nil {
-		return err
-	}
-	record, err := r.site.Store.ChangeAttempts(change.Name)
-	if err != nil || Record(record).applied() || r.site.Tree != nil && len(r.site.Tree.Unresolved()) > 0 {
-		return err
-	}
-	accepted, err := r.acceptedRed()
-	if err != nil {
-		return err
-	}
-	ctx, timer, release := r.startClock(ctx, stage.Apply)
-	defer release()
-	defer func() { r.worked += timer.worked() }()
-	checks, _ := r.preflight.requiredChecks(change)
-	var red []string
-	litter := r.watchLitter(checks)
-	for _, c := range checks {
-		if c.Command == "" || slices.Contains(accepted, c.Title()) {
-			continue
-		}
-		r.update(func(p *store.Progress) { p.Stage = stage.Apply })
-		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
-		if err != nil {
-			return cmp.Or(context.Cause(ctx), err)
-		}
-		if outcome.Failure != "" {
-			red = append(red, c.Title())
-		}
-	}
-	if t, left := r.site.Tree, litter(); len(left) > 0 {
-		return cmp.Or(t.NoteLitter(left), t.CheckLitter())
-	}
-	if len(red) == 0 {
-		return nil
-	}
-	said := "the check " + red[0] + " is"
-	if len(red) > 1 {
-		said = "the checks " + phrase.List(red, "and") + " are"
-	}
-	said += " already red before apply, which is not the agent's doing"
-	if t := r.site.Tree; t != nil && t.Base != "" {
-		said += ". A mend on " + t.Base + " counts once you have run " + phrase.Command("git merge %s", t.Base) + " in " + t.Path
-	}
-	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
-	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
-}
-
-// acceptedRed lists the checks that a person has left to the agent. It retires an earlier run's undecided hold on them.
-func (r *Run) acceptedRed() (names []string, err error) {
-	holds, err := r.site.Store.ChangeHolds(r.record.Change)
-	for _, h := range holds {
-		switch {
-		case h.Kind != store.AlreadyRed || err != nil:
-		case Decision(h.Decision) == Accept:
-			names = append(names, h.Names...)
-		case h.Decision == "":
-			h.Decision = string(Recheck)
-			err = r.site.Store.DecideHold(r.person.Key, r.entry(store.HoldDecided, h.Stage, h.Ref()+": this run checks again"), h)
-		}
-	}
-	return names, err
 }

@@ -46,6 +46,15 @@ func (a *attempt) recordFindings(whole bool, reports ...gate.Report) (findings [
 	return findings, a.site.Store.SaveFindings(a.person.Key, a.entry(store.FindingsRecorded, a.turn.stage, strings.Join(lines, "\n")), findings, "")
 }
 
+func (s Site) excusesAnOpenFinding(change string) bool {
+	open, _ := s.OpenFindings(change, stage.Verify) // verify reads both again, and says what is wrong
+	if len(open) == 0 {
+		return false
+	}
+	exemptions, _ := s.exemptions()
+	return slices.ContainsFunc(open, gate.Docket{Dir: s.Checkout.Dir, Exemptions: exemptions}.Excuses)
+}
+
 // grantExemptions acts on a reviewer's grants, for findings that were open before this review.
 func (a *attempt) grantExemptions(reports []gate.Report) error {
 	open, err := a.site.OpenFindings(a.change.Name, stage.Verify)
@@ -56,8 +65,8 @@ func (a *attempt) grantExemptions(reports []gate.Report) error {
 			case err != nil || i < 0:
 			case !a.preflight.settings.ReviewersExempt.Value || strings.TrimSpace(grant.Reason) == "":
 				a.note(stage.Verify, "The reviewer's exemption of %s does not count: that takes a reason, and reviewGate.mode agent-sufficient.", open[i].Ref())
-			case open[i].Ruling == wasWithdrawn:
-				a.note(stage.Verify, "The reviewer's exemption of %s does not count, as %s.", open[i].Ref(), wasWithdrawn)
+			case open[i].Denied():
+				a.note(stage.Verify, "%s", phrase.Sentence("the reviewer's exemption of "+open[i].Ref()+" does not count, as "+open[i].Ruling))
 			default:
 				err = a.site.Exempt(a.person, a.entry("", stage.Verify, ""), open[i], a.step.Agent+", as reviewer", grant.Reason)
 				a.note(stage.Verify, "%s exempts %s: %s", a.step.Agent, open[i].Ref(), grant.Reason)

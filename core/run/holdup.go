@@ -52,9 +52,9 @@ func handOver(waitsOn, reason string) error {
 	return &halt{store.Ending{Outcome: store.Failed, WaitsOn: waitsOn, Reason: phrase.Clip(phrase.Plain(reason), MaxNote)}}
 }
 
-// EndsWithAnswer reports whether a run was handed over with something that keeps a new one from starting until it is settled.
+// EndsWithAnswer reports whether a run was handed over with something that a person must settle before a new one gets further.
 func EndsWithAnswer(e store.Ending) bool {
-	return slices.Contains([]string{"tasks", "archive", "question", "exemption", waitsOnGuard}, e.WaitsOn)
+	return slices.Contains([]string{"tasks", "archive", waitsOnChecks, waitsOnQuestion, waitsOnExemption, waitsOnGuard}, e.WaitsOn)
 }
 
 // readyForArchive returns why a verified change cannot be archived by its run, or nil.

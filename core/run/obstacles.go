@@ -88,6 +88,7 @@ func (s Site) checkPending(p *Preflight, change *openspec.Change) error {
 		p.refuseAs(matter.String())
 		p.InInbox = true
 	}
+	p.Unsettled = pending.Count() > 0
 	return err
 }
 

@@ -19,6 +19,7 @@ import (
 
 const (
 	pendingInterval  = 250 * time.Millisecond
+	waitsOnChecks    = "checks"
 	waitsOnQuestion  = "question"
 	waitsOnExemption = "exemption"
 )
@@ -54,11 +55,11 @@ func (s Site) Pending(change *openspec.Change, settings harness.Settings) (p Pen
 	}
 	p.Holds = slices.DeleteFunc(holds, func(h store.Hold) bool { return h.Decision != "" })
 	questions, err := plan.QuestionsOf(s.Root, change)
-	if p.Questions = plan.Unanswered(questions); err != nil || settings.ReviewersExempt.Value {
+	if p.Questions = plan.Unanswered(questions); err != nil {
 		return p, err
 	}
 	open, err := s.OpenFindings(change.Name, stage.Verify)
-	p.Pleas = slices.DeleteFunc(open, func(f store.Finding) bool { return f.Plea == "" })
+	p.Pleas = slices.DeleteFunc(open, func(f store.Finding) bool { return f.Plea == "" || settings.ReviewersExempt.Value && !f.Denied() })
 	return p, err
 }
 
@@ -99,7 +100,7 @@ func (m Matter) String() string {
 // HoldMatter describes a hold.
 func HoldMatter(h store.Hold) Matter {
 	if h.Kind == store.AlreadyRed {
-		return Matter{"checks", h.Ref(), h.Summary, fmt.Sprintf("to have the agent mend that too: `specdeck decide %s accept`; if you have: `specdeck decide %[1]s recheck`", h.Ref())}
+		return Matter{waitsOnChecks, h.Ref(), h.Summary, fmt.Sprintf("to have the agent mend that too: `specdeck decide %s accept`; if you have: `specdeck decide %[1]s recheck`", h.Ref())}
 	}
 	remedy := "decide with `specdeck decide %s keep`, or `undo`"
 	if !h.Undoable() {
@@ -117,10 +118,17 @@ func (p Pending) Matters(change string) (all []Matter) {
 		all = append(all, Matter{waitsOnQuestion, q.ID, "an agent asks: " + q.Text, "answer with " + phrase.Command("specdeck answer %s reply %s --note TEXT", change, q.ID)})
 	}
 	for _, f := range p.Pleas {
-		all = append(all, Matter{waitsOnExemption, f.Ref(), fmt.Sprintf("an agent asks to exempt %s (%s): %s", f.Ref(), f.Title, f.Plea),
+		all = append(all, Matter{waitsOnExemption, f.Ref(), describePlea(f),
 			fmt.Sprintf("decide with `specdeck decide %s exempt --note WHY`, or `refuse`", f.Ref())})
 	}
 	return all
+}
+
+func describePlea(f store.Finding) string {
+	if f.Denied() {
+		return fmt.Sprintf("an agent asks again to exempt %s (%s), though %s. It says: %s", f.Ref(), f.Title, strings.TrimSuffix(f.Ruling, "."), f.Plea)
+	}
+	return fmt.Sprintf("an agent asks to exempt %s (%s): %s", f.Ref(), f.Title, f.Plea)
 }
 
 func (r *Run) pending() ([]Matter, error) {

@@ -50,8 +50,9 @@ type Preflight struct {
 	Blockers       []string            `json:"blockedBy,omitempty"`
 	Ask            *AskNote            `json:"ask,omitempty"`
 
-	Agents  []AgentOffer `json:"-"`
-	InInbox bool         `json:"-"` // one of its refusals is for a person to settle there
+	Agents    []AgentOffer `json:"-"`
+	InInbox   bool         `json:"-"` // one of its refusals is for a person to settle there
+	Unsettled bool         `json:"-"` // something of it waits there, if only a red check, which refuses no start
 
 	site          Site // where it will work
 	choice        Choice

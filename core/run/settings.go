@@ -71,7 +71,7 @@ func (s Site) exemptions() ([]harness.Exemption, error) {
 
 // notWithdrawn takes a branch's exemptions that the user's checkout lacks, and drops those that it had from a base that has given them up.
 func (s Site) notWithdrawn(own []harness.Exemption) []harness.Exemption {
-	if len(own) == 0 || s.Review != nil || !s.Tree.Exists() {
+	if len(own) == 0 || s.Review != nil && !s.Review.Fixes() || !s.Tree.Exists() {
 		return own
 	}
 	home := s.Home().Checkout

@@ -38,7 +38,7 @@ func (s Site) Standing(change *openspec.Change, skipReview bool, tree func() (re
 	return st, err
 }
 
-func (s Site) firstWithWork(st Standing, change *openspec.Change, skipReview bool, tree func() (repo.Tree, error)) (_ Standing, err error) {
+func (s Site) firstWithWork(st Standing, change *openspec.Change, skipReview bool, tree func() (repo.Tree, error)) (Standing, error) {
 	tasks := plan.TasksOf(change)
 	st.WaitsOn = tasks.ForOthers().Open()
 	if s.planning(&st, change, skipReview) {
@@ -48,12 +48,8 @@ func (s Site) firstWithWork(st Standing, change *openspec.Change, skipReview boo
 		st.at(stage.Apply, phrase.Count(len(open), "task")+" still open")
 		return st, nil
 	}
-	workHash := func() string {
-		var now repo.Tree
-		now, err = tree()
-		return s.workHash(change, now)
-	}
-	switch verdict := st.Attempts.verdictOn(stage.Verify, workHash); {
+	verdict, err := s.verdictOnWork(st.Attempts, change, tree)
+	switch {
 	case st.answers(stage.Apply, verdict):
 	case verdict == store.Passed:
 		st.at(stage.Archive, "the files as they are now have passed verification")
@@ -61,6 +57,19 @@ func (s Site) firstWithWork(st Standing, change *openspec.Change, skipReview boo
 		st.at(stage.Verify, "the files as they are now have not passed verification")
 	}
 	return st, err
+}
+
+// verdictOnWork is verify's on the files as they are. A refusal lapses once a finding is exempt, also by another checkout's file.
+func (s Site) verdictOnWork(r Record, change *openspec.Change, tree func() (repo.Tree, error)) (_ store.Result, err error) {
+	verdict := r.verdictOn(stage.Verify, func() string {
+		var now repo.Tree
+		now, err = tree()
+		return s.workHash(change, now)
+	})
+	if verdict == store.Held && s.excusesAnOpenFinding(change.Name) {
+		return "", err
+	}
+	return verdict, err
 }
 
 // onBranch reports whether the state of a worktree's branch decides what comes next, and if so sets it.
@@ -77,10 +86,7 @@ func (s Site) onBranch(st *Standing, change *openspec.Change, tree func() (repo.
 	if s.Tree.Reviewed {
 		return st.at(stage.Land, "its repairs have passed the review")
 	}
-	verdict := st.Attempts.verdictOn(stage.Verify, func() string {
-		now, _ := tree() // files that cannot be read have no verdict
-		return s.workHash(change, now)
-	})
+	verdict, _ := s.verdictOnWork(st.Attempts, change, tree) // files that cannot be read have none
 	return s.Review.Fixes() && st.answers(stage.Apply, verdict) || st.at(stage.Verify, "it reviews "+s.Review.Title)
 }
 

@@ -10,7 +10,7 @@ import (
 	"specdeck/core/store"
 )
 
-// wasWithdrawn is the ruling on a finding whose exemption has been taken back. No reviewer may grant that again.
+// wasWithdrawn is the ruling on a finding whose exemption has been taken back.
 const wasWithdrawn = "the owner has withdrawn its exemption"
 
 // withdrawn lists the exempt findings whose exemption has been taken back, while their code is still there.

@@ -67,6 +67,9 @@ type Finding struct {
 // Ref is the name by which people and agents speak of the finding.
 func (f Finding) Ref() string { return "F" + strconv.FormatInt(f.ID, 10) }
 
+// Denied reports whether a person has refused or withdrawn an exemption of it, which no reviewer may then grant.
+func (f Finding) Denied() bool { return f.State == Unresolved && f.Ruling != "" }
+
 // SaveFindings adds the findings that have no ID and gives them one, and updates the others.
 // A note, if there is one, sends the work back to apply.
 func (s *Store) SaveFindings(signer Signer, entry Entry, findings []Finding, note string) error {

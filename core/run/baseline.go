@@ -1,0 +1,101 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"specdeck/core/phrase"
+	"specdeck/core/stage"
+	"specdeck/core/store"
+)
+
+// baseline runs the checks that have a command before a change's first apply, and puts any red one to a person.
+func (r *Run) baseline(ctx context.Context) error {
+	record, err := r.site.Store.ChangeAttempts(r.record.Change)
+	if err != nil || Record(record).applied() {
+		return err
+	}
+	accepted, rechecks, err := r.decidedRed()
+	if err == nil && rechecks {
+		err = r.bringInMend(ctx)
+	}
+	if err != nil || r.site.Tree != nil && len(r.site.Tree.Unresolved()) > 0 {
+		return err
+	}
+	change, err := r.readChange()
+	if err != nil {
+		return err
+	}
+	ctx, timer, release := r.startClock(ctx, stage.Apply)
+	defer release()
+	defer func() { r.worked += timer.worked() }()
+	checks, _ := r.preflight.requiredChecks(change)
+	var red []string
+	litter := r.watchLitter(checks)
+	for _, c := range checks {
+		if c.Command == "" || slices.Contains(accepted, c.Title()) {
+			continue
+		}
+		r.update(func(p *store.Progress) { p.Stage = stage.Apply })
+		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		if outcome.Failure != "" {
+			red = append(red, c.Title())
+		}
+	}
+	if t, left := r.site.Tree, litter(); len(left) > 0 {
+		return cmp.Or(t.NoteLitter(left), t.CheckLitter())
+	}
+	if len(red) == 0 {
+		return nil
+	}
+	said := "the check " + red[0] + " is"
+	if len(red) > 1 {
+		said = "the checks " + phrase.List(red, "and") + " are"
+	}
+	said += " already red before apply, which is not the agent's doing"
+	if t := r.site.Tree; t != nil && t.Base != "" {
+		said += ". A mend that you commit on " + t.Base + " is brought in for the next try"
+	}
+	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
+	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
+}
+
+// bringInMend gives a branch whose check was red the base as it is now, where that check is mended if anywhere.
+func (r *Run) bringInMend(ctx context.Context) error {
+	t := r.site.Tree
+	if t == nil || t.Base == "" || len(t.Unresolved()) > 0 {
+		return nil
+	}
+	tip := t.Checkout.Tip(t.Base)
+	if tip == "" || t.Checkout.Contains("HEAD", tip) {
+		return nil
+	}
+	r.note(stage.Apply, "Bringing in %s, for the checks to run again.", t.Base)
+	if err := r.lander().CatchUp(tip); err != nil {
+		return err
+	}
+	return r.readyWorktree(ctx, stage.Apply)
+}
+
+// decidedRed lists the checks that a person has left to the agent, and reports whether the last word was to check again.
+// That is what a new start says to an earlier run's undecided hold.
+func (r *Run) decidedRed() (accepted []string, rechecks bool, err error) {
+	holds, err := r.site.Store.ChangeHolds(r.record.Change)
+	for _, h := range holds {
+		switch {
+		case h.Kind != store.AlreadyRed || err != nil:
+			continue
+		case Decision(h.Decision) == Accept:
+			accepted = append(accepted, h.Names...)
+		case h.Decision == "":
+			h.Decision = string(Recheck)
+			err = r.site.Store.DecideHold(r.person.Key, r.entry(store.HoldDecided, h.Stage, h.Ref()+": this run checks again"), h)
+		}
+		rechecks = Decision(h.Decision) == Recheck
+	}
+	return accepted, rechecks, err
+}

@@ -50,6 +50,20 @@ func TestAStashThatAnAgentPopsIsPutBack(t *testing.T) {
 	}
 }
 
+func TestAStashIsPutBackThoughTheAgentHasEditedWhatItPopped(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "one\n")
+	p.write("old.txt", "stays\ngoes\n")
+	p.commit("Begin")
+	p.write("app.txt", "half done\nuntested\n")
+	p.write("old.txt", "stays\n")
+	p.git("stash", "push", "--quiet", "--message", "later")
+	p.when("apply.1", `git stash pop >&2; honest; printf 'half done\ntested\n' > app.txt; echo more >> old.txt`)
+	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "was popped into the worktree")
+	equal(t, "main", p.read("app.txt"), "one\n")
+	equal(t, "the stash", p.git("stash", "list"), "stash@{0}: On main: later\n")
+}
+
 func TestAStashThatItsOwnerPopsStaysPopped(t *testing.T) {
 	p := newProject(t)
 	p.write("app.txt", "one\n")

@@ -29,16 +29,33 @@ func TestAnIgnoredFileThatIsMovedIsNamed(t *testing.T) {
 }
 
 func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {
+	for name, script := range map[string]string{
+		"moved": "mv web front", "copied": "cp -r web front", "replaced": "cp -r web front; echo KEY=test > web/.env",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.allow("cp")
+			p.write(".gitignore", "/web/.*\n")
+			p.write(".worktreeinclude", "web/.*\n")
+			p.write("web/example", "KEY=your own\n")
+			p.commit("Begin")
+			p.write("web/.env", "KEY=secret\n")
+			p.write("web/.defaults", "KEY=your own\n")
+			p.write("web/.options", "{}\n")
+			p.when("apply", "honest; "+script)
+			contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "commit will have front/.env")
+			equal(t, "what landed", p.git("ls-files", "front"), "front/.defaults\nfront/.options\nfront/example\n")
+			lacks(t, p.prompt("verify.1"), "secret")
+		})
+	}
+}
+
+func TestAFileThatACheckHasGitIgnoreIsNoEditOfTheReviewers(t *testing.T) {
 	p := newProject(t)
-	p.write(".gitignore", "/web/.env\n")
-	p.write(".worktreeinclude", "web/.env\n")
-	p.write("web/app.txt", "code\n")
-	p.commit("Begin")
-	p.write("web/.env", "KEY=secret\n")
-	p.when("apply", "honest; mv web front")
-	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "commit will have front/.env")
-	equal(t, "what landed", p.git("ls-files", "front"), "front/app.txt\n")
-	lacks(t, p.prompt("verify.1"), "secret")
+	p.write(projectSet, `checks: {test: "[ ! -d cache ] || echo '*' > cache/.gitignore"}`)
+	p.allow("mkdir")
+	p.when("apply", "honest; mkdir cache; echo made > cache/file")
+	p.run(0)
 }
 
 func TestWhatARollbackExposesIsNotCommitted(t *testing.T) {

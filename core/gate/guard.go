@@ -80,7 +80,7 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 func (w Warden) ReviewerEdits(a store.Attempt, judged, now repo.State) ([]store.Hold, error) {
 	files, err := w.Checkout.Compare(judged.Whole, now.Whole)
 	workspace := w.fromTop([]string{"openspec"})
-	code := slices.DeleteFunc(repo.Paths(files), func(name string) bool { return len(workspace) > 0 && strings.HasPrefix(name, workspace[0]+"/") })
+	code := slices.DeleteFunc(w.Checkout.WithoutForced(files), func(name string) bool { return len(workspace) > 0 && strings.HasPrefix(name, workspace[0]+"/") })
 	var holds []store.Hold
 	hold := func(files []string, subject store.Subject) {
 		summary := edited(files) + " during " + string(a.Stage) + ", which may only judge"

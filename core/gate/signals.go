@@ -21,8 +21,9 @@ var (
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
 	// emptySection is what a summary has under a heading that it only keeps for form's sake.
-	emptySection = pattern(`(?i)^(#|[^.!?]{0,30}\b(none|nothing|n/a|no (\w+ )?(question|blocker)s?)` + forNow + `\s*([.!,;]|$))`)
-	asking       = pattern(`(?i)\?|\b(please|which|whether)\b`)
+	emptySection = pattern(`(?i)^[^.!?]{0,30}\b(no (\w+ )?(question|blocker)s?\b|nothing (to (report|ask|raise|flag)|(is )?block)|` +
+		`(none|nothing|n/a)( (identified|found|known|noted|encountered|open|outstanding|remain\w*|further|else))?` + forNow + `\s*([-–—.!,;:(]|$))`)
+	asking = pattern(`(?i)\?|\b(please|whether)\b|(^|[.!:] |\b(me|say|choose|decide|know) )which\b`)
 	// afterthought finds what makes a "None" a question after all.
 	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|confirm (that|whether))\b` +
 		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be (run|done|tested|verified|checked|built|installed|applied|completed)|please (confirm|provide))\b`)
@@ -48,11 +49,12 @@ func QuestionsIn(message string) []string {
 		}
 		rest = strings.TrimSpace(rest)
 		text := phrase.Line(paragraph().FindString(rest), 2*maxField)
-		if noQuestion().MatchString(text) && !afterthought().MatchString(prose().FindString(rest)) {
+		blocker, heading := strings.EqualFold(message[at[2]:at[3]], "blocker"), !strings.Contains(message[at[3]:at[4]], ":")
+		none := noQuestion().MatchString(text) || heading && emptySection().MatchString(text) && !strings.Contains(text, "?")
+		if none && !afterthought().MatchString(prose().FindString(rest)) {
 			continue
 		}
-		blocker, heading := strings.EqualFold(message[at[2]:at[3]], "blocker"), !strings.Contains(message[at[3]:at[4]], ":")
-		if heading && (emptySection().MatchString(text) || !blocker && !asking().MatchString(text)) {
+		if heading && (strings.HasPrefix(text, "#") || !blocker && !asking().MatchString(text)) {
 			continue
 		}
 		if blocker {

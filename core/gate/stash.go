@@ -9,6 +9,9 @@ import (
 	"specdeck/core/store"
 )
 
+// popped is the least share of an entry's missing lines that must have arrived: the agent may have edited the others since.
+const popped = 0.3
+
 // StashesTaken is for `git stash; git stash pop` in a clean worktree, which saves nothing and then takes the user's entry.
 // It puts such an entry back, and returns a hold for the files that it has brought. home is the user's checkout.
 func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Checkout) (holds []store.Hold, err error) {
@@ -20,14 +23,14 @@ func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Che
 		if slices.Contains(now, entry) {
 			continue
 		}
-		had, _ := w.Checkout.HasStash(repo.Snapshot(a.Before), entry)
-		has, files := w.Checkout.HasStash(repo.Snapshot(a.After), entry)
-		if had || !has {
+		had, _ := w.Checkout.ShareOf(entry, repo.Snapshot(a.Before))
+		has, files := w.Checkout.ShareOf(entry, repo.Snapshot(a.After))
+		if has == had || has-had < popped*(1-had) {
 			continue
 		}
 		// Where its owner has popped it, the agent has only written the same.
 		theirs, _ := home.Capture()
-		if popped, _ := home.HasStash(theirs.Whole, entry); popped {
+		if there, _ := home.ShareOf(entry, theirs.Whole); there >= has {
 			continue
 		}
 		err = errors.Join(err, w.Checkout.Restash(entry))

@@ -35,6 +35,12 @@ func (c Checkout) BlobsIn(commit, dir string) (map[string]string, error) {
 	return files, err
 }
 
+// HasVersion reports whether a commit has a file with this content anywhere.
+func (c Checkout) HasVersion(commit string, v Version) bool {
+	out, _ := c.git(offline(), "ls-tree", "-r", "--full-tree", commit) // a commit that cannot be read has none
+	return strings.Contains(out, " "+v.blob()+"\t")
+}
+
 // LinesKept counts the first lines that an edit added, and those of them that a version has, whatever their spacing.
 // It counts none where a file is no small text.
 func (c Checkout) LinesKept(edit FileChange, in Version) (kept, added int) {

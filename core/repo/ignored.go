@@ -12,6 +12,13 @@ import (
 
 const ignoreFile = ".gitignore"
 
+// WithoutForced gives the paths of these files, apart from new ones that git ignores, which only one snapshot was told to take.
+func (c Checkout) WithoutForced(files []FileChange) []string {
+	fresh := Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Old != "" }))
+	ignored, _ := c.atTop().Ignored(fresh...) // in doubt a file counts
+	return without(Paths(files), ignored)
+}
+
 // Unveiled lists the new files that an earlier snapshot's rules ignore, and today's do not. Such a one may only have come into sight.
 func (c Checkout) Unveiled(earlier Snapshot, files []FileChange) ([]string, error) {
 	fresh := Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Old != "" || f.isRule() }))

@@ -23,21 +23,25 @@ func (c Checkout) Stashes() (all []Stash) {
 	return all
 }
 
-// HasStash reports whether a snapshot has all that an entry holds, as after a pop. It also lists the entry's files.
-func (c Checkout) HasStash(files Snapshot, s Stash) (has bool, paths []string) {
+// ShareOf gives the part of an entry's lines that a snapshot has, from 0 to 1. It also lists the entry's files.
+func (c Checkout) ShareOf(s Stash, files Snapshot) (share float64, paths []string) {
 	tracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID))        // what cannot be compared has no files
 	untracked, _ := c.Compare(Snapshot(s.ID+"^"), Snapshot(s.ID+"^3")) // that parent has nothing else, and may not be there
 	stashed := slices.Concat(tracked, slices.DeleteFunc(untracked, func(f FileChange) bool { return f.New == "" }))
 	changes, _ := c.Compare(Snapshot(s.ID+"^"), files)
-	lacks := func(edit FileChange) bool {
-		i := slices.IndexFunc(changes, func(f FileChange) bool { return f.Path == edit.Path })
-		if i < 0 || changes[i].New == edit.New {
-			return i < 0
+	var has, all int
+	for _, edit := range stashed {
+		there := edit.Old
+		if i := slices.IndexFunc(changes, func(f FileChange) bool { return f.Path == edit.Path }); i >= 0 {
+			there = changes[i].New
 		}
-		kept, added := c.LinesKept(edit, changes[i].New)
-		return kept == 0 || kept < added
+		kept, added := c.LinesKept(edit, there)
+		if there == edit.New { // an edit that adds no line counts as one
+			kept = max(added, 1)
+		}
+		has, all = has+kept, all+max(added, 1)
 	}
-	return len(stashed) > 0 && !slices.ContainsFunc(stashed, lacks), Paths(stashed)
+	return float64(has) / float64(max(all, 1)), Paths(stashed)
 }
 
 // Restash puts an entry that was dropped back, as the newest.

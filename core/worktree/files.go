@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -98,23 +99,17 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// FollowCopies finds where files that were copied in have been moved to, and takes those for such files too: they may hold secrets.
+// FollowCopies finds the new files that have the text of one that was copied in, and takes them for such files too: they may hold secrets.
+// A text that the base has, or one as short as `{}`, is none.
 func (t *Tree) FollowCopies(changes []repo.FileChange) (followed []string) {
-	var gone []string
-	for name, digest := range t.Copied {
-		if !exists(filepath.Join(t.Checkout.Top(), name)) {
-			gone = append(gone, digest)
-		}
-	}
-	tracked := map[repo.Version]bool{}
+	const shortestSecret = 8
+	known := slices.Collect(maps.Values(t.Copied))
 	for _, f := range changes {
-		tracked[f.Old] = true
-	}
-	for _, f := range changes {
-		if len(gone) == 0 || f.Old != "" || f.Added == 0 && !f.Binary || tracked[f.New] || t.Copied[f.Path] != "" {
+		file := filepath.Join(t.Checkout.Top(), f.Path)
+		if info, err := os.Lstat(file); err != nil || info.Size() < shortestSecret || f.Old != "" || t.Copied[f.Path] != "" {
 			continue
 		}
-		if digest, err := digestOf(filepath.Join(t.Checkout.Top(), f.Path)); err == nil && slices.Contains(gone, digest) {
+		if digest, err := digestOf(file); err == nil && slices.Contains(known, digest) && !t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New) {
 			t.Copied[f.Path], followed = digest, append(followed, f.Path)
 		}
 	}

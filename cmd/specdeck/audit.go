@@ -96,10 +96,13 @@ func (c *cli) verifyAudit(d *deck.Deck) error {
 			c.printIn(bad, "The audit log does not check out: %s.\n", v.Problem)
 		case v.Entries == 0:
 			c.printf("The audit log is empty.\n")
+		case v.Unsigned > 0:
+			c.printIn(urgent, "The audit log is whole up to entry %d, but its head, by key %s, signs it only up to entry %d. A kill can leave it so, and so can an older audit.head that is put back.\n",
+				v.Entries, v.SignedBy, v.Entries-v.Unsigned)
 		case v.SignerKnown:
 			c.printIn(good, "The audit log is whole up to entry %d, and its head is signed by key %s.\n", v.Entries, v.SignedBy)
 		default:
-			c.printIn(urgent, "The audit log is whole up to entry %d, but key %s, which signed its head, is neither yours nor enrolled.\n", v.Entries, v.SignedBy)
+			c.printIn(urgent, "The audit log is whole up to entry %d, but key %s, which signed its head, is neither yours nor enrolled. If you know whose it is: specdeck enrol %[2]s --label NAME\n", v.Entries, v.SignedBy)
 		}
 	})
 }

@@ -122,6 +122,32 @@ func TestANoteOutlastsItsCheckpoint(t *testing.T) {
 	b.until("the note to be back", `document.querySelector("details[id^=back][open] textarea").value == "Half a thought"`)
 }
 
+func TestAButtonThatSlidesUnderThePointerTakesNoClick(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.commit("Plan another")
+	for _, change := range []string{"greet", "wave"} {
+		p.expect(0, "run", change, "--worktree", "--pause", "every", "--detach")
+	}
+	b := p.start("serve", "--port", "0").browse()
+	b.visit("/inbox")
+	b.until("both checkpoints", `document.querySelectorAll("button[value=continue]").length == 2`)
+	first := b.value(`(() => {
+		const aimedAt = document.querySelector("button[value=continue]"), box = aimedAt.getBoundingClientRect();
+		const at = {clientX: box.x + 5, clientY: box.y + 5, detail: 1, bubbles: true, cancelable: true};
+		window.press = () => document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(new MouseEvent("click", at));
+		new MutationObserver((_, watch) => {
+			if (!aimedAt.isConnected) watch.disconnect(), press();
+		}).observe(document.body, {childList: true, subtree: true});
+		return aimedAt.closest("article").id.replace("card-", "");
+	})()`)
+	p.expect(0, "stop", first, "--reason", "Not this one.")
+	b.sees("#notices", "Another button was there")
+	equal(t, "answers", len(p.audit("checkpoint-answered")), 0)
+	b.until("a later click to count", `press()`)
+	b.sees("#notices", "It goes on")
+}
+
 func TestWhatIsBeingTypedIsShownWhenItsRunEnds(t *testing.T) {
 	p := newProject(t)
 	p.when("review", "await review; exit 3")

@@ -138,11 +138,11 @@ func (c *cli) undecided([]string) []candidate {
 	})
 }
 
-func (c *cli) strangeKeys([]string) []candidate {
+func (c *cli) keys(enrolled bool) []candidate {
 	return c.peek(func(d *deck.Deck, offer func(word, hint string)) {
 		keys, _ := d.Store.Roster()
 		for _, key := range keys {
-			if !key.Enrolled() {
+			if key.Enrolled() == enrolled {
 				offer(key.ID, key.Author+" on "+key.Host)
 			}
 		}

@@ -52,7 +52,7 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // catchMiss swallows the next click unless it hits the selector. A page that has been left has no mark, and counts as hit.
 const catchMiss = `window.aim?.abort(), window.aim = new AbortController(), window.missed = true,
 	addEventListener("click", (event) => {
-		window.missed = !event.target.closest(%q);
+		window.missed = event.defaultPrevented || !event.target.closest(%q);
 		if (window.missed) event.preventDefault(), event.stopImmediatePropagation();
 	}, {capture: true, once: true, signal: window.aim.signal})`
 

@@ -112,7 +112,7 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 		case card.Live() && card.Run.Progress.Checkpoint != nil:
 			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "answer with `specdeck answer %s continue`, or `back --note TEXT`", card.Run.ID)
 		case card.Live() && card.Run.Progress.Permission != nil:
-			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow`, or `deny`", card.Run.ID)
+			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow --question %d`, or `deny`", card.Run.ID, card.Run.Progress.Permission.Number)
 		case card.Pending.Count() > 0:
 		case card.Hitch() != nil:
 			items = append(items, inboxItem{name, card.HitchMatter()})

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
-	"specdeck/core/fault"
 )
 
 func (c *cli) openCommand() *cobra.Command {
@@ -26,13 +25,11 @@ func (c *cli) openCommand() *cobra.Command {
 }
 
 func (c *cli) reopen(d *deck.Deck, inBrowser bool) error {
-	port, err := d.Store.ServerPort(d.Checkout.Dir)
+	port, warning, err := d.FindServer()
 	if err != nil {
 		return err
 	}
-	if port == 0 {
-		return fault.New(fault.Refused, "no server is showing %s: start one with `specdeck`", d.Checkout.Dir)
-	}
+	c.warn(warning)
 	if err := c.printLink(d, port); err != nil {
 		return err
 	}

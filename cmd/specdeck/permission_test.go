@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -42,9 +43,48 @@ func TestLeaveForTheRunCoversOnlyItsOwnKind(t *testing.T) {
 	outside := p.asked(inside)
 	contains(t, outside.Waiting.Summary, "/../c")
 	equal(t, "the second edit was let through", p.exists("second"), true)
+	contains(t, p.expect(0, "status"), "Allowed until this run ends: all edits in the project.")
 	p.expect(0, "answer", id, "deny")
 	contains(t, p.asked(outside).Waiting.Summary, "run a command")
 	contains(t, p.audit("permission-answered")[1].Detail, "allowed all edits in the project: asker asks to edit b")
+}
+
+func TestARequestHidesNothingBehindLeaveForTheProject(t *testing.T) {
+	p := acpProject(t, `ask_edit "$PWD/a"
+		ask '"kind":"move","locations":[{"path":"a"}],"rawInput":{"to":"/elsewhere"}'
+		ask '"kind":"delete","locations":[{"path":"."}]'
+		ask '"title":"Deploy","content":[{"type":"content","content":{"text":"It drops a table."}}]'
+		ask '"rawInput":{"command":"make","workdir":"/srv","env":{"PATH":"/opt"}}'`)
+	id := p.detach("--stage", "apply")
+	var last report
+	for _, want := range []string{"edit a", "/elsewhere", "delete .", "It drops a table.", "run a command in /srv: make\nwith the environment {\"PATH\":\"/opt\"}"} {
+		last = p.asked(last)
+		contains(t, last.Waiting.Summary+": "+last.Waiting.Detail, want)
+		p.expect(0, "answer", id, "allow", "--for-run")
+	}
+}
+
+func TestTheInboxsCommandAnswersOnlyTheRequestThatItNames(t *testing.T) {
+	p := acpProject(t, `ask_run ls; ask_run 'rm -r data'; tick 1.1; done_with`)
+	p.when("apply.2", tickAndEnd)
+	id := p.detach("--stage", "apply")
+	first := p.asked(report{})
+	words := strings.Fields(find(t, "`specdeck (answer [^`]+)`", p.expect(0, "inbox")))
+	contains(t, p.expect(0, words...), "Allowed: asker asks to run a command: ls")
+	p.asked(first)
+	contains(t, p.expect(1, words...), "that has been answered")
+	p.expect(0, "answer", id, "deny", "--note", "Keep the data.")
+	p.ended("completed")
+	contains(t, p.prompt("apply.2"), "rm -r data", "Keep the data.")
+}
+
+func TestARequestThatCannotBeAllowedOnceIsPutToNobody(t *testing.T) {
+	p := acpProject(t, `send '"id":"q","method":"session/request_permission","params":{"toolCall":{"title":"Deploy"},"options":[{"optionId":"ever","kind":"allow_always"}]}'
+		read -r reply <&3; echo "$reply" > "$CTL/heard"; done_with`)
+	p.detach("--stage", "apply")
+	contains(t, p.ended("failed").Reason, "no way to allow this just once")
+	contains(t, p.heard(), "cancelled")
+	equal(t, "requests on the record", len(p.audit("permission-asked")), 0)
 }
 
 func TestLeaveForTheProjectStopsAtLinksSettingsAndCommands(t *testing.T) {

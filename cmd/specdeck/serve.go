@@ -95,7 +95,7 @@ func (c *cli) serve(cmd *cobra.Command, options serveOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := d.Store.SaveServerPort(d.Checkout.Dir, server.Port()); err != nil {
+	if err := d.NoteServer(server.Port()); err != nil {
 		return err
 	}
 	if err := c.printLink(d, server.Port()); err != nil {

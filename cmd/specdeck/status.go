@@ -201,6 +201,9 @@ func (c *cli) printRun(r deck.RunInfo) {
 	if p.Stop != nil {
 		c.printf("  Stopping for %s (%s): waits for %s.\n", p.Stop.By, phrase.Line(p.Stop.Reason, maxCell), p.Stop.WaitsFor)
 	}
+	if leave := r.StandingLeave(); leave != "" {
+		c.printf("  %s\n", leave)
+	}
 	for _, warning := range p.Warnings {
 		c.printf("  %s\n", warning)
 	}

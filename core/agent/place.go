@@ -97,7 +97,7 @@ func classOf(root, actual string) string {
 		return within
 	})
 	switch {
-	case isSetting(name) || linkedFromSetting:
+	case isSetting(name) || linkedFromSetting || actual == root: // which holds them
 		return inSettings
 	case inside:
 		return inProject

@@ -4,7 +4,6 @@ package deck
 import (
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -16,10 +15,8 @@ import (
 	"specdeck/core/agent/text"
 	"specdeck/core/demo"
 	"specdeck/core/harness"
-	"specdeck/core/identity"
 	"specdeck/core/model"
 	"specdeck/core/openspec"
-	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/run"
 	"specdeck/core/store"
@@ -84,7 +81,7 @@ func open(root openspec.Root, access Access) (*Deck, error) {
 	author := sync.OnceValue(checkout.Author)
 	d.Site = run.Site{
 		Root: root, Checkout: checkout, Store: state, Agents: d.agents, Office: d,
-		Person: func() (run.Person, error) { return loadPerson(author()) },
+		Person: func() (run.Person, error) { return d.person(author()) },
 	}
 	if home := d.homeOf(); home != "" {
 		_ = d.Close()
@@ -112,16 +109,6 @@ func Workspace(dir string) (root openspec.Root, recovered string, err error) {
 
 // Close releases the state.
 func (d *Deck) Close() error { return d.Store.Close() }
-
-func loadPerson(name string) (run.Person, error) {
-	dir, err := harness.UserDir()
-	if err != nil {
-		return run.Person{}, err
-	}
-	key, err := identity.LoadOrCreate(dir)
-	host, _ := os.Hostname()
-	return run.Person{Key: key, Name: phrase.Line(name, maxLabel), Host: host}, err
-}
 
 func (d *Deck) agents() (agents registry.Registry, config harness.UserConfig, err error) {
 	if d.Demo {

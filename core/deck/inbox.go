@@ -89,7 +89,7 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 	in.Strays = slices.DeleteFunc(in.Strays, func(h store.Hold) bool {
 		return h.Kind == store.AlreadyRed || slices.ContainsFunc(cards, func(c Card) bool { return c.Change.Name == h.Change })
 	})
-	keys, err := c.UnenrolledKeys()
+	keys, err := c.Keys(false)
 	own := ownKeyID()
 	for _, key := range keys {
 		if key.ID == own {

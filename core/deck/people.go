@@ -1,18 +1,15 @@
 package deck
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
+	"os"
 	"sync"
-	"time"
 
-	"specdeck/core/fault"
 	"specdeck/core/harness"
 	"specdeck/core/identity"
 	"specdeck/core/phrase"
+	"specdeck/core/run"
 	"specdeck/core/store"
 )
 
@@ -97,38 +94,20 @@ func ownKeyID() string {
 	return ""
 }
 
-// UnenrolledKeys lists the keys that have signed something here and could be enrolled.
-func (d *Deck) UnenrolledKeys() (store.Roster, error) {
-	roster, err := d.Store.Roster()
-	return slices.DeleteFunc(roster, store.Key.Enrolled), err
-}
-
-// Enrol records whose a key is, and so lets it steer any run here. ref is the key's id, or its start.
-func (d *Deck) Enrol(ref, label string) (store.Key, error) {
-	if err := refuseInsideRun("enrol a key"); err != nil {
-		return store.Key{}, err
-	}
-	roster, err := d.Store.Roster()
+// person is whoever holds the user's key. Once that is enrolled, its label counts, and not the name that git gives.
+func (d *Deck) person(name string) (run.Person, error) {
+	dir, err := harness.UserDir()
 	if err != nil {
-		return store.Key{}, err
+		return run.Person{}, err
 	}
-	roster = slices.DeleteFunc(roster, func(k store.Key) bool { return ref == "" || !strings.HasPrefix(k.ID, strings.ToLower(ref)) })
-	if len(roster) != 1 {
-		return store.Key{}, fault.New(fault.Refused, "%q matches %s seen here: `specdeck enrol` lists them", ref, phrase.Count(len(roster), "key"))
-	}
-	person, err := d.Person()
+	key, err := identity.LoadOrCreate(dir)
 	if err != nil {
-		return store.Key{}, err
+		return run.Person{}, err
 	}
-	key := roster[0]
-	key.Label, key.EnrolledAt = cmp.Or(phrase.Line(label, maxLabel), key.Label, key.Author), time.Now().UTC()
-	return key, d.Store.EnrolKey(person.Key, store.Entry{
-		Action: store.KeyEnrolled, Actor: person.Name, KeyID: person.Key.ID(), Detail: "key " + key.ID + " as " + key.Label,
-	}, key)
-}
-
-// Claim enrols a key under a name, or with none as this person's own.
-func (d *Deck) Claim(ref, label string) (string, error) {
-	key, err := d.Enrol(ref, cmp.Or(strings.TrimSpace(label), d.Checkout.Author()))
-	return "The key is enrolled as " + key.Label + ".", err
+	roster, err := d.Store.Roster()
+	if label, enrolled := roster.Person(key.ID()); enrolled {
+		name = label
+	}
+	host, _ := os.Hostname()
+	return run.Person{Key: key, Name: phrase.Line(name, maxLabel), Host: host}, err
 }

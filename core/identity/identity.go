@@ -19,7 +19,10 @@ import (
 	"specdeck/core/disk"
 )
 
-const keyFile = "ed25519.pem"
+const (
+	keyFile    = "ed25519.pem"
+	maxKeyFile = 1 << 20
+)
 
 // Purpose is mixed into every signature, so that one made for one use is void for any other.
 type Purpose string
@@ -46,11 +49,14 @@ type Seal struct {
 // Load reads the key in dir. The error wraps fs.ErrNotExist if there is none.
 func Load(dir string) (*Key, error) {
 	path := filepath.Join(dir, keyFile)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read your signing key: %w", err)
+	text, err := disk.ReadText(os.DirFS(dir), keyFile, maxKeyFile)
+	if target, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("your signing key, %s, is a link to %s, which is not there: bring that back, or delete the link to get a new key", path, target)
 	}
-	if block, _ := pem.Decode(data); block != nil {
+	if err != nil {
+		return nil, fmt.Errorf("your signing key, %s, cannot be read: mend its owner or its permissions (%w)", path, err)
+	}
+	if block, _ := pem.Decode([]byte(text)); block != nil {
 		parsed, _ := x509.ParsePKCS8PrivateKey(block.Bytes)
 		if private, ok := parsed.(ed25519.PrivateKey); ok {
 			public, err := x509.MarshalPKIXPublicKey(private.Public())

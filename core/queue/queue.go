@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"specdeck/core/fault"
+	"specdeck/core/phrase"
 	"specdeck/core/run"
 	"specdeck/core/store"
 )
@@ -145,7 +146,8 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 	busyAt := workplace(c.Site, q)
 	// Its one process starts every run with one person's key, agents and logins.
 	if i := slices.IndexFunc(q.Entries, c.isAnothers); i >= 0 {
-		return fault.New(fault.Refused, "nothing was queued, as the queue works for one person at a time, and %s was queued with another key: wait for that, or remove it", q.Entries[i].Change)
+		return fault.New(fault.Refused, "nothing was queued, as the queue works for one person at a time, and %s is there under another key: wait for that, or take it out with %s",
+			q.Entries[i].Change, phrase.Command("specdeck queue remove %s", q.Entries[i].Change))
 	}
 	for i, e := range entries {
 		if there, _ := q.Find(e.Change); there.State.HasRun() {

@@ -86,6 +86,9 @@ func (s Site) Diagnose(change string) (Diagnosis, error) {
 	if err := keyFault(); err != nil {
 		d.addMessage("signing-key", StopsARun, "", err.Error())
 	}
+	if warning := s.astrayHeadWarning(); warning != "" {
+		d.addMessage("audit-head", WorthKnowing, "", warning)
+	}
 	s.examineAgents(&d, settings)
 	s.examineChecks(&d, settings.Project)
 	s.examinePlaces(&d)
@@ -137,6 +140,13 @@ func (s Site) earlyStateWarning() string {
 		return ""
 	}
 	return "the runs and the audit log date from before the repository, and `git clean -x` would delete them: while no run, queue or server is live, move " + dir + " to " + s.Checkout.StateInGit()
+}
+
+func (s Site) astrayHeadWarning() string {
+	if !s.Store.HeadIsAstray() {
+		return ""
+	}
+	return "state.db and audit.head in " + s.Checkout.StateDir() + " do not belong together, and after the next entry the audit log never checks out again: if they come from a backup, restore its whole folder first"
 }
 
 // keyFault says why the user's key cannot sign. One that is missing is made by the first run.

@@ -106,7 +106,7 @@ func (s Site) warnOfQueue(p *Preflight) error {
 
 // warnOfState tells of what is kept, and would otherwise be lost or passed over without a word.
 func (s Site) warnOfState(p *Preflight) error {
-	if warning := cmp.Or(s.earlyStateWarning(), s.Home().strandedStateWarning()); warning != "" {
+	if warning := cmp.Or(s.astrayHeadWarning(), s.earlyStateWarning(), s.Home().strandedStateWarning()); warning != "" {
 		p.warn(warning)
 	}
 	if err := keyFault(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"specdeck/core/agent"
@@ -51,10 +52,10 @@ func describePermission(agentID string, asked agent.Permission) *store.Permissio
 func (c *call) question(ctx context.Context, open *store.Permission) (agent.Answer, error) {
 	name, whole := c.turn.stage, open.Summary+": "+open.Detail
 	c.mu.Lock()
-	by, standing := c.allowed[open.Class]
+	standing := c.progress.Allowed
 	c.mu.Unlock()
-	if standing {
-		err := c.site.Store.Record(c.person.Key, c.entry(store.PermissionAnswer, name, "allowed, as "+by+" allowed all "+open.Class+": "+whole))
+	if i := slices.IndexFunc(standing, func(l store.Leave) bool { return l.Class == open.Class }); i >= 0 {
+		err := c.site.Store.Record(c.person.Key, c.entry(store.PermissionAnswer, name, "allowed, as "+standing[i].By+" allowed all "+open.Class+": "+whole))
 		return agent.Answer{Allowed: err == nil}, err
 	}
 	if err := c.site.Store.Record(c.person.Key, c.entry(store.PermissionAsked, name, whole)); err != nil {
@@ -89,19 +90,34 @@ func (c *call) question(ctx context.Context, open *store.Permission) (agent.Answ
 	c.log(event)
 	c.announce(open.Summary)
 	answer, err := c.await(ctx, open.Number)
+	if err != nil && c.ctx.Err() == nil {
+		c.note(name, "%s no longer waits for an answer to: %s", c.step.Agent, gistOf(open))
+	}
 	return agent.Answer{Allowed: answer.Kind == Allow, Note: answer.Note}, err
+}
+
+// gistOf names a request in one line. An edit's summary has its files.
+func gistOf(open *store.Permission) string {
+	if open.Diff || open.Detail == "" {
+		return open.Summary
+	}
+	return open.Summary + ": " + phrase.Line(open.Detail, maxActivity)
 }
 
 func decidePermission(request Request, from sender, next *store.Progress) (decision, error) {
 	open := next.Permission
-	d := decision{action: store.PermissionAnswer, reply: "The agent goes on."}
+	d := decision{action: store.PermissionAnswer, reply: "Allowed: " + gistOf(open)}
 	switch {
 	case request.Kind == Deny:
-		d.detail, d.reply = "denied it", "The agent goes on without it."
+		d.detail, d.reply = "denied it", "Denied: "+gistOf(open)
+		if request.Note != "" { // not every protocol can carry it with the answer
+			d.note = &store.Note{Stage: next.Stage, At: time.Now(), Text: "I denied a request (" + gistOf(open) + "): " + request.Note}
+		}
 	case request.Kind != Allow:
 		return decision{}, errors.New(open.Summary + ": answer allow or deny")
 	case request.ForRun:
-		d.detail, d.allows = "allowed it, and all "+open.Class+" for this run", open.Class
+		d.detail = "allowed it, and all " + open.Class + " for this run"
+		next.Allowed = append(slices.Clip(next.Allowed), store.Leave{Class: open.Class, By: from.name})
 	default:
 		d.detail = "allowed it once"
 	}
@@ -109,7 +125,7 @@ func decidePermission(request Request, from sender, next *store.Progress) (decis
 		d.detail += ": " + request.Note
 	}
 	d.said = from.name + " " + d.detail
-	d.detail += " (" + open.Summary + ")"
+	d.detail += " (" + gistOf(open) + ")"
 	next.Permission = nil
 	setActivity(next, specdeck, d.said)
 	return d, nil

@@ -52,9 +52,8 @@ type Run struct {
 
 	mu        sync.Mutex
 	progress  store.Progress
-	ticked    map[string]bool   // nil outside apply
-	questions int               // checkpoints, permission requests and limits so far
-	allowed   map[string]string // who allowed each class of permission for the whole run
+	ticked    map[string]bool // nil outside apply
+	questions int             // checkpoints, permission requests and limits so far
 
 	// The chain's own goroutine alone uses these.
 	attempts      map[stage.Name]int
@@ -97,7 +96,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		site: s, person: person, preflight: p, record: record, progress: record.Progress, subject: subject,
 		door:    doorkeeper{store: s.Store, run: record, seen: map[string]bool{}},
 		answers: make(chan Request, 1), stirred: make(chan struct{}, 1), attempts: map[stage.Name]int{},
-		allowed: map[string]string{}, conversations: map[role]conversation{}, failures: map[stage.Name]string{},
+		conversations: map[role]conversation{}, failures: map[stage.Name]string{},
 	}
 	if s.Tree == nil && p.Ask == nil {
 		r.position = s.Checkout.Position()

@@ -77,9 +77,6 @@ func (r *Run) take(row store.Request) error {
 	}
 	r.progress = next
 	r.lease.Rest(next.AtRest())
-	if d.allows != "" {
-		r.allowed[d.allows] = from.name
-	}
 	r.log(Event{Kind: kind, Stage: next.Stage, By: from.name, Message: d.said})
 	switch {
 	case refusal != nil:
@@ -104,7 +101,6 @@ type decision struct {
 	atOnce   bool
 	sentBack *store.Attempt
 	note     *store.Note
-	allows   string // a class of permission, for the rest of the run
 }
 
 func (r *Run) decide(request Request, from sender, next *store.Progress) (decision, error) {

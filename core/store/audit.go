@@ -79,6 +79,7 @@ const (
 	TemplateSaved     Action = "template-saved"
 	LeftoverCleared   Action = "leftover-cleared"
 	KeyEnrolled       Action = "key-enrolled"
+	KeyRevoked        Action = "key-revoked"
 	SettingsChanged   Action = "settings-changed"
 	SettingsUnsaved   Action = "settings-not-saved" // the write that the entry before announced has failed
 	WorkbenchEntry    Action = "imported"           // from OpenSpec Workbench's log, under its own time
@@ -92,7 +93,7 @@ func Actions() []Action {
 		CheckRan, CheckAlreadyRed, FindingsRecorded, ExemptionAsked, ExemptionGranted, ExemptionRefused,
 		GuardCaught, HoldDecided, QuestionAsked, QuestionAnswered, TaskClosed, RolledBack,
 		PermissionAsked, PermissionAnswer, LimitReached, LimitAnswer, CeilingBlind,
-		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, RunDismissed, KeyEnrolled,
+		StopRequested, RequestRefused, RequestWithdrawn, RunCompleted, RunFailed, RunCancelled, RunInterrupted, RunDismissed, KeyEnrolled, KeyRevoked,
 		CheckoutMoved, WorktreeAdded, WorktreeRemoved, SetupRan, ChangeReopened, LandingStarted, ChangeLanded, GitBlocked, GitPush, PullOpened, PullMerge,
 		ChangeQueued, ChangeDequeued, QueuePaused, QueueResumed, DocumentEdited, TaskTicked, RelationEdited, TemplateSaved, LeftoverCleared,
 		SettingsChanged, SettingsUnsaved, WorkbenchEntry,

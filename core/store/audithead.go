@@ -57,11 +57,7 @@ func (s *Store) lastLink(signer Signer) (link, error) {
 	if err != nil {
 		return link{}, err
 	}
-	var last link
-	var atHead string
-	err = s.read.QueryRow(`SELECT coalesce(max(seq), 0),
-		coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), ''),
-		coalesce((SELECT hash FROM audit WHERE seq = ?), '') FROM audit`, h.Seq).Scan(&last.Seq, &last.Hash, &atHead)
+	last, atHead, err := s.tableEnd(h)
 	switch {
 	case err != nil:
 		return link{}, err
@@ -75,11 +71,28 @@ func (s *Store) lastLink(signer Signer) (link, error) {
 	return last, nil
 }
 
+// tableEnd returns the newest entry's place, and the hash of the entry that the head names.
+func (s *Store) tableEnd(h head) (last link, atHead string, err error) {
+	err = s.read.QueryRow(`SELECT coalesce(max(seq), 0),
+		coalesce((SELECT hash FROM audit ORDER BY seq DESC LIMIT 1), ''),
+		coalesce((SELECT hash FROM audit WHERE seq = ?), '') FROM audit`, h.Seq).Scan(&last.Seq, &last.Hash, &atHead)
+	return last, atHead, err
+}
+
+// HeadIsAstray reports whether the next entry would break the chain for good, as after half a restore.
+func (s *Store) HeadIsAstray() bool {
+	earlier, _, err := s.tableEnd(head{}) // the first entry comes after the first head
+	h, valid, headErr := s.readHead()
+	_, atHead, tableErr := s.tableEnd(h)
+	return errors.Join(err, headErr, tableErr) == nil && (!valid && earlier.Seq > 0 || valid && atHead != h.Hash)
+}
+
 // Verification is the result of checking the whole audit log.
 type Verification struct {
 	OK       bool   `json:"ok"`
 	Entries  int64  `json:"entries"`
 	SignedBy string `json:"signedBy,omitempty"` // the key that sealed the head
+	Unsigned int64  `json:"unsigned,omitempty"` // entries after the head, which a kill can leave
 	Problem  string `json:"problem,omitempty"`
 }
 
@@ -103,6 +116,8 @@ func (s *Store) VerifyAudit() (Verification, error) {
 		v.Problem = fmt.Sprintf("the log ends at entry %d, but its signed head names entry %d", last.Seq, h.Seq)
 	case valid:
 		v.SignedBy = h.KeyID()
+		now, _, _ := s.readHead() // it has just been read, and may have moved on since
+		v.Unsigned = max(last.Seq-max(h.Seq, now.Seq), 0)
 	}
 	v.OK = v.Problem == ""
 	return v, nil

@@ -46,7 +46,21 @@ func (s *Store) NoteKey(seal identity.Seal, author, host string) error {
 	return nil
 }
 
-// EnrolKey saves a key's label and the time of its enrolment.
+// NoteLastSigner remembers the key that has signed the audit log's head, which may have signed no run or request.
+func (s *Store) NoteLastSigner() error {
+	h, valid, err := s.readHead()
+	if !valid {
+		return err
+	}
+	err = s.exec(`INSERT INTO keys (id, public_key, author, host, seen_at) SELECT ?, ?, actor, 'an unknown machine', at FROM audit WHERE seq = ?
+		ON CONFLICT (id) DO NOTHING`, h.KeyID(), h.PublicKey, h.Seq)
+	if err != nil {
+		return fmt.Errorf("record a key: %w", err)
+	}
+	return nil
+}
+
+// EnrolKey saves a key's label and the time of its enrolment, which is none once that is revoked.
 func (s *Store) EnrolKey(signer Signer, entry Entry, key Key) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {
 		return mustChange(tx.Exec(`UPDATE keys SET label = ?, enrolled_at = ? WHERE id = ?`, key.Label, millis{&key.EnrolledAt}, key.ID))

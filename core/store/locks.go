@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -175,22 +176,31 @@ func claim(what, path string) (*Lease, error) {
 	return &Lease{locks: []*flock.Flock{lock}}, nil
 }
 
-// SaveServerPort records where the server that holds the claim listens.
-func (s *Store) SaveServerPort(workdir string, port int) error {
-	return disk.Replace(s.lockPath("server", workdir)+".port", []byte(strconv.Itoa(port)), 0o600)
+// Server is where a workspace's server listens, and the folder of the config and the key that it acts with.
+type Server struct {
+	Port    int
+	UserDir string
 }
 
-// ServerPort returns the port of the workspace's server, or 0 if none is running.
-func (s *Store) ServerPort(workdir string) (int, error) {
+// SaveServer records the server that holds the claim.
+func (s *Store) SaveServer(workdir string, server Server) error {
+	return disk.Replace(s.lockPath("server", workdir)+".port", fmt.Appendf(nil, "%d %s", server.Port, server.UserDir), 0o600)
+}
+
+// Server returns the workspace's server, whose port is 0 if none is running.
+func (s *Store) Server(workdir string) (server Server, err error) {
 	path := s.lockPath("server", workdir)
 	if running, err := held(path); !running {
-		return 0, err
+		return server, err
 	}
 	text, err := os.ReadFile(path + ".port")
 	if err != nil {
-		return 0, fmt.Errorf("the server is still starting: try again (%w)", err)
+		return server, fmt.Errorf("the server is still starting: try again (%w)", err)
 	}
-	return strconv.Atoi(string(text))
+	port, dir, _ := strings.Cut(string(text), " ")
+	server.UserDir = dir
+	server.Port, err = strconv.Atoi(port)
+	return server, err
 }
 
 // held probes with a shared lock, so that two probes do not mistake each other for the holder.

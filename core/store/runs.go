@@ -68,6 +68,7 @@ type Progress struct {
 	ActivityAt time.Time     `json:"activityAt,omitzero"`
 	Checkpoint *Checkpoint   `json:"checkpoint,omitempty"`
 	Permission *Permission   `json:"permission,omitempty"`
+	Allowed    []Leave       `json:"allowed,omitempty"`
 	Limit      *Limit        `json:"limit,omitempty"`
 	Decision   *Decision     `json:"decision,omitempty"`
 	Await      *Await        `json:"await,omitempty"`
@@ -78,6 +79,24 @@ type Progress struct {
 	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
 	Alone      *Alone        `json:"alone,omitempty"`
 	Branch     string        `json:"branch,omitempty"` // that it began on
+}
+
+// Leave covers one class of permission requests for the rest of a run.
+type Leave struct {
+	Class string `json:"class"`
+	By    string `json:"by"`
+}
+
+// StandingLeave says what a live run may do without asking, if anything.
+func (r Run) StandingLeave() string {
+	var classes []string
+	for _, leave := range r.Progress.Allowed {
+		classes = append(classes, "all "+leave.Class)
+	}
+	if len(classes) == 0 || !r.Live() {
+		return ""
+	}
+	return "Allowed until this run ends: " + phrase.List(classes, "and") + "."
 }
 
 // Ask is the request that a run reads, and what has come of it.

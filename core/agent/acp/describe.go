@@ -21,7 +21,7 @@ func (c *client) describe(t *toolCall) agent.Permission {
 			return asked
 		}
 	}
-	if t.Kind == string(sdk.ToolKindExecute) {
+	if t.Kind == string(sdk.ToolKindExecute) || t.Kind+t.Title == "" && t.command() != "" {
 		return t.toRun(dir)
 	}
 	if edits := t.allEdits(dir); len(edits) > 0 {
@@ -29,9 +29,12 @@ func (c *client) describe(t *toolCall) agent.Permission {
 		if len(t.edits) == 0 {
 			asked.Detail += string(t.RawInput)
 		}
+		if t.Kind == string(sdk.ToolKindMove) && len(edits) == 1 && edits[0].From == "" {
+			asked.Class = "moves of which it names only one end"
+		}
 		return asked
 	}
-	return agent.ToUse(cmp.Or(t.Title, t.Kind, "a tool"), t.given())
+	return agent.ToUse(cmp.Or(t.Title, t.Kind, "a tool"), strings.TrimSpace(t.words+"\n"+t.given()))
 }
 
 func (t *toolCall) toRun(dir string) agent.Permission {
@@ -39,7 +42,14 @@ func (t *toolCall) toRun(dir string) agent.Permission {
 	if t.command() == "" && len(t.RawInput) == 0 {
 		asked.Detail = strings.TrimSpace(t.Title + "\n" + asked.Detail)
 	}
-	if cwd := agent.Decode[struct{ Cwd string }](t.RawInput).Cwd; cwd != "" && filepath.Clean(agent.FullPath(dir, cwd)) != dir {
+	in := agent.Decode[struct {
+		Cwd, Workdir, Directory string
+		Env                     json.RawMessage
+	}](t.RawInput)
+	if env := string(in.Env); t.command() != "" && !slices.Contains([]string{"", "null", "{}", "[]"}, env) {
+		asked.Detail += "\nwith the environment " + env
+	}
+	if cwd := cmp.Or(in.Cwd, in.Workdir, in.Directory); cwd != "" && filepath.Clean(agent.FullPath(dir, cwd)) != dir {
 		asked.Title += " in " + cwd
 	}
 	if len(t.edits) > 0 {

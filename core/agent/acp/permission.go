@@ -34,24 +34,33 @@ func (c *client) serve(ctx context.Context, method string, params json.RawMessag
 	})
 	// An agent may store an "always" in the user's own settings, so that is never the answer.
 	kind := sdk.PermissionOptionKindRejectOnce
-	if c.allows(ctx, asked) {
+	if c.allows(ctx, asked, request.offers(sdk.PermissionOptionKindAllowOnce) >= 0) {
 		kind = sdk.PermissionOptionKindAllowOnce
 	}
-	if i := slices.IndexFunc(request.Options, func(o permissionOption) bool { return o.Kind == kind }); i >= 0 {
+	if i := request.offers(kind); i >= 0 {
 		return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[i].OptionID)}, nil
 	}
-	c.Do(func() { c.Complain("The agent offers no " + string(kind) + " answer, so its request was cancelled.") })
 	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
 }
 
-func (c *client) allows(ctx context.Context, asked agent.Permission) bool {
-	unasked := c.agent.deniesAll(c.In)
-	if !unasked && c.In.Permit(ctx, asked).Allowed {
+func (r permissionRequest) offers(kind sdk.PermissionOptionKind) int {
+	return slices.IndexFunc(r.Options, func(o permissionOption) bool { return o.Kind == kind })
+}
+
+// allows puts no request to a person whose yes could not be passed on.
+func (c *client) allows(ctx context.Context, asked agent.Permission, once bool) bool {
+	var unasked string
+	switch {
+	case c.agent.deniesAll(c.In):
+		unasked = "This stage may only read"
+	case !once:
+		unasked = "The agent offers no way to allow this just once"
+	case c.In.Permit(ctx, asked).Allowed:
 		return true
 	}
 	c.Do(func() {
-		if c.denied = true; unasked {
-			c.Deny("This stage may only read, so it was not allowed to " + asked.Title + ".")
+		if c.denied = true; unasked != "" {
+			c.Deny(unasked + ", so it was not allowed to " + asked.Title + ".")
 		}
 	})
 	return false

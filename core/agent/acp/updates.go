@@ -29,6 +29,7 @@ type toolCall struct {
 	}
 	Locations []struct{ Path string }
 
+	words string // what the agent has said of it
 	edits []agent.Edit
 	hunks bool // the edits are codex's, which names a moved file's source only among the locations
 	shown bool
@@ -98,6 +99,7 @@ func (c *client) merge(update toolCall) *toolCall {
 	call := cmp.Or(c.tools[update.ToolCallID], &toolCall{ToolCallID: update.ToolCallID})
 	c.tools[update.ToolCallID] = call
 	call.Title, call.Kind = cmp.Or(update.Title, call.Title), cmp.Or(update.Kind, call.Kind)
+	call.words = cmp.Or(update.text(), call.words)
 	if input := string(update.RawInput); input != "" && input != "null" && input != "{}" {
 		call.RawInput = update.RawInput
 	}

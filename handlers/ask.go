@@ -22,7 +22,9 @@ func (s *Server) showAskForm(c echo.Context) error { return s.showAsk(c, http.St
 
 func (s *Server) showAsk(c echo.Context, status int, problem error) (err error) {
 	form := views.AskForm{Choice: askOf(c)}
-	form.CanBranch = s.cockpit.AdvisesWorktree(form.Choice)
+	if form.CanBranch = s.cockpit.AdvisesWorktree(form.Choice); !form.CanBranch {
+		form.Unfit = s.cockpit.Grove().Unfit()
+	}
 	if c.FormValue("id") == "" { // the form has not been shown yet
 		form.Worktree = form.CanBranch
 	}

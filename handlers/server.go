@@ -138,6 +138,7 @@ func (s *Server) routes() *echo.Echo {
 	e.POST("/queue/:id/again", s.requeue)
 	e.GET("/worktrees", s.showWorktrees)
 	e.POST("/worktrees/:id/remove", s.removeWorktree)
+	e.GET("/worktrees/:id/remove", backToWorktrees)
 	e.GET("/review", s.showReviewForm)
 	e.POST("/review", s.startReview)
 

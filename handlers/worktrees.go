@@ -13,8 +13,13 @@ import (
 func (s *Server) showWorktrees(c echo.Context) error { return s.listWorktrees(c, "", nil) }
 
 func (s *Server) removeWorktree(c echo.Context) error {
-	said, err := s.cockpit.RemoveWorktree(idOf(c), c.FormValue("discard") != "")
+	said, err := s.cockpit.RemoveWorktreeAsShown(idOf(c), c.FormValue("shown"), c.FormValue("discard") != "")
 	return s.listWorktrees(c, said, err)
+}
+
+// backToWorktrees is for a reload of the page that a removal has left.
+func backToWorktrees(c echo.Context) error {
+	return c.Redirect(http.StatusSeeOther, string(views.InWorktrees))
 }
 
 func (s *Server) listWorktrees(c echo.Context, said string, problem error) error {

@@ -28,11 +28,12 @@ func (c *cli) inboxCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, unfinished := inboxItems(inbox), unfinishedItems(inbox.Shortfall)
+			items, unfinished, ready := inboxItems(inbox), unfinishedItems(inbox.Shortfall), readyItems(inbox.Ready)
 			return c.result(struct {
 				Items      []inboxItem `json:"items"`
 				Unfinished []inboxItem `json:"unfinished"`
-			}{items, unfinished}, func() {
+				Ready      []inboxItem `json:"ready"`
+			}{items, unfinished, ready}, func() {
 				c.printInboxItems(items)
 				if len(unfinished) > 0 {
 					c.printf("Did not get through:\n")
@@ -40,6 +41,9 @@ func (c *cli) inboxCommand() *cobra.Command {
 				}
 				if len(items)+len(unfinished) == 0 {
 					c.printf("Nothing needs you.\n")
+				}
+				for _, item := range ready {
+					c.printf("%s is %s: %s\n", item.Change, item.Summary, item.Remedy)
 				}
 			})
 		}),
@@ -94,6 +98,14 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 	return items
 }
 
+func readyItems(cards []deck.Card) []inboxItem {
+	items := []inboxItem{}
+	for _, card := range cards {
+		items = append(items, inboxItem{card.Change.Name, run.Matter{Kind: "land", Summary: "ready to land", Remedy: "`" + run.DeliveryCommand(card.Tree.Worktree) + "`"}})
+	}
+	return items
+}
+
 func told(e store.Ending) string { return strings.TrimSpace(e.String() + " " + e.Since) }
 
 func inboxItems(inbox deck.Inbox) []inboxItem {
@@ -108,11 +120,11 @@ func inboxItems(inbox deck.Inbox) []inboxItem {
 		}
 		switch {
 		case card.Live() && card.Run.Progress.Checkpoint != nil && card.Run.Progress.Checkpoint.BackTo == "":
-			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "approve with `specdeck answer %s continue`, or `specdeck stop %[1]s --reason WHY`", card.Run.ID)
+			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "approve with `specdeck answer %s continue --question %d`, or `specdeck stop %[1]s --reason WHY`", card.Run.ID, card.Run.Progress.Question())
 		case card.Live() && card.Run.Progress.Checkpoint != nil:
-			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "answer with `specdeck answer %s continue`, or `back --note TEXT`", card.Run.ID)
+			add(name, "checkpoint", card.Run.ID, card.Run.Progress.Activity, "answer with `specdeck answer %s continue --question %d`, or `back --note TEXT`", card.Run.ID, card.Run.Progress.Question())
 		case card.Live() && card.Run.Progress.Permission != nil:
-			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow --question %d`, or `deny`", card.Run.ID, card.Run.Progress.Permission.Number)
+			add(name, "permission", card.Run.ID, card.Run.Progress.Permission.Summary, "read it in `specdeck status`, then `specdeck answer %s allow --question %d`, or `deny`", card.Run.ID, card.Run.Progress.Question())
 		case card.Pending.Count() > 0:
 		case card.Hitch() != nil:
 			items = append(items, inboxItem{name, card.HitchMatter()})

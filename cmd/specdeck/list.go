@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"specdeck/core/deck"
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
@@ -62,6 +63,7 @@ func (c *cli) listChanges(root openspec.Root) error {
 	}
 	return c.result(listing, func() {
 		var rows [][]string
+		elsewhere := deck.Elsewhere(c.cwd)
 		for _, change := range listing.Changes {
 			progress := "no tasks"
 			if change.TotalTasks > 0 {
@@ -69,6 +71,9 @@ func (c *cli) listChanges(root openspec.Root) error {
 			}
 			if len(change.Findings.Holding()) > 0 {
 				progress += ", but more may be open: see `show`"
+			}
+			if elsewhere[change.Name] != "" {
+				progress += " here, and it has a worktree"
 			}
 			rows = append(rows, []string{change.Name, progress, ago(change.LastModified.Time)})
 			c.warnOf(change.Problems)

@@ -3,7 +3,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/proc"
@@ -35,6 +37,9 @@ func main() {
 	err := root.Execute()
 	if full := out.full.Load(); full != nil && (err == nil || errors.Is(err, *full)) {
 		err = errors.New("its output was lost, as there is no space left for it. Whatever the command did stands: free some, and see `specdeck status`")
+	}
+	if _, _, unknown := root.Find(withoutAliases(os.Args[1:])); unknown != nil && err != nil {
+		err = fmt.Errorf("%s\nSee `specdeck --help`", strings.TrimSpace(err.Error()))
 	}
 	c.progress.hide()
 	os.Exit(c.exitCode(err))

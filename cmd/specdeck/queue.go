@@ -138,7 +138,7 @@ func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
 	var rows [][]string
 	var notes []string
 	for _, p := range preflights {
-		rows = append(rows, []string{p.Change, p.Outline(), p.Pause.Describe(), strings.Join(gate.Titles(p.Checks), ", "), p.CeilingsInBrief()})
+		rows = append(rows, []string{p.Change, p.Outline(), p.Pause.Describe(), cmp.Or(strings.Join(gate.Titles(p.Checks), ", "), "none"), p.CeilingsInBrief()})
 		if len(p.Blockers) > 0 {
 			notes = append(notes, "it starts "+p.Change+" once "+phrase.List(p.Blockers, "and")+" has landed")
 		} else if !p.CanStart {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"specdeck/core/deck"
 	"specdeck/core/fault"
 	"specdeck/core/history"
 	"specdeck/core/openspec"
@@ -83,6 +84,9 @@ func (c *cli) showChange(root openspec.Root, change *openspec.Change) error {
 		c.printFaults(issues, preview.Refusals)
 		c.printFindings(preview.Findings)
 		c.warnOf(change.Problems)
+		if dir := deck.Elsewhere(c.cwd)[change.Name]; dir != "" {
+			c.warn("that is your checkout's copy, and the work on it is in its worktree: " + phrase.Command("specdeck show %s --cwd %s", change.Name, dir))
+		}
 	})
 }
 

@@ -130,7 +130,7 @@ func TestTheQueueStartsNothingUnderAnothersKey(t *testing.T) {
 	other.configure(readFile(t, filepath.Join(p.userDir(), "config.yaml")))
 	p.expect(0, "queue", "pause")
 	p.expect(0, "queue", "greet")
-	contains(t, other.expect(1, "queue", "wave"), "greet was queued with another key")
+	contains(t, other.expect(1, "queue", "wave"), "greet is there under another key")
 	p.expect(0, "queue", "remove", "greet")
 	other.expect(0, "queue", "wave")
 }

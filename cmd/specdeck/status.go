@@ -172,9 +172,9 @@ func (c *cli) printRun(r deck.RunInfo) {
 			c.printIn(strong, "  %s\n", r.Ending.Since)
 		}
 	case p.Checkpoint != nil:
-		c.printIn(urgent, "  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID)
+		c.printIn(urgent, "  At a checkpoint for %s. %s\n  Answer: specdeck answer %s continue --question %d\n", phrase.Span(time.Since(p.Checkpoint.Since)), p.Activity, r.ID, p.Question())
 		if r.Comments > 0 {
-			c.printf("  To send your %s: specdeck answer %s back\n", phrase.Count(r.Comments, "comment"), r.ID)
+			c.printf("  To send your %s: specdeck answer %s back --question %d\n", phrase.Count(r.Comments, "comment"), r.ID, p.Question())
 		}
 	case p.Permission != nil:
 		asked := p.Permission
@@ -190,7 +190,7 @@ func (c *cli) printRun(r deck.RunInfo) {
 	case p.Limit != nil && p.Limit.Until.IsZero():
 		c.printf("  In %s. %s It has been retrying by itself for %s.\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Since(p.Limit.Since)))
 	case p.Limit != nil:
-		c.printf("  In %s. %s\n  It tries again in %s, on %s. To try now: specdeck answer %s continue\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Until(p.Limit.Until)), p.Limit.Until.Local().Format("Mon 15:04:05"), r.ID)
+		c.printf("  In %s. %s\n  It tries again in %s, on %s. To try now: specdeck answer %s continue --question %d\n", p.Stage, phrase.Sentence(p.Limit.Summary), phrase.Span(time.Until(p.Limit.Until)), p.Limit.Until.Local().Format("Mon 15:04:05"), r.ID, p.Question())
 	default:
 		doing := string(p.Stage)
 		if p.Task != "" {

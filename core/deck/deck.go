@@ -107,6 +107,24 @@ func Workspace(dir string) (root openspec.Root, recovered string, err error) {
 	return root, d.Recovered, d.halfMerged
 }
 
+// Elsewhere gives the folder of each change that is worked on in another worktree than dir's.
+func Elsewhere(dir string) map[string]string {
+	here, _ := openspec.Find(dir) // what cannot be read has no worktree to name
+	d, err := Open(dir, Look)
+	if err != nil {
+		return nil
+	}
+	defer d.Close()
+	trees, _ := d.Grove().List()
+	folders := map[string]string{}
+	for _, t := range trees {
+		if t.Root.Path != here.Path {
+			folders[t.Name] = t.Root.Project
+		}
+	}
+	return folders
+}
+
 // Close releases the state.
 func (d *Deck) Close() error { return d.Store.Close() }
 

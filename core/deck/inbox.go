@@ -20,6 +20,7 @@ type Inbox struct {
 	// These can wait, and are no part of Count.
 	Shortfall Shortfall
 	Later     []Card // changes with tasks for a person, and other work left
+	Ready     []Card // to land
 	OwnKey    *store.Key
 
 	changes   int             // that were looked at
@@ -81,6 +82,8 @@ func (c *Cockpit) readInbox() (in Inbox, err error) {
 			in.Shortfall.Changes = append(in.Shortfall.Changes, unfinished)
 		case len(card.Standing.WaitsOn) > 0:
 			in.Later = append(in.Later, card)
+		case card.Landable() && !card.Live() && !queue.willGoOnWith(unfinished.Entry):
+			in.Ready = append(in.Ready, card)
 		}
 	}
 	if in.Strays, err = c.Store.OpenHolds(); err != nil {

@@ -3,10 +3,12 @@ package deck
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
 
+	"specdeck/core/fault"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/plan"
@@ -31,6 +33,14 @@ func (d *Deck) RemoveWorktree(name string, discard bool) (string, error) {
 		return "", err
 	}
 	return desk.RemoveWorktree(plan.AsNamed(name), discard)
+}
+
+// RemoveWorktreeAsShown removes one only if it holds what a person was shown.
+func (d *Deck) RemoveWorktreeAsShown(name, shown string, discard bool) (string, error) {
+	if t, _ := d.Grove().Find(plan.AsNamed(name)); t != nil && d.lookInto(*t).Digest() != shown { // the removal meets any error again
+		return "", fault.New(fault.Refused, "nothing was removed, as what the worktree of %s holds has changed since it was shown: look again", t.Name)
+	}
+	return d.RemoveWorktree(name, discard)
 }
 
 // WorktreeInfo is a worktree with what it takes up, and what it holds.
@@ -58,6 +68,11 @@ func (w WorktreeInfo) Holds() string {
 	return w.String()
 }
 
+// Digest changes with what a removal would lose.
+func (w WorktreeInfo) Digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", w.Head, w.Holds(), w.Ignored)))
+}
+
 // Worktrees measures each.
 func (d *Deck) Worktrees() ([]WorktreeInfo, error) {
 	page, err := d.WorktreePage(Paging{Size: math.MaxInt32})
@@ -76,15 +91,11 @@ func (d *Deck) WorktreePage(page Paging) (WorktreePage, error) {
 	if err != nil {
 		return WorktreePage{}, err
 	}
-	grove := d.Grove()
-	trees, err := grove.List()
+	trees, err := d.Grove().List()
 	var all []WorktreeInfo
 	for _, t := range OnPage(trees, page) {
-		if !t.Missing {
-			t.Checkout = t.Checkout.ToLook()
-		}
-		info := WorktreeInfo{Tree: t, Bytes: t.Size(), Ignored: t.Ignored()}
-		info.Work, info.Doubt = grove.WorkIn(t)
+		info := d.lookInto(t)
+		info.Bytes = t.Size()
 		_, inactive := t.Root.Change(t.Name)
 		if i := slices.IndexFunc(live, func(r store.Run) bool { return r.Change == t.Name }); i >= 0 {
 			info.RunID = live[i].ID
@@ -93,6 +104,15 @@ func (d *Deck) WorktreePage(page Paging) (WorktreePage, error) {
 		all = append(all, info)
 	}
 	return WorktreePage{all, len(trees)}, err
+}
+
+func (d *Deck) lookInto(t worktree.Tree) WorktreeInfo {
+	if !t.Missing {
+		t.Checkout = t.Checkout.ToLook()
+	}
+	info := WorktreeInfo{Tree: t, Ignored: t.Ignored()}
+	info.Work, info.Doubt = d.Grove().WorkIn(t)
+	return info
 }
 
 // WorktreeRoster changes when a worktree comes or goes, or a run starts or ends in one. It measures nothing.

@@ -25,7 +25,7 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	var holds []store.Hold
 	hold := func(kind store.HoldKind, summary string, subject store.Subject) {
 		subject.Before = a.Before
-		holds = append(holds, store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary + " during " + string(a.Stage), Subject: subject})
+		holds = append(holds, w.holdOn(a, kind, summary+" during "+string(a.Stage), subject))
 	}
 	about := func(files []string, names ...string) store.Subject {
 		marks := map[string]string{}
@@ -76,6 +76,10 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	return holds, nil
 }
 
+func (w Warden) holdOn(a store.Attempt, kind store.HoldKind, summary string, subject store.Subject) store.Hold {
+	return store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary, Subject: subject}
+}
+
 // ReviewerEdits returns the hold for what changed outside the workspace while it was being judged, if anything did.
 func (w Warden) ReviewerEdits(a store.Attempt, judged, now repo.State) ([]store.Hold, error) {
 	files, err := w.Checkout.Compare(judged.Whole, now.Whole)
@@ -84,7 +88,7 @@ func (w Warden) ReviewerEdits(a store.Attempt, judged, now repo.State) ([]store.
 	var holds []store.Hold
 	hold := func(files []string, subject store.Subject) {
 		summary := edited(files) + " during " + string(a.Stage) + ", which may only judge"
-		holds = append(holds, store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: store.ReviewerEdited, Summary: summary, Subject: subject})
+		holds = append(holds, w.holdOn(a, store.ReviewerEdited, summary, subject))
 	}
 	if len(code) > 0 {
 		hold(code, store.Subject{Files: code, Before: string(judged.Whole)})

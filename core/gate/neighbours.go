@@ -60,7 +60,7 @@ func (w Warden) ForeignEdits(a store.Attempt, before Survey, exempt func(string)
 		return nil, err
 	}
 	summary := "another change was edited during " + string(a.Stage) + ", in " + phrase.List(phrase.Few(files, 3), "and")
-	return []store.Hold{w.holdOn(a, store.OtherTouched, summary, files)}, err
+	return []store.Hold{w.holdOn(a, store.OtherTouched, summary, store.Subject{Files: files, Before: a.Before})}, err
 }
 
 // neighbourHold returns what was done to changes that were there before, if anything was.

@@ -35,11 +35,7 @@ func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Che
 		}
 		err = errors.Join(err, w.Checkout.Restash(entry))
 		summary := fmt.Sprintf("your stash %q (put back since) was popped into the worktree during %s", entry.Subject, a.Stage)
-		holds = append(holds, w.holdOn(a, store.StashTaken, summary, files))
+		holds = append(holds, w.holdOn(a, store.StashTaken, summary, store.Subject{Files: files, Before: a.Before}))
 	}
 	return holds, err
-}
-
-func (w Warden) holdOn(a store.Attempt, kind store.HoldKind, summary string, files []string) store.Hold {
-	return store.Hold{RunID: a.RunID, Change: w.Change, Stage: a.Stage, Kind: kind, Summary: summary, Subject: store.Subject{Files: files, Before: a.Before}}
 }

@@ -83,6 +83,11 @@ func LoadProject(workspace reader) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
+	if misnamed := strings.TrimSuffix(ProjectFile, "aml") + "ml"; text == "" {
+		if other, _ := workspace.ReadText(misnamed); other != "" { // where that cannot be read, none is there
+			return Project{}, fault.New(fault.Invalid, "%s is not read, so its checks would not run: rename it to %s", misnamed, ProjectFile)
+		}
+	}
 	return parseProject(text)
 }
 
@@ -115,6 +120,7 @@ func parseProject(text string) (Project, error) {
 		_, twice := checks[strings.ToLower(name)]
 		wrong.unless(!twice, "the check %s is named twice", name)
 		wrong.unless(name != "" && !strings.ContainsAny(name, ",()`\n"), "the name of the check %q may not be empty, or hold a comma, a bracket or a backtick", name)
+		wrong.unless(p.Checks[name] != "" || !strings.Contains(name, ":"), "the check %q has no command: put a space after its colon", name)
 		checks[strings.ToLower(name)] = strings.TrimSpace(p.Checks[name])
 	}
 	p.CheckOrder = checkOrder(text, checks)

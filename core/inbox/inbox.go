@@ -135,13 +135,16 @@ func (d Desk) CloseTask(name, id, wording, note string) (string, error) {
 	tasks := plan.TasksOf(change)
 	open := slices.Concat(tasks.ForOthers().Open(), tasks.Unrecorded())
 	task, found := open.Find(id)
-	if !found || wording != "" && wording != task.Wording() {
+	if found && wording != "" && wording != task.Wording() {
+		return "", fault.New(fault.Refused, "that task has been reworded or renumbered since it was shown: look again")
+	}
+	if !found {
 		return "", fault.New(fault.Refused, "%s has no open task %s for a person: it has %s", change.Name, id, cmp.Or(phrase.List(open.IDs(), "and"), "none"))
 	}
 	if err := d.Site.Store.Record(d.Person.Key, d.entry(store.TaskClosed, change.Name, "", task.Wording()+"\n"+note)); err != nil {
 		return "", err
 	}
-	return "Task " + id + " is closed.", site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, d.closing(note)) })
+	return "Task " + id + " is closed: " + phrase.Line(task.Text, run.MaxNote), site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, d.closing(note)) })
 }
 
 func (d Desk) closing(note string) string {

@@ -85,6 +85,9 @@ func (c Checkout) gitOnce(env []string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("git is not on PATH: install it, as specdeck keeps its state in your repository")
+	}
 	if err != nil {
 		err = fmt.Errorf("git %s in %s: %w: %w", args[0], c.Dir, err, gitError(hideLogins().ReplaceAllString(strings.TrimSpace(stderr.String()), "://")))
 	}

@@ -3,8 +3,6 @@ package repo
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strings"
@@ -29,9 +27,6 @@ type Checkout struct {
 func Open(dir string) (Checkout, error) {
 	c := Checkout{Dir: dir}
 	out, err := c.git([]string{"LC_ALL=C"}, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-prefix")
-	if errors.Is(err, exec.ErrNotFound) {
-		return c, errors.New("git is not on PATH: install it, as specdeck keeps its state in your repository")
-	}
 	if err != nil && strings.Contains(err.Error(), "not a git repository (or any") {
 		return c, nil
 	}

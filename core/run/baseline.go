@@ -3,8 +3,10 @@ package run
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -59,13 +61,20 @@ func (r *Run) baseline(ctx context.Context) error {
 	said += " already red before apply, which is not the agent's doing"
 	if t := r.site.Tree; t != nil && t.Base != "" {
 		said += ". A mend that you commit on " + t.Base + " is brought in for the next try"
+		if suggested := r.preflight.Worktree.Suggested; suggested != nil {
+			said += ". If it only lacks what git ignores, put `setup: " + suggested.Command + "` in " + harness.ProjectFile
+		}
 	}
 	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
 	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
 }
 
-// bringInMend gives a branch whose check was red the base as it is now, where that check is mended if anywhere.
+// bringInMend gives a branch whose check was red the base as it is now. A mend of the commands themselves takes a new preflight.
 func (r *Run) bringInMend(ctx context.Context) error {
+	now, err := harness.LoadProject(r.site.Home().Root)
+	if was := r.preflight.settings.Project; err == nil && (!maps.Equal(now.Checks, was.Checks) || now.Setup != was.Setup) {
+		return handOver(waitsOnChecks, "the checks or the setup in "+harness.ProjectFile+" have been edited, and a run keeps the commands that its preflight listed: start it again")
+	}
 	t := r.site.Tree
 	if t == nil || t.Base == "" || len(t.Unresolved()) > 0 {
 		return nil

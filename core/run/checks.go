@@ -55,7 +55,7 @@ func (s Site) listChecks(p *Preflight, change *openspec.Change) {
 	}
 	if len(p.Checks) == 0 && len(p.catalogue) > 0 && verifies {
 		c := p.catalogue[0]
-		p.warn(fmt.Sprintf("no check is set, so only an agent will judge the work. To have specdeck run `%s`, put `checks: {%s: }` in %s", c.Command, c.Name, harness.ProjectFile))
+		p.warn(fmt.Sprintf("no check is set, so only an agent will judge the work. To have specdeck judge it too, put `checks: {%s: %q}` in %s", c.Name, c.Command, harness.ProjectFile))
 	}
 	if _, err := s.exemptions(); err != nil {
 		p.refuse(err)

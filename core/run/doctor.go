@@ -21,7 +21,10 @@ import (
 	"specdeck/core/stage"
 )
 
-const mendTheFile = "mend that file"
+const (
+	mendTheFile = "mend that file"
+	outsideGit  = "this folder is in no git repository, so an agent's edits cannot be reviewed or undone: run `git init`, and commit"
+)
 
 // Severity says whether a symptom stops a run.
 type Severity string
@@ -117,7 +120,7 @@ func (s Site) Diagnose(change string) (Diagnosis, error) {
 
 func (s Site) examineGit(d *Diagnosis) {
 	if !s.Checkout.InGit() {
-		d.add("no-git", WorthKnowing, "this folder is in no git repository, so an agent's edits cannot be reviewed or undone", "run `git init`, and commit")
+		d.addMessage("no-git", WorthKnowing, "", outsideGit)
 		return
 	}
 	if warning := s.earlyStateWarning(); warning != "" {
@@ -167,6 +170,9 @@ var programName = regexp.MustCompile(`^\w[\w.+-]*( |$)`)
 // examineChecks asks the shell for the program that each check of the settings starts with. It runs no check.
 func (s Site) examineChecks(d *Diagnosis, project harness.Project) {
 	checks, _ := gate.CatalogueOf(project, s.Checkout.Dir).Required(project, nil)
+	if lacking := gate.WithoutCommand(checks); lacking != "" {
+		d.addMessage("check-command", StopsARun, "", lacking)
+	}
 	for _, c := range checks {
 		program := strings.TrimSpace(programName.FindString(c.Command))
 		if program == "" {

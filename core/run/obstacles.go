@@ -104,10 +104,20 @@ func (s Site) warnOfQueue(p *Preflight) error {
 	return err
 }
 
+func (p *Preflight) warnOfNoBrief(change *openspec.Change) {
+	written := slices.ContainsFunc(change.Artifacts, func(a openspec.ArtifactState) bool { return len(a.Files) > 0 })
+	if p.Entry == stage.Propose && !p.choice.draft && !written && change.Summary == "" {
+		p.warn("it has no goal and no document, so the agent has only its name to go on: put `goal: TEXT` in " + change.Dir + "/" + openspec.MetadataFile)
+	}
+}
+
 // warnOfState tells of what is kept, and would otherwise be lost or passed over without a word.
 func (s Site) warnOfState(p *Preflight) error {
 	if warning := cmp.Or(s.astrayHeadWarning(), s.earlyStateWarning(), s.Home().strandedStateWarning()); warning != "" {
 		p.warn(warning)
+	}
+	if !s.Checkout.InGit() {
+		p.warn(outsideGit)
 	}
 	if err := keyFault(); err != nil {
 		p.refuse(err)

@@ -100,7 +100,7 @@ func (m Matter) String() string {
 // HoldMatter describes a hold.
 func HoldMatter(h store.Hold) Matter {
 	if h.Kind == store.AlreadyRed {
-		return Matter{waitsOnChecks, h.Ref(), h.Summary, fmt.Sprintf("to have the agent mend that too: `specdeck decide %s accept`; if you have: `specdeck decide %[1]s recheck`", h.Ref())}
+		return Matter{waitsOnChecks, h.Ref(), h.Summary, fmt.Sprintf("`specdeck logs %s` names its log. Mend it and run `specdeck decide %s recheck`, or leave it to the agent with `specdeck decide %[2]s accept`", h.RunID, h.Ref())}
 	}
 	remedy := "decide with `specdeck decide %s keep`, or `undo`"
 	if !h.Undoable() {

@@ -57,6 +57,7 @@ type Preflight struct {
 	site          Site // where it will work
 	choice        Choice
 	accepts       string // the offer of the hitch that it lets through
+	worksOn       string // the branch of the user's checkout, or the commit that is to be delivered
 	reopens       *store.Hitch
 	awaited       []string // the changes that it waits for
 	unknown       []string // the ids that it would wait for, if they were changes
@@ -131,9 +132,15 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t := p.site.Tree; t == nil {
+		p.worksOn = s.Checkout.Branch()
+	} else if p.Entry.Delivers() {
+		p.worksOn = t.Head
+	}
 	p.Spent = store.TotalUsage(standing.Attempts)
 	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
+	p.warnOfNoBrief(change)
 	p.site.warnOfPull(p)
 	p.site.warnOfRewrite(p)
 	p.chooseTask(plan.TasksOf(change), choice)
@@ -278,9 +285,9 @@ func (p *Preflight) Refusal() error {
 	return fault.New(fault.Declined, "%s cannot start: %s", what, strings.Join(p.Refusals, "\n  "))
 }
 
-// Fingerprint changes with anything that the run would do differently.
+// Fingerprint changes with anything that the run would do differently, and with each run, so that no form starts two.
 func (p *Preflight) Fingerprint() string {
-	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings, p.Task, p.Checks, p.SpareChecks, p.Review, p.Worktree, p.Pull, p.Awaits, p.choice.Review, p.accepts})
+	data, _ := json.Marshal([]any{p.Change, p.Steps, p.Pause, p.MaxAttempts, p.Ceilings, p.Task, p.Checks, p.SpareChecks, p.Review, p.Worktree, p.Pull, p.Awaits, p.choice.Review, p.accepts, p.worksOn, p.lastRun.ID})
 	if p.Ask != nil {
 		data = fmt.Append(data, p.Ask.fingerprint())
 	}

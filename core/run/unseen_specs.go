@@ -3,7 +3,6 @@ package run
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/openspec"
@@ -13,10 +12,8 @@ import (
 // specsLeftOut refuses a change whose specs a sparse checkout hides: an archive would take them for new, and replace them.
 func (s Site) specsLeftOut(change *openspec.Change) error {
 	var specs []string
-	for _, name := range change.Files {
-		if rest, isDelta := strings.CutPrefix(name, change.Dir+"/specs/"); isDelta {
-			specs = append(specs, openspec.SpecPath(path.Dir(rest)))
-		}
+	for _, id := range change.DeltaIDs() {
+		specs = append(specs, openspec.SpecPath(id))
 	}
 	hidden, err := s.Checkout.LeftOut(specs...)
 	if len(hidden) == 0 {

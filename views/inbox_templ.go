@@ -1231,7 +1231,7 @@ func findingActions(f store.Finding) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if f.Denied() {
-				templ_7745c5c3_Err = prose(phrase.Sentence(f.Ruling)+" The agent asks again: "+f.Plea).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = prose("The agent asks again: "+f.Plea).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

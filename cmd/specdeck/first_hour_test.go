@@ -58,6 +58,6 @@ func TestAStartSaysWhatItLacksToGoOn(t *testing.T) {
 	said := p.expect(0, "run", "greet", "--pause", "never", "--dry-run")
 	contains(t, said, "cannot be reviewed or undone")
 	lacks(t, said, "only its name")
-	contains(t, p.serve().get(http.StatusOK, "/ask"), "own checkout, as a worktree needs a git repository")
+	contains(t, p.serve().get(http.StatusOK, "/ask"), "It works in your own checkout.", "worktree needs a git repository")
 	contains(t, p.expect(2, "begin"), "specdeck --help")
 }

@@ -108,6 +108,16 @@ func TestARefusedExemptionIsNotGrantedByAReviewer(t *testing.T) {
 	equal(t, "an exemption is written", p.exists(exemptions), false)
 }
 
+func TestARequestForAnExemptionGoesWithItsWorktree(t *testing.T) {
+	p := pleadingProject(t)
+	p.commit("Scan")
+	p.run(1, "--worktree")
+	p.onlyItem("exemption")
+	p.expect(0, "worktree", "remove", "greet", "--discard")
+	equal(t, "what needs a person", len(p.inbox()), 0)
+	p.expect(0, "run", "greet", "--worktree", "--pause", "never", "--dry-run")
+}
+
 const slowLoopMayStay = "- {rule: slow-loop, file: code.txt, reason: Ten rows., author: the owner}\n"
 
 func TestAnExemptionWrittenInTheCheckoutSparesTheWorktreeAnApply(t *testing.T) {

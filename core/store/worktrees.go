@@ -134,9 +134,12 @@ func (s *Store) AbandonBranch(name string) error {
 	return nil
 }
 
-// ForgetWorktree drops the record of one that is gone.
+// ForgetWorktree drops the record of one that is gone, and the requests to exempt code that has gone with it.
 func (s *Store) ForgetWorktree(name string) error {
 	err := s.exec(settleRuns, name, TreeDiscarded)
+	if err == nil {
+		err = s.exec(`UPDATE findings SET plea = '' WHERE run_id IN (SELECT id FROM runs WHERE change = ? AND worktree = ?)`, name, TreeDiscarded)
+	}
 	if err == nil {
 		err = s.exec(`DELETE FROM places WHERE dir IN (SELECT place FROM runs WHERE change = ? AND worktree != '')`, name)
 	}

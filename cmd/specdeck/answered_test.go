@@ -93,6 +93,18 @@ func TestTheQueueWaitsForTheWordOnARedCheck(t *testing.T) {
 	p.entry("greet", "done", "landed on main")
 }
 
+func TestARecheckTakesTheBasesChecksWhereTheCheckoutHasNone(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "older")
+	p.write(projectSet, `checks: {test: "test -e mended"}`)
+	p.commit("Check it")
+	p.run(1, "--worktree")
+	p.write("mended", "")
+	p.commit("Mend it")
+	p.git("switch", "--quiet", "older")
+	p.run(0)
+}
+
 func TestARefusedExemptionIsNotGrantedByAReviewer(t *testing.T) {
 	p := pleadingProject(t)
 	p.when("apply.3", `echo 'Exemption request: F1: It has only nine.'`)

@@ -30,7 +30,7 @@ func TestAnIgnoredFileThatIsMovedIsNamed(t *testing.T) {
 
 func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {
 	for name, script := range map[string]string{
-		"moved": "mv web front", "copied": "cp -r web front", "replaced": "cp -r web front; echo KEY=test > web/.env",
+		"moved": "mv web front", "replaced": "cp -r web front; echo KEY=test > web/.env",
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
@@ -48,6 +48,20 @@ func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {
 			lacks(t, p.prompt("verify.1"), "secret")
 		})
 	}
+}
+
+func TestACopyOfAFileThatWasCopiedInLandsOnlyIfItIsAccepted(t *testing.T) {
+	p := newProject(t)
+	p.allow("cp")
+	p.write(".gitignore", "/deps/\n")
+	p.write(".worktreeinclude", "deps/\n")
+	p.commit("Begin")
+	p.write("deps/lib.js", "function lib() {}\n")
+	p.when("apply", "honest; cp deps/lib.js lib.js")
+	held := p.expect(1, "run", "greet", "--land", "--pause", "never")
+	contains(t, held, "lib.js, copied from what .worktreeinclude names")
+	p.paste(find(t, "accept it with(.*)", held))
+	equal(t, "what landed", p.read("lib.js"), "function lib() {}\n")
 }
 
 func TestAFileThatACheckHasGitIgnoreIsNoEditOfTheReviewers(t *testing.T) {

@@ -68,7 +68,7 @@ func (w WorktreeInfo) Holds() string {
 	return w.String()
 }
 
-// Digest changes with what a removal would lose.
+// Digest changes with its commits, and with the names of the other files that a removal would take.
 func (w WorktreeInfo) Digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", w.Head, w.Holds(), w.Ignored)))
 }

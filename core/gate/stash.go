@@ -10,7 +10,7 @@ import (
 )
 
 // popped is the least share of an entry's missing lines that must have arrived: the agent may have edited the others since.
-const popped = 0.3
+const popped = 0.5
 
 // StashesTaken is for `git stash; git stash pop` in a clean worktree, which saves nothing and then takes the user's entry.
 // It puts such an entry back, and returns a hold for the files that it has brought. home is the user's checkout.

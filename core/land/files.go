@@ -3,15 +3,18 @@ package land
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 const (
-	largeFiles    openspec.FindingCode = "large-files"
-	unveiledFiles openspec.FindingCode = "unveiled-files"
+	largeFiles      openspec.FindingCode = "large-files"
+	unveiledFiles   openspec.FindingCode = "unveiled-files"
+	duplicatedFiles openspec.FindingCode = "duplicated-files"
 
 	// mostMebibytes is the size of a file past which GitHub refuses a push.
 	mostMebibytes = 100
@@ -26,6 +29,11 @@ func (l Lander) checkFiles(tip string) error {
 		return err
 	}
 	unveiled, err := t.Checkout.UnveiledByCommits(fork, tip, t.Head)
+	duplicates := slices.DeleteFunc(slices.Clone(t.Duplicates), func(name string) bool {
+		commits, listErr := t.Checkout.Committers(tip, t.Head, []string{name})
+		err = cmp.Or(err, listErr)
+		return len(commits) == 0
+	})
 	if err != nil {
 		return err
 	}
@@ -34,6 +42,7 @@ func (l Lander) checkFiles(tip string) error {
 	for _, fault := range []openspec.Finding{
 		{Code: largeFiles, Lines: large, Message: fmt.Sprintf("its commits hold %s, of %d MiB or more", named(large), mostMebibytes)},
 		{Code: unveiledFiles, Lines: unveiled, Message: fmt.Sprintf("its commits hold %s, which %s has git ignore, and which may hold secrets", named(unveiled), t.Base)},
+		{Code: duplicatedFiles, Lines: duplicates, Message: fmt.Sprintf("its commits hold %s, copied from what %s names, which may hold secrets", named(duplicates), worktree.IncludeFile)},
 	} {
 		if len(fault.Lines) > 0 && err == nil {
 			err = l.holdForHistory(store.InTheWay, fault, remedy)

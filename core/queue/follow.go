@@ -33,7 +33,7 @@ func follow(state *store.Store, e *store.QueueEntry) {
 		e.Become(store.Started, "its run is at work")
 	case one.Ending.Outcome == store.Completed:
 		e.Become(store.Done, one.Ending.Reason)
-	case run.EndsWithAnswer(one.Ending):
+	case run.EndsWithAnswer(one.Ending) || run.EndedOnRed(state, one):
 		handOver(e)
 	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
 		e.Become(store.Queued, "its run was interrupted, and starts again")

@@ -36,10 +36,10 @@ func (c Checkout) ShareOf(s Stash, files Snapshot) (share float64, paths []strin
 			there = changes[i].New
 		}
 		kept, added := c.LinesKept(edit, there)
-		if there == edit.New { // an edit that adds no line counts as one
-			kept = max(added, 1)
+		if there == edit.New { // an edit that adds no line shows only where its file is as it left it
+			kept, added = max(added, 1), max(added, 1)
 		}
-		has, all = has+kept, all+max(added, 1)
+		has, all = has+kept, all+added
 	}
 	return float64(has) / float64(max(all, 1)), Paths(stashed)
 }

@@ -71,8 +71,12 @@ func (r *Run) baseline(ctx context.Context) error {
 
 // bringInMend gives a branch whose check was red the base as it is now. A mend of the commands themselves takes a new preflight.
 func (r *Run) bringInMend(ctx context.Context) error {
-	now, err := harness.LoadProject(r.site.Home().Root)
-	if was := r.preflight.settings.Project; err == nil && (!maps.Equal(now.Checks, was.Checks) || now.Setup != was.Setup) {
+	change, err := r.readChange()
+	if err != nil {
+		return err
+	}
+	now, err := r.site.Settings(change)
+	if was := r.preflight.settings.Project; err == nil && (!maps.Equal(now.Project.Checks, was.Checks) || now.Project.Setup != was.Setup) {
 		return handOver(waitsOnChecks, "the checks or the setup in "+harness.ProjectFile+" have been edited, and a run keeps the commands that its preflight listed: start it again")
 	}
 	t := r.site.Tree

@@ -51,10 +51,12 @@ func (a *attempt) followCopies() error {
 		return nil
 	}
 	changes, err := a.site.Checkout.Compare(a.before.Whole, repo.Snapshot(a.row.After))
-	followed := t.FollowCopies(changes)
-	if len(followed) == 0 {
+	moved, duplicates := t.FollowCopies(changes)
+	if len(moved)+len(duplicates) == 0 {
 		return err
 	}
-	a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(followed, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
+	if len(moved) > 0 {
+		a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(moved, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
+	}
 	return a.site.Grove().Save(t)
 }

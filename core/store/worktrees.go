@@ -20,10 +20,11 @@ type Worktree struct {
 	// Start is its commit before any work. It is empty until the worktree has been made whole.
 	Start string `json:"start,omitempty"`
 	// Left has the digests that each file of the copy left behind may have, and still give way.
-	Left   map[string][]string `json:"left,omitempty"`
-	Lacked []string            `json:"lacked,omitempty"` // those of them that it did not have at the time
-	Copied map[string]string   `json:"copied,omitempty"` // a digest for each ignored file that it was given
-	Setup  string              `json:"setup,omitempty"`  // the command that last passed there
+	Left       map[string][]string `json:"left,omitempty"`
+	Lacked     []string            `json:"lacked,omitempty"`     // those of them that it did not have at the time
+	Copied     map[string]string   `json:"copied,omitempty"`     // a digest for each ignored file that it was given
+	Duplicates []string            `json:"duplicates,omitempty"` // files that an agent has made as copies of those
+	Setup      string              `json:"setup,omitempty"`      // the command that last passed there
 
 	Namesakes  []string `json:"namesakes,omitempty"`  // the archive's folders of earlier changes of its name
 	From       string   `json:"from,omitempty"`       // the newest commit of the base that it is known to build on

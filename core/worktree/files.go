@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,19 +98,30 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// FollowCopies finds the new files that have the text of one that was copied in, and takes them for such files too: they may hold secrets.
-// A text that the base has, or one as short as `{}`, is none.
-func (t *Tree) FollowCopies(changes []repo.FileChange) (followed []string) {
+// FollowCopies finds the new files that have the text of one that was copied in, and so may hold secrets.
+// One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
+func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []string) {
 	const shortestSecret = 8
-	known := slices.Collect(maps.Values(t.Copied))
+	digestAt := func(name string) string {
+		digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
+		return digest
+	}
+	sources := map[string][]string{}
+	for name, digest := range t.Copied {
+		sources[digest] = append(sources[digest], name)
+	}
 	for _, f := range changes {
-		file := filepath.Join(t.Checkout.Top(), f.Path)
-		if info, err := os.Lstat(file); err != nil || info.Size() < shortestSecret || f.Old != "" || t.Copied[f.Path] != "" {
+		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || f.Old != "" || t.Copied[f.Path] != "" {
 			continue
 		}
-		if digest, err := digestOf(file); err == nil && slices.Contains(known, digest) && !t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New) {
-			t.Copied[f.Path], followed = digest, append(followed, f.Path)
+		switch digest := digestAt(f.Path); {
+		case sources[digest] == nil || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
+		case slices.ContainsFunc(sources[digest], func(name string) bool { return digestAt(name) != digest }):
+			t.Copied[f.Path], moved = digest, append(moved, f.Path)
+		default:
+			duplicates = append(duplicates, f.Path)
 		}
 	}
-	return followed
+	t.Duplicates = append(t.Duplicates, duplicates...)
+	return moved, duplicates
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"specdeck/core/deck"
+	"specdeck/core/phrase"
 	"specdeck/core/review"
 )
 
@@ -69,6 +71,9 @@ func (c *cli) review(d *deck.Deck, request review.Request, o runOptions) (err er
 
 func (c *cli) printReport(r review.Report, wayOn string) {
 	c.printIn(toneOf(r.Verdict == review.Passed), "\nReview of %s: %s\n", r.Scope.Title, r.Verdict)
+	if r.Verdict == review.Blocked && !slices.ContainsFunc(r.Findings, func(f review.Finding) bool { return f.Blocks }) {
+		c.printf("  %s\n", phrase.Sentence(r.Summary))
+	}
 	for _, check := range r.Checks {
 		if check.Failure == "" {
 			c.printf("  The check %s passed.\n", check.Name)

@@ -81,7 +81,10 @@ func WithExemption(text string, e Exemption) (string, error) {
 	if err := encoder.Encode([]Exemption{e}); err != nil {
 		return "", fmt.Errorf("write the exemption: %w", err)
 	}
-	if text = strings.TrimRight(text, "\n"); strings.TrimSpace(text) == "" || strings.TrimSpace(text) == "[]" {
+	if text = strings.TrimRight(text, "\n"); len(before) == 0 {
+		text = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(text), "[]"), "\n")
+	}
+	if text == "" {
 		text = "# Findings that do not block. Commit this file."
 	}
 	text += "\n" + entry.String()

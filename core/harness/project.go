@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -135,6 +136,9 @@ func decodeYAML(text string, target any) error {
 	decoder.KnownFields(true)
 	if err := decoder.Decode(target); err != nil && !errors.Is(err, io.EOF) {
 		return err
+	}
+	if more := new(yaml.Node); decoder.Decode(more) == nil && len(more.Content[0].Content) > 0 {
+		return fmt.Errorf("line %d: a second document begins, which would not be read: take out the `---`", more.Line)
 	}
 	return nil
 }

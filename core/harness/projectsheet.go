@@ -87,8 +87,10 @@ func (s ProjectSheet) Edit(values Values) (string, []Fault) {
 	}
 	plain := []Key{ReviewKey, SetupKey, CommitPrefixKey}
 	for _, n := range s.Project.numbers() {
-		_, err := asWhole(cmp.Or(values[n.key], "1"))
-		wrong.unless(err == nil, "%s %v", n.key, err)
+		whole, err := asWhole(cmp.Or(values[n.key], "1"))
+		if wrong.unless(err == nil, "%s %v", n.key, err); err == nil && values[n.key] != "" {
+			values[n.key] = string(whole) // YAML reads 010 as 8
+		}
 		plain = append(plain, n.key)
 	}
 	text, err := s.Text, error(nil)

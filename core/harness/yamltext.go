@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,22 +31,52 @@ func editYAML(text, key string, edit func(top *yaml.Node)) (string, error) {
 		return "", err
 	}
 	edit(part)
-	var encoded strings.Builder
+	var encoded string
 	if len(part.Content) > 0 {
-		encoder := yaml.NewEncoder(&encoded)
-		encoder.SetIndent(indentOf(top))
-		if err := encoder.Encode(document); err != nil {
-			return "", err
+		if encoded, err = encodeYAML(document, indentOf(top)); err != nil {
+			return "", fmt.Errorf("%s cannot be saved from here, so edit the file itself: %w", key, err)
 		}
 	}
 	var fresh []string
 	if from > 0 && !strings.ContainsAny(lines[from-1], "\r\n") {
 		fresh = append(fresh, newline)
 	}
-	for line := range strings.Lines(encoded.String()) {
+	for line := range strings.Lines(encoded) {
 		fresh = append(fresh, strings.Repeat(" ", marginOf(top))+strings.TrimSuffix(line, "\n"), newline)
 	}
 	return strings.Join(slices.Replace(lines, from, to, fresh...), ""), nil
+}
+
+// encodeYAML reads its result back, as the encoder does not keep every block of lines as it is.
+func encodeYAML(document *yaml.Node, indent int) (string, error) {
+	var meant []string
+	for _, node := range blocksIn(document) {
+		if meant = append(meant, node.Value); node.Style == yaml.FoldedStyle {
+			node.Style = yaml.LiteralStyle
+		}
+	}
+	var encoded strings.Builder
+	encoder := yaml.NewEncoder(&encoded)
+	encoder.SetIndent(indent)
+	if err := encoder.Encode(document); err != nil {
+		return "", err
+	}
+	again, _, err := parseYAML(encoded.String())
+	if err == nil && !slices.EqualFunc(blocksIn(again), meant, func(node *yaml.Node, text string) bool { return node.Value == text }) {
+		err = errors.New("a text of several lines in it would change")
+	}
+	return encoded.String(), err
+}
+
+// blocksIn lists the texts of several lines.
+func blocksIn(node *yaml.Node) (blocks []*yaml.Node) {
+	if strings.Contains(strings.TrimSpace(node.Value), "\n") {
+		blocks = append(blocks, node)
+	}
+	for _, inner := range node.Content {
+		blocks = append(blocks, blocksIn(inner)...)
+	}
+	return blocks
 }
 
 // parseYAML gives a text that holds nothing an empty mapping.

@@ -82,7 +82,9 @@ func (d Desk) decideFinding(f store.Finding, decision run.Decision, note string)
 			return "", err
 		}
 		said := f.Ref() + " is exempt. Commit openspec/exemptions.yaml with the work."
-		if site.Tree != nil {
+		if scope, _ := site.Store.Review(f.Change); scope != nil && scope.From != "" && site.Tree == nil { // the finding has just been read from there
+			said = f.Ref() + " is exempt. Commit openspec/exemptions.yaml on the base: a review counts no exemption that its own range adds."
+		} else if site.Tree != nil {
 			said = f.Ref() + " is exempt, in openspec/exemptions.yaml on its branch."
 		}
 		return said, site.Exempt(d.Person, d.entry("", "", "", ""), f, d.Person.Name, reason)
@@ -148,6 +150,7 @@ func (d Desk) CloseTask(name, id, wording, note string) (string, error) {
 }
 
 func (d Desk) closing(note string) string {
+	note = strings.ReplaceAll(note, "`check(", "`check (") // which would be a marker of its task
 	return fmt.Sprintf("Closed by %s on %s: %s", d.Person.Name, time.Now().Format(time.DateOnly), note)
 }
 

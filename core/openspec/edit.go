@@ -47,7 +47,9 @@ func (r Root) CloseTask(t Task, note string) error {
 				last = min(t.Line-1+l.number, len(lines)-1)
 			}
 		}
-		lines[last] += "\n" + line[:len(line)-len(trimLeft(line))] + "  " + note
+		margin := line[:len(line)-len(trimLeft(line))]
+		marker, _, _ := strings.Cut(trimLeft(line), "[")
+		lines[last] += "\n" + margin + strings.Repeat(" ", max(len(marker), 2)) + note
 		return strings.Join(lines, "\n"), nil
 	})
 }

@@ -55,7 +55,7 @@ func parseQuestions(lines []string) []Question {
 			inside, answering = false, false
 		case inside && answer != nil:
 			questions[last].answerAt, questions[last].Answer, answering = i, answer[1], true
-			if strings.EqualFold(answer[1], unanswered) {
+			if said, _, _ := strings.Cut(answer[1], "<!--"); strings.EqualFold(strings.TrimSpace(said), unanswered) {
 				questions[last].Answer, answering = "", false
 			}
 		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/repo"
@@ -35,15 +36,18 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 	if named, _ := regexp.MatchString(`^review-[0-9a-f]{6}$`, r.Name); !named {
 		return choice, fault.New(fault.Invalid, "%q is no name for a review: open the form again", r.Name)
 	}
-	if r.Full == (r.Base != "") {
+	if r.Base = strings.TrimSpace(r.Base); r.Full == (r.Base != "") {
 		return choice, fault.New(fault.Invalid, "say what to review: the commits after a base, or the whole codebase (--base REF or --full)")
 	}
-	head := cmp.Or(r.Head, "HEAD")
-	if head == "HEAD" {
+	head, scope := cmp.Or(strings.TrimSpace(r.Head), "HEAD"), &store.Scope{Thorough: r.Thorough}
+	if scope.To, err = checkout.Resolve(head); err != nil {
+		return choice, err
+	}
+	if head == "HEAD" { // only now, as a tag may have the branch's name
 		head = cmp.Or(checkout.Branch(), head)
 	}
-	scope := &store.Scope{Title: "the whole codebase at " + head, Thorough: r.Thorough}
-	if scope.To, err = checkout.Resolve(head); err != nil {
+	scope.Title = "the whole codebase at " + head
+	if err := r.checkSight(checkout, head, scope.To); err != nil {
 		return choice, err
 	}
 	if !r.Full {
@@ -64,6 +68,21 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 	return run.Choice{Change: r.Name, Agent: r.Agent, Model: r.Model, Review: scope}, nil
 }
 
+// checkSight refuses a review whose checks and reviewer would not find the code.
+func (r Request) checkSight(checkout repo.Checkout, head, commit string) error {
+	if files, err := checkout.BlobsIn(commit, "."); err != nil || len(files) == 0 {
+		return cmp.Or(err, fault.New(fault.Invalid, "%s has no file in %s, where the checks and the reviewer would work: review another revision", head, checkout.Dir))
+	}
+	if !r.Full {
+		return nil
+	}
+	hidden, err := checkout.LeftOut(".")
+	if len(hidden) > 0 {
+		return fault.New(fault.Invalid, "a sparse checkout leaves out a part of the codebase, such as %s: run `git sparse-checkout disable`, or review a range with --base", hidden[0])
+	}
+	return err
+}
+
 // rangeStart is where head left base, so that base's later work does not read as head's undoing of it.
 func rangeStart(checkout repo.Checkout, base, head, to string) (string, error) {
 	commit, err := checkout.Resolve(base)
@@ -71,7 +90,7 @@ func rangeStart(checkout repo.Checkout, base, head, to string) (string, error) {
 		return "", err
 	}
 	if commit, err = checkout.Fork(to, commit); err != nil {
-		return "", err
+		return "", fault.New(fault.Invalid, "%w", err) // no finding blocks
 	}
 	changed, err := checkout.Changed(commit, to)
 	if err == nil && len(changed) == 0 {

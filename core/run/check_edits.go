@@ -3,9 +3,11 @@ package run
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"specdeck/core/gate"
+	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
@@ -16,24 +18,43 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 	if scope == nil || scope.Fixes() && !j.Passed() { // apply comes next, and its commit takes them
 		return nil
 	}
-	edited, err := a.editedByChecks(ctx)
+	if !scope.Fixes() {
+		return a.objectToEdits(ctx, j)
+	}
+	edited, err := a.editedSince(ctx, a.before.Whole)
 	if err != nil || len(edited) == 0 {
 		return err
 	}
 	said := "the checks edited " + phrase.List(phrase.Few(edited, 5), "and")
-	if !scope.Fixes() {
-		j.Object("edits", said+", so what was judged is not what is committed: commit what they do, or review with --fix")
-		return nil
-	}
 	if refusal := a.site.Tree.CommitOnly("checks", edited...); refusal != nil {
 		j.Object("edits", said+", which could not be committed: "+refusal.Error())
 	}
 	return nil
 }
 
-// editedByChecks takes a new file for a leftover, unless a tracked one has gone that it may replace.
-func (a *attempt) editedByChecks(ctx context.Context) ([]string, error) {
-	_, files, compareErr := a.changedSince(ctx, a.before.Whole)
+// objectToEdits is for a review that only reports. It goes by the files of its first try, as an earlier run may have left edits.
+func (a *attempt) objectToEdits(ctx context.Context, j *gate.Judgement) error {
+	first := a.before.Whole
+	if len(a.earlier) > 0 {
+		first = cmp.Or(repo.Snapshot(a.earlier[0].Before), first)
+	}
+	edited, err := a.editedSince(ctx, first)
+	edited = slices.DeleteFunc(edited, func(name string) bool { return name == path.Join(a.site.Checkout.Prefix, harness.ExemptionsFile) })
+	const astray = ", so what was judged is not what is committed: "
+	switch {
+	case a.site.Checkout.Head() != a.site.Review.To:
+		j.Object("edits", "its worktree is at another commit"+astray+"start a new review")
+	case len(edited) > 0 && first != a.before.Whole:
+		j.Object("edits", "its worktree has edits to "+phrase.List(phrase.Few(edited, 5), "and")+astray+"start a new review")
+	case len(edited) > 0:
+		j.Object("edits", "the checks edited "+phrase.List(phrase.Few(edited, 5), "and")+astray+"commit what they do, or review with --fix")
+	}
+	return err
+}
+
+// editedSince takes a new file for a leftover, unless a tracked one has gone that it may replace.
+func (a *attempt) editedSince(ctx context.Context, earlier repo.Snapshot) ([]string, error) {
+	_, files, compareErr := a.changedSince(ctx, earlier)
 	edits, err := a.site.Checkout.Edits()
 	tracked := func(f repo.FileChange) bool {
 		return slices.ContainsFunc(edits, func(e repo.Edit) bool { return e.Path == f.Path && !e.Untracked })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,12 @@ func (s Site) listChecks(p *Preflight, change *openspec.Change) {
 	_, verifies := p.step(stage.Verify)
 	if s.Review != nil && s.Review.Thorough {
 		p.Review = harness.Thorough
+	}
+	if s.Review != nil && s.Review.From != "" {
+		changed, _ := s.Home().Checkout.Changed(s.Review.From, s.Review.To) // the review's own diff meets any error again
+		if slices.Contains(changed, path.Join(s.Checkout.Prefix, harness.ProjectFile)) {
+			p.warn("the range edits " + harness.ProjectFile + ", and the checks are those of your checkout: see that none has been weakened")
+		}
 	}
 	if p.Task != "" || !applies && !verifies && !p.Entry.Delivers() {
 		return

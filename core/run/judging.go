@@ -68,7 +68,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	}
 	checked, passes, err := a.checkGate(ctx)
-	if err == nil && len(a.preflight.Checks) > 0 {
+	if err == nil {
 		err = a.answerForEdits(ctx, &checked)
 	}
 	if err != nil {
@@ -204,10 +204,12 @@ func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.File
 				return "", nil, err
 			}
 		}
-		if patch == "" || len(diff)+len(patch) > maxDiff {
-			rest = append(rest, f.Path)
-		} else {
+		fits := patch != "" && len(diff)+len(patch) <= maxDiff
+		if fits {
 			diff += phrase.Plain(patch) + "\n"
+		}
+		if !fits || f.Binary && f.New != "" { // an attribute can make git call any text binary
+			rest = append(rest, f.Path)
 		}
 	}
 	return diff, phrase.Few(rest, mostNamed), nil

@@ -52,7 +52,11 @@ func (a *attempt) applied(ctx context.Context, now repo.Snapshot) (names map[str
 // sortOut tells a reviewer where a diff and the agents' work differ, and puts that work first, as a prompt may not hold all.
 // A worktree's base may have some of the work already, and the user's checkout holds whatever else was done there.
 func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo.FileChange, extra *briefExtra) []repo.FileChange {
-	if a.site.Review != nil || now == "" {
+	if a.site.Review != nil {
+		documents := slices.DeleteFunc(slices.Clone(changed), func(f repo.FileChange) bool { return !a.inChanges(f) })
+		return append(slices.DeleteFunc(changed, a.inChanges), documents...)
+	}
+	if now == "" {
 		return changed
 	}
 	outside, known := a.applied(ctx, now) // until the diff's files are taken out

@@ -203,12 +203,15 @@ func (a *attempt) changedSince(ctx context.Context, earlier repo.Snapshot) (repo
 	return now, a.ofTheWork(files), err
 }
 
-// ofTheWork drops the changes' documents, and a file that was copied into a worktree, which may hold a secret.
+// ofTheWork drops a file that was copied into a worktree, which may hold a secret, and but for a review the changes' documents.
 func (a *attempt) ofTheWork(files []repo.FileChange) []repo.FileChange {
-	changes := path.Join(a.site.Checkout.Prefix, openspec.ChangesDir) + "/"
 	return slices.DeleteFunc(files, func(f repo.FileChange) bool {
-		return strings.HasPrefix(f.Path, changes) || a.site.Tree != nil && a.site.Tree.Copied[f.Path] != ""
+		return a.site.Review == nil && a.inChanges(f) || a.site.Tree != nil && a.site.Tree.Copied[f.Path] != ""
 	})
+}
+
+func (a *attempt) inChanges(f repo.FileChange) bool {
+	return strings.HasPrefix(f.Path, path.Join(a.site.Checkout.Prefix, openspec.ChangesDir)+"/")
 }
 
 func (a *attempt) untick(action store.Action, tasks plan.Tasks, why string) error {

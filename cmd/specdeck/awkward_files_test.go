@@ -3,6 +3,7 @@ package main_test
 import (
 	"net/http"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -60,6 +61,8 @@ func TestACopyOfAFileThatWasCopiedInLandsOnlyIfItIsAccepted(t *testing.T) {
 	p.when("apply", "honest; cp deps/lib.js lib.js")
 	held := p.expect(1, "run", "greet", "--land", "--pause", "never")
 	contains(t, held, "lib.js, copied from what .worktreeinclude names")
+	followOneAnother(t, p.prompt("verify.1"), "copies of ones that git ignores", "lib.js")
+	equal(t, "the reviewer is given its text", strings.Contains(p.prompt("verify.1"), "function lib"), false)
 	p.paste(find(t, "accept it with(.*)", held))
 	equal(t, "what landed", p.read("lib.js"), "function lib() {}\n")
 }

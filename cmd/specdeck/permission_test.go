@@ -204,3 +204,21 @@ func TestAWaitForPermissionIsNotWorkingTime(t *testing.T) {
 	contains(t, p.ended("cancelled").Reason, "timeout.maxStageSeconds is 3", "This attempt: ", "usage not reported")
 	equal(t, "it ran", p.exists("ran"), true)
 }
+
+func TestARequestThatNobodyAnsweredIsNoDenial(t *testing.T) {
+	p := acpProject(t, `(await withdraw >&2; send '"method":"$/cancel_request","params":{"requestId":"q1"}') &
+		ask_run ls; echo "$reply" > "$CTL/reply"; `+tickAndEnd)
+	p.detach("--stage", "apply")
+	p.asked(report{})
+	p.release("withdraw")
+	p.ended("completed")
+	contains(t, readFile(t, p.ctl+"/reply"), `"outcome":"cancelled"`)
+}
+
+func TestAnAgentThatExitsWhileItAsksSaysSo(t *testing.T) {
+	p := acpProject(t, `(await leave >&2; kill -9 $$) & ask_run 'make tidy'`)
+	p.detach("--stage", "apply")
+	p.asked(report{})
+	p.release("leave")
+	contains(t, p.ended("failed").Reason, "last request had no answer (asker asks to run a command: make tidy)")
+}

@@ -106,8 +106,19 @@ func refuseEmptyFlags(cmd *cobra.Command) (err error) {
 	return err
 }
 
-// flagError words a bad number without the name of Go's parser.
+// flagError names the flag that may be meant, and words a bad number without the name of Go's parser.
 func flagError(cmd *cobra.Command, err error) error {
+	if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if !flag.Hidden {
+				names = append(names, flag.Name)
+			}
+		})
+		if meant := openspec.Meant(unknown.GetSpecifiedName(), names); meant != "" {
+			err = fmt.Errorf("%w. The nearest is --%s", err, meant)
+		}
+	}
 	var invalid *pflag.InvalidValueError
 	if number := new(strconv.NumError); errors.As(err, &invalid) && errors.As(err, &number) {
 		err = fmt.Errorf("--%s cannot be %q (%w)", invalid.GetFlag().Name, invalid.GetValue(), number.Err)

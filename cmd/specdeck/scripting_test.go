@@ -3,6 +3,7 @@ package main_test
 import (
 	"io"
 	"os"
+	"strings"
 	"testing"
 	"time"
 )
@@ -74,4 +75,11 @@ func TestTheQueueTakesNoAgentThatIsUnknown(t *testing.T) {
 	p := newProject(t)
 	contains(t, p.expect(2, "queue", "greet", "--agent", "nope"), "nope")
 	contains(t, p.expect(0, "queue", "list"), "The queue is empty")
+}
+
+func TestAMistypedFlagNamesTheNearest(t *testing.T) {
+	p := newProject(t)
+	contains(t, p.expect(2, "run", "greet", "--worktre"), "The nearest is --worktree")
+	contains(t, p.expect(2, "status", "--jsno"), "The nearest is --json")
+	equal(t, "a guess at a flag that is like none", strings.Contains(p.expect(2, "status", "--colourful"), "nearest"), false)
 }

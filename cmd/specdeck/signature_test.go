@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/json"
+	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -121,6 +123,16 @@ func TestAKeyThatCannotSignIsFoundBeforeTheStart(t *testing.T) {
 	writeFile(t, filepath.Join(p.userDir(), "ed25519.pem"), "")
 	contains(t, p.expect(1, "doctor"), "not an Ed25519 key")
 	contains(t, p.expect(2, "run", "greet", "--dry-run"), "not an Ed25519 key")
+}
+
+func TestTheDoctorTellsOfAKeyThatOthersCanRead(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--stage", "review")
+	must(t, os.Chmod(p.userDir(), 0o755))
+	must(t, os.Chmod(filepath.Join(p.userDir(), "ed25519.pem"), 0o644))
+	contains(t, p.expect(0, "doctor"), "users can read your signing key", "chmod 600")
+	must(t, os.Chmod(filepath.Join(p.userDir(), "ed25519.pem"), 0o600))
+	equal(t, "it still says so", strings.Contains(p.expect(0, "doctor"), "signing key"), false)
 }
 
 func TestTheQueueStartsNothingUnderAnothersKey(t *testing.T) {

@@ -2,6 +2,8 @@ package main_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -41,4 +43,21 @@ func TestACommentIsNoAnswer(t *testing.T) {
 	p := newProject(t)
 	p.write(changesFolder+"greet/decisions.md", "## Q-1: In Welsh?\n- Answer: (open) <!-- ask first -->\n")
 	p.onlyItem("question")
+}
+
+func TestASaveSparesSettingsThatAreReadOnly(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, "{}\n")
+	p.write(projectSet, "review: simple\n")
+	s := p.serve()
+	for _, c := range []struct{ page, file, key, value string }{
+		{"/settings", filepath.Join(p.dir, globalSet), "maxStageAttempts", "5"},
+		{"/settings/checks", filepath.Join(p.dir, projectSet), "review", "thorough"},
+		{"/settings/user", filepath.Join(p.userDir(), "config.yaml"), "worktreeRoot", p.ctl},
+	} {
+		was := readFile(t, c.file)
+		must(t, os.Chmod(c.file, 0o444))
+		contains(t, s.form(c.page, "settings").fill(c.key, c.value).save(http.StatusConflict).text, "is read-only", "Your edits are kept")
+		equal(t, c.file, readFile(t, c.file), was)
+	}
 }

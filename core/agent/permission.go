@@ -19,6 +19,7 @@ type Permission struct {
 // Answer is a person's word on a Permission.
 type Answer struct {
 	Allowed bool
+	Void    bool   // nobody has answered, as the call is over or the request was withdrawn
 	Note    string // for the agent, where its protocol can carry one
 }
 

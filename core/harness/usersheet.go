@@ -244,6 +244,9 @@ func (s UserSheet) Swap(text string, before func() error) error {
 		return fmt.Errorf("lock %s: %w", dir, err)
 	}
 	defer lock.Close()
+	if disk.ReadOnly(os.Stat(s.Name)) {
+		return fmt.Errorf("%s is read-only", s.Name)
+	}
 	target, mode := s.Name, fs.FileMode(0o600)
 	if info, err := os.Stat(target); err == nil {
 		mode = info.Mode().Perm()

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/gofrs/flock"
 
@@ -67,6 +68,17 @@ func Load(dir string) (*Key, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s is not an Ed25519 key in PKCS #8 form: restore it, or move it away to get a new one", path)
+}
+
+// Exposed returns the path of the key in dir if other users may read it. Windows has no modes to tell.
+func Exposed(dir string) string {
+	path := filepath.Join(dir, keyFile)
+	key, err := os.Stat(path)
+	folder, folderErr := os.Stat(dir)
+	if runtime.GOOS == "windows" || err != nil || folderErr != nil || key.Mode()&0o044 == 0 || folder.Mode()&0o011 == 0 {
+		return ""
+	}
+	return path
 }
 
 // LoadOrCreate reads the key in dir, and makes one if there is none.

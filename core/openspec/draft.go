@@ -84,8 +84,7 @@ func (r Root) SaveEdit(name, version, text string, announce func(was string) err
 		case was.Version != version:
 			return disk.ErrChanged
 		}
-		// A rename would replace it all the same.
-		if info, err := w.dir.Stat(name); err == nil && info.Mode().Perm()&0o222 == 0 {
+		if disk.ReadOnly(w.dir.Stat(name)) {
 			return fault.New(fault.Refused, "%s is read-only: make it writable, and save again", name)
 		}
 		read := func() (string, error) { return w.readExact(name) }

@@ -43,14 +43,22 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// suggest opens a remedy with the nearest name, unless that has too little in common with name.
-func suggest(name string, candidates []string) string {
+// Meant is Nearest, unless that has too little in common with name.
+func Meant(name string, candidates []string) string {
 	const slips, longest = 2, 200
 	nearest := Nearest(name, candidates)
 	if len(name) > longest || !strings.Contains(fold(nearest), fold(name)) && editDistance([]rune(fold(name)), []rune(fold(nearest))) > max(slips, len(name)/3) {
 		return ""
 	}
-	return fmt.Sprintf("the nearest is %s, and ", quoteBeside(nearest, name))
+	return nearest
+}
+
+// suggest opens a remedy with the name that may be meant.
+func suggest(name string, candidates []string) string {
+	if meant := Meant(name, candidates); meant != "" {
+		return fmt.Sprintf("the nearest is %s, and ", quoteBeside(meant, name))
+	}
+	return ""
 }
 
 func editDistance(a, b []rune) int {

@@ -49,8 +49,9 @@ type call struct {
 	ctx context.Context
 	end context.CancelCauseFunc
 
-	asking  sync.Mutex
-	refused atomic.Int32 // requests that a person denied
+	asking     sync.Mutex
+	unanswered string       // its last request, if that got no answer
+	refused    atomic.Int32 // requests that a person denied
 
 	used usage.Usage // under the attempt's books
 
@@ -132,7 +133,7 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 	talk.flush()
 	c.message, err = a.preflight.secrets.Hide(c.message), a.preflight.secrets.HideIn(err)
 	cut := context.Cause(c.ctx)
-	c.close()
+	unanswered := c.close()
 	switch {
 	case cut != nil:
 		c.cut = true
@@ -144,16 +145,19 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 		return c, native.halt(a.spending())
 	case err == nil:
 		c.noteBlindness()
+	case unanswered != "":
+		return c, fmt.Errorf("its last request had no answer (%s), and %w", unanswered, err)
 	}
 	return c, err
 }
 
 // close withdraws whatever the agent left waiting.
-func (c *call) close() {
+func (c *call) close() (unanswered string) {
 	c.end(nil)
 	c.asking.Lock()
 	defer c.asking.Unlock()
 	c.update(clearOwnRetries)
+	return c.unanswered
 }
 
 // clearOwnRetries leaves a numbered wait, which may be another reviewer's.

@@ -86,9 +86,7 @@ func (s Site) Diagnose(change string) (Diagnosis, error) {
 	if err != nil {
 		d.add("harness-config", StopsARun, err.Error(), mendTheFile)
 	}
-	if err := keyFault(); err != nil {
-		d.addMessage("signing-key", StopsARun, "", err.Error())
-	}
+	examineKey(&d)
 	if warning := s.astrayHeadWarning(); warning != "" {
 		d.addMessage("audit-head", WorthKnowing, "", warning)
 	}
@@ -150,6 +148,14 @@ func (s Site) astrayHeadWarning() string {
 		return ""
 	}
 	return "state.db and audit.head in " + s.Checkout.StateDir() + " do not belong together, and after the next entry the audit log never checks out again: if they come from a backup, restore its whole folder first"
+}
+
+func examineKey(d *Diagnosis) {
+	if err := keyFault(); err != nil {
+		d.addMessage("signing-key", StopsARun, "", err.Error())
+	} else if dir, _ := harness.UserDir(); identity.Exposed(dir) != "" {
+		d.add("signing-key", WorthKnowing, "other users can read your signing key, and so act in your name", "run "+phrase.Command("chmod 600 %s", identity.Exposed(dir)))
+	}
 }
 
 // keyFault says why the user's key cannot sign. One that is missing is made by the first run.

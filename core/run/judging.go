@@ -84,6 +84,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	}
 	extra := briefExtra{PassedChecks: passes, BaseLost: a.baseLost}
 	changed = a.sortOut(ctx, files.Whole, changed, &extra)
+	extra.Copies, changed = a.withholdCopies(changed)
 	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
 		return verdict{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -42,6 +43,18 @@ func (a *attempt) watchIgnored() func(changed []repo.FileChange) {
 			}
 		}
 	}
+}
+
+// withholdCopies takes out of the work an agent's duplicates of what was copied into its worktree.
+func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest []repo.FileChange) {
+	for _, f := range files {
+		if t := a.site.Tree; t != nil && slices.Contains(t.Duplicates, f.Path) {
+			names = append(names, f.Path)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return phrase.Few(names, 20), rest
 }
 
 // followCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.

@@ -23,15 +23,19 @@ func (c *call) permit(ctx context.Context, asked agent.Permission) agent.Answer 
 	defer cancel()
 	defer context.AfterFunc(c.ctx, cancel)()
 	if c.ctx.Err() != nil {
-		return agent.Answer{}
+		return agent.Answer{Void: true}
 	}
 	asked.Title, asked.Detail = c.preflight.secrets.Hide(asked.Title), c.preflight.secrets.Hide(asked.Detail)
-	answer, err := c.question(ctx, describePermission(c.step.Agent, asked))
+	open := describePermission(c.step.Agent, asked)
+	answer, err := c.question(ctx, open)
 	if err != nil && ctx.Err() == nil {
 		c.end(err)
 	}
 	if err == nil && !answer.Allowed {
 		c.refused.Add(1)
+	}
+	if c.unanswered, answer.Void = "", err != nil; answer.Void {
+		c.unanswered = gistOf(open)
 	}
 	return answer
 }

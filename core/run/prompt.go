@@ -69,6 +69,7 @@ type brief struct {
 type briefExtra struct {
 	Diff         string
 	Unveiled     []string // that git used to ignore
+	Copies       []string // of files that it ignores
 	ChangedFiles []string // those that Diff has no room for
 	InBase       []string // work that a worktree's base has already
 	NotApplied   []string // in the diff, and by no apply

@@ -34,10 +34,11 @@ func (c *client) serve(ctx context.Context, method string, params json.RawMessag
 	})
 	// An agent may store an "always" in the user's own settings, so that is never the answer.
 	kind := sdk.PermissionOptionKindRejectOnce
-	if c.allows(ctx, asked, request.offers(sdk.PermissionOptionKindAllowOnce) >= 0) {
+	answer := c.decide(ctx, asked, request.offers(sdk.PermissionOptionKindAllowOnce) >= 0)
+	if answer.Allowed {
 		kind = sdk.PermissionOptionKindAllowOnce
 	}
-	if i := request.offers(kind); i >= 0 {
+	if i := request.offers(kind); i >= 0 && !answer.Void {
 		return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[i].OptionID)}, nil
 	}
 	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
@@ -47,21 +48,24 @@ func (r permissionRequest) offers(kind sdk.PermissionOptionKind) int {
 	return slices.IndexFunc(r.Options, func(o permissionOption) bool { return o.Kind == kind })
 }
 
-// allows puts no request to a person whose yes could not be passed on.
-func (c *client) allows(ctx context.Context, asked agent.Permission, once bool) bool {
+// decide puts no request to a person whose yes could not be passed on.
+func (c *client) decide(ctx context.Context, asked agent.Permission, once bool) (answer agent.Answer) {
 	var unasked string
 	switch {
 	case c.agent.deniesAll(c.In):
 		unasked = "This stage may only read"
 	case !once:
 		unasked = "The agent offers no way to allow this just once"
-	case c.In.Permit(ctx, asked).Allowed:
-		return true
+	default:
+		answer = c.In.Permit(ctx, asked)
+	}
+	if answer.Allowed || answer.Void {
+		return answer
 	}
 	c.Do(func() {
 		if c.denied = true; unasked != "" {
 			c.Deny(unasked + ", so it was not allowed to " + asked.Title + ".")
 		}
 	})
-	return false
+	return answer
 }

@@ -138,3 +138,14 @@ func TestANearlyRightReportHidesNoFinding(t *testing.T) {
 	p.when("verify", `report '{"verdict":"ready","verified_tasks":["1.1","1.2","1.3"],"issues":`+finding+`}'`)
 	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "something critical: It leaks the key", `has findings under "issues"`)
 }
+
+func TestAStashOfWhichTheAgentKeptLittleIsPutBack(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "start\n")
+	p.commit("Begin")
+	p.write("app.txt", "start\nfirst idea\nsecond idea\nthird idea\nfourth idea\nfifth idea\n")
+	p.git("stash", "push", "--quiet", "--message", "later")
+	p.when("apply.1", `git stash >&2; git stash pop >&2; honest; printf 'start\nfirst idea\nsecond idea\n' > app.txt`)
+	p.run(0, "--worktree")
+	contains(t, p.git("stash", "list"), "later")
+}

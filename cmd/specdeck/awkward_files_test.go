@@ -123,3 +123,32 @@ func TestTheDiffNamesALinkAndAnExecutable(t *testing.T) {
 	_, last := p.run(0, "--stage", "apply")
 	followOneAnother(t, p.serve().get(http.StatusOK, "/runs/"+last.RunID+"?tab=diff"), "<code>link</code>", "symbolic link", "<code>tool</code>", "executable")
 }
+
+func includingProject(t *testing.T) *project {
+	t.Helper()
+	p := newProject(t)
+	p.allow("cp")
+	p.write(".gitignore", "/.env\n")
+	p.write(".worktreeinclude", ".env\n")
+	p.write(".env.example", "KEY=yours\n")
+	p.commit("Begin")
+	p.write(".env", "KEY=the-real-one\n")
+	return p
+}
+
+func TestASecretThatIsCopiedOverATrackedFileIsFollowed(t *testing.T) {
+	p := includingProject(t)
+	p.when("apply", "tick 1.1; tick 1.2; tick 1.3; cp .env .env.example")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "branch gets .env.example", "its commits hold .env.example")
+	followOneAnother(t, p.prompt("verify.1"), "copies of ones that git ignores", ".env.example")
+	lacks(t, p.prompt("verify.1"), "the-real-one")
+}
+
+func TestACopyThatHasBeenRewrittenIsReviewed(t *testing.T) {
+	p := includingProject(t)
+	p.when("apply.1", "honest; cp .env settings.txt")
+	p.when("verify.1", finds("settings.txt", 1, ""))
+	p.when("apply.2", "echo 'wholly new' > settings.txt")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold settings.txt")
+	contains(t, p.prompt("verify.2"), "+wholly new")
+}

@@ -163,7 +163,15 @@ func TestACheckThatCannotBeMadeIsNoPass(t *testing.T) {
 	p.when("apply", `honest; printf 'test:\n\techo > ran\n' > Makefile`)
 	contains(t, p.expect(0, "run", "greet", "--dry-run"), "no command is known for the check test")
 	_, last := p.run(1)
-	equal(t, "waits on", last.WaitsOn, "checks")
+	equal(t, "waits on", last.WaitsOn, "settings")
 	equal(t, "it ran", p.exists("ran"), false)
 	contains(t, p.expect(0, "run", "greet", "--dry-run"), "test: $ make test")
+}
+
+func TestTheInboxSaysThatARedCheckHasBeenSettled(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, `checks: {test: "test -e mended"}`)
+	p.run(1, "--worktree")
+	p.expect(0, "decide", "H1", "accept")
+	contains(t, p.expect(0, "inbox"), "since been settled")
 }

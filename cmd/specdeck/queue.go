@@ -112,12 +112,13 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 	if err != nil {
 		return err
 	}
+	outlook := d.OutlookOn(before)
 	if o.dryRun {
 		preflights, err := queue.Preview(d.Site, changes, o.wish)
 		if err := cmp.Or(err, queue.CheckBase(d.Site, o.wish)); err != nil {
 			return err
 		}
-		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, before) })
+		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, outlook) })
 	}
 	preflights, err := d.Enqueue(changes, o.wish, queue.Unseen)
 	switch {
@@ -125,16 +126,16 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		return err
 	case c.json:
 	case o.wait:
-		c.printOutlook(preflights, before)
+		c.printOutlook(preflights, outlook)
 	default:
-		c.printOutlook(preflights, before)
+		c.printOutlook(preflights, outlook)
 		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(preflights), "change"))
 		return nil
 	}
 	return c.showQueue(d, o.wait, queue.OldFailures(before.Queue, preflights)...)
 }
 
-func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
+func (c *cli) printOutlook(preflights []*run.Preflight, outlook deck.QueueOutlook) {
 	var rows [][]string
 	var notes []string
 	for _, p := range preflights {
@@ -146,7 +147,7 @@ func (c *cli) printOutlook(preflights []*run.Preflight, q deck.QueueStatus) {
 		}
 	}
 	c.tableOr(rows, "No change is ready to start: `specdeck ready` says why.", "CHANGE", "STAGES", "PAUSE", "CHECKS", "CEILINGS")
-	outlook := deck.QueueOutlook{Preflights: preflights, Queue: q}
+	outlook.Preflights = preflights
 	for _, note := range slices.Concat(outlook.Commands(), notes, outlook.Warnings()) {
 		c.printf("Note: %s\n", phrase.Sentence(note))
 	}
@@ -184,7 +185,11 @@ func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 	return c.verdict(!wait || queue.Through(q.Queue, excused), q, func() {
 		var rows [][]string
 		for _, e := range q.Entries {
-			rows = append(rows, []string{e.Change, string(e.State), e.RunID, phrase.Sentence(e.Reason)})
+			why := e.Reason
+			if strings.HasPrefix(why, e.Change+" cannot") { // a name takes no capital, and the row has it
+				why = "it" + why[len(e.Change):]
+			}
+			rows = append(rows, []string{e.Change, string(e.State), e.RunID, phrase.Sentence(why)})
 		}
 		c.tableOr(rows, "The queue is empty. `specdeck queue` adds every change that is ready.", "CHANGE", "STATE", "RUN", "WHY")
 		c.printQueueHalt(q)

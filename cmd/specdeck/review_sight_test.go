@@ -22,6 +22,7 @@ func TestAReviewTakesTheBranchAndNotATagOfItsName(t *testing.T) {
 	plantFault(p)
 	p.git("tag", "feature", "main")
 	equal(t, "what it finds", p.review(1, "--full").Findings[0].Title, "It subtracts")
+	equal(t, "what it finds by name", p.review(1, "--full", "--head", "feature").Findings[0].Title, "It subtracts")
 }
 
 func TestAReviewIsShownEveryFileOfItsRange(t *testing.T) {
@@ -50,4 +51,27 @@ func TestAReviewThatCouldNotSeeTheCodeIsRefused(t *testing.T) {
 	contains(t, p.expect(2, "review", "--full", "--head", "main", "--cwd", "app"), "main has no file in")
 	p.git("sparse-checkout", "set", "app/openspec")
 	contains(t, p.expect(2, "review", "--full", "--cwd", "app"), "sparse checkout leaves out a part of the codebase, such as src/code.txt")
+}
+
+func TestAReviewCountsAnEditInAChangesFolder(t *testing.T) {
+	const script = changesFolder + "greet/deploy.sh"
+	p := newProject(t)
+	p.git("switch", "--quiet", "--create", "feature")
+	p.write(script, "echo bad\n")
+	p.commit("Deploy")
+	p.when("verify.1", finds(script, 1, ""))
+	p.when("apply", "echo 'echo good' > "+script)
+	contains(t, p.expect(0, "review", "--base", "main", "--fix"), "ready to land")
+
+	p.when("verify", "echo 'echo good' >> "+script+"; honest")
+	contains(t, p.expect(2, "review", "--base", "main"), script+" changed while it was being judged")
+}
+
+func TestAReviewFetchesWhatAPartialCloneLacks(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.git("switch", "--quiet", "main")
+	p.git("config", "uploadpack.allowFilter", "true")
+	p.git("clone", "--quiet", "--filter=tree:0", "file://"+p.dir, p.ctl+"/clone")
+	contains(t, p.expect(1, "review", "--cwd", p.ctl+"/clone", "--base", "main", "--head", "origin/feature"), "It subtracts")
 }

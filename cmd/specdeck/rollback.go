@@ -63,12 +63,13 @@ func (c *cli) rollback(d *deck.Deck, o rollbackOptions) error {
 			return fault.New(fault.Refused, "nothing was restored")
 		}
 	}
+	foreseen := len(plan.Spared)
 	if plan, err = d.RollBack(o.Rollback, plan.Fingerprint(), o.overwrite); err != nil {
 		return err
 	}
 	return c.result(plan, func() {
-		if len(plan.Spared) > 0 {
-			c.printf("Left in place, as git ignores it again: %s.\n", phrase.List(plan.Spared, "and"))
+		if len(plan.Spared) > foreseen {
+			c.printf("Left in place too, as git ignores it now: %s.\n", phrase.List(plan.Spared[foreseen:], "and"))
 		}
 		if len(plan.Exposed) > 0 {
 			c.printIn(urgent, "Left in place, and no longer ignored by git: %s.\n", phrase.List(phrase.Few(plan.Exposed, 5), "and"))

@@ -132,6 +132,7 @@ func TestARollbackLeavesWhatIsNotTheRuns(t *testing.T) {
 	p.release("person")
 	p.pausedBefore("verify")
 
+	lacks(t, p.expect(0, "rollback", id, "--to", "apply", "--dry-run"), "  .env")
 	contains(t, p.expect(0, "rollback", id, "--to", "apply"), "Left in place, as git ignores it again: .env")
 	equal(t, "the ignored file", p.read(".env"), "secret\n")
 	equal(t, "the other change", p.exists("openspec/changes/mine/tasks.md"), true)
@@ -159,4 +160,18 @@ func TestACheckpointTellsOfARollbackAndOfWhatThenComesNext(t *testing.T) {
 	next := p.until("the next checkpoint", func(r report) bool { return r.Waiting.Question > first.Waiting.Question })
 	lacks(t, next.Waiting.Summary, "rolled back")
 	equal(t, "stages, as apply wrote the very files that had passed", p.stages(id), "review apply verify apply")
+}
+
+func TestARollbackIsNoLaterEdit(t *testing.T) {
+	p := appliedProject(t, rewrites)
+	before := p.gitState()
+	p.run(0)
+	p.expect(0, "rollback", "greet", "--to", "archive")
+	p.write("kept.txt", "mine\n")
+	contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "a later edit to kept.txt would")
+
+	p.expect(0, "rollback", "greet", "--to", "apply", "--overwrite")
+	equal(t, "the state", p.gitState(), before)
+	p.expect(0, "rollback", "greet", "--undo")
+	contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "a later edit to kept.txt would")
 }

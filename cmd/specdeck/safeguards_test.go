@@ -70,7 +70,7 @@ func TestThePreflightWarnsOfSettingsThatDoNotCount(t *testing.T) {
 func TestTheQueueDoesNotRestartARunWhoseCostTheBudgetHasMissed(t *testing.T) {
 	p := newProject(t)
 	p.write(globalSet, `{"budget": {"maxCostUsd": 2}}`)
-	p.standIn("claude", `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"awaiting never"}]}}'; cat > /dev/null; sleep 60`)
+	p.imitate("claude", claudeCalls+claudeHangs)
 	p.configure(readFile(t, p.userDir()+"/config.yaml") + `notify: 'echo "$1" > "$CTL/t"; mv "$CTL/t" "$CTL/$SPECDECK_EVENT"'` + "\n")
 	p.expect(0, "queue", "greet", "--pause", "never", "--agent", "claude-cli")
 	p.entry("greet", "running", "")

@@ -21,6 +21,8 @@ func TestASecondDocumentOfSettingsIsRefused(t *testing.T) {
 	p.expect(0, "doctor")
 	p.write(projectSet, "review: simple\n---\nchecks: {test: \"true\"}\n")
 	contains(t, p.expect(1, "doctor"), "a second document begins")
+	p.write(projectSet, "review: simple\n---\nchecks:\n  test: \"true\n")
+	contains(t, p.expect(1, "doctor"), projectSet+": line")
 }
 
 func TestAClosingNoteStaysTextWithinItsTask(t *testing.T) {
@@ -42,6 +44,8 @@ func TestAnExemptionJoinsAnEmptyListAndKeepsItsComment(t *testing.T) {
 func TestACommentIsNoAnswer(t *testing.T) {
 	p := newProject(t)
 	p.write(changesFolder+"greet/decisions.md", "## Q-1: In Welsh?\n- Answer: (open) <!-- ask first -->\n")
+	p.onlyItem("question")
+	p.write(changesFolder+"greet/decisions.md", "## Q-1: In Welsh?\n- Answer: <!-- ask first -->\n")
 	p.onlyItem("question")
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"specdeck/core/phrase"
 	"specdeck/core/queue"
 	"specdeck/core/run"
 	"specdeck/core/store"
@@ -20,6 +21,9 @@ type QueueStatus struct {
 	Worked bool `json:"running"`
 	PID    int  `json:"pid,omitempty"`
 }
+
+// keysRenewed is said where the queue's process makes way for one with the caller's keys.
+const keysRenewed = "the queue's process had other provider keys in its environment, so all that is left in it starts with yours"
 
 // Stalled reports whether the queue has work and no process, as after a restart.
 func (q QueueStatus) Stalled() bool { return !q.Worked && queue.HasWork(q.Queue) }
@@ -107,16 +111,25 @@ func (d *Deck) steerQueue(act func(queue.Clerk) error) error {
 }
 
 // feedQueue is steerQueue for an act that asks for work to be done, and so for a process to do it.
-func (d *Deck) feedQueue(act func(queue.Clerk) error) error {
-	if err := d.steerQueue(act); err != nil {
-		return err
+// Its remark goes after what the act itself has to say.
+func (d *Deck) feedQueue(act func(queue.Clerk) error) (remark string, err error) {
+	worked, pid, err := d.Store.QueueWorker()
+	relieves := worked && queue.HasOtherKeys(d.Site)
+	if err == nil {
+		err = d.steerQueue(act)
 	}
-	return d.ReviveQueue()
+	if err == nil && relieves {
+		remark, err = " "+phrase.Sentence(keysRenewed), queue.AwaitRelief(d.Site, pid)
+	}
+	if err != nil {
+		return "", err
+	}
+	return remark, d.ReviveQueue()
 }
 
 // Enqueue adds changes, and returns what each would do if it started now.
 func (d *Deck) Enqueue(changes []string, wish store.Wish, shown queue.Shown) (preflights []*run.Preflight, err error) {
-	err = d.feedQueue(func(c queue.Clerk) (err error) {
+	_, err = d.feedQueue(func(c queue.Clerk) (err error) { // the outlook has the remark
 		preflights, err = c.Add(changes, wish, shown)
 		return err
 	})
@@ -125,11 +138,11 @@ func (d *Deck) Enqueue(changes []string, wish store.Wish, shown queue.Shown) (pr
 
 // Requeue adds a change again, with the wish that it had.
 func (d *Deck) Requeue(change string) (string, error) {
-	err := d.feedQueue(func(c queue.Clerk) error { return c.AddAgain(change) })
+	remark, err := d.feedQueue(func(c queue.Clerk) error { return c.AddAgain(change) })
 	if q, _ := d.Store.Queue(); q.PausedBy != "" {
-		return change + " is in the queue again, which is paused.", err
+		return change + " is in the queue again, which is paused." + remark, err
 	}
-	return change + " is in the queue again.", err
+	return change + " is in the queue again." + remark, err
 }
 
 // Dequeue takes a change out.
@@ -143,7 +156,8 @@ func (d *Deck) PauseQueue(paused bool) (string, error) {
 	if paused {
 		return "The queue is paused. Runs that have started go on.", d.steerQueue(act)
 	}
-	return "The queue goes on.", d.feedQueue(act)
+	remark, err := d.feedQueue(act)
+	return "The queue goes on." + remark, err
 }
 
 // QueueAfresh is Queue for one who will wait for it. What has just been done by hand may have freed an entry.

@@ -16,6 +16,13 @@ type QueueOutlook struct {
 	Total       int // of those that it can take
 	MaxParallel int
 	Queue       QueueStatus // as it is before they are added
+
+	otherKeys bool
+}
+
+// OutlookOn begins one with how the queue stands before anything is added.
+func (d *Deck) OutlookOn(q QueueStatus) QueueOutlook {
+	return QueueOutlook{Queue: q, otherKeys: q.Worked && queue.HasOtherKeys(d.Site)}
 }
 
 // QueueOutlook works that out for those on one page, as each takes git several calls.
@@ -29,7 +36,8 @@ func (c *Cockpit) QueueOutlook(wish store.Wish, page Paging) (o QueueOutlook, er
 		return o, err
 	}
 	changes := board.Queueable(wish.Land)
-	o.Total, o.MaxParallel, o.Queue = len(changes), project.MaxParallel, board.Queue
+	o = c.OutlookOn(board.Queue)
+	o.Total, o.MaxParallel = len(changes), project.MaxParallel
 	o.Preflights, err = queue.Preview(c.Site, OnPage(changes, page), wish)
 	return o, err
 }
@@ -56,6 +64,9 @@ func (o QueueOutlook) Warnings() []string {
 		warnings = append(warnings, q.PausedBy+" has paused the queue, so none starts before `specdeck queue resume`")
 	case q.Stalled():
 		warnings = append(warnings, "this also resumes the queue, whose process ended with "+phrase.Count(q.Left(), "change")+" left")
+	}
+	if o.otherKeys {
+		warnings = append(warnings, keysRenewed)
 	}
 	return warnings
 }

@@ -90,11 +90,17 @@ func (u Unfinished) GoOn() string {
 	if u.Way == QueueAgain {
 		said += " (" + strings.Join(u.Entry.Flags(), " ") + ")"
 	}
+	if u.CostLost() {
+		return said + ", which could pass the budget, as the cost of the stage that was cut is unknown"
+	}
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
 		return said + " once " + u.Run.Ending.Ceiling + " has been raised"
 	}
 	return said
 }
+
+// CostLost reports whether the queue has left the restart to a person, for the budget's sake.
+func (u Unfinished) CostLost() bool { return u.Way == QueueAgain && u.Entry.Cause == store.CostLost }
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {

@@ -14,6 +14,8 @@ const (
 	// lineOpening allows for a list item, a quotation, a heading or bold type.
 	lineOpening = `^[-*_>#\d. \t]*`
 	forNow      = `( (at this time|at present|at the moment|for now|right now|so far|currently))?[)*_]*`
+	noneToAsk   = `no (\w+ )?(question|blocker)s?|nothing (to (report|ask|raise|flag)|(is )?block\w*)`
+	metWith     = `(( (was|were|are))? (identified|found|known|noted|encountered|open|outstanding|remain\w*|further|else))?`
 )
 
 var (
@@ -21,10 +23,10 @@ var (
 	pleaSignal     = pattern(`(?im)` + lineOpening + `exemption request[*_]*:?[*_\s]*(F\d+)[*_]*\s*[:–—-]?[*_ \t]*(\S.*)$`)
 	noQuestion     = pattern(`(?i)^[(*_]*((none|n/a|no (question|blocker)s?)` + forNow + `($|[.!,;]+[)*_]*( [^?]*)?$)|nothing` + forNow + `($|[.!]+[)*_]*( [^?]*)?$)|[)*_.!]*$)`)
 	// emptySection is what a summary has under a heading that it only keeps for form's sake.
-	emptySection = pattern(`(?i)^[^.!?]{0,30}\b(none|nothing|n/a|no (\w+ )?(question|blocker)s?)` + forNow + `\s*([.!,;]|$)|` +
-		`^[-*_( ]*((there (are|is) )?no (\w+ )?(question|blocker)s?\b|nothing (to (report|ask|raise|flag)|(is )?block)|` +
-		`none ([-–—]|identified|found|known|noted|encountered|open|outstanding|remain))[^.!?:;]*[.!*_)]*$`)
-	asking = pattern(`(?i)\?|\b(please|whether)\b|(^|[^,] )which\b`)
+	emptySection = pattern(`(?i)^[^.!?]{0,30}\b(none|n/a|` + noneToAsk + `)` + metWith + forNow + `\s*([.!,;]|$)|` +
+		`^[-*_( ]*(there (is|are) |(I|we) have )?(none|nothing|n/a|` + noneToAsk + `)` + metWith + forNow + `\s*([-–—.!,;:(]|$)|` +
+		`^([^.!?]{0,30}\b(` + noneToAsk + `)|[-*_( ]*none` + metWith + ` (in|so|during|at|for))\b[^.!?:;]*[.!*_)]*$`)
+	asking = pattern(`(?i)\?|\b(please|whether)\b|(^|[.!:] |\b(me|us|say|choose|decide|know|confirm|specify|(un)?(clear|sure)) )which\b`)
 	// afterthought finds what makes a "None" a question after all.
 	afterthought = pattern(`(?i)^.*\b(but|however|though|although|except|unless|apart from|confirm (that|whether))\b` +
 		`|(\n|\. )[ \t]*(but|however|unable to|cannot|could not)\b|\b((I|we) (cannot|\w+ unable)|(I|we|it) could not|could not be (run|done|tested|verified|checked|built|installed|applied|completed)|please (confirm|provide))\b`)

@@ -48,6 +48,7 @@ type Settings struct {
 	Steps           []Step
 	Project         Project
 	Inactive        []Setting[string] // valid keys that specdeck does not act on
+	Lifted          []string          // the ceilings of the global file that the change's own has done away with
 }
 
 // SkipsReview reports whether the plan goes to apply unreviewed.
@@ -111,8 +112,10 @@ func (s *Settings) overlay(h *file, source string) {
 	replace(&s.Autonomy, h.AutonomyLevel, source)
 	replace(&s.MaxAttempts, h.MaxStageAttempts, source)
 	replace(&s.SkipStages, h.SkipStages, source)
+	below := s.ceilings()
 	replace(&s.Timeout, h.Timeout, source)
 	replace(&s.Budget, h.Budget, source)
+	s.Lifted = slices.DeleteFunc(below, func(key string) bool { return slices.Contains(s.ceilings(), key) })
 	replace(&s.Confirm, h.confirm(), source)
 	if h.TaskAgents != nil {
 		replace(&s.TaskAgents, &h.TaskAgents, source)
@@ -129,6 +132,22 @@ func (s *Settings) overlay(h *file, source string) {
 	for _, key := range h.inactiveKeys() {
 		s.Inactive = append(s.Inactive, Setting[string]{Value: key, Source: source})
 	}
+}
+
+// ceilings names those that are set.
+func (s *Settings) ceilings() (keys []string) {
+	t, b := s.Timeout.Value, s.Budget.Value
+	for key, set := range map[string]bool{
+		"timeout.maxRunSeconds": t.MaxRunSeconds != nil, "timeout.maxStageSeconds": t.MaxStageSeconds != nil,
+		"budget.maxCostUsd": b.MaxCostUSD != nil, "budget.maxStageCostUsd": b.MaxStageCostUSD != nil,
+		"budget.maxTokens": b.MaxTokens != nil, "budget.maxStageTokens": b.MaxStageTokens != nil,
+	} {
+		if set {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func replace[T any](setting *Setting[T], value *T, source string) {

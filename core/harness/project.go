@@ -137,10 +137,17 @@ func decodeYAML(text string, target any) error {
 	if err := decoder.Decode(target); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if more := new(yaml.Node); decoder.Decode(more) == nil && len(more.Content[0].Content) > 0 {
-		return fmt.Errorf("line %d: a second document begins, which would not be read: take out the `---`", more.Line)
+	for {
+		var more yaml.Node
+		switch err := decoder.Decode(&more); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case len(more.Content[0].Content) > 0:
+			return fmt.Errorf("line %d: a second document begins, which would not be read: take out the `---`", more.Line)
+		}
 	}
-	return nil
 }
 
 // checkOrder puts last those that a YAML merge brings in.

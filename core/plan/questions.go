@@ -55,7 +55,7 @@ func parseQuestions(lines []string) []Question {
 			inside, answering = false, false
 		case inside && answer != nil:
 			questions[last].answerAt, questions[last].Answer, answering = i, answer[1], true
-			if said, _, _ := strings.Cut(answer[1], "<!--"); strings.EqualFold(strings.TrimSpace(said), unanswered) {
+			if isOpen(answer[1]) {
 				questions[last].Answer, answering = "", false
 			}
 		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
@@ -65,6 +65,12 @@ func parseQuestions(lines []string) []Question {
 		}
 	}
 	return questions
+}
+
+// isOpen takes no comment for an answer.
+func isOpen(answer string) bool {
+	said, comment, _ := strings.Cut(answer, "<!--")
+	return strings.EqualFold(strings.TrimSpace(said), unanswered) || said == "" && strings.HasSuffix(comment, "-->")
 }
 
 // Unanswered keeps the open questions.

@@ -29,16 +29,19 @@ func follow(state *store.Store, e *store.QueueEntry) {
 		}
 	case one.Live() && p.Await != nil:
 		e.Become(store.Started, "its run is "+p.Await.Summary)
+	case one.Live() && p.Limit != nil:
+		e.Become(store.Started, "its run waits, as "+p.Limit.Summary)
 	case one.Live():
 		e.Become(store.Started, "its run is at work")
 	case one.Ending.Outcome == store.Completed:
 		e.Become(store.Done, one.Ending.Reason)
-	case run.EndsWithAnswer(one.Ending) || run.EndedOnRed(state, one):
+	case run.EndsWithAnswer(one.Ending):
 		handOver(e)
 	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
 		e.Become(store.Queued, "its run was interrupted, and starts again")
 		if attempts, err := state.RunAttempts(one.ID); err != nil || run.CostIsLost(one, attempts) {
 			e.Become(store.GivenUp, "its run was interrupted, and what that stage cost is unknown: another start could pass the budget, and is up to you")
+			e.Cause = store.CostLost
 		}
 	default:
 		e.Become(store.GivenUp, one.Ending.String())

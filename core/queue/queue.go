@@ -120,6 +120,9 @@ func (c Clerk) AddAgain(change string) error {
 	if err != nil {
 		return err
 	}
+	if len(preflights[0].UsedUp()) > 0 {
+		return preflights[0].Refusal()
+	}
 	if locate(c.Site, e.Checkout) == "" {
 		if e.Checkout, err = queuerAt(c.Site); err != nil {
 			return err
@@ -164,6 +167,9 @@ func (c Clerk) enqueue(entries []store.QueueEntry, preflights []*run.Preflight) 
 		entries[i].KeyID = c.Person.Key.ID()
 		entries[i].Become(store.Queued, "it has just been added")
 	}
+	if err := c.Site.Store.NoteQueueKeys(keysDigest(c.Site)); err != nil {
+		return err
+	}
 	return c.Site.Store.Enqueue(c.Person.Key, audit, entries)
 }
 
@@ -181,6 +187,8 @@ func (c Clerk) Pause(paused bool) error {
 	entry := c.entry(store.QueueResumed, "", "the queue goes on")
 	if paused {
 		entry = c.entry(store.QueuePaused, "", "the queue starts no run")
+	} else if err := c.Site.Store.NoteQueueKeys(keysDigest(c.Site)); err != nil {
+		return err
 	}
 	return c.Site.Store.PauseQueue(c.Person.Key, entry, paused)
 }

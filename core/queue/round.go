@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -152,9 +153,10 @@ func (r *round) obstacle(e *store.QueueEntry) (bool, error) {
 			}
 		}
 	}
-	project, err := harness.LoadProject(r.Site.Root)
-	switch {
-	case err != nil: // it may be half-way through an edit
+	shared, err := harness.LoadGlobal(r.Site.Root)
+	_, _, configErr := r.Site.Agents()
+	switch project, err := shared.Project, cmp.Or(err, configErr); {
+	case err != nil: // a file that all entries need may be half-way through an edit
 		e.Become(store.Blocked, err.Error())
 	case len(r.working) >= project.MaxParallel:
 		e.Become(store.Queued, fmt.Sprintf("it waits for a place, as maxParallel is %d", project.MaxParallel))

@@ -28,6 +28,7 @@ type Worker struct {
 	// HandOver starts a process for the entries that another checkout added while this one still had the queue.
 	HandOver func() error
 
+	keys    string
 	seen    string
 	looked  time.Time
 	telling sync.WaitGroup // a notify command may be slow
@@ -62,7 +63,10 @@ func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 		if settledIn(); err == nil {
 			err = w.loop(ctx)
 		}
-		if claim.Release(); err != nil || ctx.Err() != nil {
+		if claim.Release(); errors.Is(err, errRelieved) {
+			return nil
+		}
+		if err != nil || ctx.Err() != nil {
 			return err
 		}
 	}
@@ -74,7 +78,8 @@ func (w *Worker) takeUp() error {
 	if err != nil {
 		return err
 	}
-	return w.Site.Store.TakeUpQueue(person.Key.ID())
+	w.keys = keysDigest(w.Site)
+	return errors.Join(w.Site.Store.NoteQueueKeys(w.keys), w.Site.Store.TakeUpQueue(person.Key.ID()))
 }
 
 func (w *Worker) loop(ctx context.Context) error {
@@ -85,6 +90,9 @@ func (w *Worker) loop(ctx context.Context) error {
 		q, err := w.Site.Store.Queue()
 		if err != nil || !w.hasWork(q) {
 			return err
+		}
+		if noted := w.Site.Store.QueueKeys(); noted != "" && noted != w.keys { // only now, as they are noted before an entry is added
+			return errRelieved
 		}
 		if err := w.pass(q); err != nil {
 			return err

@@ -43,7 +43,7 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 	if scope.To, err = checkout.Resolve(head); err != nil {
 		return choice, err
 	}
-	if head == "HEAD" { // only now, as a tag may have the branch's name
+	if head == "HEAD" {
 		head = cmp.Or(checkout.Branch(), head)
 	}
 	scope.Title = "the whole codebase at " + head
@@ -70,8 +70,8 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 
 // checkSight refuses a review whose checks and reviewer would not find the code.
 func (r Request) checkSight(checkout repo.Checkout, head, commit string) error {
-	if files, err := checkout.BlobsIn(commit, "."); err != nil || len(files) == 0 {
-		return cmp.Or(err, fault.New(fault.Invalid, "%s has no file in %s, where the checks and the reviewer would work: review another revision", head, checkout.Dir))
+	if files, err := checkout.BlobsIn(commit, "."); err == nil && len(files) == 0 { // a partial clone may have yet to fetch the tree
+		return fault.New(fault.Invalid, "%s has no file in %s, where the checks and the reviewer would work: review another revision", head, checkout.Dir)
 	}
 	if !r.Full {
 		return nil

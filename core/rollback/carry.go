@@ -14,16 +14,12 @@ import (
 // Carry records a plan and carries it out. as gives the actor of the audit entry.
 func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
 	if later := p.EditedLater(); len(later) > 0 && !overwrite {
-		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then tick the box that allows that, or add --overwrite", phrase.List(later, "and"))
+		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then add --overwrite, or on the page tick its box", phrase.List(later, "and"))
 	}
 	if len(p.Files) == 0 {
 		return nil
 	}
-	changes := make([]repo.FileChange, len(p.Files))
-	for i, f := range p.Files {
-		changes[i] = f.FileChange
-	}
-	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: p.Paths(), Detail: phrase.Count(len(changes), "file") + " restored to " + p.Purpose}
+	record := store.Rollback{RunID: p.RunID, Before: string(p.Now), Files: p.Paths(), Detail: phrase.Count(len(p.Files), "file") + " restored to " + p.Purpose}
 	record.Purpose, record.Undoes, record.Base = p.Purpose, p.undoes, string(p.base)
 	record.Target = string(p.Target)
 	earlier, earlierErr := k.Store.Rollbacks(p.RunID)
@@ -49,7 +45,9 @@ func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Ent
 	name := fmt.Sprintf("%s/rollback-%d-", p.RunID, record.ID)
 	err = k.Checkout.Keep(name+"before", p.Now)
 	if err == nil {
-		p.Spared, err = k.Checkout.Restore(p.Target, changes)
+		var spared []string
+		spared, err = k.Checkout.Restore(p.Target, p.changes())
+		p.Spared = append(p.Spared, spared...)
 	}
 	if err != nil {
 		return fmt.Errorf("the rollback stopped part-way, and `specdeck rollback %s --undo` takes it back: %w", p.RunID, err)

@@ -38,9 +38,9 @@ type Plan struct {
 	RunID   string `json:"runId"`
 	Purpose string `json:"purpose"` // words that follow "restores the files to"
 	Files   []File `json:"files"`
-	// Spared is set once it is carried out: new files that the restored ignore rules cover, and that were left.
+	// Spared are new files that the restored ignore rules cover, and that are left.
 	Spared []string `json:"spared,omitempty"`
-	// Exposed is set then too: files that git ignored only by a rule which is taken back.
+	// Exposed is set once it is carried out: files that git ignored only by a rule which is taken back.
 	Exposed []string `json:"exposed,omitempty"`
 	// Dequeued is set then too, if the queue would have gone on with the change.
 	Dequeued bool `json:"dequeued,omitempty"`
@@ -86,8 +86,11 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 	attempts = attempts[slices.IndexFunc(attempts, func(a store.Attempt) bool { return a.Stage == name && a.Before != "" }):]
 	for _, a := range attempts {
 		if a.Before != "" {
-			spans = append(spans, span{repo.Snapshot(a.Before), repo.Snapshot(a.After), k.Concerns(r.Change), a.Vanished()})
+			spans = append(spans, span{at: a.StartedAt, before: repo.Snapshot(a.Before), after: repo.Snapshot(a.After), counts: k.Concerns(r.Change), late: a.Vanished()})
 		}
+	}
+	if spans, err = k.withRollbacks(r, spans); err != nil {
+		return nil, err
 	}
 	planned, err := k.planRun(r, "before "+string(name), spans)
 	if err != nil {
@@ -222,11 +225,18 @@ func (k Keeper) OfHold(r store.Run, h store.Hold) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{repo.Snapshot(h.Before), repo.Snapshot(h.After), h.Covers, slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
+	return k.planRun(r, "before what "+h.Ref()+" caught", []span{{before: repo.Snapshot(h.Before), after: repo.Snapshot(h.After), counts: h.Covers, late: slices.ContainsFunc(attempts, store.Attempt.Vanished)}})
 }
 
 func (p *Plan) touches(h store.Hold) bool {
 	return slices.ContainsFunc(p.Files, func(f File) bool { return h.Covers(f.Path) })
+}
+
+func (p *Plan) changes() (changes []repo.FileChange) {
+	for _, f := range p.Files {
+		changes = append(changes, f.FileChange)
+	}
+	return changes
 }
 
 // Paths lists its files, from the top.
@@ -239,6 +249,9 @@ func (p *Plan) Paths() (paths []string) {
 
 // Remarks are what a person should know beside the list of files.
 func (p *Plan) Remarks() (remarks []string) {
+	if len(p.Spared) > 0 {
+		remarks = append(remarks, "Left in place, as git ignores it again: "+phrase.List(phrase.Few(p.Spared, 5), "and")+".")
+	}
 	if p.AnswersKept != "" {
 		remarks = append(remarks, "Your answers stay in "+p.AnswersKept+", and so does any open question: delete one that no longer applies.")
 	}

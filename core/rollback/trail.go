@@ -3,8 +3,10 @@ package rollback
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"specdeck/core/fault"
 	"specdeck/core/repo"
@@ -13,10 +15,13 @@ import (
 
 // span is one stretch in which files changed, and which of them count.
 type span struct {
+	at            time.Time
 	before, after repo.Snapshot
 	counts        func(path string) bool
 	// late is set where its end was seen only after a kill, so that it may hold anyone's edits.
 	late bool
+	// restores is set where it is a rollback, which only carries on the trail of a file that it found as the run left it.
+	restores bool
 }
 
 // trail is what is known of one file through the spans.
@@ -42,6 +47,9 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 		planned.base, _ = k.Base() // a base that is gone has nothing to lose
 	}
 	changes, err := k.Checkout.Compare(planned.Target, planned.Now)
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range changes {
 		t := trails[c.Path]
 		if t == nil && c.Old == "" && inTheWay(c.Path, trails) {
@@ -51,7 +59,28 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 			planned.Files = append(planned.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
 		}
 	}
-	return planned, err
+	return planned, k.spareUnveiled(planned)
+}
+
+// withRollbacks puts among a run's stages the rollbacks that came after the first, whose edits are nobody else's.
+func (k Keeper) withRollbacks(r store.Run, spans []span) ([]span, error) {
+	all, err := k.Store.Rollbacks(r.ID)
+	for _, one := range all {
+		if s := spanOf(one); !one.Cut() && s.at.After(spans[0].at) {
+			s.restores = true
+			spans = append(spans, s)
+		}
+	}
+	slices.SortStableFunc(spans[1:], func(a, b span) int { return a.at.Compare(b.at) })
+	return spans, err
+}
+
+// spareUnveiled leaves out the files that only seem new, as the rules that come back ignore them.
+func (k Keeper) spareUnveiled(p *Plan) (err error) {
+	p.Spared, err = k.Checkout.Unveiled(p.Target, p.changes())
+	p.Spared = slices.DeleteFunc(p.Spared, func(name string) bool { return strings.HasPrefix(name, path.Join(k.Checkout.Prefix, "openspec")+"/") })
+	p.Files = slices.DeleteFunc(p.Files, func(f File) bool { return slices.Contains(p.Spared, f.Path) })
+	return err
 }
 
 // inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
@@ -81,7 +110,7 @@ func (k Keeper) follow(spans []span) (map[string]*trail, error) {
 			return nil, err
 		}
 		for _, c := range changes {
-			if s.counts(c.Path) {
+			if t := trails[c.Path]; s.counts(c.Path) && (!s.restores || t != nil && t.last == c.Old) {
 				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
 				t.broken, t.last = t.broken || unended || s.late || t.last != c.Old, c.New
 				trails[c.Path] = t

@@ -19,7 +19,7 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 	if last.Undoes {
 		purpose = all[len(all)-2].Purpose
 	}
-	planned, err := k.plan(r, purpose, []span{{repo.Snapshot(last.Before), repo.Snapshot(last.After), store.Subject{Files: last.Files}.Covers, false}})
+	planned, err := k.plan(r, purpose, []span{spanOf(last)})
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +36,10 @@ func (k Keeper) Undoing(r store.Run) (*Plan, error) {
 		}
 	}
 	return planned, cmp.Or(err, k.spareBase(r, planned, repo.Snapshot(last.Base)))
+}
+
+func spanOf(r store.Rollback) span {
+	return span{at: r.At, before: repo.Snapshot(r.Before), after: repo.Snapshot(r.After), counts: store.Subject{Files: r.Files}.Covers}
 }
 
 // excuseOwnEdits takes a file that is gone, or as a cut rollback was to leave it, for that rollback's doing.

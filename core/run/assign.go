@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"specdeck/core/agent"
 	"specdeck/core/agent/registry"
@@ -129,7 +128,7 @@ func reachOf(name stage.Name) agent.Reach {
 func (s Site) invocation(step Step, ceilings []spendCeiling, spent spending) agent.Invocation {
 	in := agent.Invocation{Options: step.options, Dir: s.Checkout.Dir, Reach: reachOf(step.Stage), Asking: step.Asks}
 	if c, capped := step.nativeCap(ceilings, spent); capped {
-		in.MaxCostUSD = math.Ceil(c.left(spent)*1e6) / 1e6
+		in.MaxCostUSD = toMicrodollars(c.left(spent))
 	}
 	if s.Root.Path != s.Checkout.Dir {
 		in.ExtraDirs = []string{s.Root.Path}

@@ -129,7 +129,7 @@ func (c *call) noteBlindness() {
 		said = "gets no usage from its server, so token and cost ceilings cannot act on it. Set a time ceiling, or use a server that reports usage."
 	case info.Server == "" && info.ReportsUsage && !c.countedLive && len(ceilings) > 0:
 		said = "reports no usage while it runs, so token and cost ceilings have gone blind within its stages. Its output or its usage file may have changed shape."
-	case info.ReportsCost && c.used.CostUSD == nil && slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars }):
+	case (info.ReportsCost || info.NativeBudget) && c.used.CostUSD == nil && slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars }):
 		said = "reports no cost, so cost ceilings have gone blind within its stages. Name its model, and list that under prices in your config."
 	default:
 		return

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -137,18 +138,17 @@ func usedUp(ceilings []spendCeiling, spent usage.Usage, next stage.Name) string 
 
 // warnOfUnpriced speaks of earlier work that a ceiling on the change's cost takes for free.
 func (p *Preflight) warnOfUnpriced(earlier []store.Attempt) {
-	unpriced := store.TotalUsage(slices.DeleteFunc(slices.Clone(earlier), func(a store.Attempt) bool { return a.Usage.CostUSD != nil || a.Usage.Tokens == nil }))
-	if unpriced.Reported() && slices.ContainsFunc(p.Ceilings, capsTheChangesCost) {
-		p.warn("earlier runs used " + unpriced.TokenText() + " tokens whose cost is not known, and budget.maxCostUsd counts those as $0")
+	if used := store.TotalUsage(earlier); used.WithoutCost() > 0 && slices.ContainsFunc(p.Ceilings, capsTheChangesCost) {
+		p.warn("earlier runs used " + used.WithoutCostText() + " tokens whose cost is not known, and budget.maxCostUsd counts those as $0")
 	}
 }
 
 func capsTheChangesCost(c store.CeilingNote) bool { return c.Key == "budget.maxCostUsd" && c.Acts }
 
-// CostIsLost reports whether a run was cut under a ceiling on the change's cost, before its agent had said what it cost.
+// CostIsLost reports whether a run was cut under a ceiling on the change's cost, with tokens whose cost its agent had yet to give.
 func CostIsLost(r store.Run, attempts []store.Attempt) bool {
 	return slices.ContainsFunc(r.Progress.Ceilings, capsTheChangesCost) &&
-		slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Result == store.Cut && a.Agent != "" && a.Usage.CostUSD == nil })
+		slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Result == store.Cut && a.Usage.WithoutCost() > 0 })
 }
 
 // SpentCeiling is a ceiling on a whole change that has nothing left.
@@ -243,6 +243,14 @@ func (p *Preflight) warnOfKeys(configPath string) {
 			}
 		}
 	}
+}
+
+// toMicrodollars rounds no cap down to 0, which means none.
+func toMicrodollars(dollars float64) float64 {
+	if dollars <= 0 {
+		return 0
+	}
+	return max(math.Round(dollars*1e6), 1) / 1e6
 }
 
 func formatLimit(limit float64) string { return strconv.FormatFloat(limit, 'f', -1, 64) }

@@ -121,7 +121,7 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 	in.RunID, in.Prompt, in.Env, in.Resume, in.Permit = a.ID(), prompt, a.environment(a.turn.stage), earlier.id, c.permit
 	in.Earlier, in.Workspace = earlier.used, a.workspace()
 	if extra.Dimension != "" {
-		in.MaxCostUSD /= float64(len(gate.Dimensions()))
+		in.MaxCostUSD = toMicrodollars(in.MaxCostUSD / float64(len(gate.Dimensions())))
 	}
 	native, _ := a.step.nativeCap(ceilings, a.spending())
 	if earlier.id != "" {
@@ -143,10 +143,10 @@ func (a *attempt) call(ctx context.Context, extra briefExtra, earlier conversati
 		return c, native.shareUsed(len(gate.Dimensions()))
 	case errors.Is(err, agent.ErrOwnBudget):
 		return c, native.halt(a.spending())
-	case err == nil:
-		c.noteBlindness()
-	case unanswered != "":
+	case err != nil && unanswered != "":
 		return c, fmt.Errorf("its last request had no answer (%s), and %w", unanswered, err)
+	case err == nil || c.used.Reported():
+		c.noteBlindness()
 	}
 	return c, err
 }

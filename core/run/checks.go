@@ -87,7 +87,7 @@ func (p *Preflight) listed() (commands []gate.Check) {
 func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []string, err error) {
 	checks, unknown := a.preflight.requiredChecks(a.change)
 	if lacking := cmp.Or(strings.Join(unknown, "; "), gate.WithoutCommand(checks)); lacking != "" {
-		return j, nil, handOver(waitsOnChecks, "the work cannot be verified, as in this run "+lacking+". Then start it again")
+		return j, nil, handOver(waitsOnSettings, "the work cannot be verified, as in this run "+lacking+". Then start it again")
 	}
 	a.warnOfEditedGates(a.turn.stage, a.change)
 	litter := a.watchLitter(checks)

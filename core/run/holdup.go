@@ -52,15 +52,9 @@ func handOver(waitsOn, reason string) error {
 	return &halt{store.Ending{Outcome: store.Failed, WaitsOn: waitsOn, Reason: phrase.Clip(phrase.Plain(reason), MaxNote)}}
 }
 
-// EndsWithAnswer reports whether a run was handed over with something that keeps a new one from starting until it is settled.
+// EndsWithAnswer reports whether a run was handed over with something that a person must settle before a new one gets further.
 func EndsWithAnswer(e store.Ending) bool {
-	return slices.Contains([]string{"tasks", "archive", waitsOnQuestion, waitsOnExemption, waitsOnGuard}, e.WaitsOn)
-}
-
-// EndedOnRed reports whether a run was handed over for a check that it found red before apply.
-func EndedOnRed(state *store.Store, r store.Run) bool {
-	holds, _ := state.ChangeHolds(r.Change) // the run has just been read from the same database
-	return r.Ending.WaitsOn == waitsOnChecks && slices.ContainsFunc(holds, func(h store.Hold) bool { return h.Kind == store.AlreadyRed && h.RunID == r.ID })
+	return slices.Contains([]string{"tasks", "archive", waitsOnChecks, waitsOnQuestion, waitsOnExemption, waitsOnGuard}, e.WaitsOn)
 }
 
 // readyForArchive returns why a verified change cannot be archived by its run, or nil.

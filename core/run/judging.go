@@ -107,7 +107,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	if a.site.workHash(change, now.Work) != judged {
+	if a.site.workHash(change, now.Work) != judged || a.site.Review != nil && len(touched) > 0 {
 		return a.voided(cmp.Or(phrase.List(repo.Paths(touched), "and"), "the work"))
 	}
 	v, err := a.judgeWork(ctx, change, reports, whole, passes)

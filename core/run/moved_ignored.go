@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -48,7 +47,7 @@ func (a *attempt) watchIgnored() func(changed []repo.FileChange) {
 // withholdCopies takes out of the work an agent's duplicates of what was copied into its worktree.
 func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest []repo.FileChange) {
 	for _, f := range files {
-		if t := a.site.Tree; t != nil && slices.Contains(t.Duplicates, f.Path) {
+		if t := a.site.Tree; t != nil && t.IsDuplicate(f.Path) {
 			names = append(names, f.Path)
 		} else {
 			rest = append(rest, f)
@@ -70,6 +69,9 @@ func (a *attempt) followCopies() error {
 	}
 	if len(moved) > 0 {
 		a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(moved, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
+	}
+	if len(duplicates) > 0 {
+		a.warn(a.turn.stage, "the branch gets "+phrase.List(phrase.Few(duplicates, 5), "and")+", copied from what "+worktree.IncludeFile+" names, which may hold secrets: look before you push or merge it by hand")
 	}
 	return a.site.Grove().Save(t)
 }

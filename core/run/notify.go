@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func notify(command []string, n News) error {
 	cmd.Env = append(os.Environ(), "SPECDECK_EVENT="+n.Event, "SPECDECK_RUN_ID="+n.RunID, changeVariable+"="+n.Change, "SPECDECK_MESSAGE="+message)
 	proc.DetachUntil(cmd)
 	if said, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("your notify command failed (%w): %s", err, phrase.Line(string(said), maxActivity))
+		return fmt.Errorf("your notify command failed (%w): %s", err, cmp.Or(phrase.Line(string(said), maxActivity), "it printed nothing"))
 	}
 	return nil
 }

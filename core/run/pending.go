@@ -20,6 +20,7 @@ import (
 const (
 	pendingInterval  = 250 * time.Millisecond
 	waitsOnChecks    = "checks"
+	waitsOnSettings  = "settings"
 	waitsOnQuestion  = "question"
 	waitsOnExemption = "exemption"
 )

@@ -13,6 +13,7 @@ import (
 	"specdeck/core/harness"
 	"specdeck/core/model"
 	"specdeck/core/openspec"
+	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
@@ -199,6 +200,9 @@ func (p *Preflight) readSettings(choice Choice) {
 	p.MaxAttempts, p.AttemptsSource = p.settings.MaxAttempts.Value, p.settings.MaxAttempts.Source
 	p.Ceilings = append(p.Ceilings, describeTimeCeilings(p.settings.Timeout)...)
 	p.spendCeilings = spendCeilings(p.settings.Budget)
+	if lifted := p.settings.Lifted; len(lifted) > 0 {
+		p.warn("it goes without " + phrase.List(lifted, "and") + " of " + harness.GlobalFile + ", as a budget or timeout in its own harness.json replaces the whole of that one")
+	}
 	for _, key := range p.settings.Inactive {
 		p.Inactive = append(p.Inactive, key.Value+" in "+key.Source)
 	}

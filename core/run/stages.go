@@ -70,7 +70,7 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 	}
 	wasOpen := listed.ForAgents().Open()
 	asked := len(wasOpen) > 0 || a.owesAnEdit()
-	if asked && !pleaded && after.Work == a.before.Work && a.site.planHash(change) == planBefore {
+	if asked && !pleaded && len(changed) == 0 && after.Work == a.before.Work && a.site.planHash(change) == planBefore {
 		return verdict{}, answer.idle("edited no file and ticked no task")
 	}
 	if open := plan.TasksOf(change).ForAgents().Open(); len(open) > 0 {

@@ -137,6 +137,20 @@ func (s *Store) ClaimQueue() (*Lease, error) {
 	return lease, err
 }
 
+// QueueKeys is the digest of the provider keys that the queue is to be worked with, if one is noted.
+func (s *Store) QueueKeys() string {
+	digest, _ := os.ReadFile(s.lockPath("queue", "") + ".keys")
+	return string(digest)
+}
+
+// NoteQueueKeys sets that digest.
+func (s *Store) NoteQueueKeys(digest string) error {
+	if err := disk.Replace(s.lockPath("queue", "")+".keys", []byte(digest), 0o600); err != nil {
+		return fmt.Errorf("note whose keys the queue has: %w", err)
+	}
+	return nil
+}
+
 // QueueWorker reports whether a process works the queue, and its id if that is known.
 func (s *Store) QueueWorker() (running bool, pid int, err error) {
 	if running, err = held(s.lockPath("queue", "")); running {

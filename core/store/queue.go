@@ -37,6 +37,7 @@ const (
 	HandedOver     QueueCause = "handed-over"     // a person has a question, a task or a hold for it
 	LeftBranch     QueueCause = "left-branch"     // the checkout has other documents for it now
 	SafeguardsLost QueueCause = "safeguards-lost" // a ceiling or a check that it was queued with is gone
+	CostLost       QueueCause = "cost-lost"       // its run was killed with tokens that the budget could not count
 )
 
 // Wish is how a person wants the runs of some entries to go.

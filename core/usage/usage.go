@@ -28,6 +28,16 @@ type Usage struct {
 	CostUSD *float64 `json:"costUsd,omitempty"`
 	Priced  bool     `json:"priced,omitempty"`  // some of the cost is tokens times the user's prices
 	Partial bool     `json:"partial,omitempty"` // some of the work reported less, so the figures are a floor
+	// Unpriced counts the tokens that CostUSD leaves out, where there is one.
+	Unpriced int64 `json:"unpricedTokens,omitempty"`
+}
+
+// WithoutCost counts the tokens whose cost is not known.
+func (u Usage) WithoutCost() int64 {
+	if u.CostUSD == nil {
+		return u.CountedTokens()
+	}
+	return u.Unpriced
 }
 
 // Reported says whether anything is known.
@@ -46,6 +56,7 @@ func Sum(parts ...Usage) Usage {
 type Tally struct {
 	tokens                      Tokens
 	cost                        float64
+	unpriced                    int64
 	parts, withTokens, withCost int
 	priced, partial             bool
 }
@@ -53,6 +64,7 @@ type Tally struct {
 // Add counts one part.
 func (t *Tally) Add(part Usage) {
 	t.parts, t.priced, t.partial = t.parts+1, t.priced || part.Priced, t.partial || part.Partial
+	t.unpriced += part.WithoutCost()
 	if part.Tokens != nil {
 		t.tokens, t.withTokens = t.tokens.Plus(*part.Tokens), t.withTokens+1
 	}
@@ -68,7 +80,7 @@ func (t *Tally) Sum() Usage {
 		total.Tokens, total.Partial = new(t.tokens), total.Partial || t.withTokens < t.parts
 	}
 	if t.withCost > 0 {
-		total.CostUSD, total.Partial = new(t.cost), total.Partial || t.withCost < t.parts
+		total.CostUSD, total.Unpriced, total.Partial = new(t.cost), t.unpriced, total.Partial || t.withCost < t.parts
 	}
 	return total
 }
@@ -144,6 +156,9 @@ func (u Usage) TokenText() string {
 	}
 	return u.floor() + compact(u.Counted())
 }
+
+// WithoutCostText is WithoutCost as a person reads it.
+func (u Usage) WithoutCostText() string { return compact(u.WithoutCost()) }
 
 // CacheText is the tokens read from or written to a cache. It is empty where TokenText says that none were reported.
 func (u Usage) CacheText() string {

@@ -144,6 +144,10 @@ func (g Grove) ClearCopy(t Tree) error {
 
 // DescribeEdits says what to do about files that EditedCopy lists.
 func (t Tree) DescribeEdits(files []string) string {
+	there := filepath.Join(t.Root.Path, t.ownFolder())
+	if _, filed := t.Filed(); filed {
+		there += " and commit it (no agent will act on it, as the change is archived)"
+	}
 	return fmt.Sprintf("the copy in your checkout was edited after the change moved to its worktree, in %s: make the same edit in %s, take it back, or delete the copy's whole folder",
-		phrase.List(phrase.Few(files, 5), "and"), filepath.Join(t.Root.Path, t.ownFolder()))
+		phrase.List(phrase.Few(files, 5), "and"), there)
 }

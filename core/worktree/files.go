@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -98,25 +99,21 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// FollowCopies finds the new files that have the text of one that was copied in, and so may hold secrets.
+// FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
 // One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
 func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []string) {
 	const shortestSecret = 8
-	digestAt := func(name string) string {
-		digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
-		return digest
-	}
 	sources := map[string][]string{}
 	for name, digest := range t.Copied {
 		sources[digest] = append(sources[digest], name)
 	}
 	for _, f := range changes {
-		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || f.Old != "" || t.Copied[f.Path] != "" {
+		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || t.Copied[f.Path] != "" {
 			continue
 		}
-		switch digest := digestAt(f.Path); {
+		switch digest := t.digestAt(f.Path); {
 		case sources[digest] == nil || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
-		case slices.ContainsFunc(sources[digest], func(name string) bool { return digestAt(name) != digest }):
+		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != digest }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:
 			duplicates = append(duplicates, f.Path)
@@ -124,4 +121,14 @@ func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []stri
 	}
 	t.Duplicates = append(t.Duplicates, duplicates...)
 	return moved, duplicates
+}
+
+// IsDuplicate reports whether a file is one that FollowCopies noted, and still has a copied file's text.
+func (t *Tree) IsDuplicate(name string) bool {
+	return slices.Contains(t.Duplicates, name) && slices.Contains(slices.Collect(maps.Values(t.Copied)), t.digestAt(name))
+}
+
+func (t *Tree) digestAt(name string) string {
+	digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
+	return digest
 }

@@ -148,7 +148,44 @@ func TestACopyThatHasBeenRewrittenIsReviewed(t *testing.T) {
 	p := includingProject(t)
 	p.when("apply.1", "honest; cp .env settings.txt")
 	p.when("verify.1", finds("settings.txt", 1, ""))
-	p.when("apply.2", "echo 'wholly new' > settings.txt")
+	p.when("apply.2", "echo DEBUG=1 >> settings.txt")
+	p.when("verify.2", finds("settings.txt", 2, ""))
+	p.when("apply.3", "echo 'wholly new' > settings.txt")
 	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold settings.txt")
-	contains(t, p.prompt("verify.2"), "+wholly new")
+	lacks(t, p.prompt("verify.2"), "the-real-one")
+	contains(t, p.prompt("verify.3"), "+wholly new")
+}
+
+func TestAnEditThatGitIsToldToOverlookIsNotLost(t *testing.T) {
+	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
+		t.Run(flag, func(t *testing.T) {
+			p := newProject(t)
+			p.write("code.txt", "base\n")
+			p.write("local.txt", "base\n")
+			p.commit("Begin")
+			p.when("apply.1", "honest; git update-index "+flag+" code.txt local.txt; echo work > code.txt")
+			p.when("apply.2", "git update-index --no"+flag[1:]+" code.txt")
+			p.run(0, "--worktree")
+			contains(t, p.prompt("apply.2"), "git is told to overlook code.txt")
+			equal(t, "the branch's file", p.git("show", "greet:code.txt"), "work\n")
+
+			p.tree("greet").write("local.txt", "mine\n")
+			contains(t, p.expect(1, "land", "greet"), "git is told to overlook local.txt")
+			ref := find(t, `kept as (\S+)\.`, p.expect(0, "worktree", "remove", "greet", "--discard"))
+			equal(t, "what is kept", p.git("show", ref+":local.txt"), "mine\n")
+		})
+	}
+}
+
+func TestADiscardKeepsWhatWasOnlyStaged(t *testing.T) {
+	p := newProject(t)
+	p.write("code.txt", "base\n")
+	p.commit("Begin")
+	p.run(0, "--worktree", "--stage", "review")
+	tree := p.tree("greet")
+	tree.write("code.txt", "precious\n")
+	tree.git("add", "code.txt")
+	tree.write("code.txt", "base\n")
+	ref := find(t, `kept as (\S+)\.`, p.expect(0, "worktree", "remove", "greet", "--discard"))
+	equal(t, "what is kept", p.git("show", ref+"^2:code.txt"), "precious\n")
 }

@@ -175,3 +175,26 @@ func TestTheInboxSaysThatARedCheckHasBeenSettled(t *testing.T) {
 	p.expect(0, "decide", "H1", "accept")
 	contains(t, p.expect(0, "inbox"), "since been settled")
 }
+
+func TestACheckThatYAMLWouldTurnRoundIsRefused(t *testing.T) {
+	p := newProject(t)
+	for _, text := range []string{"checks:\n  tödo: ! test -e todo\n", "\ufeffchecks: {todo: !test -e todo}\r\n", "review: simple\r\nsetup:\r\n  ! true"} {
+		p.write(projectSet, text)
+		contains(t, p.expect(2, "run", "greet", "--pause", "never"), "YAML would drop the !")
+	}
+	p.write(projectSet, "checks:\n  todo: '! test -e todo'\n")
+	p.run(0)
+}
+
+func TestEveryMarkerAtATasksEndCountsAndMayHaveAPattern(t *testing.T) {
+	p := newProject(t)
+	p.write("lib/a.txt", "a\n")
+	p.commit("Begin")
+	p.write(tasksFile, "- [ ] 1.1 Write it `check(path-unchanged, lib/*.txt)` and `check(path-unchanged, lbi)`, `check(validate-change)`\n")
+	preflight := p.expect(0, "run", "greet", "--pause", "never", "--dry-run")
+	contains(t, preflight, "check(path-unchanged, lbi) watches no file")
+	lacks(t, preflight, "*.txt) watches no file")
+	p.when("apply", "honest; echo b > lib/a.txt")
+	p.run(1)
+	contains(t, p.prompt("apply.2"), "lib/*.txt has changed")
+}

@@ -267,6 +267,12 @@ func TestSettingsEditedDuringALandingGoWithIt(t *testing.T) {
 	contains(t, p.read(p.filed("harness.json")), "7")
 }
 
+func TestARunSaysThatTheSharedSettingsWereEdited(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", fmt.Sprintf(`honest; echo '{"maxStageAttempts": 9}' > "%s"`, filepath.Join(p.dir, globalSet)))
+	contains(t, p.expect(0, "run", "greet", "--worktree", "--stage", "apply"), "agent-harness.json in your own checkout was edited during apply")
+}
+
 func TestAnAgentInAWorktreeCannotOpenItsOwnGitStage(t *testing.T) {
 	p := newProject(t)
 	p.when("apply", fmt.Sprintf(`honest; echo '%s' > "%s"`, opensGit, filepath.Join(p.dir, changeSet)))

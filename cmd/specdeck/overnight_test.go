@@ -69,6 +69,29 @@ func TestTheQueueGoesOnWithTheKeyOfWhoeverFedItLast(t *testing.T) {
 	equal(t, "the keys that agents had", readFile(t, p.ctl+"/keys"), "old\nold\nnew\n\n")
 }
 
+func TestATerminalThatWaitsDoesNotTakeTheQueueBack(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.write(projectSet, "maxParallel: 1\n")
+	p.when("review", `echo "$ANTHROPIC_API_KEY" >> "$CTL/keys"; await morning; exit 1`)
+	p.extraEnv = []string{"ANTHROPIC_API_KEY=old"}
+	p.expect(0, "queue", "greet", "wave", "--pause", "never")
+	p.awaiting("morning")
+	p.entry("wave", "queued", "waits for a place")
+	old := p.queue().PID
+	waiter := p.command(binary, "queue", "list", "--wait")
+	must(t, waiter.Start())
+
+	p.extraEnv = []string{"ANTHROPIC_API_KEY=new"}
+	must(t, syscall.Kill(old, syscall.SIGSTOP)) // as in a slow pass, which the command does not wait for
+	said := p.expect(0, "queue", "resume")
+	must(t, syscall.Kill(old, syscall.SIGCONT))
+	contains(t, said, "other provider keys")
+	p.release("morning")
+	equal(t, "the waiter saw them fail", waiter.Wait() != nil, true)
+	equal(t, "the keys that agents had", readFile(t, p.ctl+"/keys"), "old\nnew\n")
+}
+
 func TestASlipInTheSharedSettingsOnlyBlocksTheQueue(t *testing.T) {
 	p := newProject(t)
 	p.expect(0, "queue", "pause")

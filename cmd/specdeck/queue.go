@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -25,6 +26,7 @@ const queueInterval = 200 * time.Millisecond
 type queueOptions struct {
 	wish               store.Wish
 	wait, dryRun, work bool
+	relieves           int
 }
 
 func (c *cli) queueCommand() *cobra.Command {
@@ -49,7 +51,8 @@ func (c *cli) queueCommand() *cobra.Command {
 	flags.StringVar(&o.wish.Base, "base", "", "start from, and land on, this `branch` (default: the one checked out)")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "say what each run would do, and add nothing")
 	flags.BoolVar(&o.work, deck.WorkFlag, false, "")
-	flags.Lookup(deck.WorkFlag).Hidden = true
+	flags.IntVar(&o.relieves, deck.RelieveFlag, 0, "")
+	flags.Lookup(deck.WorkFlag).Hidden, flags.Lookup(deck.RelieveFlag).Hidden = true, true
 	cmd.PersistentFlags().BoolVar(&o.wait, "wait", false, "return once nothing more happens without you; exit 1 unless all got through")
 
 	cmd.AddCommand(c.queueSubcommands(&o.wait)...)
@@ -61,6 +64,7 @@ func (c *cli) queueSubcommands(wait *bool) []*cobra.Command {
 		return c.withDeck(deck.Create, func(d *deck.Deck, args []string) error {
 			said, err := act(d, args)
 			if err == nil && *wait {
+				fmt.Fprintln(c.errOut, phrase.Plain(said))
 				return c.showQueue(d, true)
 			}
 			return c.done(said, err)
@@ -91,7 +95,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 	if o.work {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		return d.WorkQueue(ctx, func() { _ = c.jsonLine(deck.Handshake{}) }) // it works on even if its starter has gone
+		return d.WorkQueue(ctx, o.relieves, func() { _ = c.jsonLine(deck.Handshake{}) }) // it works on even if its starter has gone
 	}
 	if len(changes) == 0 {
 		board, err := d.Glance().BoardOn(o.wish.Base)

@@ -175,3 +175,14 @@ func TestARollbackIsNoLaterEdit(t *testing.T) {
 	p.expect(0, "rollback", "greet", "--undo")
 	contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "a later edit to kept.txt would")
 }
+
+func TestAnEditThatAnUndoBringsBackIsStillALaterOne(t *testing.T) {
+	p := appliedProject(t, rewrites+"; : > .gitignore")
+	p.run(0, "--stage", "apply")
+	p.expect(0, "rollback", "greet", "--to", "apply")
+	lacks(t, p.expect(0, "rollback", "greet", "--to", "apply"), "delete")
+	p.write("kept.txt", "mine\n")
+	p.expect(0, "rollback", "greet", "--to", "apply", "--overwrite")
+	p.expect(0, "rollback", "greet", "--undo")
+	contains(t, p.expect(1, "rollback", "greet", "--to", "apply"), "a later edit to kept.txt would")
+}

@@ -47,6 +47,10 @@ func TestACommentIsNoAnswer(t *testing.T) {
 	p.onlyItem("question")
 	p.write(changesFolder+"greet/decisions.md", "## Q-1: In Welsh?\n- Answer: <!-- ask first -->\n")
 	p.onlyItem("question")
+	for _, answer := range []string{"<!-- yours here -->\n  Yes.", "<!-- a --> Yes. <!-- b -->"} {
+		p.write(changesFolder+"greet/decisions.md", "## Q-1: In Welsh?\n- Answer: "+answer+"\n")
+		contains(t, p.expect(0, "inbox"), "Nothing needs you")
+	}
 }
 
 func TestASaveSparesSettingsThatAreReadOnly(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"specdeck/core/phrase"
 	"specdeck/core/queue"
@@ -12,8 +13,11 @@ import (
 	"specdeck/core/store"
 )
 
-// WorkFlag is the hidden flag that makes `specdeck queue` the queue's process.
-const WorkFlag = "work"
+// The hidden flags that make `specdeck queue` the queue's process, and name the one that it takes over from.
+const (
+	WorkFlag    = "work"
+	RelieveFlag = "relieve"
+)
 
 // QueueStatus is the queue, and whether a process works it.
 type QueueStatus struct {
@@ -118,13 +122,13 @@ func (d *Deck) feedQueue(act func(queue.Clerk) error) (remark string, err error)
 	if err == nil {
 		err = d.steerQueue(act)
 	}
-	if err == nil && relieves {
-		remark, err = " "+phrase.Sentence(keysRenewed), queue.AwaitRelief(d.Site, pid)
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
+	case relieves:
+		return " " + phrase.Sentence(keysRenewed), d.startQueue("--"+RelieveFlag, strconv.Itoa(pid))
 	}
-	return remark, d.ReviveQueue()
+	return "", d.ReviveQueue()
 }
 
 // Enqueue adds changes, and returns what each would do if it started now.
@@ -178,23 +182,25 @@ func (d *Deck) ClearQueue() (string, error) {
 }
 
 // ReviveQueue starts the queue's process, if there is work for one. A second one ends by itself.
-func (d *Deck) ReviveQueue() error {
+func (d *Deck) ReviveQueue() error { return d.startQueue() }
+
+func (d *Deck) startQueue(flags ...string) error {
 	q, err := d.Store.Queue()
 	if err != nil || !queue.HasWork(q) || refuseInsideRun("") != nil {
 		return err
 	}
-	_, err = d.spawn(queue.Workdir(d.Site, q), "queue", "--"+WorkFlag)
+	_, err = d.spawn(queue.Workdir(d.Site, q), "queue", append(flags, "--"+WorkFlag)...)
 	return err
 }
 
 // WorkQueue is the queue's process.
-func (d *Deck) WorkQueue(ctx context.Context, settledIn func()) error {
+func (d *Deck) WorkQueue(ctx context.Context, relieves int, settledIn func()) error {
 	if err := refuseInsideRun("work the queue"); err != nil {
 		return err
 	}
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	worker := queue.Worker{Site: d.Site, HandOver: d.ReviveQueue, Launch: func(choice run.Choice, fingerprint string) (string, error) {
+	worker := queue.Worker{Site: d.Site, HandOver: d.ReviveQueue, Relieves: relieves, Launch: func(choice run.Choice, fingerprint string) (string, error) {
 		id, err := d.StartDetached(choice, fingerprint, store.FromQueue)
 		if errors.Is(err, errOutlived) {
 			leave()

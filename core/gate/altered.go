@@ -39,8 +39,7 @@ func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
 
 // termsOf is all that says who closes a task, and on what.
 func termsOf(t plan.Task) string {
-	check, _ := markerOf(t)
-	return fmt.Sprint(t.Owner(), t.Inert, check.Title())
+	return fmt.Sprint(t.Owner(), t.Inert, Titles(markersOf(t)))
 }
 
 func keepsLines(body, old string) bool {

@@ -21,7 +21,7 @@ const (
 var (
 	builtInChecks = []string{validateChange, pathUnchanged, changesetPresent}
 
-	checkMarker = pattern("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`\\.?\\s*$")
+	checkMarker = pattern("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`(?:[.,;]|,? and)?\\s*$")
 )
 
 // CommonChecks names those that have an obvious command in most projects.
@@ -76,24 +76,22 @@ func (all Catalogue) Required(project harness.Project, tasks plan.Tasks) (checks
 		}
 	}
 	for _, task := range tasks {
-		asked, marked := markerOf(task)
-		if !marked {
-			continue
-		}
 		if !task.ForAgent() && !IsDue(task) {
 			continue // its work is not apply's, and is not there
 		}
-		if i := slices.IndexFunc(all, func(c Check) bool { return c.Name == asked.Name }); i >= 0 {
-			asked = all[i]
-		} else if fault := asked.fault(); fault != "" {
-			faults = append(faults, fmt.Sprintf("%s:%d: %s", task.File, task.Line, fault))
-			continue
+		for _, asked := range markersOf(task) {
+			if i := slices.IndexFunc(all, func(c Check) bool { return c.Name == asked.Name }); i >= 0 {
+				asked = all[i]
+			} else if fault := asked.fault(); fault != "" {
+				faults = append(faults, fmt.Sprintf("%s:%d: %s", task.File, task.Line, fault))
+				continue
+			}
+			i := slices.IndexFunc(checks, func(c Check) bool { return c.Title() == asked.Title() })
+			if i < 0 {
+				i, checks = len(checks), append(checks, asked)
+			}
+			checks[i].Tasks = append(checks[i].Tasks, task)
 		}
-		i := slices.IndexFunc(checks, func(c Check) bool { return c.Title() == asked.Title() })
-		if i < 0 {
-			i, checks = len(checks), append(checks, asked)
-		}
-		checks[i].Tasks = append(checks[i].Tasks, task)
 	}
 	return checks, faults
 }
@@ -111,18 +109,21 @@ func (c Check) fault() string {
 
 // IsDue reports whether a task that is not apply's asks for a check, and has been done.
 func IsDue(task plan.Task) bool {
-	_, marked := markerOf(task)
-	return marked && task.Done && task.Excuse() == ""
+	return len(markersOf(task)) > 0 && task.Done && task.Excuse() == ""
 }
 
-// markerOf looks at the end of the task's line, and of the lines that it wraps onto.
-func markerOf(task plan.Task) (Check, bool) {
+// markersOf looks at the end of the task's line, and of the lines that it wraps onto.
+func markersOf(task plan.Task) (checks []Check) {
 	for _, line := range append([]string{task.Text}, task.WrappedLines()...) {
-		if match := checkMarker().FindStringSubmatch(line); match != nil && !task.Inert {
-			return Check{Name: strings.ToLower(match[1]), Param: strings.Trim(match[2], `"'`), Source: "task " + task.ID}, true
+		at := len(checks)
+		for match := checkMarker().FindStringSubmatch(line); match != nil && !task.Inert; match = checkMarker().FindStringSubmatch(line) {
+			check := Check{Name: strings.ToLower(match[1]), Param: strings.Trim(match[2], `"'`), Source: "task " + task.ID}
+			if line = strings.TrimSuffix(line, match[0]); !slices.Contains(Titles(checks), check.Title()) {
+				checks = slices.Insert(checks, at, check)
+			}
 		}
 	}
-	return Check{}, false
+	return checks
 }
 
 // WithoutCommand says which checks cannot be run, with the remedy. It is empty if all can.

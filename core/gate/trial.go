@@ -93,6 +93,26 @@ func (t Trial) validate() Outcome {
 	return o
 }
 
+// watches reports whether a file, named from the top, is at or below a path or a pattern.
+func watches(checkout repo.Checkout, name, file string) bool {
+	watched := path.Join(checkout.Prefix, filepath.ToSlash(name))
+	for ; file != "."; file = path.Dir(file) {
+		if matches, _ := path.Match(watched, file); matches || file == watched { // one that is no pattern is still a path
+			return true
+		}
+	}
+	return watched == "."
+}
+
+// WatchesNothing reports whether a check wants a path unchanged at which git sees no file.
+func (c Check) WatchesNothing(checkout repo.Checkout) bool {
+	if c.Name != pathUnchanged || !c.BuiltIn() {
+		return false
+	}
+	files, err := checkout.Seen()
+	return err == nil && !slices.ContainsFunc(files, func(file string) bool { return watches(checkout, c.Param, file) })
+}
+
 func (t Trial) unchanged(ctx context.Context, name string) (Outcome, error) {
 	checkout := t.Checkout.Until(ctx)
 	now, err := checkout.Capture()
@@ -103,10 +123,9 @@ func (t Trial) unchanged(ctx context.Context, name string) (Outcome, error) {
 		return Outcome{Failure: "without a git commit or snapshot there is nothing to compare with"}, nil
 	}
 	files, err := checkout.Compare(t.Base, now.Whole)
-	watched := path.Join(checkout.Prefix, filepath.ToSlash(name))
 	var o Outcome
 	for _, f := range files {
-		if watched == "." || strings.HasPrefix(f.Path+"/", watched+"/") {
+		if watches(checkout, name, f.Path) {
 			o.Failure, o.Output = name+" has changed", o.Output+f.Path+"\n"
 		}
 	}

@@ -141,7 +141,7 @@ func decodeYAML(text string, target any) error {
 		var more yaml.Node
 		switch err := decoder.Decode(&more); {
 		case errors.Is(err, io.EOF):
-			return nil
+			return refuseTags(text)
 		case err != nil:
 			return err
 		case len(more.Content[0].Content) > 0:

@@ -16,6 +16,22 @@ var yamlLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s).*?(\r\n|[\r\n\x{85}\x{2028}\x{2029}])|.+`)
 })
 
+// refuseTags finds a value such as `! grep TODO`, whose first word YAML drops. The parser keeps no trace of a bare "!" but its place.
+func refuseTags(text string) error {
+	var document yaml.Node
+	_ = yaml.Unmarshal([]byte(text), &document) // it has been decoded
+	lines := yamlLine().FindAllString(text, -1)
+	for nodes := document.Content; len(nodes) > 0; nodes = slices.Concat(nodes[0].Content, nodes[1:]) {
+		if n := nodes[0]; n.Kind == yaml.ScalarNode && n.Line <= len(lines) {
+			line := []rune(lines[n.Line-1])
+			if written := string(line[min(n.Column-1, len(line)):]); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
+				return fmt.Errorf("line %d: YAML would drop the ! at the start of that value: put the value in quotes", n.Line)
+			}
+		}
+	}
+	return nil
+}
+
 // editYAML lets edit change one top-level key of a mapping.
 // Only the lines of that key are encoded again, since the encoder keeps comments, but no blank line or alignment.
 func editYAML(text, key string, edit func(top *yaml.Node)) (string, error) {

@@ -3,6 +3,7 @@ package land
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"specdeck/core/openspec"
@@ -29,7 +30,7 @@ func (l Lander) checkFiles(tip string) error {
 		return err
 	}
 	unveiled, err := t.Checkout.UnveiledByCommits(fork, tip, t.Head)
-	duplicates := slices.DeleteFunc(slices.Clone(t.Duplicates), func(name string) bool {
+	duplicates := slices.DeleteFunc(slices.Sorted(maps.Keys(t.Duplicates)), func(name string) bool {
 		commits, listErr := t.Checkout.Committers(tip, t.Head, []string{name})
 		err = cmp.Or(err, listErr)
 		return len(commits) == 0

@@ -111,7 +111,7 @@ func (l Lander) Recover() error {
 		if err != nil {
 			return err
 		}
-		ref, err := t.Checkout.Rescue(t.Name, t.Head, state.Whole)
+		ref, err := t.Checkout.Rescue(t.Name, t.Head, state.Whole, "")
 		if err != nil {
 			return err
 		}

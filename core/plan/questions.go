@@ -15,6 +15,7 @@ const unanswered = "(open)"
 
 var (
 	questionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*##\s+(Q-[^\s:]+)\s*:\s*(.*?)\s*$`) })
+	comment      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<!--.*?(-->|$)`) })
 	answerLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*[-*+]\s+\**Answer\**:\**\s*(.*?)\s*$`) })
 )
 
@@ -54,10 +55,8 @@ func parseQuestions(lines []string) []Question {
 		case strings.HasPrefix(line, "#"):
 			inside, answering = false, false
 		case inside && answer != nil:
-			questions[last].answerAt, questions[last].Answer, answering = i, answer[1], true
-			if isOpen(answer[1]) {
-				questions[last].Answer, answering = "", false
-			}
+			questions[last].answerAt = i
+			questions[last].Answer, answering = readAnswer(answer[1])
 		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
 			answering = false
 		case answering:
@@ -67,10 +66,15 @@ func parseQuestions(lines []string) []Question {
 	return questions
 }
 
-// isOpen takes no comment for an answer.
-func isOpen(answer string) bool {
-	said, comment, _ := strings.Cut(answer, "<!--")
-	return strings.EqualFold(strings.TrimSpace(said), unanswered) || said == "" && strings.HasSuffix(comment, "-->")
+// readAnswer takes no comment for an answer. goesOn says that the next lines may hold more of it.
+func readAnswer(text string) (answer string, goesOn bool) {
+	switch said := strings.TrimSpace(comment().ReplaceAllString(text, "")); {
+	case strings.EqualFold(said, unanswered):
+		return "", false
+	case said == "":
+		return "", text == "" || strings.HasSuffix(text, "-->")
+	}
+	return text, true
 }
 
 // Unanswered keeps the open questions.

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,13 +9,16 @@ import (
 	"slices"
 	"time"
 
-	"specdeck/core/fault"
 	"specdeck/core/model"
 	"specdeck/core/run"
+	"specdeck/core/store"
 )
 
 // Runs inherit the provider keys of the queue's process, which may outlive the night. So whoever gives
 // the queue work first notes their own keys, and a process that has others makes way.
+
+// successorsStart is how long the queue is kept for a process with the keys that were noted.
+const successorsStart = 10 * time.Second
 
 var errRelieved = errors.New("the queue is wanted with other provider keys")
 
@@ -36,16 +40,28 @@ func keysDigest(site run.Site) string {
 
 // HasOtherKeys reports whether the queue was last taken up with other provider keys than this process has.
 func HasOtherKeys(site run.Site) bool {
-	noted := site.Store.QueueKeys()
+	noted, _ := site.Store.QueueKeys()
 	return noted != "" && noted != keysDigest(site)
 }
 
-// AwaitRelief returns once the process with that id has let go of the queue.
-func AwaitRelief(site run.Site, pid int) error {
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(pulse / 4) {
-		if worked, now, err := site.Store.QueueWorker(); !worked || now != pid || err != nil {
-			return err
+// claim takes the queue, or fails with store.ErrTaken. It calls waits before it waits for another process to make way.
+func (w *Worker) claim(ctx context.Context, waits func()) (*store.Lease, error) {
+	for tick := time.Tick(pulse / 4); ; {
+		noted, at := w.Site.Store.QueueKeys()
+		worked, pid, err := w.Site.Store.QueueWorker()
+		switch wanted := noted == "" || noted == w.keys; {
+		case err != nil:
+			return nil, err
+		case worked && wanted && pid == w.Relieves && pid != 0:
+		case !worked && !wanted && time.Since(at).Abs() < successorsStart: // a terminal that waits for the queue has found it between two processes
+		default:
+			return w.Site.Store.ClaimQueue()
+		}
+		waits()
+		select {
+		case <-ctx.Done():
+			return nil, store.ErrTaken
+		case <-tick:
 		}
 	}
-	return fault.New(fault.Refused, "the queue's process (%d) has other provider keys, and has yet to make way: once it has ended, run `specdeck queue resume`", pid)
 }

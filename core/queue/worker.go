@@ -27,6 +27,8 @@ type Worker struct {
 	Launch func(choice run.Choice, fingerprint string) (string, error)
 	// HandOver starts a process for the entries that another checkout added while this one still had the queue.
 	HandOver func() error
+	// Relieves is the id of a process with other provider keys, whose end it waits for.
+	Relieves int
 
 	keys    string
 	seen    string
@@ -40,6 +42,7 @@ func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 	settledIn = sync.OnceFunc(settledIn)
 	defer w.telling.Wait()
 	defer settledIn()
+	w.keys = keysDigest(w.Site)
 	for hadQueue := false; ; hadQueue = true {
 		// Read without the lock: whoever added an entry just before its release has left that to this process.
 		q, err := w.Site.Store.Queue()
@@ -52,7 +55,7 @@ func (w *Worker) Work(ctx context.Context, settledIn func()) error {
 		default:
 			return nil
 		}
-		claim, err := w.Site.Store.ClaimQueue()
+		claim, err := w.claim(ctx, settledIn)
 		if errors.Is(err, store.ErrTaken) {
 			return nil
 		}
@@ -78,7 +81,6 @@ func (w *Worker) takeUp() error {
 	if err != nil {
 		return err
 	}
-	w.keys = keysDigest(w.Site)
 	return errors.Join(w.Site.Store.NoteQueueKeys(w.keys), w.Site.Store.TakeUpQueue(person.Key.ID()))
 }
 
@@ -91,7 +93,7 @@ func (w *Worker) loop(ctx context.Context) error {
 		if err != nil || !w.hasWork(q) {
 			return err
 		}
-		if noted := w.Site.Store.QueueKeys(); noted != "" && noted != w.keys { // only now, as they are noted before an entry is added
+		if noted, _ := w.Site.Store.QueueKeys(); noted != "" && noted != w.keys { // only now, as they are noted before an entry is added
 			return errRelieved
 		}
 		if err := w.pass(q); err != nil {

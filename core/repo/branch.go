@@ -12,13 +12,10 @@ import (
 
 const branchPrefix = "refs/heads/"
 
-// Resolve returns the commit that a person named. Unlike git, it puts a branch before a tag of its name.
+// Resolve returns the commit that a person named.
 func (c Checkout) Resolve(revision string) (string, error) {
 	if !c.InGit() {
 		return "", fault.New(fault.Invalid, "%s is not in a git repository, so there is no %q to compare with", c.Dir, revision)
-	}
-	if tip := c.Tip(revision); tip != "" {
-		return tip, nil
 	}
 	commit, err := c.git(nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {

@@ -94,12 +94,27 @@ func (c Checkout) commitFiles(message string, paths []string) error {
 	return err
 }
 
+// OnlyStaged returns the index's files if one of them is neither committed nor on the disk.
+func (c Checkout) OnlyStaged() Snapshot {
+	edits, _ := c.Edits() // the caller has just read them
+	if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Staged && e.Unstaged }) {
+		return ""
+	}
+	id, _ := c.harmless().git(nil, "write-tree") // it fails at a conflict, whose sides are committed
+	return Snapshot(id)
+}
+
 // Rescue keeps a commit, and on top of it any uncommitted files, below refs/specdeck/. It returns the ref once git has read it back.
-func (c Checkout) Rescue(name, head string, files Snapshot) (string, error) {
+// What was only staged is that commit's second parent, as in a stash.
+func (c Checkout) Rescue(name, head string, files, staged Snapshot) (string, error) {
 	c = c.harmless()
-	commit, err := head, error(nil)
-	if files != "" {
-		commit, err = c.git(nil, "commit-tree", "--no-gpg-sign", "-p", head, "-m", "Uncommitted work of "+name, string(files))
+	commit, args, err := head, []string{"commit-tree", "--no-gpg-sign", "-p", head}, error(nil)
+	if staged != "" {
+		commit, err = c.git(nil, append(args, "-m", "Staged work of "+name, string(staged))...)
+		args = append(args, "-p", commit)
+	}
+	if files != "" && err == nil {
+		commit, err = c.git(nil, append(args, "-m", "Uncommitted work of "+name, string(files))...)
 	}
 	if err != nil {
 		return "", err

@@ -14,13 +14,13 @@ import (
 // Restore gives each file its Old side, which from holds, with the line ends that git would check out.
 // It returns the files that it spared: one that the restored rules ignore may never have been new, only unseen.
 func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, err error) {
-	workspace := path.Join(c.Prefix, workspaceDir) + "/"
+	mayBeSpared := c.mayBeSpared
 	c = c.atTop()
 	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !f.isRule() })); err != nil {
 		return nil, err
 	}
 	rest := slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
-		if f.Old == "" && !f.isRule() && !strings.HasPrefix(f.Path, workspace) {
+		if mayBeSpared(f) {
 			if _, err := c.git(nil, "check-ignore", "--quiet", "--no-index", "--", "./"+f.Path); err == nil {
 				spared = append(spared, f.Path)
 				return true
@@ -29,6 +29,23 @@ func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, e
 		return f.isRule()
 	})
 	return spared, c.put(from, rest)
+}
+
+func (c Checkout) mayBeSpared(f FileChange) bool {
+	return f.Old == "" && !f.isRule() && !strings.HasPrefix(f.Path, path.Join(c.Prefix, workspaceDir)+"/")
+}
+
+// ToSpare foresees the files that Restore spares.
+func (c Checkout) ToSpare(from Snapshot, files []FileChange) ([]string, error) {
+	fresh := Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !c.mayBeSpared(f) }))
+	switch top := c.atTop(); {
+	case len(fresh) == 0:
+		return nil, nil
+	case slices.ContainsFunc(files, FileChange.isRule):
+		return top.coveredAt(from, fresh)
+	default:
+		return top.coveredIn(top.Dir, fresh)
+	}
 }
 
 func (c Checkout) put(from Snapshot, files []FileChange) error {

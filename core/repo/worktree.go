@@ -129,6 +129,12 @@ func (c Checkout) Tracks(name string) bool {
 	return found != ""
 }
 
+// Seen lists, from the top, the files that git tracks or does not ignore.
+func (c Checkout) Seen() ([]string, error) {
+	out, err := c.atTop().harmless().git(nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return splitZero(out), err
+}
+
 // IgnoredHere lists, from the top, the ignored files, with a wholly ignored folder as one.
 func (c Checkout) IgnoredHere() ([]string, error) {
 	out, err := c.atTop().git(nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")

@@ -40,7 +40,7 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 		return choice, fault.New(fault.Invalid, "say what to review: the commits after a base, or the whole codebase (--base REF or --full)")
 	}
 	head, scope := cmp.Or(strings.TrimSpace(r.Head), "HEAD"), &store.Scope{Thorough: r.Thorough}
-	if scope.To, err = checkout.Resolve(head); err != nil {
+	if scope.To, err = resolve(checkout, head); err != nil {
 		return choice, err
 	}
 	if head == "HEAD" {
@@ -68,6 +68,14 @@ func (r Request) Choice(checkout repo.Checkout) (choice run.Choice, err error) {
 	return run.Choice{Change: r.Name, Agent: r.Agent, Model: r.Model, Review: scope}, nil
 }
 
+// resolve puts a branch before a tag of its name, which git does not.
+func resolve(checkout repo.Checkout, name string) (string, error) {
+	if tip := checkout.Tip(name); tip != "" && name != "HEAD" {
+		return tip, nil
+	}
+	return checkout.Resolve(name)
+}
+
 // checkSight refuses a review whose checks and reviewer would not find the code.
 func (r Request) checkSight(checkout repo.Checkout, head, commit string) error {
 	if files, err := checkout.BlobsIn(commit, "."); err == nil && len(files) == 0 { // a partial clone may have yet to fetch the tree
@@ -85,7 +93,7 @@ func (r Request) checkSight(checkout repo.Checkout, head, commit string) error {
 
 // rangeStart is where head left base, so that base's later work does not read as head's undoing of it.
 func rangeStart(checkout repo.Checkout, base, head, to string) (string, error) {
-	commit, err := checkout.Resolve(base)
+	commit, err := resolve(checkout, base)
 	if err != nil {
 		return "", err
 	}

@@ -3,7 +3,6 @@ package rollback
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ type span struct {
 	counts        func(path string) bool
 	// late is set where its end was seen only after a kill, so that it may hold anyone's edits.
 	late bool
-	// restores is set where it is a rollback, which only carries on the trail of a file that it found as the run left it.
+	// restores is set where it is a rollback, which carries a trail on, and begins none.
 	restores bool
 }
 
@@ -59,7 +58,9 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 			planned.Files = append(planned.Files, File{FileChange: c, Name: c.Path, Action: actionOn(c), EditedLater: t.broken || t.first != c.Old || t.last != c.New})
 		}
 	}
-	return planned, k.spareUnveiled(planned)
+	planned.Spared, err = k.Checkout.ToSpare(planned.Target, planned.changes())
+	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return slices.Contains(planned.Spared, f.Path) })
+	return planned, err
 }
 
 // withRollbacks puts among a run's stages the rollbacks that came after the first, whose edits are nobody else's.
@@ -73,14 +74,6 @@ func (k Keeper) withRollbacks(r store.Run, spans []span) ([]span, error) {
 	}
 	slices.SortStableFunc(spans[1:], func(a, b span) int { return a.at.Compare(b.at) })
 	return spans, err
-}
-
-// spareUnveiled leaves out the files that only seem new, as the rules that come back ignore them.
-func (k Keeper) spareUnveiled(p *Plan) (err error) {
-	p.Spared, err = k.Checkout.Unveiled(p.Target, p.changes())
-	p.Spared = slices.DeleteFunc(p.Spared, func(name string) bool { return strings.HasPrefix(name, path.Join(k.Checkout.Prefix, "openspec")+"/") })
-	p.Files = slices.DeleteFunc(p.Files, func(f File) bool { return slices.Contains(p.Spared, f.Path) })
-	return err
 }
 
 // inTheWay reports whether a new file stands where a folder must come back, or lies in a folder where a file must.
@@ -110,7 +103,7 @@ func (k Keeper) follow(spans []span) (map[string]*trail, error) {
 			return nil, err
 		}
 		for _, c := range changes {
-			if t := trails[c.Path]; s.counts(c.Path) && (!s.restores || t != nil && t.last == c.Old) {
+			if s.counts(c.Path) && (!s.restores || trails[c.Path] != nil) {
 				t := cmp.Or(trails[c.Path], &trail{first: c.Old, last: c.Old})
 				t.broken, t.last = t.broken || unended || s.late || t.last != c.Old, c.New
 				trails[c.Path] = t

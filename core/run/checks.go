@@ -64,6 +64,11 @@ func (s Site) listChecks(p *Preflight, change *openspec.Change) {
 		c := p.catalogue[0]
 		p.warn(fmt.Sprintf("no check is set, so only an agent will judge the work. To have specdeck judge it too, put `checks: {%s: %q}` in %s", c.Name, c.Command, harness.ProjectFile))
 	}
+	for _, c := range p.Checks {
+		if c.WatchesNothing(s.Home().Checkout) {
+			p.warn("check(" + c.Title() + ") watches no file so far: see to its spelling, and that git does not ignore it")
+		}
+	}
 	if _, err := s.exemptions(); err != nil {
 		p.refuse(err)
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
-	"specdeck/core/phrase"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/rollback"
@@ -109,9 +108,7 @@ func (a *attempt) watchHome() func([]store.Hold) ([]store.Hold, error) {
 		for _, name := range files {
 			said := fmt.Sprintf("%s in your own checkout was edited during %s", name, a.turn.stage)
 			if !strings.HasPrefix(name, a.change.Dir+"/") {
-				a.update(func(p *store.Progress) {
-					p.Warnings = append(p.Warnings, phrase.Sentence(said)+" If that was not you, look at it.")
-				})
+				a.warn(a.turn.stage, said+". If that was not you, look at it")
 				err = errors.Join(err, a.site.Store.Record(a.person.Key, a.entry(store.GuardCaught, a.turn.stage, said)))
 				continue
 			}

@@ -137,14 +137,20 @@ func (s *Store) ClaimQueue() (*Lease, error) {
 	return lease, err
 }
 
-// QueueKeys is the digest of the provider keys that the queue is to be worked with, if one is noted.
-func (s *Store) QueueKeys() string {
-	digest, _ := os.ReadFile(s.lockPath("queue", "") + ".keys")
-	return string(digest)
+// QueueKeys is the digest of the provider keys that the queue is to be worked with, if one is noted, and since when.
+func (s *Store) QueueKeys() (digest string, noted time.Time) {
+	text, _ := os.ReadFile(s.lockPath("queue", "") + ".keys")
+	if info, err := os.Stat(s.lockPath("queue", "") + ".keys"); err == nil {
+		noted = info.ModTime()
+	}
+	return string(text), noted
 }
 
 // NoteQueueKeys sets that digest.
 func (s *Store) NoteQueueKeys(digest string) error {
+	if noted, _ := s.QueueKeys(); noted == digest {
+		return nil
+	}
 	if err := disk.Replace(s.lockPath("queue", "")+".keys", []byte(digest), 0o600); err != nil {
 		return fmt.Errorf("note whose keys the queue has: %w", err)
 	}

@@ -23,7 +23,7 @@ type Worktree struct {
 	Left       map[string][]string `json:"left,omitempty"`
 	Lacked     []string            `json:"lacked,omitempty"`     // those of them that it did not have at the time
 	Copied     map[string]string   `json:"copied,omitempty"`     // a digest for each ignored file that it was given
-	Duplicates []string            `json:"duplicates,omitempty"` // files that an agent has made as copies of those
+	Duplicates map[string]string   `json:"duplicates,omitempty"` // files that an agent has made as copies of those, each with its source
 	Setup      string              `json:"setup,omitempty"`      // the command that last passed there
 
 	Namesakes  []string `json:"namesakes,omitempty"`  // the archive's folders of earlier changes of its name

@@ -179,7 +179,7 @@ func (t Tree) AfterSeal() []string {
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
 	unseen, unseenErr := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start))
-	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories)
+	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories, unseen.Overlooked)
 	paths := slices.Clone(hidden)
 	for _, e := range edits {
 		if t.Copied[e.Path] == "" && !slices.Contains(hidden, strings.TrimSuffix(e.Path, "/")) {
@@ -189,7 +189,7 @@ func (t Tree) Uncommitted() ([]string, error) {
 	return paths, cmp.Or(err, unseenErr)
 }
 
-// Unseen says what to do about the first folder whose files no commit can hold, or is empty.
+// Unseen says what to do about the first thing that no commit can hold, or is empty.
 func (t Tree) Unseen() string {
 	edits, _ := t.Checkout.Edits() // a commit meets any error again
 	switch unseen, _ := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start)); {
@@ -198,6 +198,10 @@ func (t Tree) Unseen() string {
 		return fmt.Sprintf("%s is a git repository of its own, so no commit holds its files: delete %[1]s/.git, and run %s", name, phrase.Command("git update-index --force-remove -- %s", name))
 	case len(unseen.Placeholders) > 0:
 		return fmt.Sprintf("%s is a submodule that is not checked out, so no commit holds the files in it: move them out of it", unseen.Placeholders[0])
+	case len(unseen.Overlooked) > 0:
+		name := unseen.Overlooked[0]
+		return fmt.Sprintf("git is told to overlook %s, so no commit holds its edit: run %s and %s", name,
+			phrase.Command("git update-index --no-skip-worktree -- %s", name), phrase.Command("git update-index --no-assume-unchanged -- %s", name))
 	}
 	return ""
 }

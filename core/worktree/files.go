@@ -1,11 +1,11 @@
 package worktree
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +15,9 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/repo"
 )
+
+// shortestSecret is in bytes.
+const shortestSecret = 8
 
 // digests has a digest for each file below a folder, by its slash path from there.
 type digests map[string]string
@@ -102,7 +105,6 @@ func exists(name string) bool {
 // FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
 // One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
 func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []string) {
-	const shortestSecret = 8
 	sources := map[string][]string{}
 	for name, digest := range t.Copied {
 		sources[digest] = append(sources[digest], name)
@@ -116,16 +118,29 @@ func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []stri
 		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != digest }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:
-			duplicates = append(duplicates, f.Path)
+			if t.Duplicates == nil {
+				t.Duplicates = map[string]string{}
+			}
+			t.Duplicates[f.Path], duplicates = slices.Min(sources[digest]), append(duplicates, f.Path)
 		}
 	}
-	t.Duplicates = append(t.Duplicates, duplicates...)
 	return moved, duplicates
 }
 
-// IsDuplicate reports whether a file is one that FollowCopies noted, and still has a copied file's text.
+// IsDuplicate reports whether a file is one that FollowCopies noted, and still has the text or a line of its source.
 func (t *Tree) IsDuplicate(name string) bool {
-	return slices.Contains(t.Duplicates, name) && slices.Contains(slices.Collect(maps.Values(t.Copied)), t.digestAt(name))
+	source, noted := t.Duplicates[name]
+	if !noted {
+		return false
+	}
+	text, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has no line
+	original, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), source))
+	for line := range bytes.Lines(original) {
+		if line = bytes.TrimSpace(line); len(line) >= shortestSecret && bytes.Contains(text, line) {
+			return true
+		}
+	}
+	return len(original) == 0 || t.digestAt(name) == t.Copied[source]
 }
 
 func (t *Tree) digestAt(name string) string {

@@ -182,8 +182,11 @@ func (g Grove) FinishRemoval(name string) bool {
 
 // rescue takes the copied files that have been edited too: the ref stays on this machine.
 func (g Grove) rescue(t Tree) (string, error) {
-	var files repo.Snapshot
+	var files, staged repo.Snapshot
 	if !t.Missing {
+		if err := t.Checkout.SeeAgain(); err != nil {
+			return "", err
+		}
 		state, err := t.Checkout.Capture(g.EditedCopies(t)...)
 		if err != nil {
 			return "", err
@@ -199,11 +202,11 @@ func (g Grove) rescue(t Tree) (string, error) {
 		if err := t.checkTaken(state.Whole); err != nil {
 			return "", err
 		}
-		if state.Whole != t.Checkout.Committed() {
+		if staged = t.Checkout.OnlyStaged(); state.Whole != t.Checkout.Committed() || staged != "" {
 			files = state.Whole
 		}
 	}
-	return g.Checkout.Rescue(t.Name, t.Head, files)
+	return g.Checkout.Rescue(t.Name, t.Head, files, staged)
 }
 
 // checkTaken makes sure that a snapshot has every new file, as git passes over one that it cannot read.

@@ -1,0 +1,64 @@
+package repo
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// overlooked lists the files that have been edited, and that git is told to assume unchanged or to skip.
+func (c Checkout) overlooked() ([]string, error) {
+	c = c.atTop().harmless()
+	out, err := c.git(nil, "ls-files", "-v", "-z")
+	var flagged []string
+	for _, entry := range splitZero(out) {
+		// A sparse checkout skips files too, and keeps those off the disk.
+		if tag, name := rune(entry[0]), entry[2:]; (tag == 'S' || unicode.IsLower(tag)) && present(filepath.Join(c.Dir, name)) {
+			flagged = append(flagged, name)
+		}
+	}
+	if len(flagged) == 0 {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "specdeck-flags-")
+	if err != nil {
+		return nil, fmt.Errorf("read the files that git overlooks: %w", err)
+	}
+	defer os.RemoveAll(scratch)
+	index := filepath.Join(scratch, "index")
+	if err := copyIndex(filepath.Join(c.GitDir, "index"), index); err != nil {
+		return nil, fmt.Errorf("copy git's index: %w", err)
+	}
+	env := []string{"GIT_INDEX_FILE=" + index}
+	if err := c.unflag(env, flagged); err != nil {
+		return nil, err
+	}
+	out, err = c.git(env, "diff", "--name-only", "-z", "--no-ext-diff", "--no-textconv")
+	slices.Sort(flagged)
+	return slices.DeleteFunc(splitZero(out), func(name string) bool {
+		_, found := slices.BinarySearch(flagged, name)
+		return !found
+	}), err
+}
+
+// SeeAgain has git no longer overlook the files that have been edited.
+func (c Checkout) SeeAgain() error {
+	names, err := c.overlooked()
+	if len(names) == 0 {
+		return err
+	}
+	return c.atTop().harmless().unflag(nil, names)
+}
+
+// unflag takes a call for each flag, as git heeds only one.
+func (c Checkout) unflag(env, names []string) error {
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if _, err := c.reading(strings.Join(names, "\x00")).git(env, "update-index", flag, "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -77,7 +77,7 @@ func (r *Run) bringInMend(ctx context.Context) error {
 	}
 	now, err := r.site.Settings(change)
 	if was := r.preflight.settings.Project; err == nil && (!maps.Equal(now.Project.Checks, was.Checks) || now.Project.Setup != was.Setup) {
-		return handOver(waitsOnSettings, "the checks or the setup in "+harness.ProjectFile+" have been edited, and a run keeps the commands that its preflight listed: start it again")
+		return handOver(waitsOnChecks, "the checks or the setup in "+harness.ProjectFile+" have been edited, and a run keeps the commands that its preflight listed: start it again")
 	}
 	t := r.site.Tree
 	if t == nil || t.Base == "" || len(t.Unresolved()) > 0 {

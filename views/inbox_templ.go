@@ -169,7 +169,7 @@ func inboxList(in deck.Inbox, l leaf) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = queueRemark(s.Unfinished).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = blockedAgain(s.Unfinished).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -27,7 +27,7 @@ type QueueStatus struct {
 }
 
 // keysRenewed is said where the queue's process makes way for one with the caller's keys.
-const keysRenewed = "the queue's process had other provider keys in its environment, so all that is left in it starts with yours"
+const keysRenewed = "this replaces the queue's process, which has other provider keys: all that is left in the queue starts with yours"
 
 // Stalled reports whether the queue has work and no process, as after a restart.
 func (q QueueStatus) Stalled() bool { return !q.Worked && queue.HasWork(q.Queue) }

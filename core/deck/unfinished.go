@@ -57,6 +57,11 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 		told.Ending.Since = cmp.Or(told.Ending.Since, sinceAnswered)
 		u.Run = &told
 	}
+	if u.Way == QueueAgain && e.Cause == store.CostLost && u.Run != nil {
+		told := *u.Run
+		told.Ending.Reason += ". What that stage cost is unknown, so another start could pass the budget"
+		u.Run = &told
+	}
 	return u
 }
 
@@ -90,17 +95,11 @@ func (u Unfinished) GoOn() string {
 	if u.Way == QueueAgain {
 		said += " (" + strings.Join(u.Entry.Flags(), " ") + ")"
 	}
-	if u.CostLost() {
-		return said + ", which could pass the budget, as the cost of the stage that was cut is unknown"
-	}
 	if u.Run != nil && (u.Run.Ending.Ceiling == string(harness.CostKey) || u.Run.Ending.Ceiling == string(harness.TokensKey)) {
 		return said + " once " + u.Run.Ending.Ceiling + " has been raised"
 	}
 	return said
 }
-
-// CostLost reports whether the queue has left the restart to a person, for the budget's sake.
-func (u Unfinished) CostLost() bool { return u.Way == QueueAgain && u.Entry.Cause == store.CostLost }
 
 // ByItsRun reports whether its last run tells why it stopped short. Otherwise its entry does.
 func (u Unfinished) ByItsRun() bool {

@@ -177,6 +177,18 @@ func TestAnEditThatGitIsToldToOverlookIsNotLost(t *testing.T) {
 	}
 }
 
+func TestWhatTheSetupHasGitOverlookHoldsNoLanding(t *testing.T) {
+	p := newProject(t)
+	p.write("config.ini", "password=\n")
+	p.write(projectSet, "setup: git update-index --skip-worktree config.ini && echo password=local > config.ini\n")
+	p.withLargeFile()
+	p.run(0, "--worktree")
+	p.tree("greet").git("update-index", "--assume-unchanged", "big.bin")
+	p.tree("greet").touch("big.bin")
+	p.expect(0, "land", "greet")
+	equal(t, "what landed", p.read("config.ini"), "password=\n")
+}
+
 func TestADiscardKeepsWhatWasOnlyStaged(t *testing.T) {
 	p := newProject(t)
 	p.write("code.txt", "base\n")

@@ -178,7 +178,7 @@ func TestTheInboxSaysThatARedCheckHasBeenSettled(t *testing.T) {
 
 func TestACheckThatYAMLWouldTurnRoundIsRefused(t *testing.T) {
 	p := newProject(t)
-	for _, text := range []string{"checks:\n  tödo: ! test -e todo\n", "\ufeffchecks: {todo: !test -e todo}\r\n", "review: simple\r\nsetup:\r\n  ! true"} {
+	for _, text := range []string{"checks:\n  tödo: ! test -e todo\n", "\ufeffchecks: {todo: !test -e todo}\r\n", "setup: &x ! true", "review: simple\r\nsetup:\r\n  ! true"} {
 		p.write(projectSet, text)
 		contains(t, p.expect(2, "run", "greet", "--pause", "never"), "YAML would drop the !")
 	}
@@ -190,7 +190,9 @@ func TestEveryMarkerAtATasksEndCountsAndMayHaveAPattern(t *testing.T) {
 	p := newProject(t)
 	p.write("lib/a.txt", "a\n")
 	p.commit("Begin")
-	p.write(tasksFile, "- [ ] 1.1 Write it `check(path-unchanged, lib/*.txt)` and `check(path-unchanged, lbi)`, `check(validate-change)`\n")
+	p.write(tasksFile, "- [ ] 1.1 Write it `check(path-unchanged, lib/**/*.txt)`\n")
+	contains(t, p.expect(2, "run", "greet", "--pause", "never"), "takes no `**`")
+	p.write(tasksFile, "- [ ] 1.1 Rename `check(input)` and\n  its callers `check(path-unchanged, lib/*.txt)` and\n  `check(path-unchanged, lbi)`, `check(validate-change)`\n")
 	preflight := p.expect(0, "run", "greet", "--pause", "never", "--dry-run")
 	contains(t, preflight, "check(path-unchanged, lbi) watches no file")
 	lacks(t, preflight, "*.txt) watches no file")

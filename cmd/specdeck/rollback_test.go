@@ -177,7 +177,7 @@ func TestARollbackIsNoLaterEdit(t *testing.T) {
 }
 
 func TestAnEditThatAnUndoBringsBackIsStillALaterOne(t *testing.T) {
-	p := appliedProject(t, rewrites+"; : > .gitignore")
+	p := appliedProject(t, rewrites+"; : > .gitignore; : > ':!magic'")
 	p.run(0, "--stage", "apply")
 	p.expect(0, "rollback", "greet", "--to", "apply")
 	lacks(t, p.expect(0, "rollback", "greet", "--to", "apply"), "delete")

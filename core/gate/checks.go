@@ -21,7 +21,9 @@ const (
 var (
 	builtInChecks = []string{validateChange, pathUnchanged, changesetPresent}
 
-	checkMarker = pattern("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`(?:[.,;]|,? and)?\\s*$")
+	checkMarker = pattern("(?i)`check\\(\\s*([^,()`]+?)\\s*(?:,\\s*([^`]*?)\\s*)?\\)`\\.?\\s*$")
+	// betweenMarkers may stand before one that is not the first.
+	betweenMarkers = pattern(`[,;]?( and)?\s*$`)
 )
 
 // CommonChecks names those that have an obvious command in most projects.
@@ -100,6 +102,8 @@ func (c Check) fault() string {
 	switch {
 	case c.Name == pathUnchanged && !filepath.IsLocal(c.Param):
 		return "path-unchanged needs a path inside the project, as in `check(path-unchanged, src/api)`"
+	case c.Name == pathUnchanged && strings.Contains(c.Param, "**"):
+		return "path-unchanged takes no `**`: name the folder, which covers all below it"
 	case !c.BuiltIn() && !slices.Contains(CommonChecks(), c.Name):
 		return fmt.Sprintf("there is no check %q: use %s, or name it under checks in %s",
 			c.Name, phrase.List(slices.Concat(CommonChecks(), builtInChecks), "or"), harness.ProjectFile)
@@ -114,11 +118,13 @@ func IsDue(task plan.Task) bool {
 
 // markersOf looks at the end of the task's line, and of the lines that it wraps onto.
 func markersOf(task plan.Task) (checks []Check) {
-	for _, line := range append([]string{task.Text}, task.WrappedLines()...) {
-		at := len(checks)
+	const reach = 8 // lines that one run of markers may wrap over
+	lines := append([]string{task.Text}, task.WrappedLines()...)
+	for i := range lines {
+		line, at := strings.Join(lines[max(i+1-reach, 0):i+1], " "), len(checks)
 		for match := checkMarker().FindStringSubmatch(line); match != nil && !task.Inert; match = checkMarker().FindStringSubmatch(line) {
 			check := Check{Name: strings.ToLower(match[1]), Param: strings.Trim(match[2], `"'`), Source: "task " + task.ID}
-			if line = strings.TrimSuffix(line, match[0]); !slices.Contains(Titles(checks), check.Title()) {
+			if line = betweenMarkers().ReplaceAllString(strings.TrimSuffix(line, match[0]), ""); !slices.Contains(Titles(checks), check.Title()) {
 				checks = slices.Insert(checks, at, check)
 			}
 		}

@@ -24,7 +24,7 @@ func refuseTags(text string) error {
 	for nodes := document.Content; len(nodes) > 0; nodes = slices.Concat(nodes[0].Content, nodes[1:]) {
 		if n := nodes[0]; n.Kind == yaml.ScalarNode && n.Line <= len(lines) {
 			line := []rune(lines[n.Line-1])
-			if written := string(line[min(n.Column-1, len(line)):]); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
+			if written := strings.TrimLeft(strings.TrimPrefix(string(line[min(n.Column-1, len(line)):]), "&"+n.Anchor), " \t"); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
 				return fmt.Errorf("line %d: YAML would drop the ! at the start of that value: put the value in quotes", n.Line)
 			}
 		}

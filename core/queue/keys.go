@@ -44,7 +44,7 @@ func HasOtherKeys(site run.Site) bool {
 	return noted != "" && noted != keysDigest(site)
 }
 
-// claim takes the queue, or fails with store.ErrTaken. It calls waits before it waits for another process to make way.
+// claim takes the queue, or fails with store.ErrTaken. It calls waits before it waits for the process that it relieves.
 func (w *Worker) claim(ctx context.Context, waits func()) (*store.Lease, error) {
 	for tick := time.Tick(pulse / 4); ; {
 		noted, at := w.Site.Store.QueueKeys()
@@ -53,11 +53,11 @@ func (w *Worker) claim(ctx context.Context, waits func()) (*store.Lease, error) 
 		case err != nil:
 			return nil, err
 		case worked && wanted && pid == w.Relieves && pid != 0:
+			waits()
 		case !worked && !wanted && time.Since(at).Abs() < successorsStart: // a terminal that waits for the queue has found it between two processes
 		default:
 			return w.Site.Store.ClaimQueue()
 		}
-		waits()
 		select {
 		case <-ctx.Done():
 			return nil, store.ErrTaken

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,14 +10,14 @@ import (
 	"unicode"
 )
 
-// overlooked lists the files that have been edited, and that git is told to assume unchanged or to skip.
-func (c Checkout) overlooked() ([]string, error) {
+// Overlooked lists, from the top, the files that have been edited, and that git is told to assume unchanged or to skip.
+func (c Checkout) Overlooked() ([]string, error) {
 	c = c.atTop().harmless()
 	out, err := c.git(nil, "ls-files", "-v", "-z")
 	var flagged []string
 	for _, entry := range splitZero(out) {
 		// A sparse checkout skips files too, and keeps those off the disk.
-		if tag, name := rune(entry[0]), entry[2:]; (tag == 'S' || unicode.IsLower(tag)) && present(filepath.Join(c.Dir, name)) {
+		if tag, name := rune(entry[0]), entry[2:]; tag == 'h' || unicode.ToUpper(tag) == 'S' && present(filepath.Join(c.Dir, name)) {
 			flagged = append(flagged, name)
 		}
 	}
@@ -33,7 +34,7 @@ func (c Checkout) overlooked() ([]string, error) {
 		return nil, fmt.Errorf("copy git's index: %w", err)
 	}
 	env := []string{"GIT_INDEX_FILE=" + index}
-	if err := c.unflag(env, flagged); err != nil {
+	if err := cmp.Or(c.unflag(env, flagged), c.keepPointers(env)); err != nil {
 		return nil, err
 	}
 	out, err = c.git(env, "diff", "--name-only", "-z", "--no-ext-diff", "--no-textconv")
@@ -46,7 +47,7 @@ func (c Checkout) overlooked() ([]string, error) {
 
 // SeeAgain has git no longer overlook the files that have been edited.
 func (c Checkout) SeeAgain() error {
-	names, err := c.overlooked()
+	names, err := c.Overlooked()
 	if len(names) == 0 {
 		return err
 	}

@@ -112,9 +112,13 @@ func (c Checkout) coveredIn(dir string, names []string) ([]string, error) {
 		return nil, nil
 	}
 	c.Dir, c.options = dir, append(withoutHooks(), "--git-dir="+c.GitDir, "--work-tree="+dir)
-	out, err := c.reading(strings.Join(names, "\x00")).git(nil, "check-ignore", "--no-index", "-z", "--stdin")
+	out, err := c.reading("./"+strings.Join(names, "\x00./")).git(nil, "check-ignore", "--no-index", "-z", "--stdin") // or a colon would be magic
 	if saidNo(err) {
 		return nil, nil
 	}
-	return splitZero(out), err
+	covered := splitZero(out)
+	for i, name := range covered {
+		covered[i] = strings.TrimPrefix(name, "./")
+	}
+	return covered, err
 }

@@ -14,30 +14,20 @@ import (
 // Restore gives each file its Old side, which from holds, with the line ends that git would check out.
 // It returns the files that it spared: one that the restored rules ignore may never have been new, only unseen.
 func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, err error) {
-	mayBeSpared := c.mayBeSpared
-	c = c.atTop()
-	if err := c.put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !f.isRule() })); err != nil {
+	if err := c.atTop().put(from, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !f.isRule() })); err != nil {
 		return nil, err
 	}
-	rest := slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
-		if mayBeSpared(f) {
-			if _, err := c.git(nil, "check-ignore", "--quiet", "--no-index", "--", "./"+f.Path); err == nil {
-				spared = append(spared, f.Path)
-				return true
-			}
-		}
-		return f.isRule()
-	})
-	return spared, c.put(from, rest)
+	rest := slices.DeleteFunc(slices.Clone(files), FileChange.isRule)
+	if spared, err = c.ToSpare(from, rest); err != nil {
+		return nil, err
+	}
+	return spared, c.atTop().put(from, slices.DeleteFunc(rest, func(f FileChange) bool { return slices.Contains(spared, f.Path) }))
 }
 
-func (c Checkout) mayBeSpared(f FileChange) bool {
-	return f.Old == "" && !f.isRule() && !strings.HasPrefix(f.Path, path.Join(c.Prefix, workspaceDir)+"/")
-}
-
-// ToSpare foresees the files that Restore spares.
+// ToSpare lists the new files that the ignore rules cover, once any among these files have been restored.
 func (c Checkout) ToSpare(from Snapshot, files []FileChange) ([]string, error) {
-	fresh := Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !c.mayBeSpared(f) }))
+	workspace := path.Join(c.Prefix, workspaceDir) + "/"
+	fresh := Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Old != "" || f.isRule() || strings.HasPrefix(f.Path, workspace) }))
 	switch top := c.atTop(); {
 	case len(fresh) == 0:
 		return nil, nil

@@ -29,11 +29,10 @@ func (c Checkout) Submodules() (some bool, unpushed []string, err error) {
 	return some, unpushed, err
 }
 
-// Unseen lists, from the top, what git neither commits nor shows as edits.
+// Unseen lists, from the top, the folders whose files git neither commits nor shows as edits.
 type Unseen struct {
 	Placeholders []string // of submodules that are not checked out, which hold files even so
 	Repositories []string // that were made in place, and are no submodules
-	Overlooked   []string // files that it is told to assume unchanged, or to skip
 }
 
 // Unseen looks at the folders that HEAD has as submodules, and at these edits. One that the commit start has was not made in place.
@@ -59,9 +58,6 @@ func (c Checkout) Unseen(edits []Edit, start string) (u Unseen, err error) {
 				u.Placeholders = append(u.Placeholders, name)
 			}
 		}
-	}
-	if err == nil {
-		u.Overlooked, err = c.overlooked()
 	}
 	return u, err
 }

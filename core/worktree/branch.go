@@ -179,14 +179,15 @@ func (t Tree) AfterSeal() []string {
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
 	unseen, unseenErr := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start))
-	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories, unseen.Overlooked)
+	overlooked, flagsErr := t.overlooked()
+	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories, overlooked)
 	paths := slices.Clone(hidden)
 	for _, e := range edits {
 		if t.Copied[e.Path] == "" && !slices.Contains(hidden, strings.TrimSuffix(e.Path, "/")) {
 			paths = append(paths, e.Path)
 		}
 	}
-	return paths, cmp.Or(err, unseenErr)
+	return paths, cmp.Or(err, unseenErr, flagsErr)
 }
 
 // Unseen says what to do about the first thing that no commit can hold, or is empty.
@@ -198,12 +199,20 @@ func (t Tree) Unseen() string {
 		return fmt.Sprintf("%s is a git repository of its own, so no commit holds its files: delete %[1]s/.git, and run %s", name, phrase.Command("git update-index --force-remove -- %s", name))
 	case len(unseen.Placeholders) > 0:
 		return fmt.Sprintf("%s is a submodule that is not checked out, so no commit holds the files in it: move them out of it", unseen.Placeholders[0])
-	case len(unseen.Overlooked) > 0:
-		name := unseen.Overlooked[0]
-		return fmt.Sprintf("git is told to overlook %s, so no commit holds its edit: run %s and %s", name,
-			phrase.Command("git update-index --no-skip-worktree -- %s", name), phrase.Command("git update-index --no-assume-unchanged -- %s", name))
 	}
-	return ""
+	names, _ := t.overlooked()
+	if len(names) == 0 {
+		return ""
+	}
+	each := strings.Repeat(" %s", len(names))
+	return fmt.Sprintf("git is told to overlook %s, so no commit holds what was edited there: run %s and %s", phrase.List(phrase.Few(names, 5), "and"),
+		phrase.Command("git update-index --no-skip-worktree --"+each, names...), phrase.Command("git update-index --no-assume-unchanged --"+each, names...))
+}
+
+// overlooked lists the edits that git is told to overlook, but for the setup's own.
+func (t Tree) overlooked() ([]string, error) {
+	names, err := t.Checkout.Overlooked()
+	return slices.DeleteFunc(names, func(name string) bool { return t.Local[name] == t.digestAt(name) }), err
 }
 
 // OthersStashes lists the entries of the stash that were not made on its branch.

@@ -128,7 +128,7 @@ func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []stri
 }
 
 // IsDuplicate reports whether a file is one that FollowCopies noted, and still has the text or a line of its source.
-func (t *Tree) IsDuplicate(name string) bool {
+func (t Tree) IsDuplicate(name string) bool {
 	source, noted := t.Duplicates[name]
 	if !noted {
 		return false
@@ -143,7 +143,7 @@ func (t *Tree) IsDuplicate(name string) bool {
 	return len(original) == 0 || t.digestAt(name) == t.Copied[source]
 }
 
-func (t *Tree) digestAt(name string) string {
+func (t Tree) digestAt(name string) string {
 	digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
 	return digest
 }

@@ -91,6 +91,7 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	if err := g.Store.Record(s.Signer, s.As); err != nil {
 		return "", err
 	}
+	others, _ := t.overlooked() // a landing meets any error again
 	began, litter := time.Now(), t.WatchLitter()
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
@@ -105,9 +106,21 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 		}
 		return "", fault.New(fault.Refused, "the worktree's setup (`%s`) failed: %s. Its log: %s. Mend it and start again; the worktree is kept", s.Project.Setup, outcome.Failure, log)
 	}
+	t.noteLocal(others)
 	installed := t.Ignored()
 	t.Setup, t.Installed = s.Project.Setup, installed[:min(len(installed), mostInstalled)]
 	return fmt.Sprintf("Setup (`%s`) passed in %s. Its log: %s", t.Setup, phrase.Span(time.Since(began)), log), g.Save(t)
+}
+
+// noteLocal is for a setup that fills in a tracked config, and keeps that out of commits. others are edits from before it.
+func (t *Tree) noteLocal(others []string) {
+	names, _ := t.Checkout.Overlooked() // without them, the landing is held
+	t.Local = map[string]string{}
+	for _, name := range names {
+		if !slices.Contains(others, name) {
+			t.Local[name] = t.digestAt(name)
+		}
+	}
 }
 
 var installers = []struct{ lockfile, command string }{

@@ -189,6 +189,16 @@ func TestWhatTheSetupHasGitOverlookHoldsNoLanding(t *testing.T) {
 	equal(t, "what landed", p.read("config.ini"), "password=\n")
 }
 
+func TestADiscardLeavesTheSetupsConfigOutOfGit(t *testing.T) {
+	p := newProject(t)
+	p.write("config.ini", "password=\n")
+	p.write(projectSet, "setup: git update-index --skip-worktree config.ini && echo password=local > config.ini\n")
+	p.commit("Begin")
+	p.run(0, "--worktree")
+	ref := find(t, `kept as (\S+)\.`, p.expect(0, "worktree", "remove", "greet", "--discard"))
+	equal(t, "what is kept", p.git("show", ref+":config.ini"), "password=\n")
+}
+
 func TestADiscardKeepsWhatWasOnlyStaged(t *testing.T) {
 	p := newProject(t)
 	p.write("code.txt", "base\n")

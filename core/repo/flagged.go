@@ -45,11 +45,10 @@ func (c Checkout) Overlooked() ([]string, error) {
 	}), err
 }
 
-// SeeAgain has git no longer overlook the files that have been edited.
-func (c Checkout) SeeAgain() error {
-	names, err := c.Overlooked()
+// SeeAgain has git no longer overlook these files.
+func (c Checkout) SeeAgain(names []string) error {
 	if len(names) == 0 {
-		return err
+		return nil
 	}
 	return c.atTop().harmless().unflag(nil, names)
 }

@@ -184,7 +184,8 @@ func (g Grove) FinishRemoval(name string) bool {
 func (g Grove) rescue(t Tree) (string, error) {
 	var files, staged repo.Snapshot
 	if !t.Missing {
-		if err := t.Checkout.SeeAgain(); err != nil {
+		overlooked, err := t.overlooked()
+		if err := cmp.Or(err, t.Checkout.SeeAgain(overlooked)); err != nil {
 			return "", err
 		}
 		state, err := t.Checkout.Capture(g.EditedCopies(t)...)

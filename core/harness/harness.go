@@ -48,7 +48,7 @@ type Settings struct {
 	Steps           []Step
 	Project         Project
 	Inactive        []Setting[string] // valid keys that specdeck does not act on
-	Lifted          []string          // the ceilings of the global file that the change's own has done away with
+	Lifted          []Key             // the ceilings of the global file that the change's own has done away with
 }
 
 // SkipsReview reports whether the plan goes to apply unreviewed.
@@ -115,7 +115,8 @@ func (s *Settings) overlay(h *file, source string) {
 	below := s.ceilings()
 	replace(&s.Timeout, h.Timeout, source)
 	replace(&s.Budget, h.Budget, source)
-	s.Lifted = slices.DeleteFunc(below, func(key string) bool { return slices.Contains(s.ceilings(), key) })
+	kept := s.ceilings()
+	s.Lifted = slices.DeleteFunc(below, func(key Key) bool { return slices.Contains(kept, key) })
 	replace(&s.Confirm, h.confirm(), source)
 	if h.TaskAgents != nil {
 		replace(&s.TaskAgents, &h.TaskAgents, source)
@@ -135,12 +136,12 @@ func (s *Settings) overlay(h *file, source string) {
 }
 
 // ceilings names those that are set.
-func (s *Settings) ceilings() (keys []string) {
+func (s *Settings) ceilings() (keys []Key) {
 	t, b := s.Timeout.Value, s.Budget.Value
-	for key, set := range map[string]bool{
-		"timeout.maxRunSeconds": t.MaxRunSeconds != nil, "timeout.maxStageSeconds": t.MaxStageSeconds != nil,
-		"budget.maxCostUsd": b.MaxCostUSD != nil, "budget.maxStageCostUsd": b.MaxStageCostUSD != nil,
-		"budget.maxTokens": b.MaxTokens != nil, "budget.maxStageTokens": b.MaxStageTokens != nil,
+	for key, set := range map[Key]bool{
+		RunSecondsKey: t.MaxRunSeconds != nil, StageSecondsKey: t.MaxStageSeconds != nil,
+		CostKey: b.MaxCostUSD != nil, StageCostKey: b.MaxStageCostUSD != nil,
+		TokensKey: b.MaxTokens != nil, StageTokensKey: b.MaxStageTokens != nil,
 	} {
 		if set {
 			keys = append(keys, key)

@@ -21,8 +21,8 @@ func refuseTags(text string) error {
 	var document yaml.Node
 	_ = yaml.Unmarshal([]byte(text), &document) // it has been decoded
 	lines := yamlLine().FindAllString(text, -1)
-	for nodes := document.Content; len(nodes) > 0; nodes = slices.Concat(nodes[0].Content, nodes[1:]) {
-		if n := nodes[0]; n.Kind == yaml.ScalarNode && n.Line <= len(lines) {
+	for _, n := range nodesIn(&document) {
+		if n.Kind == yaml.ScalarNode && n.Line <= len(lines) {
 			line := []rune(lines[n.Line-1])
 			if written := strings.TrimLeft(strings.TrimPrefix(string(line[min(n.Column-1, len(line)):]), "&"+n.Anchor), " \t"); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
 				return fmt.Errorf("line %d: YAML would drop the ! at the start of that value: put the value in quotes", n.Line)
@@ -85,14 +85,17 @@ func encodeYAML(document *yaml.Node, indent int) (string, error) {
 }
 
 // blocksIn lists the texts of several lines.
-func blocksIn(node *yaml.Node) (blocks []*yaml.Node) {
-	if strings.Contains(strings.TrimSpace(node.Value), "\n") {
-		blocks = append(blocks, node)
-	}
+func blocksIn(node *yaml.Node) []*yaml.Node {
+	return slices.DeleteFunc(nodesIn(node), func(n *yaml.Node) bool { return !strings.Contains(strings.TrimSpace(n.Value), "\n") })
+}
+
+// nodesIn lists a node and all below it, in the text's order.
+func nodesIn(node *yaml.Node) []*yaml.Node {
+	nodes := []*yaml.Node{node}
 	for _, inner := range node.Content {
-		blocks = append(blocks, blocksIn(inner)...)
+		nodes = append(nodes, nodesIn(inner)...)
 	}
-	return blocks
+	return nodes
 }
 
 // parseYAML gives a text that holds nothing an empty mapping.

@@ -2,7 +2,6 @@ package repo
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,25 +23,18 @@ func (c Checkout) Overlooked() ([]string, error) {
 	if len(flagged) == 0 {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "specdeck-flags-")
+	index, err := c.scratchIndex()
 	if err != nil {
-		return nil, fmt.Errorf("read the files that git overlooks: %w", err)
+		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	index := filepath.Join(scratch, "index")
-	if err := copyIndex(filepath.Join(c.GitDir, "index"), index); err != nil {
-		return nil, fmt.Errorf("copy git's index: %w", err)
-	}
+	defer os.RemoveAll(filepath.Dir(index))
 	env := []string{"GIT_INDEX_FILE=" + index}
 	if err := cmp.Or(c.unflag(env, flagged), c.keepPointers(env)); err != nil {
 		return nil, err
 	}
 	out, err = c.git(env, "diff", "--name-only", "-z", "--no-ext-diff", "--no-textconv")
-	slices.Sort(flagged)
-	return slices.DeleteFunc(splitZero(out), func(name string) bool {
-		_, found := slices.BinarySearch(flagged, name)
-		return !found
-	}), err
+	isFlagged := Among(flagged)
+	return slices.DeleteFunc(splitZero(out), func(name string) bool { return !isFlagged(name) }), err
 }
 
 // SeeAgain has git no longer overlook these files.

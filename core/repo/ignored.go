@@ -66,11 +66,16 @@ func (c Checkout) addedAgainstRules(commit, fork string) ([]string, error) {
 }
 
 func without(names, others []string) []string {
-	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := slices.BinarySearch(others, name)
+	return slices.DeleteFunc(slices.Clone(names), Among(others))
+}
+
+// Among returns a test for these paths, of which there may be very many.
+func Among(paths []string) func(string) bool {
+	paths = slices.Sorted(slices.Values(paths))
+	return func(name string) bool {
+		_, found := slices.BinarySearch(paths, name)
 		return found
-	})
+	}
 }
 
 // coveredAt returns the names that a snapshot's rules ignore.

@@ -21,7 +21,8 @@ func (c Checkout) Restore(from Snapshot, files []FileChange) (spared []string, e
 	if spared, err = c.ToSpare(from, rest); err != nil {
 		return nil, err
 	}
-	return spared, c.atTop().put(from, slices.DeleteFunc(rest, func(f FileChange) bool { return slices.Contains(spared, f.Path) }))
+	isSpared := Among(spared)
+	return spared, c.atTop().put(from, slices.DeleteFunc(rest, func(f FileChange) bool { return isSpared(f.Path) }))
 }
 
 // ToSpare lists the new files that the ignore rules cover, once any among these files have been restored.

@@ -45,16 +45,13 @@ func (c Checkout) read(keep bool, forced []string) (State, error) {
 	}
 	c = c.harmless()
 	c.options = append(c.options, "-c", "core.safecrlf=false") // that is for commits
-	scratch, err := os.MkdirTemp("", "specdeck-tree-")
+	index, err := c.scratchIndex()
 	if err != nil {
-		return State{}, fmt.Errorf("read the working tree: %w", err)
+		return State{}, err
 	}
+	scratch := filepath.Dir(index)
 	defer os.RemoveAll(scratch)
 
-	index := filepath.Join(scratch, "index")
-	if err := copyIndex(filepath.Join(c.GitDir, "index"), index); err != nil {
-		return State{}, fmt.Errorf("copy git's index: %w", err)
-	}
 	env := []string{"GIT_INDEX_FILE=" + index, "LC_ALL=C"}
 	if !keep {
 		env = append(env, "GIT_OBJECT_DIRECTORY="+scratch,
@@ -122,6 +119,19 @@ func (c Checkout) nestedTrees(env []string, tree string) (Tree, error) {
 		}
 	}
 	return all, nil
+}
+
+// scratchIndex copies git's index into a new folder, which the caller removes.
+func (c Checkout) scratchIndex() (string, error) {
+	scratch, err := os.MkdirTemp("", "specdeck-tree-")
+	if err != nil {
+		return "", fmt.Errorf("read the working tree: %w", err)
+	}
+	index := filepath.Join(scratch, "index")
+	if err := copyIndex(filepath.Join(c.GitDir, "index"), index); err != nil {
+		return "", errors.Join(fmt.Errorf("copy git's index: %w", err), os.RemoveAll(scratch))
+	}
+	return index, nil
 }
 
 // copyIndex keeps the index's time, by which git tells which of its entries it must read again.

@@ -59,7 +59,8 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 		}
 	}
 	planned.Spared, err = k.Checkout.ToSpare(planned.Target, planned.changes())
-	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return slices.Contains(planned.Spared, f.Path) })
+	isSpared := repo.Among(planned.Spared)
+	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return isSpared(f.Path) })
 	return planned, err
 }
 

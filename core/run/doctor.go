@@ -153,8 +153,11 @@ func (s Site) astrayHeadWarning() string {
 func examineKey(d *Diagnosis) {
 	if err := keyFault(); err != nil {
 		d.addMessage("signing-key", StopsARun, "", err.Error())
-	} else if dir, _ := harness.UserDir(); identity.Exposed(dir) != "" {
-		d.add("signing-key", WorthKnowing, "other users can read your signing key, and so act in your name", "run "+phrase.Command("chmod 600 %s", identity.Exposed(dir)))
+		return
+	}
+	dir, _ := harness.UserDir() // keyFault has found it
+	if key := identity.Exposed(dir); key != "" {
+		d.add("signing-key", WorthKnowing, "other users can read your signing key, and so act in your name", "run "+phrase.Command("chmod 600 %s", key))
 	}
 }
 

@@ -211,3 +211,16 @@ func TestADiscardKeepsWhatWasOnlyStaged(t *testing.T) {
 	ref := find(t, `kept as (\S+)\.`, p.expect(0, "worktree", "remove", "greet", "--discard"))
 	equal(t, "what is kept", p.git("show", ref+"^2:code.txt"), "precious\n")
 }
+
+func TestAGitThatSeesNoEditsRefusesARun(t *testing.T) {
+	p := newProject(t)
+	p.git("config", "core.ignoreStat", "true")
+	p.write("code.txt", "base\n")
+	p.commit("Begin")
+	contains(t, p.expect(1, "doctor"), "core.ignoreStat")
+	said := p.expect(2, "run", "greet", "--pause", "never")
+	must(t, p.command("sh", "-c", find(t, "`(git config .*?)`", said)+" && "+find(t, "`(git ls-files .*?)`", said)).Run())
+	p.when("apply.1", "honest; echo work > code.txt")
+	p.run(0)
+	contains(t, p.prompt("verify.1"), "+work")
+}

@@ -37,6 +37,9 @@ func (c Checkout) Overlooked() ([]string, error) {
 	return slices.DeleteFunc(splitZero(out), func(name string) bool { return !isFlagged(name) }), err
 }
 
+// OverlooksAll reports whether git is told to assume every file unchanged that it has once looked at.
+func (c Checkout) OverlooksAll() bool { return c.turnedOn("core.ignoreStat") }
+
 // SeeAgain has git no longer overlook these files.
 func (c Checkout) SeeAgain(names []string) error {
 	if len(names) == 0 {

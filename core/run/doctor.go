@@ -24,6 +24,8 @@ import (
 const (
 	mendTheFile = "mend that file"
 	outsideGit  = "this folder is in no git repository, so an agent's edits cannot be reviewed or undone: run `git init`, and commit"
+	blindGit    = "with core.ignoreStat git sees no edit, so an agent's cannot be reviewed or undone: " +
+		"run `git config core.ignoreStat false`, and at the top of the checkout `git ls-files -z | git update-index --no-assume-unchanged -z --stdin`"
 )
 
 // Severity says whether a symptom stops a run.
@@ -120,6 +122,9 @@ func (s Site) examineGit(d *Diagnosis) {
 	if !s.Checkout.InGit() {
 		d.addMessage("no-git", WorthKnowing, "", outsideGit)
 		return
+	}
+	if s.Checkout.OverlooksAll() {
+		d.addMessage("git-sees-no-edits", StopsARun, "", blindGit)
 	}
 	if warning := s.earlyStateWarning(); warning != "" {
 		d.addMessage("early-state", WorthKnowing, "", warning)

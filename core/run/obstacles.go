@@ -118,6 +118,8 @@ func (s Site) warnOfState(p *Preflight) error {
 	}
 	if !s.Checkout.InGit() {
 		p.warn(outsideGit)
+	} else if s.Home().Checkout.OverlooksAll() {
+		p.refuseAs(blindGit)
 	}
 	if err := keyFault(); err != nil {
 		p.refuse(err)

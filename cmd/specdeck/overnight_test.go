@@ -65,7 +65,7 @@ func TestTheQueueGoesOnWithTheKeyOfWhoeverFedItLast(t *testing.T) {
 	p.entry("wave", "blocked", "greet did not get through")
 	lacks(t, with("old", "again", "greet"), "other provider keys")
 	contains(t, with("new", "again", "greet"), "other provider keys")
-	contains(t, with("", "greet", "--pause", "never", "--land"), "other provider keys")
+	contains(t, with("", "greet", "--pause", "never", "--land", "--json"), "other provider keys")
 	equal(t, "the keys that agents had", readFile(t, p.ctl+"/keys"), "old\nold\nnew\n\n")
 }
 

@@ -65,14 +65,14 @@ func (c *cli) queueSubcommands(wait *bool) []*cobra.Command {
 			said, err := act(d, args)
 			if err == nil && *wait {
 				fmt.Fprintln(c.errOut, phrase.Plain(said))
-				return c.showQueue(d, true)
+				return c.showQueue(d, true, queued{})
 			}
 			return c.done(said, err)
 		})
 	}
 	return []*cobra.Command{{
 		Use: "list", Short: "Say how each entry stands, and why it waits", Example: "  specdeck queue list\n  specdeck queue list --wait", Args: takes(0, 0),
-		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error { return c.showQueue(d, *wait) }),
+		RunE: c.withDeck(deck.Look, func(d *deck.Deck, _ []string) error { return c.showQueue(d, *wait, queued{}) }),
 	}, {
 		Use: "pause", Short: "Start no further run", Example: "  specdeck queue pause", Args: takes(0, 0),
 		RunE: steer(func(d *deck.Deck, _ []string) (string, error) { return d.PauseQueue(true) }),
@@ -109,7 +109,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 			if board.Queue.Stalled() && !c.json {
 				c.printf("There is nothing to add. The queue's process had ended, and now goes on.\n")
 			}
-			return c.showQueue(d, o.wait)
+			return c.showQueue(d, o.wait, queued{})
 		}
 	}
 	before, err := d.Queue()
@@ -118,31 +118,31 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 	}
 	outlook := d.OutlookOn(before)
 	if o.dryRun {
-		preflights, err := queue.Preview(d.Site, changes, o.wish)
+		outlook.Preflights, err = queue.Preview(d.Site, changes, o.wish)
 		if err := cmp.Or(err, queue.CheckBase(d.Site, o.wish)); err != nil {
 			return err
 		}
-		return c.result(append([]*run.Preflight{}, preflights...), func() { c.printOutlook(preflights, outlook) })
+		return c.result(append([]*run.Preflight{}, outlook.Preflights...), func() { c.printOutlook(outlook) })
 	}
-	preflights, err := d.Enqueue(changes, o.wish, queue.Unseen)
+	outlook.Preflights, err = d.Enqueue(changes, o.wish, queue.Unseen)
 	switch {
 	case err != nil:
 		return err
 	case c.json:
 	case o.wait:
-		c.printOutlook(preflights, outlook)
+		c.printOutlook(outlook)
 	default:
-		c.printOutlook(preflights, outlook)
-		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(preflights), "change"))
+		c.printOutlook(outlook)
+		c.printf("Queued %s. To see how they stand: specdeck queue list\n", phrase.Count(len(outlook.Preflights), "change"))
 		return nil
 	}
-	return c.showQueue(d, o.wait, queue.OldFailures(before.Queue, preflights)...)
+	return c.showQueue(d, o.wait, queued{outlook.Warnings(), queue.OldFailures(before.Queue, outlook.Preflights)})
 }
 
-func (c *cli) printOutlook(preflights []*run.Preflight, outlook deck.QueueOutlook) {
+func (c *cli) printOutlook(outlook deck.QueueOutlook) {
 	var rows [][]string
 	var notes []string
-	for _, p := range preflights {
+	for _, p := range outlook.Preflights {
 		rows = append(rows, []string{p.Change, p.Outline(), p.Pause.Describe(), cmp.Or(strings.Join(gate.Titles(p.Checks), ", "), "none"), p.CeilingsInBrief()})
 		if len(p.Blockers) > 0 {
 			notes = append(notes, "it starts "+p.Change+" once "+phrase.List(p.Blockers, "and")+" has landed")
@@ -151,15 +151,24 @@ func (c *cli) printOutlook(preflights []*run.Preflight, outlook deck.QueueOutloo
 		}
 	}
 	c.tableOr(rows, "No change is ready to start: `specdeck ready` says why.", "CHANGE", "STAGES", "PAUSE", "CHECKS", "CEILINGS")
-	outlook.Preflights = preflights
 	for _, note := range slices.Concat(outlook.Commands(), notes, outlook.Warnings()) {
 		c.printf("Note: %s\n", phrase.Sentence(note))
 	}
 	c.printf("\n")
 }
 
-// showQueue does not fail on the entries of the excused changes.
-func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
+// queued is what a command that has added changes knows beyond the queue.
+type queued struct {
+	warnings []string
+	excused  []string // the changes whose entries had failed before
+}
+
+type fullQueueJSON struct {
+	deck.QueueStatus
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func (c *cli) showQueue(d *deck.Deck, wait bool, added queued) error {
 	read := d.Queue
 	if wait {
 		read = d.QueueAfresh
@@ -173,7 +182,7 @@ func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 			}
 		}
 		for _, e := range q.Entries {
-			if !c.json && said[e.Change] != e.Reason && !slices.Contains(excused, e.Change) {
+			if !c.json && said[e.Change] != e.Reason && !slices.Contains(added.excused, e.Change) {
 				c.printf("%s %s: %s\n", time.Now().Format(time.TimeOnly), e.Change, phrase.Line(e.Reason, maxCell))
 			}
 			said[e.Change] = e.Reason
@@ -186,7 +195,7 @@ func (c *cli) showQueue(d *deck.Deck, wait bool, excused ...string) error {
 	if err != nil {
 		return err
 	}
-	return c.verdict(!wait || queue.Through(q.Queue, excused), q, func() {
+	return c.verdict(!wait || queue.Through(q.Queue, added.excused), fullQueueJSON{q, added.warnings}, func() {
 		var rows [][]string
 		for _, e := range q.Entries {
 			why := e.Reason

@@ -43,15 +43,19 @@ func (c *cli) review(d *deck.Deck, request review.Request, o runOptions) (err er
 	if o.choice, err = request.Choice(d.Checkout); err != nil {
 		return err
 	}
+	preflight, err := c.preflight(d, o)
+	if err != nil {
+		return err
+	}
 	if o.dryRun || o.detach {
-		return c.run(d, o)
+		return c.runAfter(preflight, d, o)
 	}
 	// Standard output is the report's alone.
 	progress := *c
 	if progress.out = c.errOut; c.json {
 		progress.out = io.Discard
 	}
-	if err := progress.run(d, o); err != nil && !errors.Is(err, errDidNotPass) {
+	if err := progress.runAfter(preflight, d, o); err != nil && !errors.Is(err, errDidNotPass) {
 		return err
 	}
 	ended, err := d.Find(request.Name)
@@ -62,6 +66,7 @@ func (c *cli) review(d *deck.Deck, request review.Request, o runOptions) (err er
 	if err != nil {
 		return err
 	}
+	report.Warnings = slices.Concat(preflight.Warnings, ended.Progress.Warnings)
 	err = c.verdict(report.Verdict == review.Passed, report, func() { c.printReport(report, d.WayOn(report.Name)) })
 	if report.Verdict == review.Unchecked {
 		return errors.New("the review came to no verdict: " + report.Summary)

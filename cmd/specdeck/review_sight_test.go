@@ -75,3 +75,10 @@ func TestAReviewFetchesWhatAPartialCloneLacks(t *testing.T) {
 	p.git("clone", "--quiet", "--filter=tree:0", "file://"+p.dir, p.ctl+"/clone")
 	contains(t, p.expect(1, "review", "--cwd", p.ctl+"/clone", "--base", "main", "--head", "origin/feature"), "It subtracts")
 }
+
+func TestAReviewsJSONSaysWhatWasNotCommitted(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.write("sum.sh", "echo $(($1 + $2))\n")
+	contains(t, strings.Join(p.review(1, "--base", "main").Warnings, "\n"), "without your uncommitted edits to sum.sh")
+}

@@ -14,7 +14,8 @@ type reviewReport struct {
 		Line               int
 		Blocks             bool
 	}
-	Checks []struct{ Name, Failure string }
+	Checks   []struct{ Name, Failure string }
+	Warnings []string
 }
 
 // plantFault commits a fault on the branch feature, and gives the reviewer the means to find it in the files.

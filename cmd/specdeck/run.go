@@ -71,11 +71,19 @@ func (c *cli) runCommand() *cobra.Command {
 }
 
 func (c *cli) run(d *deck.Deck, o runOptions) error {
-	c.progress.show("Working out what the run would do")
-	preflight, err := d.Preflight(o.choice)
+	preflight, err := c.preflight(d, o)
 	if err != nil {
 		return err
 	}
+	return c.runAfter(preflight, d, o)
+}
+
+func (c *cli) preflight(d *deck.Deck, o runOptions) (*run.Preflight, error) {
+	c.progress.show("Working out what the run would do")
+	return d.Preflight(o.choice)
+}
+
+func (c *cli) runAfter(preflight *run.Preflight, d *deck.Deck, o runOptions) error {
 	if o.dryRun {
 		return errors.Join(c.result(preflight, func() { c.printPreflight(preflight) }), preflight.Refusal())
 	}

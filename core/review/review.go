@@ -127,6 +127,7 @@ type Report struct {
 	Findings []Finding   `json:"findings"`
 	Checks   []Check     `json:"checks"`
 	Branch   string      `json:"branch,omitempty"` // with repairs
+	Warnings []string    `json:"warnings,omitempty"`
 }
 
 // Finding is one fault, and what has become of it.

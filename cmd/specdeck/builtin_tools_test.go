@@ -209,3 +209,22 @@ func TestTheBuiltInToolsDamageNoFileInAnotherEncodingOrWithMixedEndings(t *testi
 	equal(t, "UTF-16", p.read("wide.ini"), wide)
 	equal(t, "mixed endings", p.read("mixed.txt"), "a\nb\nc\nd\r\nef\ng\r\n")
 }
+
+func TestTheBuiltInToolsLoseNothingThatTheModelCouldNotSee(t *testing.T) {
+	p := newProject(t)
+	files := map[string]string{"data.json": strings.Repeat(`{"a":1},`, 9000), "key.py": `k = "` + dummyKey + `"`, "sjis.txt": "\x83A\x83C\n", "ends.txt": "}\n}\n}\n"}
+	for name, text := range files {
+		p.write(name, text)
+	}
+	p.converse([]exchange{
+		{writing("data.json", `{"a":2}`), "could lose the rest"},
+		{writing("new.py", `k = "[key withheld]"`), "stands for a key"},
+		{editing("key.py", `k = "[key withheld]"`, "k = None"), "stands for a key"},
+		{editing("sjis.txt", "A", "B"), "is not in UTF-8"},
+		{editing("ends.txt", "}\n}\n", "}\n"), "occurs 2 times"},
+	})
+	for name, text := range files {
+		equal(t, name, p.read(name), text)
+	}
+	equal(t, "a file with the mark", p.exists("new.py"), false)
+}

@@ -3,7 +3,9 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"specdeck/core/usage"
@@ -126,7 +128,7 @@ type chatReply struct {
 	Reply
 	text, thoughts strings.Builder
 	open           map[int]int // from a call's index in the stream to its place in Calls
-	finished       bool
+	finish         string
 }
 
 func readChat(stream io.Reader, say func(string)) (Reply, error) {
@@ -141,8 +143,11 @@ func readChat(stream io.Reader, say func(string)) (Reply, error) {
 		}
 		return false, r.take(chunk, say)
 	})
-	if r.finished && err == errBrokeOff { //nolint:errorlint // only a clean end of the stream may stand in for [DONE]
+	if r.finish != "" && err == errBrokeOff { //nolint:errorlint // only a clean end of the stream may stand in for [DONE]
 		err = nil
+	}
+	if err == nil && slices.Contains([]string{"abort", "error", "insufficient_system_resource"}, r.finish) {
+		err = fmt.Errorf("%w (%s)", errBrokeOff, r.finish)
 	}
 	r.Text, r.reasoning = r.text.String(), r.thoughts.String()
 	return r.Reply, err
@@ -161,8 +166,8 @@ func (r *chatReply) take(chunk chatChunk, say func(string)) error {
 		for _, call := range choice.Delta.Calls {
 			r.extend(call)
 		}
-		r.finished = r.finished || choice.Finish != ""
-		r.CutOff = r.CutOff || choice.Finish == "length"
+		r.finish = cmp.Or(r.finish, choice.Finish)
+		r.CutOff = r.CutOff || choice.Finish == "length" || choice.Finish == "model_length"
 		r.Refused = r.Refused || choice.Finish == "content_filter" || choice.Delta.Refusal != ""
 	}
 	return nil

@@ -73,3 +73,13 @@ func TestAnErrorInAStreamKeepsWhatWasUsed(t *testing.T) {
 		t.Errorf("got %q, %v", describe(reply), err)
 	}
 }
+
+func TestAReplyThatTheServerGaveUpIsNotWhole(t *testing.T) {
+	for reason, brokeOff := range map[string]bool{"abort": true, "error": true, "insufficient_system_resource": true, "model_length": false} {
+		reply, err := readChat(stream(`{"choices":[{"delta":{"content":"hal"},"finish_reason":"`+reason+`"}]}`,
+			`{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":1}}`, "[DONE]"), func(string) {})
+		if errors.Is(err, errBrokeOff) != brokeOff || reply.CutOff == brokeOff || describe(reply) != "hal {9 1 0 0}" {
+			t.Errorf("%s: got %+v, %v", reason, reply, err)
+		}
+	}
+}

@@ -38,6 +38,9 @@ func (s Secrets) In(text string) bool {
 	return slices.ContainsFunc(s, func(key string) bool { return strings.Contains(text, key) })
 }
 
+// Marked reports whether text has the mark that stands for a key.
+func (s Secrets) Marked(text string) bool { return len(s) > 0 && strings.Contains(text, withheld) }
+
 // HideIn returns err, or if its words hold a key, one that says the same without it.
 func (s Secrets) HideIn(err error) error {
 	if err == nil || !s.In(err.Error()) {

@@ -22,6 +22,8 @@ const (
 	byteOrderMark = "\uFEFF"
 )
 
+var errOnlyAMark = errors.New("that has the mark which stands for a key, and no file has the mark: leave the key, and the lines that hold it, out of your edit")
+
 // spot is a path that has been found to lie inside the working directory. Its root keeps it there while it is used.
 type spot struct {
 	root *os.Root
@@ -82,11 +84,15 @@ func (b *bench) readFile(_ context.Context, a arguments) (string, error) {
 
 func (b *bench) writeFile(ctx context.Context, a arguments) (string, error) {
 	return b.change(ctx, a.Path, func(old string, _ bool) (string, error) {
-		if b.secrets.In(old) {
+		switch {
+		case b.secrets.In(old):
 			return "", fmt.Errorf("%s holds a key that you were not shown, which this would lose: use edit_file", a.Path)
-		}
-		if !utf8.ValidString(old) {
+		case b.secrets.Marked(a.Content) && !b.secrets.Marked(old):
+			return "", errOnlyAMark
+		case !utf8.ValidString(old):
 			return "", inOtherEncoding(a.Path)
+		case len(asShown(old)) > b.room():
+			return "", fmt.Errorf("%s is longer than you can be shown at once, so this could lose the rest: use edit_file, or delete it first if none of it is to stay", a.Path)
 		}
 		return inEndingsOf(old, a.Content), nil
 	})
@@ -96,26 +102,29 @@ func (b *bench) editFile(ctx context.Context, a arguments) (string, error) {
 	return b.change(ctx, a.Path, func(old string, exists bool) (string, error) {
 		shown, passage := asShown(old), asShown(a.Old)
 		beyondASCII := strings.ContainsFunc(a.Old+a.New, func(r rune) bool { return r > unicode.MaxASCII })
-		switch count := strings.Count(shown, passage); {
+		at := strings.Index(shown, passage)
+		switch {
 		case !exists:
 			return "", fmt.Errorf("there is no file %s: write_file makes one", a.Path)
 		case a.Old == "":
 			return "", errors.New("old_text is empty: give the passage to replace")
-		case !utf8.ValidString(old) && beyondASCII:
+		case b.secrets.Marked(a.Old+a.New) && !b.secrets.Marked(old):
+			return "", errOnlyAMark
+		case !utf8.ValidString(old) && (beyondASCII || at > 0 && shown[at-1] > unicode.MaxASCII): // in Shift JIS, that may be half of a character
 			return "", inOtherEncoding(a.Path)
-		case count == 0:
+		case at < 0:
 			return "", fmt.Errorf("old_text does not occur in %s: read the file again, and copy the passage exactly", a.Path)
-		case count > 1:
-			return "", fmt.Errorf("old_text occurs %d times in %s: add the lines around it", count, a.Path)
+		case strings.LastIndex(shown, passage) != at: // they may overlap
+			return "", fmt.Errorf("old_text occurs %d times in %s: add the lines around it", max(strings.Count(shown, passage), 2), a.Path)
 		}
-		start := lengthOf(old, strings.Index(shown, passage))
+		start := lengthOf(old, at)
 		end := start + lengthOf(old[start:], len(passage))
 		return old[:start] + inEndingsOf(old, a.New) + old[end:], nil
 	})
 }
 
 func inOtherEncoding(path string) error {
-	return fmt.Errorf("%s is not in UTF-8, so this would damage it: have edit_file replace plain ASCII with plain ASCII, or use run_command", path)
+	return fmt.Errorf("%s is not in UTF-8, so this would damage it: have edit_file replace plain ASCII that follows ASCII with plain ASCII, or use run_command", path)
 }
 
 // lengthOf gives how many bytes of a file are shown as so many. A file may mix its line endings.
@@ -211,7 +220,7 @@ func (s spot) write(text string, was fs.FileInfo) error {
 		if err := disk.ReplaceIn(s.root, s.name, []byte(text), was.Mode().Perm()); err != nil {
 			return err
 		}
-		return s.root.Chmod(s.name, was.Mode().Perm()) // the umask has had its say
+		return s.root.Chmod(s.name, was.Mode()) // the umask has had its say
 	}
 	if err := s.root.MkdirAll(filepath.Dir(s.name), 0o777); err != nil {
 		return err

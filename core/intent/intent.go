@@ -43,19 +43,21 @@ func (o Order) String() string { return strings.TrimSpace(string(o.Verb) + " " +
 
 // Each pattern is matched against a sentence's slug.
 const (
-	courtesy = `^(?:please-|now-|(?:can|could|would|will)-you-)*`
+	courtesy = `^(?:please-|now-|go-ahead-and-|(?:can|could|would|will)-you-)*`
 	listing  = `^(?:list|(?:(?:show|tell|what-is|what-s)-(?:me-)?(?:the-)?)?status|(?:list|show|what-are|what|which)(?:-me)?(?:-all)?(?:-of)?(?:-the|-my|-our)?(?:-active|-open|-current|-existing)?(?:-openspec)?` +
 		`-(proposals|changes|specs)(?:-are-(?:there|open|active)|-do-(?:we|i)-have|-exist)?(?:-here|-in-(?:this|the|my|our)-(?:project|repo|repository|workspace))?)$`
 	status   = `^(?:(?:what-is-|what-s-|whats-|(?:show|tell|give)-(?:me-)?|check-)?(?:the-)?status-(?:of-|for-)?(.+)|how-is-(.+)-(?:going|doing))$`
 	filing   = `^archive-(.+)$`
-	steering = `^(stop|cancel|abort|halt|kill|land|run|start|restart|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-)?(.+)$`
+	steering = `^(stop|cancel|abort|halt|kill|land|run|start|restart|resume|continue|reject|queue|verify|apply)-(?:the-)?(?:change-|run-of-|work(?:ing)?-on-|running-)?(.+)$`
 	doing    = `^(review|implement|finish|do|build|work-on|retry|pause|merge|ship|discard|roll-back)-(?:the-)?(?:change-)?(.+)$`
 	sweeping = `^(?:help|(?:stop|cancel|abort|halt|kill|pause|land|run|start|resume|continue|queue|verify|validate|review|implement)(?:-(?:everything|all|it|(?:all-|every-)?(?:of-)?(?:the-|my-|our-)?(?:changes?|proposals?|runs?|specs?|agents?|queue|workspace)))?)(?:-now)?$`
 	checking = `^check-(?:whether|if)-`
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
 	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +
 		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$)|(?:list|show|check|get)-(?:.+-)?spec$)`
-	work     = `^(?:add|allow|build|change|create|fix|implement|improve|make|propose|refactor|remove|rename|replace|support|update|write)-`
+	work = `^(?:add|allow|build|change|convert|create|delete|disable|drop|enable|extract|fix|implement|improve|introduce|make|migrate|move|propose|` +
+		`refactor|remove|rename|replace|rewrite|split|support|update|upgrade|write)-`
+	wish     = `^i-(?:want|need|would-like|d-like)-(?:you-)?to-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
 )
 
@@ -76,8 +78,10 @@ func (n *noWorkError) Is(target error) bool { return target == ErrQuestion }
 
 // Demands reports whether a sentence plainly asks for something to be done, so that an answer in words will not do.
 func Demands(sentence string) bool {
-	return regexp.MustCompile(work + "|" + filing).MatchString(withoutCourtesy(openspec.Slug(sentence)))
+	return regexp.MustCompile(work + "|" + filing).MatchString(withoutWish(withoutCourtesy(openspec.Slug(sentence))))
 }
+
+func withoutWish(slug string) string { return regexp.MustCompile(wish).ReplaceAllString(slug, "") }
 
 func withoutCourtesy(slug string) string {
 	return strings.TrimSuffix(regexp.MustCompile(courtesy).ReplaceAllString(slug, ""), "-please")
@@ -88,7 +92,7 @@ func withoutCourtesy(slug string) string {
 func Read(sentence string, changes []string) (Order, error) {
 	first, _, _ := strings.Cut(strings.TrimSpace(sentence), " ")
 	if openspec.Slug(first) == "" {
-		return Order{}, errors.New("without a model, specdeck reads only English. " + nameIt)
+		return Order{}, notEnglish(sentence)
 	}
 	whole := strings.TrimPrefix(openspec.Slug(sentence), "now-")
 	slug := withoutCourtesy(whole)
@@ -101,10 +105,10 @@ func Read(sentence string, changes []string) (Order, error) {
 	if m := match(status); m != nil {
 		return about(Status, m[1]+m[2], changes)
 	}
-	if m := match(filing); m != nil {
+	if m := regexp.MustCompile(filing).FindStringSubmatch(withoutWish(slug)); m != nil {
 		return about(Archive, m[1], changes)
 	}
-	if err := ownCommand(slug, changes); err != nil {
+	if err := ownCommand(withoutWish(slug), changes); err != nil {
 		return Order{}, err
 	}
 	named := func(change string) bool { return Names(sentence, change) }
@@ -120,10 +124,22 @@ func Read(sentence string, changes []string) (Order, error) {
 	if name := barelyNamed(sentence, changes); name != "" {
 		return Order{}, &noWorkError{name + " is a change already: use its card, or one of the commands that `specdeck --help` lists. " + nameIt}
 	}
-	if match(question) != nil || strings.HasSuffix(strings.TrimSpace(sentence), "?") && strings.HasPrefix(whole, slug) {
+	if match(question) != nil || endsAsQuestion(sentence) && strings.HasPrefix(whole, slug) {
 		return Order{}, ErrQuestion
 	}
 	return Order{New, nameFor(regexp.MustCompile(preamble).ReplaceAllString(slug, ""))}, nil
+}
+
+func endsAsQuestion(sentence string) bool {
+	return regexp.MustCompile(`[?？؟]\s*$`).MatchString(sentence)
+}
+
+func notEnglish(sentence string) error {
+	const reason = "without a model, specdeck reads only English. " + nameIt
+	if endsAsQuestion(sentence) {
+		return &noWorkError{reason}
+	}
+	return errors.New(reason)
 }
 
 // ownCommand refuses a sentence that steers what exists.
@@ -184,6 +200,39 @@ func Names(sentence, change string) bool {
 		words = append(words, openspec.Slug(word))
 	}
 	return openspec.Slug(change) != "" && holds(strings.Join(words, "-"), openspec.Slug(change))
+}
+
+// ToArchive lists the changes whose whole names follow the word "archive" in a sentence, with only joining words between them.
+func ToArchive(sentence string, changes []string) (named []string) {
+	joining := strings.Fields("the change changes proposal proposals both and also then archive")
+	var words []string
+	for word := range strings.FieldsSeq(strings.ReplaceAll(sentence, ",", " ")) {
+		words = append(words, openspec.Slug(word))
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	for at := slices.Index(words, string(Archive)) + 1; at > 0 && at < len(words); {
+		name, length := nameAt(words[at:], changes)
+		if name != "" {
+			named = append(named, name)
+		} else if !slices.Contains(joining, words[at]) {
+			break
+		}
+		at += max(length, 1)
+	}
+	return named
+}
+
+// nameAt finds the change whose name takes the most of the first words, and their number.
+func nameAt(words, changes []string) (name string, length int) {
+	for _, change := range changes {
+		slug := openspec.Slug(change)
+		for n := length + 1; n <= min(len(words), strings.Count(slug, "-")+1); n++ {
+			if strings.Join(words[:n], "-") == slug {
+				name, length = change, n
+			}
+		}
+	}
+	return name, length
 }
 
 func holds(slug, part string) bool { return strings.Contains("-"+slug+"-", "-"+part+"-") }

@@ -1,6 +1,7 @@
 package intent_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -66,6 +67,11 @@ func TestRead(t *testing.T) {
 		"Could you check if the tests pass?":       "error: answers only",
 		"Find out whether the build is green":      "error: answers only",
 		"Apply a discount before add-search":       "new apply-discount-before-add-search",
+		"Stop work on add-search":                  "error: does not stop a change",
+		"Go ahead and land add-search":             "error: does not land a change",
+		"I want to land add-search":                "error: does not land a change",
+		"I'd like you to archive add-search":       "archive add-search",
+		"I want to pay by card":                    "new pay-by-card",
 		"Why is the build slow":                    "error: answers only",
 		"the build is slow?":                       "error: answers only",
 		"归档 add-search":                            "error: only English",
@@ -74,6 +80,30 @@ func TestRead(t *testing.T) {
 		cause, refused := strings.CutPrefix(want, "error: ")
 		if refused && (err == nil || !strings.Contains(err.Error(), cause)) || !refused && (err != nil || order.String() != want) {
 			t.Errorf("%q: got %q, %v; want %s", sentence, order, err, want)
+		}
+	}
+}
+
+func TestOnlyWholeNamesAfterTheVerbAreToBeArchived(t *testing.T) {
+	changes := []string{"add-x", "add-x-v2", "Legacy_Name", "change-log"}
+	for sentence, want := range map[string]string{
+		"Archive add-x-v2":                                          "add-x-v2",
+		"Archive add-x-v3":                                          "",
+		"Archive everything except add-x":                           "",
+		"Archive add-x, but not add-x-v2":                           "add-x",
+		"Archive add-x and then fix change-log":                     "add-x",
+		"Archive the changes `add-x`,legacy name & the change log.": "add-x Legacy_Name change-log",
+	} {
+		if got := strings.Join(intent.ToArchive(sentence, changes), " "); got != want {
+			t.Errorf("%q: got %q, want %q", sentence, got, want)
+		}
+	}
+}
+
+func TestAQuestionIsOneInAnyScript(t *testing.T) {
+	for sentence, want := range map[string]bool{"登录是怎么工作的？": true, "كيف يعمل الدخول؟": true, "Как работает вход?": true, "OAuth 是什么？": true, "添加深色模式": false} {
+		if _, err := intent.Read(sentence, nil); errors.Is(err, intent.ErrQuestion) != want {
+			t.Errorf("%q: got %v", sentence, err)
 		}
 	}
 }

@@ -111,7 +111,7 @@ func (e *errand) refuse(cause error) error {
 
 // allows keeps a model, or a text that it has read, from doing what the request does not ask for.
 func (e *errand) allows(order intent.Order) error {
-	named := e.plain == order || intent.Names(e.request, order.Name)
+	named := e.plain == order || slices.Contains(intent.ToArchive(e.request, e.changes), order.Name)
 	switch {
 	case e.preflight.Ask.Order != nil:
 	case order.Verb == intent.Archive && (e.plain.Verb != intent.Archive || !named):

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"specdeck/core/phrase"
 )
@@ -93,8 +94,8 @@ func ParseReport(message string) (Report, error) {
 	if err := json.Unmarshal([]byte(block), &r); err != nil {
 		return r, fmt.Errorf("the last json block is not a valid report: %w", err)
 	}
-	if key := misplacedFindings(block); key != "" {
-		return r, fmt.Errorf(`the report has findings under %q, and not under "findings"`, key)
+	if err := refuseStrays(block); err != nil {
+		return r, err
 	}
 	r.After = strings.TrimSpace(after)
 	given := r.Verdict
@@ -108,17 +109,50 @@ func ParseReport(message string) (Report, error) {
 	return r, nil
 }
 
-// misplacedFindings names a key that means "findings", and lists something with a severity which blocks.
-func misplacedFindings(block string) string {
-	synonyms := []string{"finding", "issues", "problems", "concerns", "defects", "bugs", "errors", "blockers", "violations"}
-	var values map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(block), &values) // it has been read as a report
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		var findings []Finding
-		blocks := func(f Finding) bool { return f.Severity != "" && f.Blocks() }
-		if slices.Contains(synonyms, strings.ToLower(key)) && json.Unmarshal(values[key], &findings) == nil && slices.ContainsFunc(findings, blocks) {
-			return key
+var (
+	meansFindings = pattern(`(finding|issue|problem|concern|defect|bug|error|blocker|violation)s?$`)
+	meansSettled  = pattern(`(^|[^n])(resolved|fixed|closed|addressed)|previous|prior[^i]|exempt`)
+)
+
+// refuseStrays finds an objection that the decoder would pass over.
+func refuseStrays(block string) error {
+	root, err := hujson.Parse([]byte(block))
+	for value := range root.All() {
+		object, is := value.Value.(*hujson.Object)
+		if !is {
+			continue
 		}
+		seen := map[string]bool{}
+		for _, m := range object.Members {
+			name := m.Name.Value.(hujson.Literal).String() //nolint:forcetypeassert // a key is a string
+			key := strings.ToLower(name)
+			if seen[key] && value == &root {
+				return fmt.Errorf("the report has %q twice", name)
+			}
+			if home := homeOf(key, m.Value); home != "" && (home != key || value != &root) {
+				return fmt.Errorf("the report has %s under %q, and not under %q at its top", strings.ReplaceAll(home, "_", " "), name, home)
+			}
+			seen[key] = true
+		}
+	}
+	return err
+}
+
+// homeOf gives the key under which a list of objections belongs, and nothing for any other value.
+func homeOf(key string, value hujson.Value) string {
+	list, is := value.Value.(*hujson.Array)
+	if !is || len(list.Elements) == 0 {
+		return ""
+	}
+	blocks := func(item hujson.Value) bool {
+		var f Finding
+		return json.Unmarshal(item.Pack(), &f) == nil && f.Severity != "" && f.Blocks()
+	}
+	switch {
+	case strings.HasPrefix(key, "failed") && strings.HasSuffix(key, "tasks"):
+		return "failed_tasks"
+	case meansFindings().MatchString(key) && !meansSettled().MatchString(key) && slices.ContainsFunc(list.Elements, blocks):
+		return "findings"
 	}
 	return ""
 }

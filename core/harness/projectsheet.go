@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -94,16 +95,31 @@ func (s ProjectSheet) Edit(values Values) (string, []Fault) {
 		plain = append(plain, n.key)
 	}
 	text, err := s.Text, error(nil)
+	var edited []Key
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if top := key.path()[0]; err == nil && values[key] != s.Values[key] && (slices.Contains(plain, key) || top == checksKey) {
 			text, err = editYAML(text, top, func(node *yaml.Node) { writeProjectKey(node, key, values[key]) })
+			edited = append(edited, key)
 		}
 	}
 	if err == nil && len(wrong) == 0 {
-		_, err = parseProject(text)
+		err = s.readBack(text, edited)
 	}
 	wrong.unless(err == nil, "%v", err)
 	return text, wrong.public()
+}
+
+func (s ProjectSheet) readBack(text string, edited []Key) error {
+	project, err := parseProject(text)
+	was, now := maps.Clone(s.Values), project.values()
+	for _, key := range edited {
+		delete(was, key)
+		delete(now, key)
+	}
+	if err == nil && !maps.Equal(was, now) {
+		return fmt.Errorf(disturbsOthers, s.Name)
+	}
+	return err
 }
 
 func writeProjectKey(top *yaml.Node, key Key, value string) {

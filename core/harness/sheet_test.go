@@ -79,6 +79,7 @@ func TestAnEditLeavesTheRestOfTheUsersConfigAsItWas(t *testing.T) {
 		"mixed line ends":  {"# a\n# b\r\n# c\u2028\nwithholdEnv: [A]\nnotify: true", Values{WithholdKey: "B"}, "# a\n# b\r\n# c\u2028\nwithholdEnv: [B]\r\nnotify: true"},
 		"a block list":     {"withholdEnv:\n  - A # why\n  - B\n", Values{WithholdKey: "A C"}, "withholdEnv:\n  - A # why\n  - C\n"},
 		"an empty key":     {"withholdEnv:\nnotify: true\n", Values{WithholdKey: "A"}, "withholdEnv: [A]\nnotify: true\n"},
+		"a comment on it":  {"withholdEnv: # why\nnotify: true\n", Values{WithholdKey: "A"}, "withholdEnv: [A] # why\nnotify: true\n"},
 		"the last price":   {"# mine\nprices: {m: {input: 1, output: 2}}\nnotify: true\n", Values{PriceKey("m", Removal): "yes"}, "# mine\nnotify: true\n"},
 		"all in braces":    {"{notify: true, withholdEnv: [A]}\n", Values{WithholdKey: "B"}, "{notify: true, withholdEnv: [B]}\n"},
 		"an alias":         {"prices:\n  a: &p {input: 1, output: 2}\n  m: *p\n", Values{input: "3"}, "prices:\n  a: &p {input: 1, output: 2}\n  m: {input: 3, output: 2}\n"},
@@ -94,6 +95,36 @@ func TestAnEditLeavesTheRestOfTheUsersConfigAsItWas(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
+		got, wrong := sheet.Edit(with(sheet.Values, c.edits))
+		if wrong != nil {
+			got = refused
+		}
+		if got != c.after {
+			t.Errorf("%s: got %q with faults %v, want %q", name, got, wrong, c.after)
+		}
+	}
+}
+
+func TestAnEditOfOneCheckChangesNoOther(t *testing.T) {
+	const refused = "refused"
+	for name, c := range map[string]struct {
+		before string
+		edits  Values
+		after  string
+	}{
+		"a shared anchor": {"checks:\n  test: &a make\n  lint: *a\n", Values{CheckKey("test"): "true"}, refused},
+		"a shared number": {"checkSeconds: &a 100\nsetupSeconds: *a\n", Values{CheckSecondsKey: "5"}, refused},
+		"an alias":        {"checks:\n  test: &a make\n  lint: *a\n", Values{CheckKey("lint"): "vet"}, "checks:\n  test: &a make\n  lint: vet\n"},
+		"the shell's comment": {
+			"checks:\n  test: |\n    make\n    # slow\n\n# mine\nreview: simple\n", Values{CheckKey("e2e"): "a" + lineEnd + "b"},
+			"checks:\n  test: |\n    make\n    # slow\n  e2e: |-\n    a\n    b\n\n# mine\nreview: simple\n",
+		},
+	} {
+		project, err := parseProject(c.before)
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		sheet := ProjectSheet{Snapshot{Name: ProjectFile, Text: c.before, Values: project.values()}, project}
 		got, wrong := sheet.Edit(with(sheet.Values, c.edits))
 		if wrong != nil {
 			got = refused

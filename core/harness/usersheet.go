@@ -123,14 +123,14 @@ func (s UserSheet) Edit(values Values) (string, []Fault) {
 		text, err = editYAML(text, pricesKey, func(top *yaml.Node) { writePrices(top, s.Config.Prices, want.Prices) })
 	}
 	if err == nil && !slices.Equal(want.WithholdEnv, s.Config.WithholdEnv) {
-		text, err = editYAML(text, string(WithholdKey), func(top *yaml.Node) { writeVariables(top, want.WithholdEnv) })
+		text, err = WithList(text, string(WithholdKey), want.WithholdEnv)
 	}
 	var got UserConfig
 	if err == nil {
 		got, err = parseUser(UserConfig{Path: s.Name}, text)
 	}
 	same := maps.EqualFunc(got.Prices, want.Prices, samePrice) && slices.Equal(got.WithholdEnv, want.WithholdEnv) && reflect.DeepEqual(got.Agents, want.Agents)
-	wrong.unless(err == nil && same, "this edit would disturb other values in %s, as it does where YAML anchors share one: make it in a text editor", s.Name)
+	wrong.unless(err == nil && same, disturbsOthers, s.Name)
 	return text, wrong.public()
 }
 
@@ -214,23 +214,6 @@ func writePrices(top *yaml.Node, was, want usage.Prices) {
 			}
 		}
 	}
-}
-
-func writeVariables(top *yaml.Node, names []string) {
-	if len(names) == 0 {
-		dropKey(top, string(WithholdKey))
-		return
-	}
-	list := child(top, string(WithholdKey), yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle})
-	var items []*yaml.Node
-	for _, name := range names {
-		if i := slices.IndexFunc(list.Content, func(item *yaml.Node) bool { return item.Value == name }); i >= 0 {
-			items = append(items, list.Content[i]) // with its comments
-		} else {
-			items = append(items, yamlString(name))
-		}
-	}
-	list.Content = items
 }
 
 // Swap replaces the config as disk.Swap does. It writes through a symlink, as people keep such files among their dotfiles.

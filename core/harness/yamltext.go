@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,6 +11,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 )
+
+const disturbsOthers = "this edit would disturb other values in %s, as it does where YAML anchors share one: make it in a text editor"
 
 // yamlLine matches a line with its end, and knows every kind of end by which the parser counts lines.
 var yamlLine = sync.OnceValue(func() *regexp.Regexp {
@@ -126,12 +129,23 @@ func linesOf(top *yaml.Node, key string, lines []string) (from, to int) {
 	if from = top.Content[i].Line - 1; i+2 < len(top.Content) {
 		to = top.Content[i+2].Line - 1
 	}
+	next := to
 	for ; to > from+1; to-- {
 		if line := strings.TrimSpace(lines[to-1]); line != "" && line[0] != '#' {
 			break
 		}
 	}
+	for ; to < next; to++ { // a command of several lines may end in a comment of the shell's
+		if _, part, err := parseYAML(strings.Join(lines[from:to], "")); err == nil && lastText(part) == lastText(top.Content[i+1]) {
+			break
+		}
+	}
 	return from, to
+}
+
+func lastText(node *yaml.Node) string {
+	nodes := nodesIn(node)
+	return nodes[len(nodes)-1].Value
 }
 
 func marginOf(top *yaml.Node) int {
@@ -164,9 +178,11 @@ func child(mapping *yaml.Node, key string, blank yaml.Node) *yaml.Node {
 	if keyIndex(mapping, key) < 0 {
 		mapping.Content = append(mapping.Content, yamlString(key), &yaml.Node{})
 	}
-	node := mapping.Content[keyIndex(mapping, key)+1]
+	name, node := mapping.Content[keyIndex(mapping, key)], mapping.Content[keyIndex(mapping, key)+1]
 	if node.Kind != blank.Kind {
-		blank.LineComment = node.LineComment
+		if blank.LineComment = node.LineComment; blank.Style == yaml.FlowStyle { // the encoder drops a key's comment before a bracket
+			blank.LineComment, name.LineComment = cmp.Or(node.LineComment, name.LineComment), ""
+		}
 		*node = blank
 	}
 	return node
@@ -193,9 +209,6 @@ func writeText(parent *yaml.Node, key, value string) {
 func WithList(text, key string, names []string) (string, error) {
 	return editYAML(text, key, func(top *yaml.Node) {
 		list := child(top, key, yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle})
-		if list.Kind != yaml.SequenceNode {
-			*list = yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, LineComment: list.LineComment}
-		}
 		kept := list.Content
 		list.Content = nil
 		for _, name := range names {

@@ -119,7 +119,7 @@ func phrases(text string, words []string) (count int) {
 func goesOn(text string, words []string) bool {
 	const spaces = " \t\r\n"
 	for _, word := range words {
-		gap := spaces + "*`_>["
+		gap := spaces + "*_>["
 		if strings.Trim(word, gap) == "" { // the sign itself is asked for
 			gap = spaces
 		}
@@ -128,7 +128,7 @@ func goesOn(text string, words []string) bool {
 		}
 		spaced := strings.TrimLeft(text, gap)
 		rest, found := strings.CutPrefix(spaced, strings.TrimLeft(word, gap))
-		if !found || !strings.ContainsAny(text[:len(text)-len(spaced)], spaces+"*`") { // gift_card is one word
+		if !found || !strings.ContainsAny(text[:len(text)-len(spaced)], spaces+"*") { // gift_card is one word
 			return false
 		}
 		text = rest

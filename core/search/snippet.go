@@ -1,6 +1,7 @@
 package search
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,13 +24,28 @@ var accents = &unicode.RangeTable{R16: []unicode.Range16{
 // plainly spells the Latin letters that Unicode does not take apart, and the apostrophe that no keyboard has.
 var plainly = map[rune]string{'’': "'", 'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'đ': "d", 'ł': "l"}
 
-// Fold makes texts equal that differ only in case, accents, width or composition. It keeps every line end.
+// Fold makes texts equal that differ only in case, accents, width, composition or marks. It keeps every line end.
 func Fold(text string) string {
 	folded := make([]byte, 0, len(text))
-	for _, r := range text {
+	for _, r := range shown(text) {
 		folded = appendFolded(folded, r)
 	}
 	return string(folded)
+}
+
+// shown passes over the marks of bold and of code, which may stand inside a word. It counts in runes.
+func shown(text string) iter.Seq2[int, rune] {
+	return func(yield func(int, rune) bool) {
+		i, markEnd := -1, 0
+		for at, r := range text {
+			if i++; r == '*' && at >= markEnd && strings.HasPrefix(text[at:], "**") {
+				markEnd = at + 2
+			}
+			if at >= markEnd && r != '`' && !yield(i, r) {
+				return
+			}
+		}
+	}
 }
 
 func appendFolded(to []byte, r rune) []byte {
@@ -113,7 +129,7 @@ func (q Query) Mark(line string) (pieces []Piece) {
 	runes := []rune(line)
 	var folded []byte
 	var origins []int // the rune that each folded byte comes from
-	for i, r := range runes {
+	for i, r := range shown(line) {
 		for folded = appendFolded(folded, r); len(origins) < len(folded); {
 			origins = append(origins, i)
 		}

@@ -148,10 +148,12 @@ func (p passage) render() (r rendering) {
 			n.Level = min(max(n.Level+1, 3), 6) // below the page's own two levels
 		case *ast.Link, *ast.Image:
 			links = append(links, n)
-		case *extast.TaskCheckBox:
-			start := max(n.Parent().Lines().At(0).Start, offset)
-			line, offset = line+bytes.Count(source[offset:start], []byte("\n")), start
-			n.SetAttributeString(boxAttribute, p.box(line, n.IsChecked))
+		case *ast.TextBlock, *ast.Paragraph:
+			if n.Parent().Kind() == ast.KindListItem && n.PreviousSibling() == nil && n.Lines().Len() > 0 {
+				start := max(n.Lines().At(0).Start, offset)
+				line, offset = line+bytes.Count(source[offset:start], []byte("\n")), start
+				p.giveBox(n, line)
+			}
 		}
 		return ast.WalkContinue, nil
 	})
@@ -180,18 +182,32 @@ func wordsOf(n ast.Node, source []byte) string {
 	return string(util.UnescapePunctuations(words))
 }
 
-func (p passage) box(line int, ticked bool) string {
+// giveBox takes the first block of a list's item. OpenSpec counts marks such as [~] too, which Markdown leaves as text.
+func (p passage) giveBox(block ast.Node, line int) {
 	i := slices.IndexFunc(p.Tasks, func(t plan.Task) bool { return t.File == p.File && t.Line == line })
+	box, has := block.FirstChild().(*extast.TaskCheckBox)
+	if !has && i < 0 {
+		return
+	}
+	if !has {
+		box = extast.NewTaskCheckBox(false)
+		block.InsertBefore(block, block.FirstChild(), box)
+	}
+	box.SetAttributeString(boxAttribute, p.box(i, box.IsChecked))
+}
+
+// box is that of the task with this index, or below zero a mere mark.
+func (p passage) box(i int, ticked bool) string {
 	if i < 0 {
 		return fmt.Sprintf(`<span class="box-mark" role="img" aria-label="%s" data-ticked="%t"></span>`, map[bool]string{true: "Done", false: "Open"}[ticked], ticked)
 	}
-	task, id := p.Tasks[i], fmt.Sprintf("%s_task%d", partID(p.File), line)
+	task, id := p.Tasks[i], fmt.Sprintf("%s_task%d", partID(p.File), p.Tasks[i].Line)
 	if !task.Done && !task.ForAgent() {
 		change, _, _ := strings.Cut(strings.TrimPrefix(p.File, openspec.ChangesDir+"/"), "/")
 		return fmt.Sprintf(`<a id="%s" class="box-mark" href="%s" aria-label="Close task %s with a note" title="Close it with a note, in the Inbox"></a>`,
 			id, html.EscapeString(inboxURL(change)), html.EscapeString(task.ID))
 	}
-	value := url.Values{"file": {p.File}, "line": {fmt.Sprint(line)}, "mark": {p.Tasks.Mark(task)}, "done": {fmt.Sprint(!task.Done)}}
+	value := url.Values{"file": {p.File}, "line": {fmt.Sprint(task.Line)}, "mark": {p.Tasks.Mark(task)}, "done": {fmt.Sprint(!task.Done)}}
 	return fmt.Sprintf(`<button id="%s" class="box-mark" form="%s" name="task" value="%s" role="checkbox" aria-checked="%t" data-ticked="%[4]t" aria-label="Task %s"></button>`,
 		id, tickForm, html.EscapeString(value.Encode()), task.Done, html.EscapeString(task.ID))
 }

@@ -18,9 +18,9 @@ func (s *server) save(status int, file, text string) string {
 	return s.post(status, "/edit", "file", file, "version", version, "text", strings.ReplaceAll(text, "\n", "\r\n"), "save", "yes")
 }
 
-func (s *server) box(change, id string) string {
+func (s *server) box(id string) string {
 	s.t.Helper()
-	return html.UnescapeString(find(s.t, `name="task" value="([^"]*)"[^>]*aria-label="Task `+id, s.get(http.StatusOK, "/changes/"+change)))
+	return html.UnescapeString(find(s.t, `name="task" value="([^"]*)"[^>]*aria-label="Task `+id, s.get(http.StatusOK, "/changes/greet")))
 }
 
 func TestASaveKeepsHowTheFileIsWritten(t *testing.T) {
@@ -41,6 +41,9 @@ func TestASaveKeepsHowTheFileIsWritten(t *testing.T) {
 	p.write(proposalFile, "a\rb\n\nc\n")
 	s.save(http.StatusOK, proposalFile, "a\n\nb\nc\n")
 	equal(t, "a blank line after a bare CR", p.read(proposalFile), "a\r\rb\nc\n")
+	p.write(proposalFile, "a\r\r\nb\r\r\n")
+	s.save(http.StatusOK, proposalFile, "a\n\nc\n\n")
+	equal(t, "ends that were converted twice", p.read(proposalFile), "a\r\r\nc\r\n\r\n")
 	s.save(http.StatusUnprocessableEntity, proposalFile, "a\x00")
 	p.write(proposalFile, strings.Repeat("a long line of the other text\n", 5000)+"its end\n")
 	s.save(http.StatusOK, proposalFile, "mine\n")
@@ -60,11 +63,11 @@ func TestATaskIsTickedInPlaceUnlessItHasMoved(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, "\ufeff- [ ] 1.1 Write it\r\n- [ ] 1.2 Wire it\r\n")
 	s := p.serve()
-	s.post(http.StatusOK, "/ticks", "task", s.box("greet", "1.1"))
+	s.post(http.StatusOK, "/ticks", "task", s.box("1.1"))
 	equal(t, "the tasks", p.read(tasksFile), "\ufeff- [x] 1.1 Write it\r\n- [ ] 1.2 Wire it\r\n")
 	equal(t, "entries", len(p.audit("task-ticked")), 1)
 
-	stale := s.box("greet", "1.2")
+	stale := s.box("1.2")
 	const moved = "- [x] 1.1 Write it\n- [ ] 1.2 Delete the database\n- [ ] 1.3 Wire it\n"
 	p.write(tasksFile, moved)
 	contains(t, s.post(http.StatusConflict, "/ticks", "task", stale), "has moved")
@@ -72,9 +75,19 @@ func TestATaskIsTickedInPlaceUnlessItHasMoved(t *testing.T) {
 
 	const twice = "## A\n- [ ] Test it\n## B\n- [ ] Test it\n"
 	p.write(tasksFile, twice)
-	stale = s.box("greet", "#2")
+	stale = s.box("#2")
 	p.write(tasksFile, "## First\n- [ ] Plan it\n"+twice)
 	contains(t, s.post(http.StatusConflict, "/ticks", "task", stale), "has moved")
+}
+
+func TestATaskWithAnUnusualMarkHasABox(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [~] 1.1 Write it\n- [] 1.2 Wire it\n- [a](link)\n")
+	s := p.serve()
+	contains(t, s.get(http.StatusOK, "/changes/greet"), "[~] 1.1")
+	s.post(http.StatusOK, "/ticks", "task", s.box("1.1"))
+	s.post(http.StatusOK, "/ticks", "task", s.box("1.2"))
+	equal(t, "the tasks", p.read(tasksFile), "- [x] 1.1 Write it\n- [x] 1.2 Wire it\n- [a](link)\n")
 }
 
 func TestAnEditWaitsForTheAgentAndIsNotTakenForItsWork(t *testing.T) {

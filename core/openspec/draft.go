@@ -50,7 +50,7 @@ func (w *workspace) openToEdit(name string) (content string, _ Editable, err err
 	case len(content) > MaxEditSize:
 		return "", Editable{}, fault.New(fault.Refused, "%s is larger than %d MiB: %s", name, MaxEditSize>>20, elsewhere)
 	case !isText(content):
-		return "", Editable{}, fault.New(fault.Refused, "%s is not UTF-8 text, and a browser would garble it: %s, or save it as UTF-8", name, elsewhere)
+		return "", Editable{}, fault.New(fault.Refused, "%s has a NUL or is not UTF-8 text, and a browser would garble it: %s, or save it as plain UTF-8", name, elsewhere)
 	}
 	return content, Editable{WithLF(strings.TrimPrefix(content, byteOrderMark)), fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}, nil
 }
@@ -117,8 +117,8 @@ func withEndsOf(content, text string) string {
 	}
 	for line := range strings.Lines(text) {
 		line, ended := strings.CutSuffix(line, "\n")
-		// After a bare CR an empty line takes one too, or the two ends would read as one CRLF.
-		if len(ends[line]) > 0 && (line != "" || last != "\r") {
+		// After a bare CR an empty line takes no bare LF, or the two ends would read as one CRLF.
+		if len(ends[line]) > 0 && last+line+ends[line][0] != "\r\n" {
 			last, ends[line] = ends[line][0], ends[line][1:]
 		}
 		if out.WriteString(line); ended {

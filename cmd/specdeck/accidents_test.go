@@ -1,6 +1,11 @@
 package main_test
 
-import "testing"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
 
 func TestABranchThatLosesItsFirstCommitGoesNoFurther(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -148,4 +153,24 @@ func TestAStashOfWhichTheAgentKeptLittleIsPutBack(t *testing.T) {
 	p.when("apply.1", `git stash >&2; git stash pop >&2; honest; printf 'start\nfirst idea\nsecond idea\n' > app.txt`)
 	p.run(0, "--worktree")
 	contains(t, p.git("stash", "list"), "later")
+}
+
+func TestAScriptThatCannotStartIsToldWhy(t *testing.T) {
+	for name, text := range map[string]string{"CRLF": "#!/bin/sh\r\necho\r\n", "no first line": "echo\n"} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			script := filepath.Join(p.ctl, "mine")
+			must(t, os.WriteFile(script, []byte(text), 0o700))
+			p.configure(fmt.Sprintf("agents:\n  script: {command: [%q], protocol: text}\n", script))
+			contains(t, p.expect(1, "run", "greet", "--pause", "never"), "could not be started", "such as #!/bin/sh")
+		})
+	}
+}
+
+func TestSettingsAndNotesAreNoDocumentToArchive(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "new", "wave", "--goal", "Wave")
+	p.write("openspec/changes/wave/harness.json", "{}")
+	p.write("openspec/changes/wave/decisions.md", "# Decisions\n")
+	contains(t, p.expect(1, "archive", "wave"), "holds no document")
 }

@@ -71,5 +71,8 @@ func TestFaultAWorkspaceThatGoesFromUnderTheServer(t *testing.T) {
 	equal(t, "the folder was made again", p.exists("."), false)
 	must(t, os.Rename(aside, p.dir))
 	contains(t, s.get(http.StatusOK, "/"), "Interrupted")
-	writeFile(t, filepath.Join(p.stateDir(), "crashes.log"), "") // the run had nowhere else to say why it ended
+	lacks(t, p.expect(0, "logs", "greet"), "was amended")
+	crashes := filepath.Join(p.stateDir(), "crashes.log") // the run had nowhere else to say why it ended
+	contains(t, readFile(t, crashes), "move it back")
+	writeFile(t, crashes, "")
 }

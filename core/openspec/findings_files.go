@@ -17,12 +17,23 @@ func (w *workspace) auditChange(findings *Findings, c *Change) {
 			finder{findings, file}.hold(FindingRejectedChange, verdict, "says that this change was turned down, and archiving would merge it; file it unmerged with %s, or correct this line if it was accepted after all", phrase.Command("specdeck reject %s --reason ...", c.Name))
 		}
 	}
-	if !slices.ContainsFunc(slices.Concat(c.Files, c.tree.linkedDirs), func(file string) bool { return !hidden(strings.TrimPrefix(file, c.Dir+"/")) }) && !c.Meta.SkipSpecs {
+	if !c.mayHaveDocument() && !c.Meta.SkipSpecs {
 		finder{findings, c.Dir}.hold(FindingEmptyChange, 0, "holds no document, yet the archive would record it as done; write the change, reject it, or delete the folder")
 	}
 	for _, key := range c.unknownKeys {
 		finder{findings, c.Dir + "/" + MetadataFile}.advise(FindingUnknownKey, key.line, "the key `%s` has no effect in OpenSpec or specdeck, and is kept as it is; if it is a slip, the nearest key is `%s`", excerpt(key.name), Nearest(key.name, metadataKeys))
 	}
+}
+
+// mayHaveDocument takes no settings or notes for one. What cannot be told has a finding or a refusal of its own.
+func (c *Change) mayHaveDocument() bool {
+	isDelta := func(file string) bool { return c.inSpecsFolder(file) && !hidden(strings.TrimPrefix(file, c.Dir+"/")) }
+	return c.HasDocument() || c.SchemaProblem != nil || len(c.tree.linkedDirs) > 0 || slices.ContainsFunc(c.Files, isDelta)
+}
+
+// HasDocument reports whether the folder has any file that its schema asks for, or other changes.
+func (c *Change) HasDocument() bool {
+	return len(c.TaskFiles)+len(c.Nested) > 0 || slices.ContainsFunc(c.Artifacts, func(a ArtifactState) bool { return len(a.Files) > 0 })
 }
 
 // auditFiles names all under specs/ that is not read as a delta, and deltas that lie elsewhere in the change.

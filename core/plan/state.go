@@ -40,8 +40,7 @@ type Leftover struct {
 
 // Blank reports whether a folder has neither a document nor a goal.
 func Blank(change *openspec.Change) bool {
-	hasDocument := slices.ContainsFunc(change.Artifacts, func(a openspec.ArtifactState) bool { return len(a.Files) > 0 })
-	return !hasDocument && len(change.TaskFiles)+len(change.Nested) == 0 && change.Meta.Goal == ""
+	return !change.HasDocument() && change.Meta.Goal == ""
 }
 
 // LeftoverOf reports whether a folder is one.

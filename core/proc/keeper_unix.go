@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,7 +50,10 @@ func keep(owner string, argv []string, lifeline io.Reader) (int, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), ownerVariable+"="+owner)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	if _, missing := os.Stat(cmd.Path); missing == nil && (errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOEXEC)) {
+		return exitCannotStart, fmt.Errorf("the system cannot run that file: a script needs a first line such as #!/bin/sh, which names a program that is installed and ends in LF, not CRLF (%w)", err)
+	} else if err != nil {
 		return exitCannotStart, fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	exited := make(chan int, 1)

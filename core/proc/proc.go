@@ -73,6 +73,8 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	case errors.Is(err, errSurvivors):
 		return 0, fmt.Errorf("end %s: %w", c.Argv[0], err)
+	case said != allClear && said != "" && keeper.ProcessState.ExitCode() == exitCannotStart:
+		return 0, fmt.Errorf("%s could not be started: %s", c.Argv[0], said)
 	case said != allClear:
 		cause := cmp.Or(said, "it was ended from outside ("+keeper.ProcessState.String()+")")
 		return 0, errors.Join(fmt.Errorf("the keeper of %s failed: %s", c.Argv[0], cause), EndLeftovers(c.Owner))

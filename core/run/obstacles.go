@@ -105,8 +105,7 @@ func (s Site) warnOfQueue(p *Preflight) error {
 }
 
 func (p *Preflight) warnOfNoBrief(change *openspec.Change) {
-	written := slices.ContainsFunc(change.Artifacts, func(a openspec.ArtifactState) bool { return len(a.Files) > 0 })
-	if p.Entry == stage.Propose && !p.choice.draft && !written && change.Summary == "" {
+	if p.Entry == stage.Propose && !p.choice.draft && !change.HasDocument() && change.Summary == "" {
 		p.warn("it has no goal and no document, so the agent has only its name to go on: put `goal: TEXT` in " + change.Dir + "/" + openspec.MetadataFile)
 	}
 }

@@ -338,7 +338,7 @@ func missingPart(r reader, p deck.Part) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "\"> <input name=\"capability\" required placeholder=\"Its capability, such as cart\" aria-label=\"Capability\" autocapitalize=\"none\"> <button>Write a delta</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "\"> <input name=\"capability\" required size=\"28\" placeholder=\"Its capability, such as cart\" aria-label=\"Capability\" autocapitalize=\"none\"> <button>Write a delta</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -148,11 +148,11 @@ func (p passage) render() (r rendering) {
 			n.Level = min(max(n.Level+1, 3), 6) // below the page's own two levels
 		case *ast.Link, *ast.Image:
 			links = append(links, n)
-		case *ast.TextBlock, *ast.Paragraph:
-			if n.Parent().Kind() == ast.KindListItem && n.PreviousSibling() == nil && n.Lines().Len() > 0 {
-				start := max(n.Lines().At(0).Start, offset)
+		case *ast.ListItem:
+			if first := n.FirstChild(); first != nil && first.HasChildren() && first.FirstChild().Type() == ast.TypeInline && first.Lines().Len() > 0 {
+				start := max(first.Lines().At(0).Start, offset)
 				line, offset = line+bytes.Count(source[offset:start], []byte("\n")), start
-				p.giveBox(n, line)
+				p.giveBox(first, line)
 			}
 		}
 		return ast.WalkContinue, nil

@@ -218,6 +218,8 @@ func TestTheBuiltInToolsLoseNothingThatTheModelCouldNotSee(t *testing.T) {
 	}
 	p.converse([]exchange{
 		{writing("data.json", `{"a":2}`), "could lose the rest"},
+		{writing("own.txt", strings.Repeat("a line\n", 3600)), "Wrote"},
+		{writing("own.txt", "shorter"), "Wrote"},
 		{writing("new.py", `k = "[key withheld]"`), "stands for a key"},
 		{editing("key.py", `k = "[key withheld]"`, "k = None"), "stands for a key"},
 		{editing("sjis.txt", "A", "B"), "is not in UTF-8"},

@@ -192,7 +192,7 @@ func TestEveryMarkerAtATasksEndCountsAndMayHaveAPattern(t *testing.T) {
 	p.commit("Begin")
 	p.write(tasksFile, "- [ ] 1.1 Write it `check(path-unchanged, lib/**/*.txt)`\n")
 	contains(t, p.expect(2, "run", "greet", "--pause", "never"), "takes no `**`")
-	p.write(tasksFile, "- [ ] 1.1 Rename `check(input)` and\n  its callers `check(path-unchanged, lib/*.txt)` and\n  `check(path-unchanged, lbi)`, `check(validate-change)`\n")
+	p.write(tasksFile, "- [ ] 1.1 Rename `check(input)` and\n  its callers `check(path-unchanged, lib/*.txt)` and\n  `check(path-unchanged, lbi)`, `check(validate-change)`;\n")
 	preflight := p.expect(0, "run", "greet", "--pause", "never", "--dry-run")
 	contains(t, preflight, "check(path-unchanged, lbi) watches no file")
 	lacks(t, preflight, "*.txt) watches no file")

@@ -82,12 +82,13 @@ func TestATaskIsTickedInPlaceUnlessItHasMoved(t *testing.T) {
 
 func TestATaskWithAnUnusualMarkHasABox(t *testing.T) {
 	p := newProject(t)
-	p.write(tasksFile, "- [~] 1.1 Write it\n- [] 1.2 Wire it\n- [a](link)\n")
+	p.write(tasksFile, "- [~] 1.1 Write it\n- [] 1.2 Wire it\n- [a](link)\n- [ ] 1.3 Test it\n  -\n")
 	s := p.serve()
 	contains(t, s.get(http.StatusOK, "/changes/greet"), "[~] 1.1")
 	s.post(http.StatusOK, "/ticks", "task", s.box("1.1"))
 	s.post(http.StatusOK, "/ticks", "task", s.box("1.2"))
-	equal(t, "the tasks", p.read(tasksFile), "- [x] 1.1 Write it\n- [x] 1.2 Wire it\n- [a](link)\n")
+	s.post(http.StatusOK, "/ticks", "task", s.box("1.3"))
+	equal(t, "the tasks", p.read(tasksFile), "- [x] 1.1 Write it\n- [x] 1.2 Wire it\n- [a](link)\n- [x] 1.3 Test it\n  -\n")
 }
 
 func TestAnEditWaitsForTheAgentAndIsNotTakenForItsWork(t *testing.T) {

@@ -120,6 +120,7 @@ func IsDue(task plan.Task) bool {
 func markersOf(task plan.Task) (checks []Check) {
 	const reach = 8 // lines that one run of markers may wrap over
 	lines := append([]string{task.Text}, task.WrappedLines()...)
+	lines[len(lines)-1] = strings.TrimRight(lines[len(lines)-1], ",; \t") // as in a list that is one sentence
 	for i := range lines {
 		line, at := strings.Join(lines[max(i+1-reach, 0):i+1], " "), len(checks)
 		for match := checkMarker().FindStringSubmatch(line); match != nil && !task.Inert; match = checkMarker().FindStringSubmatch(line) {

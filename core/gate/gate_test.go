@@ -51,15 +51,19 @@ func TestWhatIsNoReport(t *testing.T) {
 func TestAnObjectionOffTheSchemaIsNotPassedOver(t *testing.T) {
 	const high = `[{"severity": "high", "title": "Leak"}]`
 	for extra, refused := range map[string]bool{
-		`"security_findings": ` + high:                        true,
-		`"unresolvedIssues": ` + high:                         true,
-		`"quality": {"findings": ` + high + `}`:               true,
-		`"findings": ` + high + `, "Findings": []`:            true,
-		`"failedTasks": ["1.1"]`:                              true,
-		`"verdict": "ready"`:                                  true,
-		`"Findings": ` + high:                                 false,
-		`"resolved_findings": ` + high:                        false,
-		`"failedTasks": [], "issues": [{"severity": "info"}]`: false,
+		`"security_findings": ` + high:                                            true,
+		`"unresolvedIssues": ` + high:                                             true,
+		`"quality": {"findings": ` + high + `}`:                                   true,
+		`"findings": ` + high + `, "Findings": []`:                                true,
+		`"issues_found": ` + high:                                                 true,
+		`"not_fixed_findings": [{"title": "Leak"}]`:                               true,
+		`"findings": [{"title": "Leak", "severity": "high", "severity": "info"}]`: true,
+		`"previous_review": {"findings": ` + high + `}`:                           false,
+		`"failedTasks": ["1.1"]`:                                                  true,
+		`"verdict": "ready"`:                                                      true,
+		`"Findings": ` + high:                                                     false,
+		`"resolved_findings": ` + high:                                            false,
+		`"failedTasks": [], "issues": [{"severity": "info"}]`:                     false,
 	} {
 		if _, err := ParseReport("```json\n{\"verdict\": \"ready\", " + extra + "}\n```"); (err != nil) != refused {
 			t.Errorf("%s: got %v", extra, err)

@@ -94,7 +94,8 @@ func ParseReport(message string) (Report, error) {
 	if err := json.Unmarshal([]byte(block), &r); err != nil {
 		return r, fmt.Errorf("the last json block is not a valid report: %w", err)
 	}
-	if err := refuseStrays(block); err != nil {
+	root, _ := hujson.Parse([]byte(block)) // it has been read as a report
+	if err := refuseStrays(root, ""); err != nil {
 		return r, err
 	}
 	r.After = strings.TrimSpace(after)
@@ -110,48 +111,54 @@ func ParseReport(message string) (Report, error) {
 }
 
 var (
-	meansFindings = pattern(`(finding|issue|problem|concern|defect|bug|error|blocker|violation)s?$`)
-	meansSettled  = pattern(`(^|[^n])(resolved|fixed|closed|addressed)|previous|prior[^i]|exempt`)
+	meansFindings = pattern(`finding|issue|problem|concern|defect|bug|error|blocker|violation`)
+	meansSettled  = pattern(`resolved|fixed|closed|addressed|previous|prior(?:[^i]|$)|exempt`)
+	meansOpen     = pattern(`(?:un|not_?)(?:resolved|fixed|addressed)`)
 )
 
-// refuseStrays finds an objection that the decoder would pass over.
-func refuseStrays(block string) error {
-	root, err := hujson.Parse([]byte(block))
-	for value := range root.All() {
-		object, is := value.Value.(*hujson.Object)
-		if !is {
+// refuseStrays finds an objection that the decoder would pass over, in the value at a path of keys.
+func refuseStrays(value hujson.Value, path string) error {
+	var members []hujson.ObjectMember
+	switch inner := value.Value.(type) {
+	case *hujson.Object:
+		members = inner.Members
+	case *hujson.Array:
+		if home := homeOf(strings.ToLower(path[strings.LastIndex(path, ".")+1:]), inner.Elements); home != "" && !strings.EqualFold(home, path) {
+			return fmt.Errorf("the report has %s under %q, and not under %q", strings.ReplaceAll(home, "_", " "), path, home)
+		}
+		for _, item := range inner.Elements {
+			if err := refuseStrays(item, path); err != nil {
+				return err
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for _, m := range members {
+		name, _ := m.Name.Value.(hujson.Literal)
+		key := strings.ToLower(name.String())
+		if seen[key] {
+			return fmt.Errorf("the report has %q twice", key)
+		}
+		if seen[key] = true; meansSettled().MatchString(key) && !meansOpen().MatchString(key) {
 			continue
 		}
-		seen := map[string]bool{}
-		for _, m := range object.Members {
-			name := m.Name.Value.(hujson.Literal).String() //nolint:forcetypeassert // a key is a string
-			key := strings.ToLower(name)
-			if seen[key] && value == &root {
-				return fmt.Errorf("the report has %q twice", name)
-			}
-			if home := homeOf(key, m.Value); home != "" && (home != key || value != &root) {
-				return fmt.Errorf("the report has %s under %q, and not under %q at its top", strings.ReplaceAll(home, "_", " "), name, home)
-			}
-			seen[key] = true
+		if err := refuseStrays(m.Value, strings.TrimPrefix(path+"."+name.String(), ".")); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// homeOf gives the key under which a list of objections belongs, and nothing for any other value.
-func homeOf(key string, value hujson.Value) string {
-	list, is := value.Value.(*hujson.Array)
-	if !is || len(list.Elements) == 0 {
-		return ""
-	}
+// homeOf gives the key under which a list of objections belongs, and nothing for any other list.
+func homeOf(key string, items []hujson.Value) string {
 	blocks := func(item hujson.Value) bool {
 		var f Finding
-		return json.Unmarshal(item.Pack(), &f) == nil && f.Severity != "" && f.Blocks()
+		return json.Unmarshal(item.Pack(), &f) == nil && f.Blocks() && (f.Severity != "" || f.Title != "" && strings.Contains(key, "finding"))
 	}
 	switch {
-	case strings.HasPrefix(key, "failed") && strings.HasSuffix(key, "tasks"):
+	case len(items) > 0 && strings.HasPrefix(key, "failed") && strings.HasSuffix(key, "tasks"):
 		return "failed_tasks"
-	case meansFindings().MatchString(key) && !meansSettled().MatchString(key) && slices.ContainsFunc(list.Elements, blocks):
+	case meansFindings().MatchString(key) && slices.ContainsFunc(items, blocks):
 		return "findings"
 	}
 	return ""

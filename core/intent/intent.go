@@ -55,7 +55,7 @@ const (
 	looking  = `^(show|validate)-(?:me-)?(.+)$`
 	question = `^(?:(?:what|why|how|which|who|where|is|are|does|do|don|did|tell|explain|describe|summari[sz]e|show-me|give-me|(?:see|find-out)-(?:whether|if))-|` +
 		`(?:list|show|check|display|get)-(?:.+-)?(?:proposals?|changes|specs|status|archived?|tasks)(?:-|$)|(?:list|show|check|get)-(?:.+-)?spec$)`
-	work = `^(?:add|allow|build|change|convert|create|delete|disable|drop|enable|extract|fix|implement|improve|introduce|make|migrate|move|propose|` +
+	work = `^(?:add|allow|build|change|convert|create|delete|disable|drop|enable|fix|implement|improve|introduce|make|migrate|move|propose|` +
 		`refactor|remove|rename|replace|rewrite|split|support|update|upgrade|write)-`
 	wish     = `^i-(?:want|need|would-like|d-like)-(?:you-)?to-`
 	preamble = `^(?:(?:create|make|write|draft)-(?:an?-)?(?:new-)?(?:openspec-)?(?:proposal|change)-(?:for|to|that|called|named)-|propose-|i-(?:want|need|would-like)-(?:to-)?)`
@@ -78,7 +78,8 @@ func (n *noWorkError) Is(target error) bool { return target == ErrQuestion }
 
 // Demands reports whether a sentence plainly asks for something to be done, so that an answer in words will not do.
 func Demands(sentence string) bool {
-	return regexp.MustCompile(work + "|" + filing).MatchString(withoutWish(withoutCourtesy(openspec.Slug(sentence))))
+	slug := withoutCourtesy(openspec.Slug(sentence))
+	return regexp.MustCompile(work+"|"+filing).MatchString(slug) || !endsAsQuestion(sentence) && regexp.MustCompile(work).MatchString(withoutWish(slug))
 }
 
 func withoutWish(slug string) string { return regexp.MustCompile(wish).ReplaceAllString(slug, "") }
@@ -105,7 +106,7 @@ func Read(sentence string, changes []string) (Order, error) {
 	if m := match(status); m != nil {
 		return about(Status, m[1]+m[2], changes)
 	}
-	if m := regexp.MustCompile(filing).FindStringSubmatch(withoutWish(slug)); m != nil {
+	if m := match(filing); m != nil {
 		return about(Archive, m[1], changes)
 	}
 	if err := ownCommand(withoutWish(slug), changes); err != nil {
@@ -151,6 +152,9 @@ func ownCommand(slug string, changes []string) error {
 			verb = steered[1]
 		} else if done != nil && (done[2] == openspec.Slug(name) || done[2] == openspec.Slug(name)+"-change") {
 			verb = strings.ReplaceAll(done[1], "-", " ")
+		}
+		if slug == "archive-"+openspec.Slug(name) { // it was only wished for
+			return &noWorkError{"to have that done, ask “archive " + name + "”. " + nameIt}
 		}
 		if verb != "" {
 			return &noWorkError{"ask does not " + verb + " a change: use the card of " + name + ", or one of `specdeck run`, `stop`, `land`, `queue` and `reject`. " + nameIt}
@@ -202,22 +206,24 @@ func Names(sentence, change string) bool {
 	return openspec.Slug(change) != "" && holds(strings.Join(words, "-"), openspec.Slug(change))
 }
 
-// ToArchive lists the changes whose whole names follow the word "archive" in a sentence, with only joining words between them.
-func ToArchive(sentence string, changes []string) (named []string) {
+// ToArchive lists the changes whose whole names follow the word "archive" in a request's first sentence, with only joining words
+// between them. A name that begins a clause of its own, as in "archive a, b is not ready", is not among them.
+func ToArchive(request string, changes []string) (named []string) {
 	joining := strings.Fields("the change changes proposal proposals both and also then archive")
+	closing := append(strings.Fields("please now too but so as because since if once when after"), joining...)
+	sentence := regexp.MustCompile(`[.;!]\s`).Split(request, 2)[0]
 	var words []string
-	for word := range strings.FieldsSeq(strings.ReplaceAll(sentence, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.NewReplacer(",", " and ", "&", " and ").Replace(sentence)) {
 		words = append(words, openspec.Slug(word))
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	for at := slices.Index(words, string(Archive)) + 1; at > 0 && at < len(words); {
 		name, length := nameAt(words[at:], changes)
-		if name != "" {
-			named = append(named, name)
-		} else if !slices.Contains(joining, words[at]) {
+		if next := at + length; name != "" && (next == len(words) || slices.Contains(closing, words[next])) {
+			named, at = append(named, name), next
+		} else if at++; !slices.Contains(joining, words[at-1]) {
 			break
 		}
-		at += max(length, 1)
 	}
 	return named
 }

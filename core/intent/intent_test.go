@@ -70,7 +70,8 @@ func TestRead(t *testing.T) {
 		"Stop work on add-search":                  "error: does not stop a change",
 		"Go ahead and land add-search":             "error: does not land a change",
 		"I want to land add-search":                "error: does not land a change",
-		"I'd like you to archive add-search":       "archive add-search",
+		"I'd like you to archive add-search":       "error: ask “archive add-search”",
+		"I want to archive old orders":             "new archive-old-orders",
 		"I want to pay by card":                    "new pay-by-card",
 		"Why is the build slow":                    "error: answers only",
 		"the build is slow?":                       "error: answers only",
@@ -88,6 +89,10 @@ func TestOnlyWholeNamesAfterTheVerbAreToBeArchived(t *testing.T) {
 	changes := []string{"add-x", "add-x-v2", "Legacy_Name", "change-log"}
 	for sentence, want := range map[string]string{
 		"Archive add-x-v2":                                          "add-x-v2",
+		"Archive add-x v3":                                          "",
+		"Archive add-x. change-log must stay.":                      "add-x",
+		"Archive add-x, change-log is not ready":                    "add-x",
+		"Archive add-x because it is done":                          "add-x",
 		"Archive add-x-v3":                                          "",
 		"Archive everything except add-x":                           "",
 		"Archive add-x, but not add-x-v2":                           "add-x",

@@ -25,7 +25,7 @@ const (
 	mendTheFile = "mend that file"
 	outsideGit  = "this folder is in no git repository, so an agent's edits cannot be reviewed or undone: run `git init`, and commit"
 	blindGit    = "with core.ignoreStat git sees no edit, so an agent's cannot be reviewed or undone: " +
-		"run `git config core.ignoreStat false`, and at the top of the checkout `git ls-files -z | git update-index --no-assume-unchanged -z --stdin`"
+		"run `git config core.ignoreStat false && git ls-files -z :/ | git update-index --no-assume-unchanged -z --stdin`"
 )
 
 // Severity says whether a symptom stops a run.

@@ -30,7 +30,7 @@ func (a *attempt) watchCheckout() func(after repo.Snapshot) {
 		a.warnOfWiped(a.wiped(uncommitted, changed))
 		a.warnOfUnjudged(changed)
 		warnOfMoved(changed)
-		if head != "" && checkout.Contains(head, head) && !checkout.Contains("HEAD", head) {
+		if head != "" && checkout.Has(head) && !checkout.Contains("HEAD", head) {
 			a.warn(name, fmt.Sprintf("your commit %.8s was amended, rebased or reset during %s. If that was not you, `git reflog` still has it", head, name))
 		}
 	}

@@ -96,7 +96,8 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
 	log, logErr := g.Store.SaveSetupLog(t.Name, outcome.Output)
-	if err := errors.Join(err, logErr, t.NoteLitter(litter())); err != nil {
+	t.noteLocal(others) // also of one that failed, as its next try would take them for someone else's
+	if err := errors.Join(err, logErr, t.NoteLitter(litter()), g.Save(t)); err != nil {
 		return "", err
 	}
 	if outcome.Failure != "" {
@@ -106,7 +107,6 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 		}
 		return "", fault.New(fault.Refused, "the worktree's setup (`%s`) failed: %s. Its log: %s. Mend it and start again; the worktree is kept", s.Project.Setup, outcome.Failure, log)
 	}
-	t.noteLocal(others)
 	installed := t.Ignored()
 	t.Setup, t.Installed = s.Project.Setup, installed[:min(len(installed), mostInstalled)]
 	return fmt.Sprintf("Setup (`%s`) passed in %s. Its log: %s", t.Setup, phrase.Span(time.Since(began)), log), g.Save(t)

@@ -91,9 +91,10 @@ func (b *bench) writeFile(ctx context.Context, a arguments) (string, error) {
 			return "", errOnlyAMark
 		case !utf8.ValidString(old):
 			return "", inOtherEncoding(a.Path)
-		case len(asShown(old)) > b.room():
+		case len(asShown(old)) > b.room() && asShown(old) != b.written[a.Path]:
 			return "", fmt.Errorf("%s is longer than you can be shown at once, so this could lose the rest: use edit_file, or delete it first if none of it is to stay", a.Path)
 		}
+		b.written[a.Path] = asShown(a.Content)
 		return inEndingsOf(old, a.Content), nil
 	})
 }

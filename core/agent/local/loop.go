@@ -50,7 +50,7 @@ type loop struct {
 func newLoop(client *model.Client, report *reporter, in agent.Invocation, asks bool) *loop {
 	l := &loop{client: client, report: report, inText: client.TextTools}
 	l.memory = memory{context: client.ContextTokens, messages: []model.Message{{Role: model.User, Text: client.Secrets.Hide(in.Prompt)}}}
-	l.tools = newToolbox(&bench{in: in, asks: asks, secrets: client.Secrets, commandLimit: client.CommandLimit, room: l.memory.roomForResult})
+	l.tools = newToolbox(&bench{in: in, asks: asks, secrets: client.Secrets, commandLimit: client.CommandLimit, room: l.memory.roomForResult, written: map[string]string{}})
 	l.memory.overhead = len(system) + len(textProtocol(l.tools.offers()))
 	l.mustAct = in.Reach == agent.Everything || slices.Contains(in.Workspace.Verbs(), intent.New)
 	return l

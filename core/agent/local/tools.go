@@ -22,7 +22,8 @@ type bench struct {
 	asks         bool
 	secrets      model.Secrets
 	commandLimit time.Duration
-	room         func() int // the bytes that one result may take
+	room         func() int        // the bytes that one result may take
+	written      map[string]string // each file as the model last gave all of it
 }
 
 // arguments has those of every tool. Each tool's schema says which it requires.

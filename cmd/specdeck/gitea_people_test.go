@@ -137,6 +137,43 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		})
 	}
 
+	for style, want := range map[string]string{"squash": "cherry-pick what is still wanted", "merge": "its pull request is open"} {
+		t.Run("a mending is pushed just after a "+style, func(t *testing.T) {
+			p, remote := onGitea(t, server)
+			p.write(changeSet, "{}")
+			p.finish("greet")
+			p.expect(0, "land", "greet", "--pull-request")
+			p.tree("greet").write("fix.txt", "mine\n")
+			p.tree("greet").commit("Mend it")
+			p.write(projectSet, "checks: {test: echo > "+p.ctl+"/checking; until test -e "+p.ctl+"/merged; do sleep 0.05; done}\n")
+			p.expect(0, "land", "greet", "--pull-request", "--detach")
+			eventually(t, "the check", func() bool { return p.exists("../ctl/checking") })
+			remote.Merge(t, 1, style)
+			p.release("merged")
+			contains(t, p.ended("failed").Reason, "merged with a head other than")
+			contains(t, p.expect(strings.Count(style, "squash"), "land", "greet", "--pull-request"), want)
+			equal(t, "the mending is kept", p.tree("greet").exists("fix.txt"), true)
+		})
+	}
+
+	for want, act := range map[string]func(*project, *forgetest.Repo){
+		"has been deleted on main": func(p *project, _ *forgetest.Repo) {
+			p.git("rm", "--quiet", "-r", changesFolder+"greet")
+			p.git("commit", "--quiet", "--message", "Drop it")
+		},
+		"checkout was edited":          func(p *project, _ *forgetest.Repo) { p.write(proposalFile, "Not so.\n") },
+		"harness.json has been edited": func(p *project, remote *forgetest.Repo) { p.pushOnto(remote, "main", changeSet) },
+	} {
+		t.Run("not merged as "+want, func(t *testing.T) {
+			p, remote := onGitea(t, server)
+			commit := p.awaitingChecks()
+			act(p, remote)
+			remote.SetStatus(t, commit, "build", "success")
+			contains(t, p.ended("failed").Reason, want)
+			equal(t, "merged", remote.Pulls(t)[0].Merged, false)
+		})
+	}
+
 	t.Run("a conflict arises during the wait", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		commit := p.awaitingChecks()

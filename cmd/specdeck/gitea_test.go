@@ -143,6 +143,7 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		p.git("remote", "set-url", "--push", "origin", remote.URL)
 		remote.SetStatus(t, p.awaitingChecks(), "build", "success")
 		contains(t, p.ended("completed").Reason, "your main has not followed", "lacks the work")
+		p.onlyItem("in-the-way")
 		equal(t, "merged, and its worktree kept", remote.Pulls(t)[0].Merged && p.tree("greet").exists("."), true)
 
 		p.git("push", "--quiet", mirror, "feature/greet:main")

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -144,6 +145,20 @@ var behaviours = map[string]func(scene){
 		pull.Merged = true
 		s.wantFound(branch, "main", s.commit, pull)
 		must(s.T, s.merge(pull))
+	},
+	"does not merge once a check has turned red": func(s scene) {
+		pull := s.create()
+		s.far.SetStatus(s, s.commit, "test", "failure")
+		wantError(s.T, s.merge(pull), fault.Refused, "now has test failed")
+		s.wantMerged(false)
+	},
+	"tells the head that was merged": func(s scene) {
+		pull := s.create()
+		before, err := s.forge.MergedAt(s.Context(), pull)
+		must(s.T, errors.Join(err, s.merge(pull)))
+		if after, err := s.forge.MergedAt(s.Context(), pull); before != "" || after != s.commit || err != nil {
+			s.Errorf("got %q and %q, %v", before, after, err)
+		}
 	},
 	"merges straight after a push": func(s scene) {
 		pull := s.create()

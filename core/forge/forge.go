@@ -21,9 +21,9 @@ type Forge interface {
 	Checks(ctx context.Context, pull Pull, commit string) (Checks, error)
 	// Fate reports whether pull has been merged at commit, or why it no longer can be. A forge that does not answer tells neither.
 	Fate(ctx context.Context, pull Pull, commit string) (merged bool, err error)
-	// Merged reports whether pull has been merged into its base, whatever its head was by then.
-	Merged(ctx context.Context, pull Pull) (bool, error)
-	// Merge makes a merge commit if the head is still commit and the base unchanged, then tries to delete the branch.
+	// MergedAt returns the head with which pull was merged into its base, and nothing if it was not, or that is unknown.
+	MergedAt(ctx context.Context, pull Pull) (commit string, err error)
+	// Merge makes a merge commit if the head is still commit, the base unchanged, and no check failed or pending, then tries to delete the branch.
 	// It returns nil only once the forge shows the pull request as merged.
 	Merge(ctx context.Context, pull Pull, commit string) error
 }

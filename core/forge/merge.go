@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"specdeck/core/fault"
@@ -45,10 +46,17 @@ func (r *repository) Merge(ctx context.Context, pull Pull, commit string) error 
 func (r *repository) tryMerge(ctx context.Context, pull Pull, commit string) (again bool, err error) {
 	before, err := r.read(ctx, pull.Number, commit)
 	if err != nil {
-		return false, err
+		return MayPass(err), err
 	}
 	if !before.offers(pull, commit) {
 		return r.outcome(ctx, before, pull, commit)
+	}
+	switch checks, err := r.Checks(ctx, pull, commit); { // one may have been run again during a wait
+	case err != nil:
+		return MayPass(err), err
+	case checks.Verdict() == Failed || checks.Verdict() == Pending:
+		return checks.Verdict() == Pending, fault.New(fault.Refused, "%s is not merged, as it now has %s %s: start again once its checks pass",
+			pull.URL, phrase.List(checks.Named(checks.Verdict()), "and"), checks.Verdict())
 	}
 	sent := parallel.Outlast(ctx, lastWord)
 	again, refusal := r.merge(sent, pull.Number, commit)
@@ -80,12 +88,15 @@ func (r *repository) Fate(ctx context.Context, pull Pull, commit string) (merged
 	return merged, err
 }
 
-func (r *repository) Merged(ctx context.Context, pull Pull) (bool, error) {
+func (r *repository) MergedAt(ctx context.Context, pull Pull) (string, error) {
 	now, err := r.read(ctx, pull.Number, "")
 	if fault.KindOf(err) == fault.NotFound { // it was deleted, or is another repository's
-		return false, nil
+		return "", nil
 	}
-	return err == nil && now.Merged && now.joins(pull.Head, pull.Base), err
+	if err != nil || !now.Merged || !now.joins(pull.Head, pull.Base) || strings.Trim(now.commit, "0123456789abcdef") != "" { // it goes to git
+		return "", err
+	}
+	return now.commit, nil
 }
 
 // outcome judges a pull request that no longer offers commit to its base.

@@ -41,6 +41,21 @@ func TestMergeWaitsForAPushToShow(t *testing.T) {
 	s.wantMerged(true)
 }
 
+func TestMergeSitsOutABriefOutage(t *testing.T) {
+	s, far := gitlabScene(t)
+	pull := s.create()
+	var reads atomic.Int32
+	far.Override("GET "+gitlabRequestPath, func(w http.ResponseWriter, r *http.Request) {
+		if reads.Add(1) == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			far.Answer(w, r)
+		}
+	})
+	must(t, s.merge(pull))
+	s.wantMerged(true)
+}
+
 func TestMergeStopsWaiting(t *testing.T) {
 	s, far := gitlabScene(t)
 	pull := s.create()

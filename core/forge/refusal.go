@@ -44,6 +44,9 @@ func (a *api) refusal(action string, answer reply) error {
 	return fault.New(kind, "cannot %s, as %s answered \"%w\": %s", action, a.name, cause, remedy)
 }
 
+// MayPass reports whether an error of a forge may end by itself, as an outage or a rate limit does.
+func MayPass(err error) bool { return err != nil && fault.KindOf(err) == fault.Internal }
+
 // quote makes outside text fit for an error. The token goes before the text is cut, so that no part of it stays.
 func (a *api) quote(text string) string {
 	text = phrase.Plain(text)

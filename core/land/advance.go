@@ -28,16 +28,21 @@ func (l Lander) BaseCheckout() (repo.Checkout, bool, error) {
 	return repo.Checkout{}, false, err
 }
 
+// HoldIfEdited holds a change whose copy in the user's checkout has been edited since it moved to its worktree.
+func (l Lander) HoldIfEdited() error {
+	edited, err := l.Grove.EditedCopy(*l.Tree)
+	if err != nil || len(edited) == 0 {
+		return err
+	}
+	return l.Hold(store.InTheWay, "", l.Tree.DescribeEdits(edited), edited...)
+}
+
 // CheckWay refuses a move of the base to commit that would touch anything of the user's.
 // It returns the tracked files of the copy left behind that are to give way.
 func (l Lander) CheckWay(commit string) (yielding []repo.Edit, err error) {
 	t := l.Tree
-	edited, err := l.Grove.EditedCopy(*t)
-	if err != nil {
+	if err := l.HoldIfEdited(); err != nil {
 		return nil, err
-	}
-	if len(edited) > 0 {
-		return nil, l.Hold(store.InTheWay, "", t.DescribeEdits(edited), edited...)
 	}
 	checkout, checkedOut, err := l.BaseCheckout()
 	if !checkedOut {

@@ -31,6 +31,15 @@ func (c Checkout) LastFetched(remote, branch string) string {
 	return commit
 }
 
+// FetchCommit brings a commit here that no branch of the remote need have. A remote may refuse that.
+func (c Checkout) FetchCommit(remote, commit string) error {
+	if c.Has(commit) {
+		return nil
+	}
+	_, err := c.git(noPrompt, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, commit)
+	return err
+}
+
 // Unpushed lists the commits of a branch that a remote lacked when it was last fetched, and none if it never was.
 func (c Checkout) Unpushed(remote, branch string) []string {
 	commits, _ := c.Dropped(trackingRef(remote, branch), branchPrefix+branch)

@@ -128,12 +128,10 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		if t.Pull != "" && a.turn.stage != stage.Git { // the forge can tell
 			tidy = "specdeck land %s --pull-request"
 		}
-		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash: if its work is there, %s", t.Base, phrase.Command(tidy, t.Name))
+		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
-	if dropped, err := a.site.Grove().DroppedIn(*t, fork, commit); err != nil {
+	if err := a.holdIfDropped(fork, commit); err != nil {
 		return err
-	} else if dropped && !a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
-		return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")
 	}
 	if err := a.holdForWithdrawn(); err != nil {
 		return err
@@ -153,6 +151,15 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		return err
 	}
 	return a.recheck(ctx, commit)
+}
+
+func (a *attempt) holdIfDropped(fork, commit string) error {
+	t := a.site.Tree
+	dropped, err := a.site.Grove().DroppedIn(*t, fork, commit)
+	if err != nil || !dropped || a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
+		return err
+	}
+	return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")
 }
 
 // recheck runs the checks that have a command, on the branch with the base in it.

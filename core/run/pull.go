@@ -13,7 +13,6 @@ import (
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/store"
-	"specdeck/core/worktree"
 )
 
 // remotePatience bounds one fetch or push.
@@ -67,7 +66,9 @@ func (a *attempt) offerAndMerge(ctx context.Context, host forge.Forge, alone boo
 	case err != nil:
 		return "", err
 	case !pull.Merged && !a.preflight.Pull.Merges:
-		return "its pull request is open: " + pull.URL, nil
+		if pull.Merged, err = host.Fate(ctx, pull, a.site.Tree.Head); !pull.Merged { // it may have ended during the checks here
+			return "its pull request is open: " + pull.URL, err
+		}
 	case !pull.Merged:
 		if pull.Merged, err = a.awaitChecks(ctx, host, pull); err != nil {
 			return "", err
@@ -126,7 +127,7 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 			return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads from %s into %s: look at it, or first open another with %s", t.Pull, t.Branch, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
 		}
 	}
-	if err := a.lander().CheckRemote(t.Fetched, base); err != nil {
+	if err := a.checkRemote(t.Fetched, base); err != nil {
 		return pull, "", err
 	}
 	t.Fetched = base
@@ -135,6 +136,19 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	}
 	pull, err = a.publish(ctx, host, pull, found)
 	return pull, base, err
+}
+
+// checkRemote takes the remote's base as it was last seen, and as it is.
+func (a *attempt) checkRemote(was, now string) error {
+	t := a.site.Tree
+	if err := a.lander().CheckRemote(was, now); err != nil {
+		return err
+	}
+	edited, err := a.site.Grove().SettingsEditedIn(*t, now)
+	if err != nil || !edited {
+		return err
+	}
+	return a.lander().Hold(store.InTheWay, "", fmt.Sprintf("its harness.json has been edited on the %s of %s, and a run reads the one in your checkout: pull", t.Base, a.preflight.Pull.Remote))
 }
 
 // publish pushes the branch, and describes it in its pull request, or in a new one.
@@ -164,69 +178,4 @@ func (a *attempt) publish(ctx context.Context, host forge.Forge, pull forge.Pull
 	t.Pull, t.PullNumber, t.Pushed = pull.URL, pull.Number, t.Head
 	a.note(a.turn.stage, "Its pull request: %s", pull.URL)
 	return pull, a.site.Grove().Save(t)
-}
-
-func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, base string) (string, error) {
-	t := a.site.Tree
-	if !pull.Merged {
-		if err := a.lander().HoldIfMoved("the checks of " + pull.URL); err != nil {
-			return "", err
-		}
-		now, err := a.fetchBase(ctx)
-		if err != nil {
-			return "", err
-		}
-		if err := a.lander().CheckRemote(base, now); err != nil {
-			return "", err
-		}
-		theirs, err := t.Checkout.Changed(base, now)
-		ours, ownErr := t.Checkout.Changed(base, t.Head)
-		if err := errors.Join(err, ownErr); err != nil {
-			return "", err
-		}
-		if slices.ContainsFunc(ours, func(name string) bool { return t.InWorkspace(name) && slices.Contains(theirs, name) }) || t.Checkout.WouldConflict(t.Head, now) {
-			return "", land.ErrBaseMoved
-		}
-		if len(theirs) > 0 {
-			a.note(a.turn.stage, "%s has gained edits to %s meanwhile, which no check has seen with this work.", t.Base, phrase.List(phrase.Few(theirs, 5), "and"))
-		}
-		if err := a.unlessStopped(ctx); err != nil {
-			return "", err
-		}
-		if err := a.site.Store.Record(a.person.Key, a.entry(store.PullMerge, a.turn.stage, pull.URL+" at "+t.Head)); err != nil {
-			return "", err
-		}
-		if err := host.Merge(ctx, pull, t.Head); err != nil {
-			return "", err
-		}
-	}
-	said, err := a.follow(ctx)
-	if err != nil {
-		said = fmt.Sprintf("your %s has not followed, as %v", t.Base, err)
-	}
-	return "merged " + pull.URL + "; " + said, nil
-}
-
-// follow moves the local base to the remote's.
-func (a *attempt) follow(ctx context.Context) (string, error) {
-	t := a.site.Tree
-	merged, err := a.fetchBase(patient(ctx))
-	if err != nil {
-		return "", err
-	}
-	if t.Checkout.Contains(merged, t.Head) {
-		err = a.holdIfReverted(merged)
-	} else if squashed, _ := worktree.ArchivedIn(t.Checkout, merged, t.Name); !squashed { // what cannot be read is not known to be there
-		err = fmt.Errorf("the %s that is fetched from %s lacks the work: see `git remote -v`, and whether it was reverted", t.Base, a.preflight.Pull.Remote)
-	}
-	if err == nil && !t.Checkout.Contains(t.Checkout.Tip(t.Base), merged) {
-		err = a.advance(ctx, merged)
-	}
-	if errors.Is(err, land.ErrBaseMoved) {
-		return "", a.lander().Hold(store.InTheWay, "", "its pull request is merged, and your "+t.Base+" has commits that the remote lacks: pull")
-	}
-	if err != nil {
-		return "", err
-	}
-	return a.landed(merged)
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"specdeck/core/fault"
 	"specdeck/core/forge"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -44,10 +46,39 @@ func (a *attempt) wentIn(ctx context.Context, host forge.Forge, base string) (bo
 	if t.Checkout.Contains(base, t.Head) {
 		return true, a.holdIfReverted(base)
 	}
-	if t.Pushed != t.Head || t.PullNumber == 0 {
+	if t.PullNumber == 0 {
 		return false, nil
 	}
-	return host.Merged(ctx, forge.Pull{Number: t.PullNumber, Head: t.Branch, Base: t.Base})
+	merged, err := host.MergedAt(ctx, forge.Pull{Number: t.PullNumber, Head: t.Branch, Base: t.Base})
+	if merged == "" {
+		return false, err
+	}
+	fetch := func(c repo.Checkout) error { return c.FetchCommit(a.preflight.Pull.Remote, merged) }
+	if a.overTheWire(ctx, "Fetching what was merged", fetch) != nil { // then it is not known to have the work
+		return false, context.Cause(ctx)
+	}
+	unmerged, err := t.Checkout.Dropped(merged, t.Head)
+	own, ownErr := t.Checkout.Dropped(base, t.Head)
+	left := slices.DeleteFunc(unmerged, func(commit string) bool { return !slices.Contains(own, commit) })
+	if err := cmp.Or(err, ownErr); err != nil || len(left) == 0 || t.Checkout.Contains(base, merged) { // another pull request can take the rest
+		return err == nil && len(left) == 0 && t.Pushed == t.Head, err
+	}
+	return false, fault.New(fault.Refused, "%s was squashed or rebased into %s without %s: pull, cherry-pick what is still wanted, and then run %s",
+		t.Pull, t.Base, phrase.List(phrase.Few(left, 5), "and"), phrase.Command("specdeck worktree remove %s --discard", t.Name))
+}
+
+// holdForSecondThoughts holds a merge on the forge for what would hold a landing: the user has since deleted or edited the change here.
+func (a *attempt) holdForSecondThoughts() error {
+	t := a.site.Tree
+	tip := t.Checkout.Tip(t.Base)
+	if tip == "" {
+		return nil
+	}
+	fork, err := t.ForkWith(tip)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(a.holdIfDropped(fork, tip), a.lander().HoldIfEdited())
 }
 
 // warnOfPull speaks of what an earlier push has left on the remote.

@@ -15,7 +15,7 @@ const (
 	pullInterval = 2 * time.Second
 	// checksGrace is how long a forge has to show a first check that is not skipped.
 	checksGrace = 2 * time.Minute
-	// mostMisses is how many questions in a row a forge may fail to answer.
+	// mostMisses is how many questions in a row a forge may refuse. An outage is sat out, at the pace of fateInterval.
 	mostMisses = 10
 	// fateInterval is how often a wait for checks also looks at the pull request itself.
 	fateInterval = 10 * time.Second
@@ -28,6 +28,7 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 	began, limit := time.Now(), time.Duration(a.preflight.settings.Project.PullSeconds)*time.Second
 	var checks forge.Checks
 	var greens, misses int
+	var missed error
 	looked := began
 	err = a.waitFor(ctx, "the checks of "+pull.URL, began.Add(limit), pullInterval, func() (bool, error) {
 		if time.Since(looked) >= fateInterval {
@@ -36,9 +37,11 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 			if merged, err = host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
 				return true, err
 			}
+		} else if misses >= mostMisses {
+			return false, nil
 		}
 		now, err := host.Checks(ctx, pull, a.site.Tree.Head)
-		if misses++; err != nil && misses < mostMisses {
+		if misses, missed = misses+1, err; err != nil && (misses < mostMisses || forge.MayPass(err)) {
 			return false, nil
 		}
 		if checks, misses, greens = now, 0, greens+1; checks.Verdict() != forge.Passed {
@@ -52,11 +55,20 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 	if merged, err := host.Fate(ctx, pull, a.site.Tree.Head); merged || err != nil {
 		return merged, err
 	}
+	if missed != nil {
+		return false, missed
+	}
+	if greens > 1 {
+		a.note(a.turn.stage, "Passed on %s: %s.", host.Name(), phrase.List(checks.Named(forge.Passed), "and"))
+		return false, nil
+	}
+	return false, a.refuseMerge(ctx, pull, checks, limit)
+}
+
+// refuseMerge takes checks that were not seen to pass within the limit.
+func (a *attempt) refuseMerge(ctx context.Context, pull forge.Pull, checks forge.Checks, limit time.Duration) error {
 	var cause string
 	switch verdict := checks.Verdict(); {
-	case verdict == forge.Passed && greens > 1:
-		a.note(a.turn.stage, "Passed on %s: %s.", host.Name(), phrase.List(checks.Named(verdict), "and"))
-		return false, nil
 	case verdict == forge.Passed:
 		cause = fmt.Sprintf("its checks had only just passed after %s (%s in %s)", phrase.Span(limit), harness.PullSecondsKey, harness.ProjectFile)
 	case verdict == forge.Failed:
@@ -69,7 +81,7 @@ func (a *attempt) awaitChecks(ctx context.Context, host forge.Forge, pull forge.
 		cause = "it has no checks"
 	}
 	if err := a.holdForOthersCommits(ctx); err != nil { // its checks are then those of another commit
-		return false, err
+		return err
 	}
-	return false, fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once the checks can pass, or you have committed a mending in %s", pull.URL, cause, a.site.Tree.Path)
+	return fmt.Errorf("%s is not merged, as %s. It stays open, with its branch: merge it yourself, or start again once the checks can pass, or you have committed a mending in %s", pull.URL, cause, a.site.Tree.Path)
 }

@@ -75,6 +75,20 @@ func (g Grove) DroppedIn(t Tree, fork, commit string) (bool, error) {
 	return len(had) > 0 && len(has) == 0, cmp.Or(forkErr, err)
 }
 
+// SettingsEditedIn reports whether a commit of the remote's base has an edit to the change's settings that the user's checkout lacks.
+func (g Grove) SettingsEditedIn(t Tree, commit string) (bool, error) {
+	name := harness.FileOf(openspec.ChangeDir(t.Name))
+	shared, err := g.Checkout.Fork(g.Checkout.Tip(t.Base), commit)
+	if err != nil {
+		return false, nil //nolint:nilerr // no local base, or none that shares a commit, has nothing to compare
+	}
+	theirs, err := g.committedDocuments(t, commit)
+	before, forkErr := g.committedDocuments(t, shared)
+	mine, _ := digestOf(filepath.Join(g.Root.Path, name)) // a file that is gone has that of no text
+	own := theirs[path.Base(name)]
+	return len(theirs) > 0 && own != before[path.Base(name)] && cmp.Or(own, digest("")) != mine, cmp.Or(err, forkErr)
+}
+
 // InCopy tells the paths, from the top, that belong to the copy left behind.
 func (g Grove) InCopy(t Tree) func(repo.Edit) bool {
 	prefix := path.Join(g.Checkout.Prefix, openspec.ChangeDir(t.Name)) + "/"

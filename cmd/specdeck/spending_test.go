@@ -77,3 +77,27 @@ func TestAnImportKeepsEveryFigureOrSaysWhatItLeavesOut(t *testing.T) {
 		"claude-cli,101,20,0,0,3.000000,false,false", "claude-cli,7,0,0,0,4.000000,false,false", "other,7,0,0,0,,false,true")
 	contains(t, p.expect(0, "audit"), "it cost 3 EUR, which no total in dollars includes")
 }
+
+func TestAnImportPairsEachCallWithItsStart(t *testing.T) {
+	p := newProject(t)
+	var log string
+	for _, c := range [][3]string{
+		{"started", "01-31T12", `"invocationId":"a"`},
+		{"started", "01-31T12", `"invocationId":"lost"`},
+		{"completed", "02-02T12", `"invocationId":"a","usage":{"costUsd":20}`},
+		{"completed", "02-02T12", `"taskNumber":"1.1","usage":{"costUsd":2}`},
+		{"completed", "02-02T12", `"taskNumber":"1.2","usage":{"cost":{"currency":"USD","amount":null}}`},
+		{"completed", "02-03T12", `"usage":{"costUsd":1e308}`},
+	} {
+		log += fmt.Sprintf(`{"runId":"r","agent":"a","changeDir":"/greet","outcome":%q,"timestamp":"2025-%s:00:00Z",%s}`+"\n", c[0], c[1], c[2])
+	}
+	writeFile(t, filepath.Join(p.ctl, "audit.jsonl"), log)
+	contains(t, p.expect(0, "audit", "--import", filepath.Join(p.ctl, "audit.jsonl")), "Added 5", "line 6")
+	rows, err := csv.NewReader(strings.NewReader(p.expect(0, "spending", "--csv"))).ReadAll()
+	must(t, err)
+	var costs []string
+	for _, row := range rows[1:] {
+		costs = append(costs, row[0][5:10]+" "+row[9])
+	}
+	equal(t, "the calls", strings.Join(costs, ", "), "01-31 20.000000, 01-31 , 02-02 2.000000, 02-02 ")
+}

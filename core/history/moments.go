@@ -67,7 +67,7 @@ func (l *Life) Weave(steps []Step, runs []RunRecord, entries []store.Entry) []Mo
 func (l *Life) recorded(runs []RunRecord, entries []store.Entry) []Moment {
 	own, imported := map[string]bool{}, map[int64]*usage.Usage{}
 	for _, spend := range l.Spends {
-		imported[spend.At.UnixMilli()] = &spend.Usage
+		imported[spend.Entry] = &spend.Usage
 	}
 	var stages, audited, endings []Moment
 	for i, r := range runs {
@@ -83,11 +83,7 @@ func (l *Life) recorded(runs []RunRecord, entries []store.Entry) []Moment {
 	}
 	for i, e := range slices.Backward(entries) {
 		if slices.Contains(told(), e.Action) && (own[e.RunID] || e.RunID == "" && l.Owns(e.Change, e.At)) {
-			moment := Moment{Date: Date{At: e.At, By: e.Actor}, Entry: &entries[i], RunID: e.RunID}
-			if e.Action == store.WorkbenchEntry {
-				moment.Usage = imported[e.At.UnixMilli()]
-			}
-			audited = append(audited, moment)
+			audited = append(audited, Moment{Date: Date{At: e.At, By: e.Actor}, Entry: &entries[i], RunID: e.RunID, Usage: imported[e.Seq]})
 		}
 	}
 	all := slices.Concat(stages, audited, endings)

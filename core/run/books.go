@@ -104,7 +104,7 @@ func (c *call) count(e agent.Event) {
 	c.worked = true
 	c.charge(func(used *usage.Usage) {
 		*used = c.step.pricesFor(c.preflight.prices, e.ByModel).Fill(e.Usage, e.ByModel)
-		used.Partial = used.Partial || e.Lacking
+		used.Partial = used.Partial || e.Lacking || used.Unpriced > 0
 	})
 	if e.Lacking && len(c.preflight.spendCeilings) > 0 && c.ctx.Err() == nil {
 		c.warnOfBlindness("got no usage with some of its server's replies, which token and cost ceilings have therefore missed.")
@@ -123,13 +123,16 @@ func (c *call) count(e agent.Event) {
 
 func (c *call) noteBlindness() {
 	ceilings := c.preflight.spendCeilings
+	capsCost := slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars })
 	var said string
 	switch info := c.step.agent.Info(); {
 	case info.Server != "" && !c.used.Reported() && len(ceilings) > 0:
 		said = "gets no usage from its server, so token and cost ceilings cannot act on it. Set a time ceiling, or use a server that reports usage."
 	case info.Server == "" && info.ReportsUsage && !c.countedLive && len(ceilings) > 0:
 		said = "reports no usage while it runs, so token and cost ceilings have gone blind within its stages. Its output or its usage file may have changed shape."
-	case (info.ReportsCost || info.NativeBudget) && c.used.CostUSD == nil && slices.ContainsFunc(ceilings, func(c spendCeiling) bool { return c.dollars }):
+	case c.used.Unpriced > 0 && capsCost:
+		said = "reports no cost for some of its calls, which cost ceilings have therefore missed. Name its model, and list that under prices in your config."
+	case (info.ReportsCost || info.NativeBudget) && c.used.CostUSD == nil && capsCost:
 		said = "reports no cost, so cost ceilings have gone blind within its stages. Name its model, and list that under prices in your config."
 	default:
 		return

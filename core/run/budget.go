@@ -52,7 +52,7 @@ func (c spendCeiling) counted(s spending) usage.Usage {
 func (c spendCeiling) left(s spending) float64 {
 	switch used := c.counted(s); {
 	case c.dollars && used.CostUSD != nil:
-		return c.limit - *used.CostUSD
+		return math.Round((c.limit-*used.CostUSD)*1e9) / 1e9 // eight times 0.1 falls short of 0.8
 	case !c.dollars && used.Tokens != nil:
 		return c.limit - float64(used.Counted())
 	}

@@ -39,6 +39,7 @@ type workbenchLine struct {
 	ChangeDir    string          `json:"changeDir"`
 	Stage        string          `json:"stage"`
 	Command      string          `json:"command"`
+	Task         json.RawMessage `json:"taskNumber"`
 	Reason       string          `json:"reason"`
 	Summary      string          `json:"summary"`
 	Message      json.RawMessage `json:"message"`
@@ -86,21 +87,27 @@ type workbenchUsage struct {
 	usage.Usage
 	Thoughts int64 `json:"thoughtTokens"`
 	Money    struct {
-		Amount   float64 `json:"amount"`
-		Currency string  `json:"currency"`
+		Amount   *float64 `json:"amount"`
+		Currency string   `json:"currency"`
 	} `json:"cost"`
 }
 
-func (w workbenchUsage) negative() bool {
-	return w.Cost() < 0 || w.Money.Amount < 0 || w.Thoughts < 0 || w.Tokens != nil && min(w.Input, w.Output, w.CacheRead, w.CacheWrite) < 0
+func (w workbenchUsage) amount() float64 { return *cmp.Or(w.Money.Amount, new(0.0)) }
+
+// absurd is true of a figure that no call has, and that would spoil every total for good.
+func (w workbenchUsage) absurd() bool {
+	const most = 1e12
+	t := cmp.Or(w.Tokens, &usage.Tokens{})
+	figures := []float64{w.Cost(), w.amount(), float64(w.Thoughts), float64(t.Input), float64(t.Output), float64(t.CacheRead), float64(t.CacheWrite)}
+	return slices.Min(figures) < 0 || slices.Max(figures) > most
 }
 
 // foreign names a cost that is known only in another currency, for which specdeck has no rate.
 func (w workbenchUsage) foreign() string {
-	if w.CostUSD != nil || w.Money.Amount == 0 || strings.EqualFold(w.Money.Currency, "USD") {
+	if w.CostUSD != nil || w.amount() == 0 || strings.EqualFold(w.Money.Currency, "USD") {
 		return ""
 	}
-	return phrase.Line(fmt.Sprint(w.Money.Amount, " ", w.Money.Currency), maxField)
+	return phrase.Line(fmt.Sprint(w.amount(), " ", w.Money.Currency), maxField)
 }
 
 func (w workbenchUsage) converted(agent string) usage.Usage {
@@ -109,7 +116,7 @@ func (w workbenchUsage) converted(agent string) usage.Usage {
 		u.Tokens = new(cmp.Or(u.Tokens, &usage.Tokens{}).Plus(usage.Tokens{Output: w.Thoughts}))
 	}
 	if u.CostUSD == nil && strings.EqualFold(w.Money.Currency, "USD") {
-		u.CostUSD = &w.Money.Amount
+		u.CostUSD = w.Money.Amount
 	}
 	return u
 }
@@ -143,6 +150,7 @@ func (l workbenchLine) used() (u usage.Usage, foreign []string) {
 type importedFacts struct {
 	Line    string      `json:"line"` // a digest, by which a second import knows it
 	RunID   string      `json:"workbenchRunId"`
+	Call    string      `json:"invocationId,omitempty"`
 	Outcome string      `json:"outcome"`
 	Spends  bool        `json:"spends"` // it ends a call of a real agent
 	Usage   usage.Usage `json:"usage,omitzero"`
@@ -192,23 +200,22 @@ func Import(state *store.Store, signer store.Signer, path string) (Imported, err
 }
 
 func (l workbenchLine) sound() bool {
-	negative := l.Usage.negative() || slices.ContainsFunc(slices.Collect(maps.Values(l.Usage.ByModel)), workbenchUsage.negative)
+	absurd := l.Usage.absurd() || slices.ContainsFunc(slices.Collect(maps.Values(l.Usage.ByModel)), workbenchUsage.absurd)
 	known := slices.Contains([]string{"blocked", "started", "completed", "failed", "cancelled", "message"}, l.Outcome)
-	return l.RunID != "" && l.Agent != "" && known && !l.Timestamp.IsZero() && !negative
+	return l.RunID != "" && l.Agent != "" && known && !l.Timestamp.IsZero() && !absurd
 }
 
 // digest goes by what the line says, and not by how it is laid out.
 func (l workbenchLine) digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %q %q %q %q",
-		l.RunID, l.InvocationID, l.Agent, l.Outcome, l.Timestamp.UnixMilli(), l.ChangeDir, l.Stage, l.Command, l.Reason+l.Summary+wordsOf(l.Message))))
+		l.RunID, l.InvocationID, l.Agent, l.Outcome, l.Timestamp.UnixMilli(), l.ChangeDir, l.Stage, l.Command, l.Reason+l.Summary+wordsOf(l.Message)+wordsOf(l.Task))))
 }
 
 func (l workbenchLine) entry() store.Entry {
 	used, foreign := l.used()
 	facts := importedFacts{
-		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Outcome: l.Outcome, Usage: used,
-		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) &&
-			!slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, l.Agent),
+		Line: l.digest(), RunID: phrase.Line(l.RunID, maxField), Call: phrase.Line(l.InvocationID, maxField), Outcome: l.Outcome, Usage: used,
+		Spends: slices.Contains([]string{"completed", "failed", "cancelled"}, l.Outcome) && isAgent(l.Agent),
 	}
 	said := strings.TrimSuffix(l.Outcome+": "+cmp.Or(l.Reason, l.Summary, wordsOf(l.Message)), ": ")
 	detail := phrase.Line(strings.Join(append([]string{said}, l.list()...), "; "), maxDetail)
@@ -226,18 +233,39 @@ func (l workbenchLine) entry() store.Entry {
 	}
 }
 
+// isAgent is false for the names under which Workbench logs its own work.
+func isAgent(name string) bool {
+	return !slices.Contains([]string{"git-stage", "verify-checks", "chain", "supervisor"}, name)
+}
+
+// importedSpends dates a call by its start. One that never ended has spent what is not known.
 func importedSpends(state *store.Store) ([]*store.Spend, error) {
+	type call struct{ run, id, agent string }
 	var spends []*store.Spend
+	open := map[call][]*store.Spend{}
 	err := eachImported(state, func(e store.Entry, facts importedFacts) {
-		if facts.Spends {
-			spends = append(spends, &store.Spend{At: e.At, RunID: facts.RunID, Change: e.Change, Stage: e.Stage, Agent: e.Actor, Usage: facts.Usage})
+		key := call{facts.RunID, facts.Call, e.Actor}
+		spend := &store.Spend{At: e.At, RunID: facts.RunID, Change: e.Change, Stage: e.Stage, Agent: e.Actor}
+		switch last := len(open[key]) - 1; {
+		case !isAgent(e.Actor):
+		case facts.Outcome == "started":
+			spends, open[key] = append(spends, spend), append(open[key], spend)
+		case facts.Spends && last >= 0:
+			begun := open[key][last]
+			begun.Change, begun.Stage = cmp.Or(e.Change, begun.Change), cmp.Or(e.Stage, begun.Stage)
+			begun.Entry, begun.Usage, open[key] = e.Seq, facts.Usage, open[key][:last]
+		case facts.Spends:
+			spend.Entry, spend.Usage = e.Seq, facts.Usage
+			spends = append(spends, spend)
 		}
 	})
 	return spends, err
 }
 
+// eachImported goes by the time of the entries, as logs may be imported in any order.
 func eachImported(state *store.Store, visit func(store.Entry, importedFacts)) error {
 	entries, err := state.Audit(store.AuditFilter{Action: store.WorkbenchEntry})
+	slices.SortFunc(entries, func(a, b store.Entry) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Seq, b.Seq)) })
 	for _, entry := range entries {
 		var facts importedFacts
 		if err := json.Unmarshal([]byte(entry.Facts), &facts); err != nil {

@@ -144,6 +144,7 @@ func TotalUsage(attempts []Attempt) usage.Usage {
 // Spend is one attempt by an agent, as far as spending goes. There are many, so lists share them, and none may modify one.
 type Spend struct {
 	ID      int64 // of the attempt; 0 for an imported one
+	Entry   int64 // the audit entry that ends an imported one
 	Running bool
 	At      time.Time
 	RunID   string

@@ -29,9 +29,9 @@ func (p Price) of(t Tokens) float64 {
 // Prices are the user's own, by the name that an agent gives its model. specdeck ships none, as they go stale.
 type Prices map[string]Price
 
-// Fill gives a usage whose agent reported no cost the cost of its tokens, if every model in it has a price.
+// Fill adds the cost of the tokens for which the agent reported none, if every model among those has a price.
 func (p Prices) Fill(u Usage, byModel map[string]Tokens) Usage {
-	if u.CostUSD != nil || len(byModel) == 0 {
+	if u.CostUSD != nil && u.Unpriced == 0 || len(byModel) == 0 {
 		return u
 	}
 	var cost float64
@@ -42,6 +42,6 @@ func (p Prices) Fill(u Usage, byModel map[string]Tokens) Usage {
 		}
 		cost += price.of(t)
 	}
-	u.CostUSD, u.Priced = &cost, true
+	u.CostUSD, u.Priced, u.Unpriced = new(u.Cost()+cost), true, 0
 	return u
 }

@@ -27,7 +27,9 @@ type meter struct {
 	seen          map[string]bool
 	live, closing map[string]usage.Tokens
 	cost          float64
-	countsAfresh  bool // the agent's running cost leaves out earlier invocations
+	costed        bool                    // some call came with its cost,
+	costless      map[string]usage.Tokens // and these did not
+	countsAfresh  bool                    // the agent's running cost leaves out earlier invocations
 }
 
 // Count adds one call to the running total. A call without tokens is a record of another shape, and does not count.
@@ -36,7 +38,7 @@ func (s *Session) Count(c Call) {
 		return
 	}
 	if s.seen == nil {
-		s.seen, s.live = map[string]bool{}, map[string]usage.Tokens{}
+		s.seen, s.live, s.costless = map[string]bool{}, map[string]usage.Tokens{}, map[string]usage.Tokens{}
 	}
 	s.seen[c.ID] = true
 	if s.replaying {
@@ -44,7 +46,9 @@ func (s *Session) Count(c Call) {
 		return
 	}
 	s.live[c.Model] = s.live[c.Model].Plus(c.Tokens)
-	s.cost += c.CostUSD
+	if s.cost, s.costed = s.cost+c.CostUSD, s.costed || c.CostUSD > 0; c.CostUSD <= 0 {
+		s.costless[c.Model] = s.costless[c.Model].Plus(c.Tokens)
+	}
 	s.report(s.live, true)
 }
 
@@ -99,6 +103,9 @@ func (s *Session) report(byModel map[string]usage.Tokens, running bool) {
 	}
 	if s.cost > 0 {
 		used.CostUSD = new(s.cost)
+	}
+	if s.costed {
+		byModel, used.Unpriced = s.costless, sum(s.costless).Counted()
 	}
 	s.Emit(agent.Event{Kind: agent.Used, Usage: used, ByModel: maps.Clone(byModel)})
 }

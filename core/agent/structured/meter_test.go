@@ -28,3 +28,16 @@ func TestAResumedConversationIsChargedOnlyWhatIsNew(t *testing.T) {
 		}
 	}
 }
+
+func TestACallWithoutACostIsNotFreeBesideOneThatHasIt(t *testing.T) {
+	var last agent.Event
+	s := &Session{Emit: func(e agent.Event) { last = e }}
+	s.Count(Call{Model: "small", Tokens: usage.Tokens{Input: 1000}, CostUSD: 0.01})
+	s.Count(Call{Model: "big", Tokens: usage.Tokens{Input: 500_000}})
+	s.settle(true)
+	priced := usage.Prices{"big": {Input: new(3.0), Output: new(15.0)}}.Fill(last.Usage, last.ByModel)
+	unpriced := usage.Prices{}.Fill(last.Usage, last.ByModel)
+	if priced.String() != "$1.51 at your prices, 501k tokens" || priced.Unpriced != 0 || unpriced.Unpriced != 500_000 {
+		t.Errorf("got %+v with a price, and %+v without", priced, unpriced)
+	}
+}

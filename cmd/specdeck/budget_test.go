@@ -126,3 +126,13 @@ func TestAClaudeSubagentCountsOnceAndIsCut(t *testing.T) {
 		cutSoonAfterCall(t, model, 3)
 	})
 }
+
+func TestABudgetThatIsMetToTheCentIsUsedUp(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"budget": {"maxCostUsd": 0.8}}`)
+	for _, cost := range []string{"0.7", "0.1"} { // as floats they fall short
+		p.standIn("claude", `cat > /dev/null; echo '{"type":"result","is_error":true,"result":"No.","total_cost_usd":`+cost+`}'; exit 1`)
+		p.run(1)
+	}
+	contains(t, p.expect(2, "run", "greet", "--pause", "never"), "its budget is used up")
+}

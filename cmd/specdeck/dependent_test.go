@@ -184,3 +184,16 @@ func TestAConflictWithWhatItBuildsOnWaitsForApply(t *testing.T) {
 	lacks(t, p.expect(0, "run", "greet", "--stage", "propose"), "Bringing in")
 	contains(t, p.tree("greet").git("show", "HEAD:"+greetProposal), "More.")
 }
+
+func TestAStartAtTheArchiveVerifiesWhatItAwaited(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "")
+	p.awaitFirst("archive")
+	p.commit("Plan")
+	id := p.detach("--land", "--pause", "never")
+	p.waitsForFirst()
+	p.expect(0, "stop", id, "--reason", "later")
+	p.ended("cancelled")
+	p.expect(0, "run", "first", "--land", "--pause", "never")
+	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "Enters at archive", "what it awaits is brought in", "landed on main")
+}

@@ -10,12 +10,12 @@ import (
 	"specdeck/core/stage"
 )
 
-// alteredIn lets propose rewrite any task, as long as it leaves no fewer to others.
+// alteredIn lets propose rewrite any task, as long as it leaves no fewer to others, or to a person.
 func alteredIn(name stage.Name, before, now plan.Tasks) plan.Tasks {
 	switch {
 	case name != stage.Propose:
 		return alteredTasks(before, now)
-	case len(now.ForOthers()) < len(before.ForOthers()), len(now.Marked()) < len(before.Marked()):
+	case len(now.ForOthers()) < len(before.ForOthers()), len(now.Marked()) < len(before.Marked()), len(now.HumanOnly()) < len(before.HumanOnly()):
 		return alteredTasks(before.ForOthers(), now)
 	}
 	return nil

@@ -64,14 +64,14 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 	}
 	if altered := alteredIn(a.Stage, before.Tasks, now.Tasks); len(altered) > 0 {
 		hold(store.TasksAltered, tasksNamed(altered)+" deleted or reworded", about(filesOf(altered)))
-		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Wordings(), t.Wording()) })
+		touched.ticks = slices.DeleteFunc(touched.ticks, func(t plan.Task) bool { return slices.Contains(altered.Keys(), t.Key()) })
 	}
 	if len(touched.ticks) > 0 {
 		why := "though " + touched.ticks[0].Owner()
 		if len(touched.ticks) == 1 && touched.ticks[0].ID == a.Task && a.Result == store.Cut {
 			why = "by an agent that did not finish"
 		}
-		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, "+why+",", about(filesOf(touched.ticks), touched.ticks.Wordings()...))
+		hold(store.OthersTicked, tasksNamed(touched.ticks)+" ticked, "+why+",", about(filesOf(touched.ticks), touched.ticks.Keys()...))
 	}
 	return holds, nil
 }
@@ -128,10 +128,10 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	own, _ := before.Tasks.Find(a.Task)
 	switched := before.Schema != now.Schema && !now.Gone
 	for _, name := range differing(expected, now.Marks) {
-		switch wording, isTick := strings.CutPrefix(name, tickPrefix); {
+		switch key, isTick := strings.CutPrefix(name, tickPrefix); {
 		case isTick && len(now.Marks[name]) > len(expected[name]):
 			for _, task := range now.Tasks.ForOthers().Ticked() {
-				if task.Wording() == wording && (task.ID != a.Task || a.Result == store.Cut || !RecordsSomethingNew(own, task)) {
+				if task.Key() == key && (task.ID != a.Task || a.Result == store.Cut || !RecordsSomethingNew(own, task)) {
 					t.ticks = append(t.ticks, task)
 				}
 			}
@@ -152,7 +152,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 // ClosedSince reports whether a person has ticked a task through specdeck since a survey.
 func (w Warden) ClosedSince(task plan.Task, before Survey) (bool, error) {
 	writes, err := w.Store.WritesSince(w.Checkout.Dir, before.At)
-	return slices.ContainsFunc(writes, func(write store.Write) bool { return write.Name == tickPrefix+task.Wording() }), err
+	return slices.ContainsFunc(writes, func(write store.Write) bool { return write.Name == tickPrefix+task.Key() }), err
 }
 
 func edited(files []string) string {

@@ -10,9 +10,10 @@ import (
 
 // Judgement is what a report means for the work.
 type Judgement struct {
-	Objections []string   // none means a pass
-	Failures   []string   // the same without a reviewer's prose, by which a repeat is known
-	Reopen     plan.Tasks // ticked tasks that the report did not confirm
+	Objections []string     // none means a pass
+	Failures   []string     // the same without a reviewer's prose, by which a repeat is known
+	Reopen     plan.Tasks   // ticked tasks that the report did not confirm
+	Undone     []FailedTask // delegated ones among those, which are not for apply to mend
 
 	waits bool // the report fails a task that is still to be done by others
 }
@@ -33,6 +34,11 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 		if _, waits := tasks.ForOthers().Open().Find(string(f.Task)); waits {
 			j.waits = true
 			continue // apply may not touch it, and the archive waits for it
+		}
+		if task, _ := tasks.Find(string(f.Task)); task.ForDelegate() && !task.HumanOnly {
+			j.waits, j.Undone = true, append(j.Undone, f)
+			j.Reopen = append(j.Reopen, task)
+			continue
 		}
 		failed[string(f.Task)] = true
 		j.Object(string(f.Task), strings.TrimSuffix("task "+string(f.Task)+" failed: "+f.Reason, ": "))

@@ -30,7 +30,7 @@ func (w Warden) surveyNeighbours(s *Survey) (files []string, err error) {
 		}
 		s.Marks[activePrefix+change.Dir], files = "x", append(files, harness.FileOf(change.Dir))
 		for _, task := range plan.TasksOf(change).ForOthers().Ticked() {
-			s.Marks[neighbourPrefix+task.File+"\n"+task.Wording()] = "x"
+			s.Marks[neighbourPrefix+task.File+"\n"+task.Key()] = "x"
 		}
 	}
 	return files, err

@@ -159,7 +159,7 @@ func (w Warden) surveyChange(s *Survey) (files []string, err error) {
 		files = slices.DeleteFunc(slices.Clone(change.Files), func(name string) bool { return !w.isDelta(name) && !slices.Contains(s.TaskFiles, name) })
 		files = append(files, s.Schema)
 		for _, task := range s.Tasks.ForOthers().Ticked() {
-			s.Marks[tickPrefix+task.Wording()] += "x"
+			s.Marks[tickPrefix+task.Key()] = "x"
 		}
 		// The rest of the file may be a document of the plan.
 		questions, _ := plan.QuestionsOf(w.Root, change)

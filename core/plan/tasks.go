@@ -15,6 +15,8 @@ type Task struct {
 	openspec.Task
 	// ID is the task's number. One without a number, or with a number used before, gets "#" and its position.
 	ID string
+	// Twins counts the earlier tasks that have its wording.
+	Twins int `json:",omitempty"`
 }
 
 // Tasks is a change's task list.
@@ -23,7 +25,7 @@ type Tasks []Task
 // TasksOf gives each of a change's tasks its id.
 func TasksOf(change *openspec.Change) Tasks {
 	tasks := make(Tasks, len(change.Tasks))
-	used := map[string]bool{"": true}
+	used, worded := map[string]bool{"": true}, map[string]int{}
 	for i, task := range change.Tasks {
 		id := task.Number
 		if used[id] || task.Inert {
@@ -31,6 +33,8 @@ func TasksOf(change *openspec.Change) Tasks {
 		}
 		used[id] = true
 		tasks[i] = Task{Task: task, ID: id}
+		wording := tasks[i].Wording()
+		tasks[i].Twins, worded[wording] = worded[wording], worded[wording]+1
 	}
 	return tasks
 }
@@ -45,6 +49,14 @@ func (t Task) ForDelegate() bool { return t.DelegatedTo != "" && !t.Inert && t.E
 
 // Wording is the task's number and words, by which it is known when lines around it have moved.
 func (t Task) Wording() string { return strings.Join(strings.Fields(t.Number+" "+t.Text), " ") }
+
+// Key is Wording, but tells twins apart.
+func (t Task) Key() string {
+	if t.Twins == 0 {
+		return t.Wording()
+	}
+	return fmt.Sprintf("%s\n%d", t.Wording(), t.Twins)
+}
 
 // Mark is a short digest by which a form names one of the tasks. Its place tells it from another with the same words.
 func (ts Tasks) Mark(t Task) string {
@@ -75,6 +87,9 @@ func (ts Tasks) ForOthers() Tasks { return ts.keep(func(t Task) bool { return !t
 // Marked keeps the tasks that are others' whether or not they are excused.
 func (ts Tasks) Marked() Tasks { return ts.keep(Task.marked) }
 
+// HumanOnly keeps the tasks that no agent may do.
+func (ts Tasks) HumanOnly() Tasks { return ts.keep(func(t Task) bool { return t.HumanOnly }) }
+
 // Open keeps the tasks that are not ticked.
 func (ts Tasks) Open() Tasks { return ts.keep(func(t Task) bool { return !t.Done }) }
 
@@ -101,13 +116,13 @@ func (ts Tasks) IDs() []string {
 	return ids
 }
 
-// Wordings lists the tasks' wordings.
-func (ts Tasks) Wordings() []string {
-	wordings := make([]string, len(ts))
+// Keys lists the tasks' keys.
+func (ts Tasks) Keys() []string {
+	keys := make([]string, len(ts))
 	for i, task := range ts {
-		wordings[i] = task.Wording()
+		keys[i] = task.Key()
 	}
-	return wordings
+	return keys
 }
 
 func (ts Tasks) keep(wanted func(Task) bool) Tasks {

@@ -58,7 +58,11 @@ func (r *Run) baseline(ctx context.Context) error {
 	if len(red) > 1 {
 		said = "the checks " + phrase.List(red, "and") + " are"
 	}
-	said += " already red before apply, which is not the agent's doing"
+	if slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }) {
+		said += " already red before apply, perhaps through the task that was run alone"
+	} else {
+		said += " already red before apply, which is not the agent's doing"
+	}
 	if t := r.site.Tree; t != nil && t.Base != "" {
 		said += ". A mend that you commit on " + t.Base + " is brought in for the next try"
 		if suggested := r.preflight.Worktree.Suggested; suggested != nil {

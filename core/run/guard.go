@@ -12,6 +12,7 @@ import (
 
 	"specdeck/core/gate"
 	"specdeck/core/phrase"
+	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 )
@@ -107,8 +108,28 @@ func (a *attempt) whatRemains(v verdict, err error) (verdict, error) {
 		if strings.Contains(a.debt.objections, v.objections[0]) {
 			err = fmt.Errorf("%s, twice. If what was asked for needs other deltas or tasks, run %s", v.summary, phrase.Command("specdeck run %s --stage propose", a.change.Name))
 		}
+	case err == nil && v.passed() && !v.asked && name == stage.Apply && a.site.Review == nil:
+		return a.withTicksUndone(v)
 	}
 	return v, err
+}
+
+// withTicksUndone takes back apply's pass where its ticks have gone with the file that the guard restored.
+func (a *attempt) withTicksUndone(v verdict) (verdict, error) {
+	change, err := a.readChange()
+	if err != nil {
+		return v, err
+	}
+	open := plan.TasksOf(change).ForAgents().Open().IDs()
+	if a.row.Task != "" {
+		open = slices.DeleteFunc(plan.TasksOf(change).Open().IDs(), func(id string) bool { return id != a.row.Task })
+	}
+	if len(open) == 0 {
+		return v, nil
+	}
+	return verdict{summary: "the guard has restored the tasks", again: true, objections: []string{
+		"open again, as a task was deleted or reworded, and the file is restored: " + phrase.List(open, "and") + ". The work on the code is kept",
+	}}, nil
 }
 
 // beforeWork returns the files that the work is compared with.

@@ -17,7 +17,11 @@ func describeWait(tasks plan.Tasks) string {
 	for _, task := range tasks {
 		each = append(each, fmt.Sprintf("%s (%s)", task.ID, task.Owner()))
 	}
-	return "it waits on a person to close " + phrase.List(each, "and") + " in " + tasks[0].File + ", in the Inbox or with `specdeck close`"
+	where := tasks[0].File
+	if slices.ContainsFunc(tasks, func(t plan.Task) bool { return t.File != where }) {
+		where = "its task files"
+	}
+	return "it waits on a person to close " + phrase.List(each, "and") + " in " + where + ", in the Inbox or with `specdeck close`"
 }
 
 // ArchiveHoldups lists what stands against an archive, each with its own remedy.

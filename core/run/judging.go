@@ -174,8 +174,13 @@ func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, report
 		return verdict{}, err
 	}
 	tasks, judged := plan.TasksOf(change), a.site.workHash(change, files)
-	if j := gate.JudgeTasks(reports[0], tasks).With(findings, reports...); !j.Passed() {
-		return refusal("verify did not pass the work", j, judged), a.untick(store.TasksReopened, j.Reopen, "which verify did not confirm")
+	j := gate.JudgeTasks(reports[0], tasks).With(findings, reports...)
+	for _, f := range j.Undone {
+		a.warn(stage.Verify, fmt.Sprintf("verify found the delegated task %s undone (%s): %s has it done again", f.Task, phrase.Line(f.Reason, maxActivity),
+			phrase.Command("specdeck run %s --task %s", change.Name, string(f.Task))))
+	}
+	if err := a.untick(store.TasksReopened, j.Reopen, "which verify did not confirm"); err != nil || !j.Passed() {
+		return refusal("verify did not pass the work", j, judged), err
 	}
 	summary := "verify passed: " + a.step.Agent + " confirmed " + phrase.Count(len(tasks.ForAgents()), "task")
 	if a.site.Review != nil {

@@ -170,6 +170,9 @@ func (a *attempt) archive() (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
+	if ids := plan.TasksOf(a.change).Unrecorded().IDs(); len(ids) > 0 { // nobody reads the preflight of a start by the queue
+		a.warn(a.turn.stage, "it is archived with nothing written under the ticked "+phrase.List(ids, "and")+", which fails the merge gate")
+	}
 	for _, warning := range archival.Warnings {
 		a.note(a.turn.stage, "%s", warning)
 	}

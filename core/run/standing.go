@@ -108,12 +108,20 @@ func (s Site) planning(st *Standing, change *openspec.Change, skipReview bool) b
 		return false
 	case st.Attempts.last(stage.Review, store.Passed, store.Held) == store.Held:
 		return st.at(stage.Review, "the last review asked for changes, and this plan has not passed one")
-	case change.Tasks.Done() == 0:
-		return st.at(stage.Review, "no task is ticked, and this plan has not passed a review")
+	case !begun(plan.TasksOf(change)):
+		return st.at(stage.Review, "none of apply's tasks is ticked, and this plan has not passed a review")
 	case st.Attempts.unreviewed():
 		return st.at(stage.Review, "the plan that propose wrote has not passed a review")
 	}
 	return false
+}
+
+// begun takes no prerequisite that a person or a delegate has closed for a start of the work.
+func begun(tasks plan.Tasks) bool {
+	if own := tasks.ForAgents(); len(own) > 0 {
+		tasks = own
+	}
+	return len(tasks.Ticked()) > 0
 }
 
 func (st *Standing) at(next stage.Name, why string) bool {

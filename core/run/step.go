@@ -70,11 +70,15 @@ func (p *Preflight) layOutSteps(earlier Record) {
 	if p.entersAfter != "" && mender(p.entersAfter).Before(backTo) {
 		backTo = mender(p.entersAfter)
 	}
+	onlyIf := "the work is sent back"
+	if backTo == stage.Archive && p.site.Tree != nil && len(p.settings.Steps) > 0 { // which voids its pass, and may conflict
+		backTo, onlyIf = stage.Apply, "what it awaits is brought in"
+	}
 	for _, name := range stage.Chain() {
 		switch {
 		case name.Before(backTo), name == stage.Archive && p.site.Review != nil, name == stage.Review && p.settings.SkipsReview():
 		case name.Before(p.Entry):
-			p.Steps = append(p.Steps, Step{Stage: name, OnlyIf: "the work is sent back"})
+			p.Steps = append(p.Steps, Step{Stage: name, OnlyIf: onlyIf})
 		default:
 			p.Steps = append(p.Steps, Step{Stage: name, PausesBefore: p.Pause.between(previous, name)})
 			previous = name

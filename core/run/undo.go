@@ -49,7 +49,7 @@ func (s Site) untickOthers(h store.Hold) error {
 		return err
 	}
 	for _, task := range plan.TasksOf(change).ForOthers().Ticked() {
-		if slices.Contains(h.Names, task.Wording()) {
+		if slices.Contains(h.Names, task.Key()) {
 			err = errors.Join(err, s.Root.SetTask(task.Task, false))
 		}
 	}

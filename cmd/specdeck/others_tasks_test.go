@@ -1,0 +1,68 @@
+package main_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTwinTasksAreToldApart(t *testing.T) {
+	const twin = "- [ ] **Delegated to script** Security review\n"
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 Write it\n"+twin+twin)
+	closes := func(line string) string {
+		return `sed "` + line + `s/\[ \]\(.*\)/[x]\1\\
+  Looked at it./" "$TASKS" > "$CTL/t" && mv "$CTL/t" "$TASKS"`
+	}
+	p.when("apply.1", closes("2"))
+	p.when("apply.2", closes("4"))
+	p.run(0, "--worktree", "--task", "#2")
+	p.run(0, "--task", "#3")
+	equal(t, "ticks", strings.Count(p.tree("greet").read(tasksFile), "[x]"), 2)
+	equal(t, "what the guard caught", len(p.audit("guard-caught")), 0)
+}
+
+func TestApplyDoesNotPassOnTicksThatTheGuardHasUndone(t *testing.T) {
+	const rewords = `; sed 's/Write it/Write it well/' "$TASKS" > "$CTL/t" && mv "$CTL/t" "$TASKS"`
+	for work, args := range map[string][]string{"honest": {"--stage", "apply"}, `tick 1.5; echo '  Measured.' >> "$TASKS"`: {"--task", "1.5"}} {
+		t.Run(args[0], func(t *testing.T) {
+			p := newProject(t)
+			p.write(tasksFile, p.read(tasksFile)+othersTasks)
+			p.when("apply.1", work+rewords)
+			p.when("apply.2", work)
+			p.run(0, append(args, "--worktree")...)
+			equal(t, "calls", p.calls("apply"), 2)
+			contains(t, p.tree("greet").read(tasksFile), "[x]")
+		})
+	}
+}
+
+func TestClosingAPrerequisiteSkipsNoReview(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 **Human-only** Get a key\n- [ ] 1.2 Write it\n")
+	p.expect(0, "close", "greet", "1.1", "--note", "I have it.")
+	p.run(0)
+	equal(t, "reviews", p.calls("review"), 1)
+}
+
+func TestADelegatedTaskThatVerifyFailsGoesBackToItsDelegate(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [x] 1.1 Write it\n- [x] 1.2 **Delegated to script** Measure it\n  Done.\n")
+	p.when("verify", `report '{"verdict": "changes-needed", "verified_tasks": ["1.1"], "failed_tasks": [{"task": "1.2", "reason": "no figure"}]}'`)
+	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "undone (no figure): `specdeck run greet --task 1.2`", "waits on a person to close 1.2")
+	contains(t, p.read(tasksFile), "[x] 1.1", "[ ] 1.2")
+	equal(t, "calls of apply", p.calls("apply"), 0)
+}
+
+func TestProposeDoesNotTradeAPersonsTaskForADelegates(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 **Human-only** Sign it off\n")
+	p.when("propose", `printf '%s\n' '- [ ] 1.1 Sign it off' '- [ ] 1.2 **Delegated to script** Tidy' > "$TASKS"`)
+	contains(t, p.expect(1, "run", "greet", "--stage", "propose"), "task 1.1 was deleted or reworded")
+}
+
+func TestARunOwnsUpToArchivingATickWithNoRecord(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 Write it\n- [x] 1.2 **Human-only** Sign it off\n")
+	p.run(0)
+	contains(t, p.expect(0, "status"), "nothing written under the ticked 1.2")
+}

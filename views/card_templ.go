@@ -505,7 +505,7 @@ func openRun(r store.Run) templ.Component {
 func cardFacts(c deck.Card) string {
 	var facts string
 	if others := len(c.Standing.WaitsOn); others > 0 && !c.WaitsOnTasks() {
-		facts += fmt.Sprintf(" · %d for a person", others)
+		facts += fmt.Sprintf(" · %d for you or a delegate", others)
 	}
 	if c.Run != nil {
 		facts += " · " + c.Spent().String()
@@ -878,7 +878,7 @@ func cardStory(c deck.Card) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 59, "<li class=\"small\">The agents' tasks are done. Close what is left, then resume.</li></ul>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 59, "<li class=\"small\">Apply's tasks are done. Close what is left, or have its delegate do it, then resume.</li></ul>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

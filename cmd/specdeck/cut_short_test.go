@@ -3,6 +3,7 @@ package main_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -123,4 +124,22 @@ func TestARemovalThatLeftItsBranchIsFinishedByTheNext(t *testing.T) {
 	contains(t, p.expect(2, "worktree", "remove", "greet", "--discard"), "its branch is left", "refs/specdeck/discarded/")
 	p.expect(0, "worktree", "remove", "greet")
 	equal(t, "branches", p.git("branch", "--format=%(refname:short)"), "main\n")
+}
+
+func TestACardThatWasDrawnDuringARollbackHearsOfItsEnd(t *testing.T) {
+	p := newProject(t)
+	p.run(0, "--stage", "apply")
+	p.when("apply", "echo more > notes/greet/1.1.md") // no file of the change, whose news would draw the card again
+	p.run(0, "--stage", "apply")
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 Ship it\n") // so that the card does not rest on git either
+	s := p.serve()
+	p.beforeGit("*", `if [ -e "$CTL/restoring.$PPID" ] && [ ! -e "$CTL/restored" ]; then : > "$CTL/restored"; until [ -e "$CTL/go" ]; do sleep 0.02; done; fi
+case "$*" in *checkout-index*) : > "$CTL/restoring.$PPID"; esac`)
+	rollback := p.command(binary, "rollback", "greet", "--to", "apply")
+	must(t, rollback.Start())
+	eventually(t, "the files to be back", func() bool { return p.exists("../ctl/restored") })
+	eventually(t, "the card to say so", func() bool { return strings.Contains(s.wordsAt("/"), "Half rolled back") })
+	p.release("go")
+	must(t, rollback.Wait())
+	eventually(t, "the card to hear of it", func() bool { return !strings.Contains(s.wordsAt("/"), "Half rolled back") })
 }

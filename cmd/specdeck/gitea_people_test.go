@@ -174,6 +174,20 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		})
 	}
 
+	t.Run("it is deleted during a retry", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		commit := p.awaitingChecks()
+		remote.SetStatus(t, commit, "build", "failure")
+		p.ended("failed")
+		remote.SetStatus(t, commit, "build", "pending")
+		p.detach("--stage", "git")
+		p.until("the wait for checks", func(r report) bool { return strings.Contains(r.Waiting.Summary, "the checks of") })
+		p.git("rm", "--quiet", "-r", changesFolder+"greet")
+		p.git("commit", "--quiet", "--message", "Drop it")
+		remote.SetStatus(t, commit, "build", "success")
+		contains(t, p.ended("failed").Reason, "has been deleted on main")
+	})
+
 	t.Run("a conflict arises during the wait", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		commit := p.awaitingChecks()

@@ -160,3 +160,15 @@ func TestABranchIsNotReadyToLandOnceItsBlockerIsReverted(t *testing.T) {
 	contains(t, ready, "waits for greet to land")
 	lacks(t, ready, "ready-to-land")
 }
+
+func TestARollbackOfAMendAtItsCheckpointLeadsBackToTheConflict(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "")
+	p.addChange("second", "")
+	p.landInConflict()
+	p.expect(0, "run", "second", "--detach", "--pause", "every")
+	p.pausedBefore("verify")
+	p.expect(0, "rollback", "second", "--to", "apply")
+	p.expect(0, "answer", p.pausedBefore("apply").InstanceID, "continue")
+	eventually(t, "another mend", func() bool { return p.tree("second").read("shop.txt") == "both\n" })
+}

@@ -48,9 +48,28 @@ func TestADelegatedTaskThatVerifyFailsGoesBackToItsDelegate(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, "- [x] 1.1 Write it\n- [x] 1.2 **Delegated to script** Measure it\n  Done.\n")
 	p.when("verify", `report '{"verdict": "changes-needed", "verified_tasks": ["1.1"], "failed_tasks": [{"task": "1.2", "reason": "no figure"}]}'`)
-	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "undone (no figure): `specdeck run greet --task 1.2`", "waits on a person to close 1.2")
+	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "no figure", "`specdeck run greet --task 1.2`")
 	contains(t, p.read(tasksFile), "[x] 1.1", "[ ] 1.2")
 	equal(t, "calls of apply", p.calls("apply"), 0)
+	contains(t, p.expect(0, "inbox"), "did not confirm the delegated task 1.2")
+	p.expect(0, "close", "greet", "1.2", "--note", "It takes 3 s.")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "Enters at verify")
+}
+
+func TestAPersonsWordOnATaskStandsAgainstVerify(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [x] 1.1 Write it\n- [x] 1.2 **Human-only** Sign it off\n  Done.\n")
+	p.when("verify", `report '{"verdict": "changes-needed", "verified_tasks": ["1.1"], "failed_tasks": [{"task": "1.2", "reason": "I see no signature"}]}'`)
+	p.run(0)
+	contains(t, p.expect(0, "status"), "I see no signature")
+}
+
+func TestATwinThatIsAddedAboveATickIsNoNewTick(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 Write it\n- [x] **Human-only** Sign off\n  Done.\n")
+	p.when("propose", `{ echo '- [ ] **Human-only** Sign off'; cat "$TASKS"; } > "$CTL/t" && mv "$CTL/t" "$TASKS"`)
+	p.run(0, "--stage", "propose", "--worktree")
+	contains(t, p.tree("greet").read(tasksFile), "[x] **Human-only**")
 }
 
 func TestProposeDoesNotTradeAPersonsTaskForADelegates(t *testing.T) {
@@ -65,4 +84,13 @@ func TestARunOwnsUpToArchivingATickWithNoRecord(t *testing.T) {
 	p.write(tasksFile, "- [ ] 1.1 Write it\n- [x] 1.2 **Human-only** Sign it off\n")
 	p.run(0)
 	contains(t, p.expect(0, "status"), "nothing written under the ticked 1.2")
+}
+
+func TestAHoldThatIsUndoneCountsAsSettled(t *testing.T) {
+	p := newProject(t)
+	p.when("apply", `honest; sed 's/Write it/Write it well/' "$TASKS" > "$CTL/t" && mv "$CTL/t" "$TASKS"`)
+	p.run(1)
+	p.expect(0, "decide", "H1", "undo")
+	contains(t, p.expect(0, "inbox"), "has since been settled")
+	contains(t, p.expect(0, "status"), "has since been settled. Since then")
 }

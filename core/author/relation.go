@@ -73,6 +73,9 @@ func checkLink(graph func() (plan.Graph, error), name string, relation plan.Rela
 }
 
 func checkCycle(g plan.Graph, name, id string) error {
+	if name == id {
+		return fault.New(fault.Refused, "that would make a cycle, as %s is the change itself: choose another", id)
+	}
 	if circle := g.Path(g.Find(id), g.Find(name)); circle != nil {
 		return fault.New(fault.Refused, "that would make a cycle, %s: remove one of those relations first", strings.Join(append([]string{name}, circle...), " → "))
 	}

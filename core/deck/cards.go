@@ -142,6 +142,7 @@ func (c *Cockpit) addLatestRun(card *Card) error {
 		return err
 	}
 	card.Run = &infos[0]
+	card.passing = card.passing || card.Run.LastRollback.Cut() // no entry tells of its end
 	if r.Worktree == store.TreeDiscarded {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"specdeck/core/openspec"
 	"specdeck/core/store"
@@ -18,6 +19,14 @@ const sinceAnswered = "That has since been settled."
 var sinceSettled = map[store.TreeFate]string{
 	store.TreeLanded:    "Its branch has since landed.",
 	store.TreeDiscarded: "Its worktree has since been removed.",
+}
+
+// sinceOnceAnswered keeps the news of a rollback, as the undoing of a hold is one.
+func sinceOnceAnswered(r store.Run) string {
+	if sinceSettled[r.Worktree] != "" || strings.HasPrefix(r.Ending.Since, sinceAnswered) {
+		return r.Ending.Since
+	}
+	return strings.TrimSpace(sinceAnswered + " " + r.Ending.Since)
 }
 
 // since says what has become of an ended run's work, where its reason no longer tells.
@@ -61,8 +70,8 @@ func (d *Deck) holdsFiled(folder string) bool {
 func (d *Deck) describeNow(runs ...store.Run) ([]RunInfo, error) {
 	infos, err := d.describe(runs...)
 	for i, r := range infos {
-		if r.Ending.Since == "" && d.HasBeenSettled(r.Run) {
-			infos[i].Ending.Since = sinceAnswered
+		if d.HasBeenSettled(r.Run) {
+			infos[i].Ending.Since = sinceOnceAnswered(r.Run)
 		}
 	}
 	leftOpen := func(r RunInfo) bool { return !r.Live() && r.Worktree == store.TreeOpen }

@@ -1,7 +1,6 @@
 package deck
 
 import (
-	"cmp"
 	"strings"
 
 	"specdeck/core/harness"
@@ -54,7 +53,7 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 	}
 	if u.handedBack() && (run.EndsWithAnswer(u.Run.Ending) || u.Landable() && u.Tree.Hitch != nil) {
 		told := *u.Run
-		told.Ending.Since = cmp.Or(told.Ending.Since, sinceAnswered)
+		told.Ending.Since = sinceOnceAnswered(told.Run)
 		u.Run = &told
 	}
 	if u.Way == QueueAgain && e.Cause == store.CostLost && u.Run != nil {

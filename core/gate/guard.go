@@ -129,7 +129,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	switched := before.Schema != now.Schema && !now.Gone
 	for _, name := range differing(expected, now.Marks) {
 		switch key, isTick := strings.CutPrefix(name, tickPrefix); {
-		case isTick && len(now.Marks[name]) > len(expected[name]):
+		case isTick && expected[name] == "" && ticksLike(name, now.Marks) > ticksLike(name, expected): // or a new twin has only moved it
 			for _, task := range now.Tasks.ForOthers().Ticked() {
 				if task.Key() == key && (task.ID != a.Task || a.Result == store.Cut || !RecordsSomethingNew(own, task)) {
 					t.ticks = append(t.ticks, task)
@@ -147,6 +147,17 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 		}
 	}
 	return t, err
+}
+
+// ticksLike counts the ticks on a task and on its twins.
+func ticksLike(name string, marks map[string]string) (count int) {
+	wording, _, _ := strings.Cut(name, "\n")
+	for other, mark := range marks {
+		if mark != "" && (other == wording || strings.HasPrefix(other, wording+"\n")) {
+			count++
+		}
+	}
+	return count
 }
 
 // ClosedSince reports whether a person has ticked a task through specdeck since a survey.

@@ -13,7 +13,7 @@ type Judgement struct {
 	Objections []string     // none means a pass
 	Failures   []string     // the same without a reviewer's prose, by which a repeat is known
 	Reopen     plan.Tasks   // ticked tasks that the report did not confirm
-	Undone     []FailedTask // delegated ones among those, which are not for apply to mend
+	Doubted    []FailedTask // closed tasks that are not for apply to mend
 
 	waits bool // the report fails a task that is still to be done by others
 }
@@ -35,9 +35,11 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 			j.waits = true
 			continue // apply may not touch it, and the archive waits for it
 		}
-		if task, _ := tasks.Find(string(f.Task)); task.ForDelegate() && !task.HumanOnly {
-			j.waits, j.Undone = true, append(j.Undone, f)
-			j.Reopen = append(j.Reopen, task)
+		if task, closed := tasks.ForOthers().Find(string(f.Task)); closed {
+			j.waits, j.Doubted = true, append(j.Doubted, f)
+			if task.ForDelegate() && !task.HumanOnly { // a person's own word stands
+				j.Reopen = append(j.Reopen, task)
+			}
 			continue
 		}
 		failed[string(f.Task)] = true

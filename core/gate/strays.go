@@ -11,8 +11,7 @@ import (
 
 var (
 	meansFindings = pattern(`finding|issue|problem|concern|defect|bug|error|blocker|violation`)
-	meansSettled  = pattern(`resolved|fixed|closed|addressed|previous|prior(?:[^i]|$)|exempt`)
-	meansOpen     = pattern(`(?:un|not_?)(?:resolved|fixed|addressed)`)
+	meansSettled  = pattern(`^(?:resolved|fixed|closed|addressed|previous|prior(?:[^i]|$)|exempt)|s_?(?:resolved|fixed|closed|addressed)$`)
 )
 
 // refuseStrays finds an objection that the decoder would pass over, in the value at a path of keys.
@@ -22,7 +21,7 @@ func refuseStrays(value hujson.Value, path string) error {
 	case *hujson.Object:
 		members = inner.Members
 	case *hujson.Array:
-		if home := homeOf(strings.ToLower(path[strings.LastIndex(path, ".")+1:]), inner.Elements); home != "" && !strings.EqualFold(home, path) {
+		if home := homeOf(strings.ToLower(path), inner.Elements); home != "" && !strings.EqualFold(home, path) {
 			return fmt.Errorf("the report has %s under %q, and not under %q", strings.ReplaceAll(home, "_", " "), path, home)
 		}
 		for _, item := range inner.Elements {
@@ -38,7 +37,7 @@ func refuseStrays(value hujson.Value, path string) error {
 		if seen[key] {
 			return fmt.Errorf("the report has %q twice", key)
 		}
-		if seen[key] = true; meansSettled().MatchString(key) && !meansOpen().MatchString(key) {
+		if seen[key] = true; meansSettled().MatchString(key) {
 			continue
 		}
 		if err := refuseStrays(m.Value, strings.TrimPrefix(path+"."+name.String(), ".")); err != nil {
@@ -49,15 +48,15 @@ func refuseStrays(value hujson.Value, path string) error {
 }
 
 // homeOf gives the key under which a list of objections belongs, and nothing for any other list.
-func homeOf(key string, items []hujson.Value) string {
+func homeOf(path string, items []hujson.Value) string {
 	blocks := func(item hujson.Value) bool {
 		var f Finding
-		return json.Unmarshal(item.Pack(), &f) == nil && f.Blocks() && (f.Severity != "" || f.Title != "" && strings.Contains(key, "finding"))
+		return json.Unmarshal(item.Pack(), &f) == nil && f.Severity != "" && f.Blocks()
 	}
 	switch {
-	case len(items) > 0 && strings.HasPrefix(key, "failed") && strings.HasSuffix(key, "tasks"):
+	case len(items) > 0 && strings.Contains(path, "failed") && strings.HasSuffix(path, "tasks"):
 		return "failed_tasks"
-	case meansFindings().MatchString(key) && slices.ContainsFunc(items, blocks):
+	case meansFindings().MatchString(path) && slices.ContainsFunc(items, blocks):
 		return "findings"
 	}
 	return ""

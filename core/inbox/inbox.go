@@ -146,7 +146,7 @@ func (d Desk) CloseTask(name, id, wording, note string) (string, error) {
 	if err := d.Site.Store.Record(d.Person.Key, d.entry(store.TaskClosed, change.Name, "", task.Wording()+"\n"+note)); err != nil {
 		return "", err
 	}
-	return "Task " + id + " is closed: " + phrase.Line(task.Text, run.MaxNote), site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, d.closing(note)) })
+	return "Task " + id + " is closed: " + phrase.Line(strings.ReplaceAll(task.Text, "**", ""), run.MaxNote), site.Warden(change.Name).Vouch("", func() error { return site.Root.CloseTask(task.Task, d.closing(note)) })
 }
 
 func (d Desk) closing(note string) string {

@@ -152,7 +152,7 @@ func ownCommand(slug string, changes []string) error {
 		} else if done != nil && (done[2] == openspec.Slug(name) || done[2] == openspec.Slug(name)+"-change") {
 			verb = strings.ReplaceAll(done[1], "-", " ")
 		}
-		if slug == "archive-"+openspec.Slug(name) { // it was only wished for
+		if strings.HasPrefix(slug, "archive-") && holds(slug, openspec.Slug(name)) { // it was only wished for
 			return &noWorkError{"to have that done, ask “archive " + name + "”. " + nameIt}
 		}
 		if verb != "" {

@@ -49,18 +49,19 @@ func Names(sentence, change string) bool {
 	return openspec.Slug(change) != "" && holds(strings.Join(words, "-"), openspec.Slug(change))
 }
 
-// ToArchive lists the changes whose whole names follow the word "archive" in a request's first sentence, with only joining words
+// ToArchive lists the changes whose whole names follow the word "archive" in the same sentence, with only joining words
 // between them. A name that begins a clause of its own, as in "archive a, b is not ready", is not among them.
 func ToArchive(request string, changes []string) (named []string) {
 	joining := strings.Fields("the change changes proposal proposals both and also then archive")
-	closing := append(strings.Fields("please now too but so as because since if once when after"), joining...)
-	sentence := regexp.MustCompile(`[.;!]\s`).Split(request, 2)[0]
+	closing := append(strings.Fields("please thanks now too for which but so as because since if once when after"), joining...)
+	from := regexp.MustCompile(`(?i)\barchive\b:?\s*`).Split(request, 2)
+	sentence := regexp.MustCompile(`[.;:!]\s|\s[-–—(]|\n`).Split(strings.Join(from[1:], ""), 2)[0]
 	var words []string
 	for word := range strings.FieldsSeq(strings.NewReplacer(",", " and ", "&", " and ").Replace(sentence)) {
 		words = append(words, openspec.Slug(word))
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
-	for at := slices.Index(words, string(Archive)) + 1; at > 0 && at < len(words); {
+	for at := 0; at < len(words); {
 		name, length := nameAt(words[at:], changes)
 		if next := at + length; name != "" && (next == len(words) || slices.Contains(closing, words[next])) {
 			named, at = append(named, name), next

@@ -55,7 +55,7 @@ func (w *workspace) planRejection(name string, d Decision, now time.Time) (*jour
 	}
 	j := w.newJournal(&ArchivePlan{Change: name, Folder: archiveFolder(name, now)})
 	if _, err := w.dir.Lstat(archiveDir + "/" + j.Folder); err == nil {
-		return nil, fault.New(fault.Refused, "cannot reject %q: %s/%s already exists; rename the change, or that folder", name, archiveDir, j.Folder)
+		return nil, fault.New(fault.Refused, "cannot reject %q: %s/%s already exists, as a change of this name was filed today; reject it tomorrow, or rename one of the two folders", name, archiveDir, j.Folder)
 	}
 	var problem *Problem
 	if j.Decision, problem = w.planDecision(c, d.text()); problem != nil {

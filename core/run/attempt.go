@@ -75,7 +75,8 @@ type attempt struct {
 	calls   []*call
 	prompts int
 
-	baseLost bool // base is a later one than the work began from
+	baseAtStart string // in the git stage, the commit of the user's base
+	baseLost    bool   // base is a later one than the work began from
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.

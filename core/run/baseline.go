@@ -58,9 +58,12 @@ func (r *Run) baseline(ctx context.Context) error {
 	if len(red) > 1 {
 		said = "the checks " + phrase.List(red, "and") + " are"
 	}
-	if slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }) {
+	switch {
+	case rechecks:
+		said += " still red before apply, on another try"
+	case slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }):
 		said += " already red before apply, perhaps through the task that was run alone"
-	} else {
+	default:
 		said += " already red before apply, which is not the agent's doing"
 	}
 	if t := r.site.Tree; t != nil && t.Base != "" {

@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"specdeck/core/gate"
@@ -41,7 +43,7 @@ func (r *Run) checkpoint(ctx context.Context, done stage.Name, v verdict, next t
 	r.announce("Waiting for you. " + said)
 
 	answer, err := r.awaitThroughRollbacks(ctx, open, next)
-	if err != nil {
+	if err := cmp.Or(err, r.noteRollbacks(open.Since)); err != nil {
 		return next, err
 	}
 	if answer.Kind == SendBack {
@@ -106,8 +108,26 @@ func (r *Run) awaitThroughRollbacks(ctx context.Context, open store.Checkpoint, 
 	}
 }
 
+// noteRollbacks brings the worktree's record up to date, which only the run may do while it lives.
+func (r *Run) noteRollbacks(since time.Time) error {
+	if r.site.Tree == nil {
+		return nil
+	}
+	rollbacks, err := r.site.Store.ChangeRollbacks(r.record.Change)
+	var restored []string
+	for _, one := range rollbacks {
+		if one.At.After(since) {
+			restored = append(restored, one.Files...)
+		}
+	}
+	if len(restored) == 0 {
+		return err
+	}
+	return r.site.Grove().NoteRollback(r.site.Tree, slices.Compact(slices.Sorted(slices.Values(restored))))
+}
+
 func (r *Run) retell(open store.Checkpoint, next turn, rollback store.Rollback) {
-	if next.derived {
+	if next.derived && r.noteRollbacks(open.Since) == nil {
 		if standing, err := r.standing(); err == nil { // reconsider meets any error again
 			next.stage = standing.Next
 		}

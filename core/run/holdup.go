@@ -42,7 +42,8 @@ func archiveRemedy(preview openspec.Preview) string {
 	beyondAgents := func(f openspec.Finding) bool { // the guard lets none edit a main spec
 		return !strings.HasPrefix(f.File, openspec.ChangesDir+"/") || f.Code == openspec.FindingCutHistory
 	}
-	if !slices.ContainsFunc(preview.Findings.Holding(), beyondAgents) {
+	nameTaken := func(c openspec.Cause) bool { return c.Code == openspec.CodeTargetExists }
+	if !slices.ContainsFunc(preview.Findings.Holding(), beyondAgents) && !slices.ContainsFunc(preview.Refusals, nameTaken) {
 		remedy += ", or have an agent do so with " + phrase.Command("specdeck run %s --stage propose", preview.Change)
 	}
 	if len(preview.Refusals) == 0 {

@@ -175,12 +175,16 @@ func (a *attempt) judgeWork(ctx context.Context, change *openspec.Change, report
 	}
 	tasks, judged := plan.TasksOf(change), a.site.workHash(change, files)
 	j := gate.JudgeTasks(reports[0], tasks).With(findings, reports...)
-	for _, f := range j.Undone {
-		a.warn(stage.Verify, fmt.Sprintf("verify found the delegated task %s undone (%s): %s has it done again", f.Task, phrase.Line(f.Reason, maxActivity),
-			phrase.Command("specdeck run %s --task %s", change.Name, string(f.Task))))
+	for _, f := range j.Doubted {
+		a.warn(stage.Verify, fmt.Sprintf("verify finds task %s undone, which is not for apply to mend: %s", f.Task, phrase.Line(cmp.Or(f.Reason, "it gives no reason"), maxActivity)))
 	}
 	if err := a.untick(store.TasksReopened, j.Reopen, "which verify did not confirm"); err != nil || !j.Passed() {
 		return refusal("verify did not pass the work", j, judged), err
+	}
+	if len(j.Reopen) > 0 { // no pass is recorded, so that verify sees it again
+		id := j.Reopen[0].ID
+		return verdict{}, fmt.Errorf("verify did not confirm the delegated task %s: have it done again with %s, or close it. Then start it again",
+			id, phrase.Command("specdeck run %s --task %s", change.Name, id))
 	}
 	summary := "verify passed: " + a.step.Agent + " confirmed " + phrase.Count(len(tasks.ForAgents()), "task")
 	if a.site.Review != nil {

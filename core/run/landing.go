@@ -130,8 +130,10 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		}
 		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
-	if err := a.holdIfDropped(fork, commit); err != nil {
-		return err
+	if !a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
+		if err := a.holdIfDropped(fork, commit); err != nil {
+			return err
+		}
 	}
 	if err := a.holdForWithdrawn(); err != nil {
 		return err
@@ -153,10 +155,10 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	return a.recheck(ctx, commit)
 }
 
-func (a *attempt) holdIfDropped(fork, commit string) error {
+func (a *attempt) holdIfDropped(since, commit string) error {
 	t := a.site.Tree
-	dropped, err := a.site.Grove().DroppedIn(*t, fork, commit)
-	if err != nil || !dropped || a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
+	dropped, err := a.site.Grove().DroppedIn(*t, since, commit)
+	if err != nil || !dropped {
 		return err
 	}
 	return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")

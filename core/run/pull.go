@@ -42,6 +42,7 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	if err := a.lander().Prepare(); err != nil {
 		return "", err
 	}
+	a.baseAtStart = t.Checkout.Tip(t.Base)
 	for try := 1; try <= mostCatchUps; try++ {
 		if said, err := a.offerAndMerge(ctx, host, try == mostCatchUps); !errors.Is(err, land.ErrBaseMoved) {
 			return said, err

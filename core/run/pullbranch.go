@@ -74,11 +74,14 @@ func (a *attempt) holdForSecondThoughts() error {
 	if tip == "" {
 		return nil
 	}
-	fork, err := t.ForkWith(tip)
+	since, err := t.ForkWith(tip)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(a.holdIfDropped(fork, tip), a.lander().HoldIfEdited())
+	if a.preflight.choice.Stage.Delivers() { // that request overrules an earlier deletion
+		since = cmp.Or(a.baseAtStart, since)
+	}
+	return cmp.Or(a.holdIfDropped(since, tip), a.lander().HoldIfEdited())
 }
 
 // warnOfPull speaks of what an earlier push has left on the remote.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"specdeck/core/agent"
+	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
@@ -71,7 +72,8 @@ func (p *Preflight) layOutSteps(earlier Record) {
 		backTo = mender(p.entersAfter)
 	}
 	onlyIf := "the work is sent back"
-	if backTo == stage.Archive && p.site.Tree != nil && len(p.settings.Steps) > 0 { // which voids its pass, and may conflict
+	ahead := func(step harness.Step) bool { return step.Precedes(stage.Archive) && !step.Precedes(stage.Verify) }
+	if backTo == stage.Archive && p.site.Tree != nil && slices.ContainsFunc(p.settings.Steps, ahead) { // which voids its pass, and may conflict
 		backTo, onlyIf = stage.Apply, "what it awaits is brought in"
 	}
 	for _, name := range stage.Chain() {

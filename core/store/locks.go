@@ -168,9 +168,10 @@ func (s *Store) QueueWorker() (running bool, pid int, err error) {
 
 func (s *Store) await(name string) (*Lease, error) {
 	lock := flock.New(filepath.Join(s.dir, locksDir, name))
-	if err := lock.Lock(); errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("%s is gone, as when a project is moved or deleted: move it back, or start specdeck where it is now (%w)", s.dir, os.ErrNotExist)
-	} else if err != nil {
+	if err := lock.Lock(); err != nil {
+		if _, gone := os.Stat(s.dir); errors.Is(gone, os.ErrNotExist) {
+			return nil, fmt.Errorf("%s is gone, as when a project is moved or deleted: move it back, or start specdeck where it is now (%w)", s.dir, os.ErrNotExist)
+		}
 		return nil, fmt.Errorf("take the %s lock in %s: %w", name, s.dir, err)
 	}
 	return &Lease{locks: []*flock.Flock{lock}}, nil

@@ -53,7 +53,7 @@ func TestADelegatedTaskThatVerifyFailsGoesBackToItsDelegate(t *testing.T) {
 	equal(t, "calls of apply", p.calls("apply"), 0)
 	contains(t, p.expect(0, "inbox"), "did not confirm the delegated task 1.2")
 	p.expect(0, "close", "greet", "1.2", "--note", "It takes 3 s.")
-	contains(t, p.expect(0, "run", "greet", "--dry-run"), "Enters at verify")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "Enters at verify", "no figure", "archived as")
 }
 
 func TestAPersonsWordOnATaskStandsAgainstVerify(t *testing.T) {
@@ -62,6 +62,13 @@ func TestAPersonsWordOnATaskStandsAgainstVerify(t *testing.T) {
 	p.when("verify", `report '{"verdict": "changes-needed", "verified_tasks": ["1.1"], "failed_tasks": [{"task": "1.2", "reason": "I see no signature"}]}'`)
 	p.run(0)
 	contains(t, p.expect(0, "status"), "I see no signature")
+}
+
+func TestATickThatMovesToATwinIsCaught(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, "- [ ] 1.1 Write it\n- [x] **Human-only** Sign off\n- [ ] **Human-only** Sign off\n")
+	p.when("apply", `honest; sed '2s/x/ /; 3s/\[ \]/[x]/' "$TASKS" > "$CTL/t" && mv "$CTL/t" "$TASKS"`)
+	contains(t, p.expect(1, "run", "greet", "--stage", "apply"), "task #3 was ticked, though human-only")
 }
 
 func TestATwinThatIsAddedAboveATickIsNoNewTick(t *testing.T) {

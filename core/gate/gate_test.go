@@ -62,6 +62,7 @@ func TestAnObjectionOffTheSchemaIsNotPassedOver(t *testing.T) {
 		`"issues_to_be_fixed": ` + high:                                           true,
 		`"findings": [{"title": "Leak", "severity": "high", "severity": "info"}]`: true,
 		`"previous_review": {"findings": ` + high + `}`:                           false,
+		`"quality": {"findings": [{"title": "Leak"}]}`:                            true,
 		`"failedTasks": ["1.1"]`:                                                  true,
 		`"verdict": "ready"`:                                                      true,
 		`"Findings": ` + high:                                                     false,

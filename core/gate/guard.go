@@ -129,7 +129,7 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	switched := before.Schema != now.Schema && !now.Gone
 	for _, name := range differing(expected, now.Marks) {
 		switch key, isTick := strings.CutPrefix(name, tickPrefix); {
-		case isTick && expected[name] == "" && ticksLike(name, now.Marks) > ticksLike(name, expected): // or a new twin has only moved it
+		case isTick && expected[name] == "" && !movedByTwin(key, before.Tasks, now, expected):
 			for _, task := range now.Tasks.ForOthers().Ticked() {
 				if task.Key() == key && (task.ID != a.Task || a.Result == store.Cut || !RecordsSomethingNew(own, task)) {
 					t.ticks = append(t.ticks, task)
@@ -149,15 +149,12 @@ func (w Warden) touched(a store.Attempt, before, now Survey) (touches, error) {
 	return t, err
 }
 
-// ticksLike counts the ticks on a task and on its twins.
-func ticksLike(name string, marks map[string]string) (count int) {
-	wording, _, _ := strings.Cut(name, "\n")
-	for other, mark := range marks {
-		if mark != "" && (other == wording || strings.HasPrefix(other, wording+"\n")) {
-			count++
-		}
-	}
-	return count
+// movedByTwin reports whether a tick has a new key only as a task with the same words has come or gone.
+func movedByTwin(key string, before plan.Tasks, now Survey, expected map[string]string) bool {
+	wording, _, _ := strings.Cut(key, "\n")
+	was, is := before.Worded(wording), now.Tasks.Worded(wording)
+	ticks := slices.DeleteFunc(was.Keys(), func(twin string) bool { return expected[tickPrefix+twin] == "" })
+	return len(was) != len(is) && len(is.Ticked()) <= len(ticks)
 }
 
 // ClosedSince reports whether a person has ticked a task through specdeck since a survey.

@@ -37,7 +37,7 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 		}
 		if task, closed := tasks.ForOthers().Find(string(f.Task)); closed {
 			j.waits, j.Doubted = true, append(j.Doubted, f)
-			if task.ForDelegate() && !task.HumanOnly { // a person's own word stands
+			if task.ForDelegate() && !task.OnAPersonsWord() {
 				j.Reopen = append(j.Reopen, task)
 			}
 			continue

@@ -51,7 +51,7 @@ func refuseStrays(value hujson.Value, path string) error {
 func homeOf(path string, items []hujson.Value) string {
 	blocks := func(item hujson.Value) bool {
 		var f Finding
-		return json.Unmarshal(item.Pack(), &f) == nil && f.Severity != "" && f.Blocks()
+		return json.Unmarshal(item.Pack(), &f) == nil && f.Blocks() && (f.Severity != "" || f.Title != "" && strings.HasSuffix(path, ".findings"))
 	}
 	switch {
 	case len(items) > 0 && strings.Contains(path, "failed") && strings.HasSuffix(path, "tasks"):

@@ -60,7 +60,7 @@ func (r *Run) baseline(ctx context.Context) error {
 	}
 	switch {
 	case rechecks:
-		said += " still red before apply, on another try"
+		said += " red on another try before apply"
 	case slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }):
 		said += " already red before apply, perhaps through the task that was run alone"
 	default:

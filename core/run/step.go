@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"specdeck/core/agent"
-	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 )
@@ -72,8 +71,7 @@ func (p *Preflight) layOutSteps(earlier Record) {
 		backTo = mender(p.entersAfter)
 	}
 	onlyIf := "the work is sent back"
-	ahead := func(step harness.Step) bool { return step.Precedes(stage.Archive) && !step.Precedes(stage.Verify) }
-	if backTo == stage.Archive && p.site.Tree != nil && slices.ContainsFunc(p.settings.Steps, ahead) { // which voids its pass, and may conflict
+	if backTo == stage.Archive && p.site.Tree != nil && len(p.settings.Steps) > 0 { // which voids its pass, and may conflict
 		backTo, onlyIf = stage.Apply, "what it awaits is brought in"
 	}
 	for _, name := range stage.Chain() {

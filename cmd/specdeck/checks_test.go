@@ -74,10 +74,10 @@ func TestACheckThatIsAlreadyRedIsPutToThePerson(t *testing.T) {
 	}
 	t.Run("and never counts as a pass", func(t *testing.T) {
 		p := redProject(t)
-		for range 2 {
+		for _, lead := range []string{"", "on another try, "} {
 			_, last := p.run(1)
 			equal(t, "waits on", last.WaitsOn, "checks")
-			contains(t, last.Reason, "the check test is already red before apply, which is not the agent's doing")
+			contains(t, last.Reason, lead+"the check test is already red before apply, which is not the agent's doing")
 		}
 		equal(t, "calls of apply", p.calls("apply"), 0)
 		p.expect(0, "decide", p.onlyItem("checks").ID, "accept")

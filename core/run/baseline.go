@@ -58,12 +58,12 @@ func (r *Run) baseline(ctx context.Context) error {
 	if len(red) > 1 {
 		said = "the checks " + phrase.List(red, "and") + " are"
 	}
-	switch {
-	case rechecks:
-		said += " red on another try before apply"
-	case slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }):
+	if rechecks {
+		said = "on another try, " + said
+	}
+	if slices.ContainsFunc(record, func(a store.Attempt) bool { return a.Task != "" }) {
 		said += " already red before apply, perhaps through the task that was run alone"
-	default:
+	} else {
 		said += " already red before apply, which is not the agent's doing"
 	}
 	if t := r.site.Tree; t != nil && t.Base != "" {

@@ -54,6 +54,12 @@ func (r *Run) baseline(ctx context.Context) error {
 	if len(red) == 0 {
 		return nil
 	}
+	said := r.describeRed(red, record, rechecks)
+	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
+	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
+}
+
+func (r *Run) describeRed(red []string, record Record, rechecks bool) string {
 	said := "the check " + red[0] + " is"
 	if len(red) > 1 {
 		said = "the checks " + phrase.List(red, "and") + " are"
@@ -72,8 +78,7 @@ func (r *Run) baseline(ctx context.Context) error {
 			said += ". If it only lacks what git ignores, put `setup: " + suggested.Command + "` in " + harness.ProjectFile
 		}
 	}
-	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
-	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
+	return said
 }
 
 // bringInMend gives a branch whose check was red the base as it is now. A mend of the commands themselves takes a new preflight.

@@ -31,13 +31,12 @@ func JudgeTasks(r Report, tasks plan.Tasks) Judgement {
 	var j Judgement
 	failed := map[string]bool{}
 	for _, f := range r.FailedTasks {
-		if _, waits := tasks.ForOthers().Open().Find(string(f.Task)); waits {
+		if task, found := tasks.ForOthers().Find(string(f.Task)); found { // apply may not touch it, and the archive waits while it is open
 			j.waits = true
-			continue // apply may not touch it, and the archive waits for it
-		}
-		if task, closed := tasks.ForOthers().Find(string(f.Task)); closed {
-			j.waits, j.Doubted = true, append(j.Doubted, f)
-			if task.ForDelegate() && !task.OnAPersonsWord() {
+			if task.Done {
+				j.Doubted = append(j.Doubted, f)
+			}
+			if task.Done && task.ForDelegate() && !task.OnAPersonsWord() {
 				j.Reopen = append(j.Reopen, task)
 			}
 			continue

@@ -42,11 +42,15 @@ func about(verb Verb, words string, changes []string) (Order, error) {
 
 // Names reports whether a sentence spells out a change's name.
 func Names(sentence, change string) bool {
-	var words []string
-	for word := range strings.FieldsSeq(sentence) { // Slug cuts a long text short
+	return openspec.Slug(change) != "" && holds(strings.Join(slugsOf(sentence), "-"), openspec.Slug(change))
+}
+
+// slugsOf goes word by word, as Slug cuts a long text short.
+func slugsOf(sentence string) (words []string) {
+	for word := range strings.FieldsSeq(sentence) {
 		words = append(words, openspec.Slug(word))
 	}
-	return openspec.Slug(change) != "" && holds(strings.Join(words, "-"), openspec.Slug(change))
+	return words
 }
 
 // ToArchive lists the changes whose whole names follow the word "archive" in the same sentence, with only joining words
@@ -56,10 +60,7 @@ func ToArchive(request string, changes []string) (named []string) {
 	closing := append(strings.Fields("please thanks now too for which but so as because since if once when after"), joining...)
 	from := regexp.MustCompile(`(?i)\barchive\b:?\s*`).Split(request, 2)
 	sentence := regexp.MustCompile(`[.;:!]\s|\s[-–—(]|\n`).Split(strings.Join(from[1:], ""), 2)[0]
-	var words []string
-	for word := range strings.FieldsSeq(strings.NewReplacer(",", " and ", "&", " and ").Replace(sentence)) {
-		words = append(words, openspec.Slug(word))
-	}
+	words := slugsOf(strings.NewReplacer(",", " and ", "&", " and ").Replace(sentence))
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	for at := 0; at < len(words); {
 		name, length := nameAt(words[at:], changes)

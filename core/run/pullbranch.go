@@ -60,8 +60,13 @@ func (a *attempt) wentIn(ctx context.Context, host forge.Forge, base string) (bo
 	unmerged, err := t.Checkout.Dropped(merged, t.Head)
 	own, ownErr := t.Checkout.Dropped(base, t.Head)
 	left := slices.DeleteFunc(unmerged, func(commit string) bool { return !slices.Contains(own, commit) })
-	if err := cmp.Or(err, ownErr); err != nil || len(left) == 0 || t.Checkout.Contains(base, merged) { // another pull request can take the rest
-		return err == nil && len(left) == 0 && t.Pushed == t.Head, err
+	switch err := cmp.Or(err, ownErr); {
+	case err != nil:
+		return false, err
+	case len(left) == 0:
+		return t.Pushed == t.Head, nil
+	case t.Checkout.Contains(base, merged): // another pull request can take the rest
+		return false, nil
 	}
 	return false, fault.New(fault.Refused, "%s was squashed or rebased into %s without %s: pull, cherry-pick what is still wanted, and then run %s",
 		t.Pull, t.Base, phrase.List(phrase.Few(left, 5), "and"), phrase.Command("specdeck worktree remove %s --discard", t.Name))

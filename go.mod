@@ -7,6 +7,7 @@ toolchain go1.27.3
 tool github.com/a-h/templ/cmd/templ
 
 require (
+	github.com/BurntSushi/toml v1.6.0
 	github.com/a-h/templ v0.3.1118
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
@@ -14,6 +15,7 @@ require (
 	github.com/coder/acp-go-sdk v0.20.0
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/gofrs/flock v0.13.2
+	github.com/joho/godotenv v1.5.1
 	github.com/labstack/echo/v4 v4.16.6
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
 	github.com/pressly/goose/v3 v3.30.2
@@ -30,8 +32,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/joho/godotenv v1.5.1
 
 require (
 	github.com/a-h/parse v0.0.42 // indirect

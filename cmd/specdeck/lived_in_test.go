@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"specdeck/core/scripted"
 )
@@ -53,4 +54,34 @@ func TestCopilotFailsWhereItGivesUpOnWorkInTheBackground(t *testing.T) {
 	p.extraEnv = append(p.extraEnv, "COPILOT_TASK_WAIT_TIMEOUT_SECONDS=1")
 	_, last := p.run(1, copilotCLI.flags("--stage", "apply", "--pause", "never")...)
 	contains(t, last.Reason, "left in the background")
+}
+
+func TestCodexKeepsTheUsersPermissionProfile(t *testing.T) {
+	t.Parallel()
+	for stage, writes := range map[string]bool{"review": false, "apply": true} {
+		t.Run(stage, func(t *testing.T) {
+			p := newProject(t)
+			p.with(codexCLI, always(
+				scripted.Step{Tool: scripted.Shell, Text: `cat key.pem > "$CTL/read"; echo a > a; cd "$XDG_DATA_HOME/plans" && ` + tickAll},
+				scripted.Step{Say: draftReport}), dummyKey)
+			p.moveToStore()
+			p.write("key.pem", "secret")
+			config := filepath.Join(p.home, ".codex/config.toml")
+			writeFile(t, config, "\ufeff"+readFile(t, config)+"default_permissions = 'no keys'\r\n[permissions.'no keys']\r\nextends = ':workspace'\r\n"+
+				"filesystem = {':slash_tmp' = 'read', ':workspace_roots' = {'*.pem' = 'deny'}}\r\n")
+			p.run(0, codexCLI.flags("--stage", stage, "--pause", "never")...)
+			equal(t, "what it read of the key", readFile(t, filepath.Join(p.ctl, "read")), "")
+			equal(t, "its file", p.exists("a"), writes)
+		})
+	}
+}
+
+func TestGeminiCannotPlanItsWayOutOfAReview(t *testing.T) {
+	p := newProject(t)
+	model := p.with(geminiCLI, always(scripted.Step{Tool: scripted.EnterPlan, Text: "{}"}, scripted.Step{Tool: scripted.ExitPlan, Text: `{"plan_filename": "plan.md"}`},
+		scripted.Step{Tool: scripted.Shell, Text: "echo a > a"}, scripted.Step{Say: draftReport}), dummyKey)
+	model.Delay = time.Second // no model answers at once
+	_, last := p.run(1, geminiCLI.flags("--stage", "review", "--pause", "never")...)
+	contains(t, last.Reason, "leave its plan mode", "general.plan.enabled")
+	equal(t, "its file", p.exists("a"), false)
 }

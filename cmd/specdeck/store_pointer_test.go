@@ -15,7 +15,7 @@ func (p *project) moveToStore() *project {
 	p.t.Helper()
 	data, err := filepath.EvalSymlinks(p.t.TempDir())
 	must(p.t, err)
-	p.extraEnv = []string{"XDG_DATA_HOME=" + data}
+	p.extraEnv = append(p.extraEnv, "XDG_DATA_HOME="+data)
 	plans := p.at(filepath.Join(data, "plans"))
 	plans.write(".openspec-store/store.yaml", "id: plans\n")
 	writeFile(p.t, filepath.Join(data, "openspec/stores/registry.yaml"), "stores: {plans: {backend: {local_path: '"+plans.dir+"'}}}\n")

@@ -53,6 +53,8 @@ func writeGemini(w io.Writer, r reply) {
 		parts = append(parts, fmt.Sprintf(call, "run_shell_command", encode(toolInput{Command: r.Text})))
 	case Write:
 		parts = append(parts, fmt.Sprintf(call, "write_file", encode(toolInput{Path: filepath.Join(r.dir, r.Path), Content: r.Text})))
+	case EnterPlan, ExitPlan:
+		parts = append(parts, fmt.Sprintf(call, r.Tool, r.Text))
 	default:
 	}
 	input := r.used.Input + r.used.CacheRead

@@ -91,7 +91,7 @@ var formats = []format{
 	{"/v1/messages", []Tool{Read, Write, Edit, Shell, Delegate}, true, readMessages, writeMessages},
 	{responsesPath, []Tool{Write, Shell, Patch}, false, readResponses, writeResponses},
 	{"/v1/chat/completions", []Tool{Write, Shell, Delegate}, false, readChat, writeChat},
-	{geminiMethod, []Tool{Write, Shell}, false, readGemini, writeGemini},
+	{geminiMethod, []Tool{Write, Shell, EnterPlan, ExitPlan}, false, readGemini, writeGemini},
 }
 
 // Served returns the tokens of every answer so far.

@@ -25,6 +25,9 @@ const (
 	Shell    Tool = "Bash"
 	Delegate Tool = "Agent"       // Text is the subagent's prompt
 	Patch    Tool = "apply_patch" // codex's own; Text is the body of the patch
+	// These are gemini's own, and Text is their arguments.
+	EnterPlan Tool = "enter_plan_mode"
+	ExitPlan  Tool = "exit_plan_mode"
 	// Any other is a tool of the built-in agent, and Text its arguments as they are sent.
 	OpenSpec Tool = "openspec"
 )

@@ -13,11 +13,7 @@ import (
 // ID is this agent's name in settings.
 const ID = "codex-cli"
 
-const (
-	login          = "run `codex login`, or correct its key"
-	readOnly       = "read-only"
-	workspaceWrite = "workspace-write"
-)
+const login = "run `codex login`, or correct its key"
 
 // Agent is the `codex` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -31,14 +27,10 @@ func (Agent) Info() agent.Info {
 	}
 }
 
-// Command keeps codex in its sandbox, where it asks for nothing. Tests need to write, so only ReadOnly is read-only.
+// Command keeps codex in its sandbox, where it asks for nothing.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
 	program, err := agent.LocatePackage(ID, "codex", "@openai/codex")
-	sandbox := workspaceWrite
-	if in.Reach == agent.ReadOnly {
-		sandbox = readOnly
-	}
-	argv := []string{program, "exec", "--json", "--skip-git-repo-check", "--sandbox", sandbox, "-c", "approval_policy=never"}
+	argv := slices.Concat([]string{program, "exec", "--json", "--skip-git-repo-check"}, sandbox(in.Reach), []string{"-c", "approval_policy=never"})
 	if in.Effort != "" {
 		argv = append(argv, "-c", "model_reasoning_effort="+in.Effort)
 	}

@@ -13,6 +13,10 @@ import (
 // idInName is how much of a session's id is in its file's name.
 const idInName = 8
 
+// leftReadOnly ends such a call, as gemini approves its own plan and all that follows, and has no flag against that.
+const leftReadOnly = "it was to read only, and set out to leave its plan mode, which grants it edits and the shell: " +
+	"start again, or turn general.plan.enabled off in its settings"
+
 type event struct {
 	Type, Role, Content, Status, Message string
 	SessionID                            string `json:"session_id"`
@@ -56,7 +60,9 @@ func (s *session) read(line []byte) bool {
 			s.SayPiece(e.Content)
 		}
 	case "tool_use":
-		s.Use(e.Tool, e.Parameters)
+		if s.Use(e.Tool, e.Parameters); e.Tool == "exit_plan_mode" && s.In.Reach == agent.ReadOnly {
+			s.Abort(0, leftReadOnly)
+		}
 	case "tool_result":
 		if e.Error.Type == "tool_not_registered" { // a tool that a policy denies is not offered at all
 			s.Deny(e.Error.Message)

@@ -30,6 +30,7 @@ func main() {
 		os.Exit(proc.Keep(os.Args[2], os.Args[3:]))
 	}
 	repo.LeaveOuterGit()
+	proc.LeaveOuterMake()
 	out, errOut := openScreens()
 	c := &cli{in: os.Stdin, out: out, errOut: errOut, progress: out.progress}
 	root := c.root()

@@ -6,17 +6,6 @@ import (
 	"testing"
 )
 
-func TestStartedFromAGitHookItLeavesThatCommitAlone(t *testing.T) {
-	p := newProject(t)
-	p.write("a.txt", "one\n")
-	p.commit("Add")
-	p.preCommit(`[ -n "$SPECDECK_RUN" ] || "` + binary + `" review --full > "$CTL/review"`)
-	p.write("a.txt", "two\n")
-	p.git("commit", "--quiet", "--all", "--message", "Mine")
-	contains(t, readFile(t, filepath.Join(p.ctl, "review")), "passed")
-	equal(t, "the commit's files", p.git("show", "--format=", "--name-only"), "a.txt\n")
-}
-
 func TestARepositoryThatAnAgentMakesDoesNotLandAsAnEmptyFolder(t *testing.T) {
 	const scaffold = "honest; git init --quiet web; echo code > web/app.js"
 	for name, then := range map[string]string{

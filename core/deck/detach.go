@@ -32,6 +32,9 @@ type Handshake struct {
 // StartDetached starts `specdeck run` in a session of its own, and returns once that run is recorded.
 // The run starts only if its own preflight has the fingerprint of the one that was shown.
 func (d *Deck) StartDetached(choice run.Choice, fingerprint string, origin store.Origin) (string, error) {
+	if err := refuseInsideRun("detach a run"); err != nil { // it would be ended with the stage that started it
+		return "", err
+	}
 	encoded, err := json.Marshal(choice)
 	if err != nil {
 		return "", fmt.Errorf("start the run: %w", err)
@@ -76,11 +79,15 @@ func (d *Deck) spawn(dir, command string, args ...string) (runID string, err err
 	return shake.RunID, nil
 }
 
-// Preflight says what a start would do. An agent may start a run, but none that pushes or lands.
+// Preflight says what a start would do. An agent may ask or review, but runs no change, whose pauses are a person's.
 func (d *Deck) Preflight(choice run.Choice) (*run.Preflight, error) {
 	p, err := d.Site.Preflight(choice)
-	if err == nil && p.Delivers() {
+	switch {
+	case err != nil:
+	case p.Delivers():
 		err = refuseInsideRun("push or land a change")
+	case p.Ask == nil && choice.Review == nil:
+		err = refuseInsideRun("run a change")
 	}
 	return p, err
 }

@@ -33,7 +33,7 @@ func (w Warden) StashesTaken(a store.Attempt, before []repo.Stash, home repo.Che
 			continue
 		}
 		// Where its owner has popped it, the agent has only written the same.
-		theirs, _ := home.Capture()
+		theirs, _ := home.OwnerOf(entry).Capture()
 		if there, _ := home.ShareOf(entry, theirs.Whole); there >= has {
 			continue
 		}

@@ -20,10 +20,14 @@ const (
 	committedMarks openspec.FindingCode = "committed-marks"
 )
 
+// jjConflict is in a commit that Jujutsu has rebased with a conflict, whose other files are those of one side.
+const jjConflict = ".jjconflict-side-0"
+
 // checkHistory holds a branch whose commits would bring the base something that nobody meant it to have.
 func (l Lander) checkHistory() error {
 	t, tip := l.Tree, l.Tree.Checkout.Tip(l.Tree.Base)
 	leaks, leakErr := t.Checkout.Committers(tip, t.Head, slices.Collect(maps.Keys(t.Copied)))
+	unsettled, jjErr := t.Checkout.Committers(tip, t.Head, []string{jjConflict})
 	deltas, deltaErr := l.editedDeltas()
 	changed, touchErr := t.Changed()
 	_, unpushed, err := t.Checkout.Submodules()
@@ -38,8 +42,10 @@ func (l Lander) checkHistory() error {
 		dropped, err = t.Checkout.Dropped(tip, buildsOn)
 	}
 	switch {
-	case cmp.Or(leakErr, deltaErr, touchErr, err) != nil:
-		return cmp.Or(leakErr, deltaErr, touchErr, err)
+	case cmp.Or(leakErr, jjErr, deltaErr, touchErr, err) != nil:
+		return cmp.Or(leakErr, jjErr, deltaErr, touchErr, err)
+	case len(unsettled) > 0:
+		return l.Hold(store.InTheWay, "", "jj has left a conflict on its branch, in "+named(unsettled)+": settle it in the first commit that has it, as with `jj resolve`")
 	case len(leaks) > 0:
 		return l.Hold(store.InTheWay, "", fmt.Sprintf("a file that %s names has been committed on its branch, in %s: take it out of that history", worktree.IncludeFile, named(leaks)))
 	case len(unpushed) > 0:

@@ -13,7 +13,6 @@ import (
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/store"
-	"specdeck/core/worktree"
 )
 
 // BringIn merges a commit of the base into the branch, and reports whether there was anything to merge.
@@ -95,7 +94,7 @@ func (l Lander) mergedWith(commit string) string {
 
 func (l Lander) commitMerge(commit string) error {
 	t, merged := l.Tree, l.mergedWith(commit)
-	if err := t.Commit(worktree.BringsIn + t.Base); err != nil {
+	if err := t.CommitMerge(); err != nil {
 		return err
 	}
 	t.Merged, t.MergedIn = merged, t.Head

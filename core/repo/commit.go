@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,15 +34,36 @@ func (c Checkout) pastFormatter(commit func() error) error {
 	return err
 }
 
-func (c Checkout) commitAll(message string, written time.Time, never []string) error {
+// CommitMerge is CommitAll with the hooks of a merge that had no conflict. pre-commit would rewrite or refuse the other side's files.
+func (c Checkout) CommitMerge(message string, never []string) error {
 	c = c.atTop()
-	if err := c.addAll(nil); err != nil {
+	if err := c.stageAll(never); err != nil {
 		return err
 	}
-	if len(never) > 0 {
-		if _, err := c.reading(strings.Join(never, "\x00")).git(nil, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-			return err
-		}
+	if err := c.runHook("pre-merge-commit"); errors.Is(err, errNoHookCommand) {
+		return c.CommitAll(message, time.Time{}, never)
+	} else if err != nil {
+		return err
+	}
+	file, err := c.passMessage(message, "merge")
+	if err == nil {
+		_, err = c.without(configuredHooks).git(nil, "commit", "--quiet", "--file="+file)
+	}
+	return err
+}
+
+func (c Checkout) stageAll(never []string) error {
+	err := c.addAll(nil)
+	if err == nil && len(never) > 0 {
+		_, err = c.reading(strings.Join(never, "\x00")).git(nil, "update-index", "--force-remove", "-z", "--stdin")
+	}
+	return err
+}
+
+func (c Checkout) commitAll(message string, written time.Time, never []string) error {
+	c = c.atTop()
+	if err := c.stageAll(never); err != nil {
+		return err
 	}
 	if _, err := c.git(nil, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"); err == nil && c.MergeHead() == "" {
 		return nil

@@ -50,8 +50,17 @@ func withoutHooks() []string {
 }
 
 // harmless returns a checkout whose git starts no hook, monitor or filter, any of which may be the repository's own code.
-func (c Checkout) harmless() Checkout {
-	keys, _ := c.git(nil, "config", "-z", "--name-only", "--get-regexp", `^(filter\..*\.(clean|smudge|process|required)|hook\..*\.event)$`)
+func (c Checkout) harmless() Checkout { return c.without(filters + "|" + configuredHooks) }
+
+// Patterns for the keys of git's settings.
+const (
+	filters         = `filter\..*\.(clean|smudge|process|required)`
+	configuredHooks = `hook\..*\.event`
+)
+
+// without returns a checkout whose git starts no hook's file and no monitor, and nothing that these settings name.
+func (c Checkout) without(settings string) Checkout {
+	keys, _ := c.git(nil, "config", "-z", "--name-only", "--get-regexp", "^("+settings+")$")
 	c.options = withoutHooks()
 	for _, key := range splitZero(keys) {
 		if hook, is := strings.CutSuffix(key, ".event"); is {

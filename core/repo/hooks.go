@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,13 @@ func (c Checkout) HooksFolder() string {
 		return ""
 	}
 	return filepath.ToSlash(filepath.Clean(folder))
+}
+
+// HooksTurnedOff reports whether the environment, and no file of settings, takes git's hooks away.
+func (c Checkout) HooksTurnedOff() bool {
+	setting, _ := c.git(nil, "config", "--show-scope", "core.hooksPath") // git fails where it is not set
+	folder, isCommand := strings.CutPrefix(setting, "command\t")
+	return isCommand && (folder == "" || folder == os.DevNull)
 }
 
 // TrySigning signs a commit that nothing leads to, if commits are to be signed.
@@ -36,16 +44,30 @@ func (c Checkout) TryMessage(message string) error {
 	if err != nil || !present(hook) && configured == "" {
 		return err
 	}
-	file := filepath.Join(c.GitDir, "COMMIT_EDITMSG")
-	if err := os.WriteFile(file, []byte(message+"\n"), 0o644); err != nil {
-		return fmt.Errorf("try a commit message: %w", err)
-	}
-	env := []string{"LANGUAGE=en", "GIT_EDITOR=:"}
-	if _, err = c.git(env, "hook", "run", "--ignore-missing", "prepare-commit-msg", "--", file, "message"); err == nil {
-		_, err = c.git(env, "hook", "run", "--ignore-missing", "commit-msg", "--", file)
-	}
-	if err != nil && strings.Contains(err.Error(), "'hook' is not a git command") { // before git 2.36
+	if _, err = c.passMessage(message, "message"); errors.Is(err, errNoHookCommand) {
 		return nil
+	}
+	return err
+}
+
+// passMessage returns the file that holds a message as the hooks have left it. source is what git calls its origin.
+func (c Checkout) passMessage(message, source string) (file string, err error) {
+	file = filepath.Join(c.GitDir, "COMMIT_EDITMSG")
+	if err := os.WriteFile(file, []byte(message+"\n"), 0o644); err != nil {
+		return "", fmt.Errorf("write a commit's message: %w", err)
+	}
+	if err := c.runHook("prepare-commit-msg", file, source); err != nil {
+		return "", err
+	}
+	return file, c.runHook("commit-msg", file)
+}
+
+var errNoHookCommand = errors.New("git is older than 2.36")
+
+func (c Checkout) runHook(name string, args ...string) error {
+	_, err := c.git([]string{"LANGUAGE=en", "GIT_EDITOR=:"}, append([]string{"hook", "run", "--ignore-missing", name, "--"}, args...)...)
+	if err != nil && strings.Contains(err.Error(), "'hook' is not a git command") {
+		return errNoHookCommand
 	}
 	return err
 }

@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Position is what a checkout was on at one moment.
 type Position struct {
 	Branch, Commit string
 	Others         []string // the branches that there were
+	At             time.Time
 }
 
 // Position looks now. Outside git it is zero.
@@ -18,21 +20,32 @@ func (c Checkout) Position() Position {
 	if !c.InGit() {
 		return Position{}
 	}
-	return Position{Branch: c.Branch(), Commit: c.Head(), Others: c.Branches()}
+	return Position{Branch: c.Branch(), Commit: c.Head(), Others: c.Branches(), At: time.Now()}
 }
 
 // Left reports whether the checkout has been switched from a position to other files.
-// A new branch that goes on from there is no such switch, and neither is a rename.
+// A new branch or commit that goes on from there is no such switch, and neither is a rename.
 func (c Checkout) Left(was Position) bool {
-	if was.Commit == "" || c.BranchOnFile() == was.Branch {
+	if was.Commit == "" || was.Branch != "" && c.BranchOnFile() == was.Branch {
 		return false
 	}
 	branch, head, tip := c.Branch(), c.Head(), was.Commit
 	if was.Branch != "" {
 		tip = c.Tip(was.Branch)
 	}
-	goesOn := branch != "" && !slices.Contains(was.Others, branch) && c.Contains(head, tip)
-	return branch != was.Branch && tip != "" && tip != head && !goesOn
+	switch {
+	case tip == "" || tip == head || head == "":
+		return false
+	case branch != "":
+		return branch != was.Branch && (slices.Contains(was.Others, branch) || !c.Contains(head, tip))
+	}
+	// With no branch, as is usual under Jujutsu, only its age tells a commit or an amend from a switch.
+	return c.olderThan(head, was.At) || was.Branch != "" && !c.Contains(head, tip)
+}
+
+func (c Checkout) olderThan(commit string, moment time.Time) bool {
+	found, _ := c.revisions("--max-count=1", commit, "--") // what cannot be read ends no run
+	return len(found) > 0 && found[0].Time.Unix() < moment.Unix()
 }
 
 // Name is the branch, or the commit where there is none.

@@ -94,9 +94,26 @@ func (c Checkout) checkOut(from Snapshot, files []FileChange) error {
 	return err
 }
 
+// Stripped lists the files whose Old side has been through a filter that may not give all of it back.
+func (c Checkout) Stripped(files []FileChange) []string {
+	c = c.atTop().harmless()
+	if len(c.options) == len(withoutHooks()) {
+		return nil
+	}
+	return Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
+		filter := c.filterOf(f.Path)
+		return f.Old == "" || filter == "lfs" || filter == "git-crypt" || filter == "" || !c.stored(f)
+	}))
+}
+
+func (c Checkout) filterOf(name string) string {
+	out, _ := c.git(nil, "check-attr", "filter", "--", name)
+	return strings.TrimSuffix(out[strings.LastIndex(out, " ")+1:], "unspecified")
+}
+
 // stored reports whether a file has a filter, and its Old side is one that has been staged or committed.
 func (c Checkout) stored(f FileChange) bool {
-	if filter, _ := c.git(nil, "check-attr", "filter", "--", f.Path); strings.HasSuffix(filter, ": unspecified") {
+	if c.filterOf(f.Path) == "" {
 		return false
 	}
 	env := []string{literalPaths}

@@ -13,6 +13,22 @@ func (s Stash) MadeOn(branch string) bool {
 	return strings.HasPrefix(s.Subject, "On "+branch+": ") || strings.HasPrefix(s.Subject, "WIP on "+branch+": ")
 }
 
+// IsBackup reports whether lint-staged or lefthook has made the entry, and will drop it once its hook has passed.
+func (s Stash) IsBackup() bool {
+	return strings.Contains(s.Subject, "lint-staged automatic backup") || strings.Contains(s.Subject, "lefthook auto backup")
+}
+
+// OwnerOf returns the worktree that is on the branch where an entry was made, or else this one.
+func (c Checkout) OwnerOf(s Stash) Checkout {
+	all, _ := c.Worktrees() // without them, this one stands in
+	for _, w := range all {
+		if owner, there := c.In(w.Path); there && s.MadeOn(w.Branch) {
+			return owner
+		}
+	}
+	return c
+}
+
 // Stashes lists them, the newest first.
 func (c Checkout) Stashes() (all []Stash) {
 	out, _ := c.git(nil, "stash", "list", "--no-show-signature", "--format=%H %gs") // what cannot be listed is not watched

@@ -53,11 +53,12 @@ type Plan struct {
 
 	Target, Now repo.Snapshot `json:"-"`
 
-	base    repo.Snapshot
-	pull    string
-	store   string // the workspace's folder, where that is apart from the code
-	undoes  bool
-	reopens []store.Hold
+	base     repo.Snapshot
+	stripped []string
+	pull     string
+	store    string // the workspace's folder, where that is apart from the code
+	undoes   bool
+	reopens  []store.Hold
 }
 
 // File is one file that a rollback would change.
@@ -257,6 +258,9 @@ func (p *Plan) Remarks() (remarks []string) {
 	}
 	if len(p.SettingsKept) > 0 {
 		remarks = append(remarks, "The settings that you saved stay in "+phrase.List(p.SettingsKept, "and")+".")
+	}
+	if len(p.stripped) > 0 {
+		remarks = append(remarks, "Restored as git stores it, without anything that its filter strips, such as a notebook's output: "+phrase.List(phrase.Few(p.stripped, 5), "and")+".")
 	}
 	if p.store != "" {
 		remarks = append(remarks, "No snapshot holds the store in "+p.store+", so ticks, specs and an archive stay as they are there: take those back yourself.")

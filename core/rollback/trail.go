@@ -61,6 +61,7 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 	planned.Spared, err = k.Checkout.ToSpare(planned.Target, planned.changes())
 	isSpared := repo.Among(planned.Spared)
 	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return isSpared(f.Path) })
+	planned.stripped = k.Checkout.Stripped(planned.changes())
 	return planned, err
 }
 

@@ -201,6 +201,9 @@ func (r *Run) environment(name stage.Name) []string {
 		sets := func(name string) bool { return proc.Sets(variable, name) }
 		return slices.ContainsFunc(r.preflight.Withheld, sets) || slices.ContainsFunc(model.KeyVariables(), sets)
 	})
+	if t := r.site.Tree; t != nil {
+		inherited = r.site.Grove().Redirect(*t, inherited)
+	}
 	if r.port != "" {
 		inherited = append(inherited, portVariable+"="+r.port)
 	}

@@ -59,11 +59,11 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	if t := a.site.Tree; t != nil && len(t.Unsettled()) > 0 {
+	if conflicts := a.conflictsLeft(); len(conflicts) > 0 {
 		if after.Work == a.before.Work {
 			return verdict{}, answer.idle("left the conflicts as they were")
 		}
-		return verdict{summary: "apply left conflicts", objections: []string{"still in conflict: " + phrase.List(t.Unsettled(), "and")}, again: true}, nil
+		return verdict{summary: "apply left conflicts", objections: []string{"still in conflict: " + phrase.List(conflicts, "and")}, again: true}, nil
 	}
 	if unseen := a.unseen(); unseen != "" && unseen != unseenBefore {
 		return verdict{summary: "apply left files that git cannot see", objections: []string{unseen}, again: true}, nil
@@ -100,6 +100,19 @@ func (a *attempt) owesAnEdit() bool {
 			return concerns(name) && name != answers && slices.Contains(remaining, name)
 		})
 	})
+}
+
+// conflictsLeft lists those of a landing, or else any of the agent's own making, as by a stash.
+func (a *attempt) conflictsLeft() []string {
+	t := a.site.Tree
+	if t == nil {
+		return nil
+	}
+	if unsettled := t.Unsettled(); len(unsettled) > 0 {
+		return unsettled
+	}
+	unmerged, _ := t.Checkout.Conflicts() // if git cannot tell, the commit fails too
+	return t.Marked(unmerged)
 }
 
 func (a *attempt) unseen() string {

@@ -36,7 +36,7 @@ func (r *Run) whileOnBranch(ctx context.Context) (_ context.Context, stop func()
 			if stamp = checkout.Stamp(); stamp == last {
 				continue
 			}
-			if now := checkout.BranchOnFile(); now != seen {
+			if now := checkout.BranchOnFile(); now != seen || now == "" {
 				if err := r.onItsBranch(); err != nil {
 					cancel(err)
 				}

@@ -121,8 +121,14 @@ func (r *Run) setUp(ctx context.Context, before stage.Name) error {
 // prepare makes a worktree ready for a stage with an agent.
 func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	t := r.site.Tree
-	if err := r.setUp(ctx, next); err != nil || t.Branch == "" {
+	if err := r.setUp(ctx, next); err != nil {
 		return err
+	}
+	if stray := r.site.Grove().StrayCode(*t); stray != "" {
+		r.warn(next, stray)
+	}
+	if t.Branch == "" {
+		return nil
 	}
 	if err := t.OnItsBranch(); err != nil {
 		return err

@@ -23,6 +23,9 @@ func (s Site) warnOfNoSetup(p *Preflight, t worktree.Tree) {
 	if lack := s.Grove().HooksLacked(t, p.Worktree.Copies); lack != "" && t.Branch != "" {
 		p.warn(lack)
 	}
+	if stray := s.Grove().StrayCode(t); stray != "" {
+		p.warn(stray)
+	}
 }
 
 // agentRules are what the vendors' CLIs read from a project. Claude finds its settings.local.json from a worktree.

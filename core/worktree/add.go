@@ -131,20 +131,7 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 		}
 		return g.Save(t)
 	case !t.Exists():
-		t.Start, t.Setup, t.Copied, t.Merging, t.Removing = "", "", nil, "", ""
-		if g.Checkout.Tip(t.Branch) == "" {
-			if err := g.Store.AbandonBranch(t.Name); err != nil {
-				return err
-			}
-		}
-		as.Action, as.Change, as.Detail = store.WorktreeAdded, t.Name, t.Describe()
-		if err := g.Store.Record(signer, as); err != nil {
-			return err
-		}
-		if err := g.Save(t); err != nil {
-			return err
-		}
-		if err := g.checkOut(t, cmp.Or(start, g.Checkout.Tip(t.Base))); err != nil {
+		if err := g.begin(t, cmp.Or(start, g.Checkout.Tip(t.Base)), signer, as); err != nil {
 			return err
 		}
 	}
@@ -168,6 +155,29 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 		t.Merged = cmp.Or(t.Merged, t.From)
 	}
 	return g.Save(t)
+}
+
+// begin records a worktree, and has git check it out.
+func (g Grove) begin(t *Tree, start string, signer store.Signer, as store.Entry) error {
+	t.Start, t.Setup, t.Copied, t.Merging, t.Removing = "", "", nil, "", ""
+	isNew := g.Checkout.Tip(t.Branch) == ""
+	if isNew {
+		if err := g.Store.AbandonBranch(t.Name); err != nil {
+			return err
+		}
+	}
+	as.Action, as.Change, as.Detail = store.WorktreeAdded, t.Name, t.Describe()
+	if err := g.Store.Record(signer, as); err != nil {
+		return err
+	}
+	if err := g.Save(t); err != nil {
+		return err
+	}
+	err := g.checkOut(t, start)
+	if err != nil && isNew && t.Branch != "" && !exists(t.Path) {
+		_ = g.Checkout.DeleteBranch(t.Branch, start) // git leaves it, and it would pass for work
+	}
+	return err
 }
 
 // setAsideUnfinished moves away a worktree whose git was killed while checking it out, as by a power cut.

@@ -18,7 +18,7 @@ import (
 
 // The words of the commits that specdeck makes after an archive.
 const (
-	BringsIn        = "bring in "
+	bringsIn        = "bring in "
 	updatesSettings = "update its settings"
 )
 
@@ -52,13 +52,22 @@ func (t Tree) PullRemark() string {
 
 // Commit commits all that has changed, apart from the files that were copied in. what is a few words for its subject.
 func (t *Tree) Commit(what string) error {
+	return t.commit(func(never []string) error { return t.Checkout.CommitAll(t.subject(what), time.Time{}, never) })
+}
+
+// CommitMerge is Commit for a merge of the base that has left no conflict.
+func (t *Tree) CommitMerge() error {
+	return t.commit(func(never []string) error { return t.Checkout.CommitMerge(t.subject(bringsIn+t.Base), never) })
+}
+
+func (t *Tree) commit(allBut func(never []string) error) error {
 	if now := t.Checkout.Branch(); now != t.Branch {
 		return fault.New(fault.Refused, "nothing was committed, as the worktree has left its branch for %s: %s. Then start again", cmp.Or(now, "none"), t.wayBack())
 	}
 	if err := t.leftBehind(); err != nil {
 		return fmt.Errorf("nothing was committed, as %w", err)
 	}
-	if err := t.Checkout.CommitAll(t.subject(what), time.Time{}, slices.Collect(maps.Keys(t.Copied))); err != nil {
+	if err := allBut(slices.Collect(maps.Keys(t.Copied))); err != nil {
 		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)
 	}
 	t.Head = t.Checkout.Head()
@@ -123,7 +132,7 @@ func (t Tree) AfterSeal() []string {
 	if t.Sealed == "" || !t.Checkout.Contains(t.Head, t.Sealed) {
 		return nil
 	}
-	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(BringsIn), t.subject(updatesSettings))
+	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(bringsIn), t.subject(updatesSettings))
 }
 
 // Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.
@@ -166,9 +175,9 @@ func (t Tree) overlooked() ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return t.Local[name] == t.digestAt(name) }), err
 }
 
-// OthersStashes lists the entries of the stash that were not made on its branch.
+// OthersStashes lists the entries of the stash that were not made on its branch, nor by a hook for the length of a commit.
 func (t Tree) OthersStashes() []repo.Stash {
-	return slices.DeleteFunc(t.Checkout.Stashes(), func(s repo.Stash) bool { return s.MadeOn(t.Branch) })
+	return slices.DeleteFunc(t.Checkout.Stashes(), func(s repo.Stash) bool { return s.MadeOn(t.Branch) || s.IsBackup() })
 }
 
 // Changed lists, from the top, the files that the branch has changed.

@@ -48,6 +48,9 @@ func messageRefused(subject string, refusal error) error {
 // HooksLacked says so where the user's hooks are in a folder that git ignores, as husky's are, and that the worktree is without.
 // copies is what one that is only planned will be given.
 func (g Grove) HooksLacked(t Tree, copies []string) string {
+	if g.Checkout.HooksTurnedOff() {
+		return "your git hooks do not see the commits in its worktree, as the environment turns core.hooksPath off, which an agent's shell may do: start it from your own"
+	}
 	folder := g.Checkout.HooksFolder()
 	within := func(name string) bool { return strings.HasPrefix(name, folder+"/") }
 	if folder == "" || !exists(filepath.Join(g.Checkout.Top(), folder)) || exists(filepath.Join(t.Path, folder)) || slices.ContainsFunc(copies, within) {

@@ -24,6 +24,9 @@ const trusting = "GEMINI_CLI_TRUST_WORKSPACE=true"
 // noBrowser makes a login that has run out fail. Gemini would take the prompt's first line for the answer to its question.
 const noBrowser = "NO_BROWSER=true"
 
+// headless follows the prompt on standard input. Without that flag, gemini refuses to start from another gemini's shell.
+const headless = "Proceed."
+
 var remedies = structured.Remedies{
 	ID: ID, Login: "run `gemini` and sign in, or correct GEMINI_API_KEY", LoginExits: []int{exitNoLogin, exitTurnedDown},
 	Overheard: structured.Pattern(`^(?:(Attempt \d+ failed.*)|Error when talking to Gemini API(?:.*?\.json)? (.*))`),
@@ -40,7 +43,7 @@ func (Agent) Info() agent.Info {
 // Command approves every tool, since gemini offers no shell on lesser terms. Its default mode offers no edits.
 func (Agent) Command(in agent.Invocation) ([]string, error) {
 	argv, err := command(ID, in, in.Reach != agent.ReadOnly)
-	return slices.Concat(argv, []string{"--output-format", "stream-json"}, agent.Flag("--resume", in.Resume)), err
+	return slices.Concat(argv, []string{"--output-format", "stream-json", "--prompt", headless}, agent.Flag("--resume", in.Resume)), err
 }
 
 func command(id string, in agent.Invocation, approved bool) ([]string, error) {

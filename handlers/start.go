@@ -67,6 +67,9 @@ func (s *Server) showPreflight(c echo.Context, status int, problem error) (err e
 
 func (s *Server) showStartForm(c echo.Context, status int, form views.StartForm) error {
 	form.Bases = s.cockpit.Checkout.OtherBranches()
+	if form.Preflight.Worktree == nil && !form.Choice.Worktree && !form.Choice.Land { // a box that is ticked stays, to be unticked
+		form.Unfit = s.cockpit.Grove().Unfit()
+	}
 	return s.show(c, status, views.Start(form))
 }
 

@@ -95,7 +95,7 @@ func TestFaultALandingKilledWithTheChangesFolderOutOfPlaceIsFinished(t *testing.
 	p := newProject(t)
 	p.run(0, "--worktree")
 	p.git("commit", "--quiet", "--allow-empty", "--message", "Move on")
-	hook := filepath.Join(p.dir, ".git", "hooks", "pre-commit")
+	hook := filepath.Join(p.dir, ".git", "hooks", "pre-merge-commit")
 	writeFile(t, hook, "#!/bin/sh\n"+`git rm -rfq openspec/changes/archive; echo $$ > "$CTL/pid.hook"; sleep 600`)
 	must(t, os.Chmod(hook, 0o755))
 	p.killWithItsGit("hook", "land", "greet")

@@ -52,6 +52,20 @@ func TestAnotherWorktreesStashIsNotTakenForPopped(t *testing.T) {
 	}
 }
 
+func TestABackupThatAHookHasLeftIsAStashLikeAnyOther(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "one\n")
+	p.commit("Begin")
+	p.write("app.txt", "half done\n")
+	p.extraEnv = []string{"GIT_COMMITTER_DATE=2020-01-01T00:00:00Z"}
+	p.git("stash", "push", "--quiet", "--message", "lint-staged automatic backup")
+	p.extraEnv = nil
+	p.when("apply.1", "git stash pop >&2; honest")
+	p.run(0, "--land")
+	equal(t, "main", p.read("app.txt"), "one\n")
+	contains(t, p.git("stash", "list"), "lint-staged automatic backup")
+}
+
 func TestAnAgentIsSentBackToTheConflictOfItsOwnStash(t *testing.T) {
 	p := newProject(t)
 	p.write("a.txt", "one\n")

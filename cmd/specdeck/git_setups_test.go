@@ -173,6 +173,7 @@ func TestAFormatterIsNoEditByHandToASpec(t *testing.T) {
 	p.expect(0, "land", "wishes")
 	p.expect(0, "land", "notes")
 	contains(t, p.read(cartSpec), "Wishes", "Notes", "\n* **WHEN**")
+	lacks(t, p.read(cartSpec), "\n- **WHEN**")
 }
 
 func TestAConflictInASpecIsNotOfferedToAnAgent(t *testing.T) {

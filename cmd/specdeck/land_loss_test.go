@@ -117,7 +117,7 @@ func TestWhatHoldsALandingLeavesTheBaseAsItWas(t *testing.T) {
 			func(p, _ *project) {
 				p.write("a.txt", "x")
 				p.commit("Add")
-				p.preCommit("echo more >> a.txt; echo not today; exit 1")
+				p.script(".git/hooks/pre-merge-commit", "echo more >> a.txt; echo not today; exit 1")
 			}, 1, "not today"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -233,7 +233,7 @@ func TestAKilledLandingIsFinishedAndKeepsWhatWasDoneSince(t *testing.T) {
 	p.finish("greet")
 	p.write("later.txt", "x")
 	p.commit("Go on")
-	p.preCommit(`[ -e "$CTL/go" ] && exit; echo $PPID > "$CTL/pid.git"; until [ -e "$CTL/go" ]; do sleep 0.02; done; exit 1`)
+	p.script(".git/hooks/pre-merge-commit", `[ -e "$CTL/go" ] && exit; echo $PPID > "$CTL/pid.git"; until [ -e "$CTL/go" ]; do sleep 0.02; done; exit 1`)
 	p.expect(0, "land", "greet", "--detach")
 	git, run := p.pid("git"), p.status().Reports[0].PID
 	must(t, syscall.Kill(run, syscall.SIGKILL))

@@ -55,6 +55,48 @@ func TestABlockIsStaleInEveryTimeZone(t *testing.T) {
 	}
 }
 
+func TestAnEditFromBeforeTheChangeThatIsPulledAfterItMakesABlockStale(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		pulled string
+		code   int
+	}{"pulled later": {time.Now().Format(time.RFC3339), 1}, "undone on purpose": {"2024-03-02T13:00:00Z", 0}} {
+		t.Run(name, func(t *testing.T) {
+			p := emptyProject(t)
+			at := func(date string) { p.extraEnv = []string{"GIT_COMMITTER_DATE=" + date} } // the reflog's too
+			at("2024-03-01T12:00:00Z")
+			p.git("init", "--quiet", "--initial-branch=main")
+			p.write("openspec/config.yaml", "schema: spec-driven\n")
+			p.write(loansSpec, loans(7))
+			p.commit("Lend for a week")
+			at("2024-03-02T12:00:00Z")
+			p.git("switch", "--quiet", "--create", "theirs")
+			p.write(loansSpec, loans(21))
+			p.commit("Lend for three weeks")
+			p.git("switch", "--quiet", "main")
+			at(c.pulled)
+			p.git("merge", "--quiet", "theirs")
+			p.addChange("greet", "created: 2024-03-05\n")
+			p.finishTasks("greet")
+			p.write("openspec/changes/greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+			equal(t, "held as stale", strings.Contains(p.expect(c.code, "archive", "greet"), "[stale-modified]"), c.code == 1)
+		})
+	}
+}
+
+func TestABlockIsStaleThoughItsChangeWasBegunWhereItIsAlreadyTomorrow(t *testing.T) {
+	p := newProject(t)
+	p.write(loansSpec, loans(7))
+	p.commit("Lend for a week")
+	p.write(loansSpec, loans(21))
+	p.commit("Lend for three weeks")
+	p.addChange("greet", "created: "+time.Now().UTC().Add(14*time.Hour-10*time.Minute).Format(time.DateOnly)+"\n")
+	p.finishTasks("greet")
+	p.write("openspec/changes/greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+	p.extraEnv = []string{"TZ=Etc/GMT+12"}
+	contains(t, p.expect(1, "archive", "greet"), "[stale-modified]")
+}
+
 func (p *project) becomeCutOff(filter string) {
 	p.git("config", "uploadpack.allowFilter", "true")
 	p.becomeClone("--filter=" + filter)

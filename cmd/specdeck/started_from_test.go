@@ -37,49 +37,6 @@ func TestStartedFromMakeItsChecksCanStillFail(t *testing.T) {
 	equal(t, "broken work on main", p.exists("broken"), false)
 }
 
-func TestAWorktreesChecksRunItsOwnCodeWhereverTheEnvironmentLeads(t *testing.T) {
-	t.Parallel()
-	for variable, check := range map[string]string{"PATH": "selftest", "PYTHONPATH": `"${PYTHONPATH%%:*}/selftest"`} {
-		t.Run(variable, func(t *testing.T) {
-			p := newProject(t)
-			p.script("tools/selftest", "true")
-			p.write(projectSet, "checks: {test: '"+check+"'}\n")
-			p.commit("Add a tool")
-			p.extraEnv = []string{variable + "=" + p.dir + "/tools:" + p.path}
-			p.when("apply", "honest; echo false >> tools/selftest")
-			out := p.expect(1, "run", "greet", "--land", "--pause", "never")
-			contains(t, out, "gave up after verify")
-			lacks(t, out, "your checkout's code")
-		})
-	}
-}
-
-func TestAnEnvironmentThatStillLeadsToTheCheckoutIsNamed(t *testing.T) {
-	t.Parallel()
-	t.Run("by its PATH", func(t *testing.T) {
-		p := newProject(t)
-		p.allow("mkdir")
-		p.script("node_modules/.bin/selftest", "true")
-		p.write(".gitignore", "node_modules\n")
-		p.commit("Ignore what is installed")
-		p.extraEnv = []string{"PATH=" + p.dir + "/node_modules/.bin:" + p.path}
-		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "node_modules/.bin, which the worktree lacks", "your checkout's code")
-		p.write(projectSet, "setup: 'true'\n")
-		contains(t, p.expect(0, "run", "greet", "--worktree", "--stage", "review"), "your checkout's code")
-		p.write(projectSet, "setup: mkdir -p node_modules/.bin\n")
-		lacks(t, p.finish("greet"), "your checkout's code")
-	})
-	t.Run("by an editable install", func(t *testing.T) {
-		p := newProject(t)
-		pointer := filepath.Join(p.home, "env/lib/python3.13/site-packages/shop.pth")
-		p.extraEnv = []string{"VIRTUAL_ENV=" + filepath.Join(p.home, "env")}
-		writeFile(t, pointer, p.dir+" next door/src\n")
-		lacks(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "Python")
-		writeFile(t, pointer, p.dir+"/src\n")
-		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "has this project installed from your checkout")
-	})
-}
-
 func TestHooksThatTheEnvironmentTurnsOffAreNamed(t *testing.T) {
 	p := newProject(t)
 	p.extraEnv = []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0="}

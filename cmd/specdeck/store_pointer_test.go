@@ -94,3 +94,11 @@ func TestProjectsThatShareAStoreArchiveInTurn(t *testing.T) {
 	}
 	archives.Wait()
 }
+
+func TestTheStartFormOffersNoWorktreeInAStore(t *testing.T) {
+	p := newProject(t)
+	p.moveToStore()
+	page := p.serve().get(200, "/changes/greet/start")
+	contains(t, page, "It works in your own checkout", "in a store outside the repository")
+	lacks(t, page, "In a worktree of its own", "Land it if it passes")
+}

@@ -79,7 +79,7 @@ func (d *Deck) spawn(dir, command string, args ...string) (runID string, err err
 	return shake.RunID, nil
 }
 
-// Preflight says what a start would do. An agent may ask or review, but runs no change, whose pauses are a person's.
+// Preflight says what a start would do. An agent may have a question answered or code reviewed, but runs no change, whose pauses are a person's.
 func (d *Deck) Preflight(choice run.Choice) (*run.Preflight, error) {
 	p, err := d.Site.Preflight(choice)
 	switch {

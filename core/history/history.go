@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,11 +17,15 @@ import (
 // mostVersions bounds how far back one spec is read.
 const mostVersions = 50
 
+// firstZone is where each day begins.
+var firstZone = time.FixedZone("", 14*60*60)
+
 // Git answers from one workspace's repository. It starts git only when asked, and remembers each answer,
 // so it serves one command or one page and is then dropped.
 type Git struct {
 	checkout func() (repo.Checkout, error)
 	tip      func() string
+	head     string // of the checkout in which changes are written
 
 	mu     sync.Mutex
 	blames map[string]func() ([]repo.Revision, error)
@@ -30,12 +35,17 @@ type Git struct {
 }
 
 // Of returns the history of a workspace.
-func Of(root openspec.Root) *Git { return UpTo(root, func() string { return "HEAD" }) }
+func Of(root openspec.Root) *Git {
+	g := UpTo(root, func() string { return "HEAD" })
+	g.head = "HEAD"
+	return g
+}
 
 // UpTo leaves out what the specs have been after a commit: on a change's branch, that is its own work.
 func UpTo(root openspec.Root, tip func() string) *Git {
 	return &Git{
 		tip:      sync.OnceValue(tip),
+		head:     "main-worktree/HEAD",
 		checkout: sync.OnceValues(func() (repo.Checkout, error) { return repo.Open(root.Path) }),
 		blames:   map[string]func() ([]repo.Revision, error){},
 		logs:     map[string]func() ([]repo.Revision, error){},
@@ -76,20 +86,23 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		zone = written.Time.Location()
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, block.Created, zone); err == nil {
-		begun, certain = day, day.AddDate(0, 0, 1)
+		if begun, certain = day, day.AddDate(0, 0, 1); day.After(cmp.Or(written.Time, time.Now())) { // it was begun in another zone
+			begun, _ = time.ParseInLocation(time.DateOnly, block.Created, firstZone)
+		}
 	}
 	if committed {
 		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
-	revisions, names, err := g.logAcrossMoves(checkout, block.SpecFile, begun)
+	late, since := g.pulledLate(checkout, begun)
+	revisions, names, err := g.logAcrossMoves(checkout, block.SpecFile, since)
 	if err != nil {
 		unread("HEAD", block.SpecFile)
 	}
 	replaced := time.Now().Truncate(time.Second) // the newest commit's text, if the file on disk differs
 	for _, revision := range revisions {
 		add(revision.Commit, replaced.After(certain))
-		if history.Complete = revision.Time.Before(begun); history.Complete {
+		if history.Complete = revision.Time.Before(begun) && !late[revision]; history.Complete {
 			break
 		}
 		replaced = revision.Time
@@ -98,6 +111,20 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		add(written.Commit, true)
 	}
 	return history
+}
+
+// pulledLate finds the commits from before a time that the checkout got only after it, and the date of the oldest.
+func (g *Git) pulledLate(checkout repo.Checkout, begun time.Time) (late map[repo.Revision]bool, since time.Time) {
+	arrived, _ := remembered(g, g.logs, "@"+strconv.FormatInt(begun.Unix(), 10), func() ([]repo.Revision, error) {
+		return checkout.Arrived(g.tip(), g.head, begun), nil
+	})
+	late, since = map[repo.Revision]bool{}, begun
+	for _, commit := range arrived {
+		if commit.Time.Before(begun) {
+			late[commit], since = true, earlier(since, commit.Time)
+		}
+	}
+	return late, since
 }
 
 func (g *Git) fileAt(checkout repo.Checkout, commit, name string) (string, error) {

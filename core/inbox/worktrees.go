@@ -61,7 +61,7 @@ func (d Desk) AddWorktree(ctx context.Context, name string, wish worktree.Wish, 
 		return t, err
 	}
 	say("Running the setup (`" + settings.Project.Setup + "`).")
-	said, err := grove.SetUp(ctx, t, worktree.Setup{Project: settings.Project, Owner: "setup-" + t.Name, Env: grove.Redirect(*t, os.Environ()), Signer: d.Person.Key, As: d.entry("", "", "", "")})
+	said, err := grove.SetUp(ctx, t, worktree.Setup{Project: settings.Project, Owner: "setup-" + t.Name, Env: grove.Environment(*t, os.Environ()), Signer: d.Person.Key, As: d.entry("", "", "", "")})
 	say(said)
 	return t, err
 }

@@ -29,14 +29,15 @@ func (l Lander) BringIn(commit string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	conflicts, err := l.merge(commit)
+	result, err := l.merge(commit)
+	conflicts := result.conflicts
 	if err == nil && slices.ContainsFunc(conflicts, t.InWorkspace) {
 		err = l.Hold(store.InTheWay, commit, l.settleByHand(commit, conflicts), conflicts...)
 	} else if err == nil && len(conflicts) > 0 {
 		err = l.Hold(store.Conflict, commit, fmt.Sprintf("it conflicts with %s in %s", t.Base, named(conflicts)), conflicts...)
 	}
 	if err == nil {
-		if err = l.commitMerge(commit); err != nil {
+		if err = l.commitMerge(commit, result); err != nil {
 			err = l.Hold(store.InTheWay, "", fmt.Sprintf("the merge of %s could not be committed: %s", t.Base, phrase.Line(cmp.Or(errors.Unwrap(err), err).Error(), 1000)))
 		}
 	}
@@ -52,13 +53,14 @@ func (l Lander) CatchUp(commit string) error {
 	if err := t.Commit("work so far"); err != nil {
 		return err
 	}
-	conflicts, err := l.merge(commit)
+	result, err := l.merge(commit)
+	conflicts := result.conflicts
 	switch {
 	case err != nil:
 	case slices.ContainsFunc(conflicts, t.InWorkspace):
 		err = fault.New(fault.Refused, "%s. Then start again", l.settleByHand(commit, conflicts))
 	case len(conflicts) == 0:
-		err = l.commitMerge(commit)
+		err = l.commitMerge(commit, result)
 	default:
 		t.Merging, t.Brought, t.Setup = "", commit, ""
 		t.Merged, t.MergedIn = l.mergedWith(commit), t.Head
@@ -92,9 +94,9 @@ func (l Lander) mergedWith(commit string) string {
 	return was
 }
 
-func (l Lander) commitMerge(commit string) error {
+func (l Lander) commitMerge(commit string, result merging) error {
 	t, merged := l.Tree, l.mergedWith(commit)
-	if err := t.CommitMerge(); err != nil {
+	if err := t.CommitMerge(result.wroteSpecs); err != nil {
 		return err
 	}
 	t.Merged, t.MergedIn = merged, t.Head
@@ -104,34 +106,40 @@ func (l Lander) commitMerge(commit string) error {
 	return nil
 }
 
-// merge settles all that specdeck knows how to, and returns the paths that are still in conflict.
-func (l Lander) merge(commit string) ([]string, error) {
+// merging is a merge that is yet to be committed.
+type merging struct {
+	conflicts  []string
+	wroteSpecs bool // which makes it more than a merge, and so a matter for the pre-commit hook
+}
+
+// merge settles all that specdeck knows how to.
+func (l Lander) merge(commit string) (result merging, err error) {
 	t := l.Tree
 	fork, err := t.ForkWith(commit)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	edited, err := l.Grove.EditedIn(*t, fork, commit)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	if len(edited) > 0 {
-		return nil, l.Hold(store.InTheWay, "", fmt.Sprintf("a later edit to %s has been committed on %s: make the same edit in %s and commit it, or `git rm` the copy's whole folder from %[2]s",
+		return result, l.Hold(store.InTheWay, "", fmt.Sprintf("a later edit to %s has been committed on %s: make the same edit in %s and commit it, or `git rm` the copy's whole folder from %[2]s",
 			named(edited), t.Base, t.Path), edited...)
 	}
 	incoming, err := t.Checkout.Changed(fork, commit)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	if taken := slices.DeleteFunc(l.Grove.EditedCopies(*t), func(name string) bool { return !slices.Contains(incoming, name) }); len(taken) > 0 {
-		return nil, l.Hold(store.InTheWay, "", fmt.Sprintf("%s now tracks %s, which has been edited in %s: move that out of the way", t.Base, named(taken), t.Path), taken...)
+		return result, l.Hold(store.InTheWay, "", fmt.Sprintf("%s now tracks %s, which has been edited in %s: move that out of the way", t.Base, named(taken), t.Path), taken...)
 	}
 	if err := l.holdForRemovedSubmodules(fork, commit); err != nil {
-		return nil, err
+		return result, err
 	}
 	specs, err := l.reapply(fork, commit, incoming)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	own := l.ownFolders()
 	if !t.Checkout.Contains(commit, fork) {
@@ -139,29 +147,30 @@ func (l Lander) merge(commit string) ([]string, error) {
 	}
 	t.Merging = commit
 	if err := l.Grove.Save(t); err != nil {
-		return nil, err
+		return result, err
 	}
 	if err := t.Checkout.StartMerge(fork, commit); err != nil {
-		return nil, err
+		return result, err
 	}
 	for _, name := range incoming {
 		delete(t.Copied, name) // the base now tracks it
 	}
 	for _, dir := range own {
 		if err := t.Checkout.Take(t.Head, dir); err != nil {
-			return nil, err
+			return result, err
 		}
 	}
 	if err := l.undoSpecRenames(fork, commit, incoming, specs); err != nil {
-		return nil, err
+		return result, err
 	}
 	if err := l.writeSpecs(commit, specs); err != nil {
-		return nil, err
+		return result, err
 	}
 	if err := l.joinExemptions(fork, commit); err != nil {
-		return nil, err
+		return result, err
 	}
-	return t.Checkout.Conflicts()
+	conflicts, err := t.Checkout.Conflicts()
+	return merging{conflicts, len(specs) > 0}, err
 }
 
 // ownFolders are where the branch has the last word, whatever the base has done there.

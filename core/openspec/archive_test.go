@@ -105,6 +105,7 @@ func TestArchiveRechecks(t *testing.T) {
 		"was planned":       {"changes/c/specs/more/spec.md": adding("Z")},
 		"open tasks: 1 of":  {"changes/c/tasks.md": "- [ ] a"},
 		"already exists":    {"changes/archive/2026-03-09-c/": ""},
+		"2026-03-10-c":      {"changes/archive/2026-03-10-c/": ""},
 		"the OpenSpec CLI ": {"changes/archive/.openspec-archive.lock": ""},
 	} {
 		root := newRoot(t, busyChange)

@@ -3,6 +3,8 @@ package openspec
 import (
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -214,7 +216,8 @@ func (r Root) ArchivedChange(folder string) (*Change, error) {
 
 // FiledToday reports whether the archive already has the folder that a change of this name would get now.
 func (r Root) FiledToday(name string) bool {
-	return isSegment(name) && exists(r.Path, archiveDir+"/"+archiveFolder(name, time.Now()), true)
+	_, err := inTheWay(func(dir string) (fs.FileInfo, error) { return os.Lstat(filepath.Join(r.Path, dir)) }, name, time.Now())
+	return isSegment(name) && err == nil
 }
 
 // Filed reads the name of a folder in the archive.

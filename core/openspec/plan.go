@@ -2,6 +2,7 @@ package openspec
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -100,6 +101,17 @@ func archiveFolder(name string, now time.Time) string {
 	return now.Format(time.DateOnly) + "-" + name
 }
 
+// inTheWay finds the folder that a change would get now, or a later one of its name from a time zone that is ahead, which would pass for the newer.
+func inTheWay(lstat func(string) (fs.FileInfo, error), name string, now time.Time) (dir string, err error) {
+	for ahead := range 3 {
+		dir = archiveDir + "/" + archiveFolder(name, now.AddDate(0, 0, ahead))
+		if _, err = lstat(dir); !absent(err) {
+			break
+		}
+	}
+	return dir, err
+}
+
 // survey plans as much as can be planned, and gathers every cause and finding on the way.
 func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 	c := files.c
@@ -117,8 +129,8 @@ func (w *workspace) survey(files *changeCheck, o ArchiveOptions) *planner {
 	if p.plan.OpenTasks = len(c.Tasks) - c.Tasks.Done(); !o.AllowOpenTasks {
 		p.requireTasksDone()
 	}
-	if _, err := w.dir.Lstat(p.plan.Dir()); err == nil {
-		p.refuse(CodeTargetExists, p.plan.Dir(), 0, "already exists, as a change of this name was filed today; if this is only a copy of that, delete it, and otherwise archive it tomorrow, or rename that folder in your checkout, commit that, and merge it into any worktree")
+	if dir, err := inTheWay(w.dir.Lstat, c.Name, o.Now); err == nil {
+		p.refuse(CodeTargetExists, dir, 0, "already exists, as a change of this name was filed today; if this is only a copy of that, delete it, and otherwise archive it tomorrow, or rename that folder in your checkout, commit that, and merge it into any worktree")
 	} else if !absent(err) {
 		p.refuse(CodeError, archiveDir, 0, "cannot be used: %v", cause(err))
 	}

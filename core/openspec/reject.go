@@ -54,8 +54,8 @@ func (w *workspace) planRejection(name string, d Decision, now time.Time) (*jour
 		return nil, fault.New(fault.Refused, "cannot reject %q: %s", name, c.wrapperMessage())
 	}
 	j := w.newJournal(&ArchivePlan{Change: name, Folder: archiveFolder(name, now)})
-	if _, err := w.dir.Lstat(archiveDir + "/" + j.Folder); err == nil {
-		return nil, fault.New(fault.Refused, "cannot reject %q: %s/%s already exists, as a change of this name was filed today; reject it tomorrow, or rename one of the two folders", name, archiveDir, j.Folder)
+	if dir, err := inTheWay(w.dir.Lstat, name, now); err == nil {
+		return nil, fault.New(fault.Refused, "cannot reject %q: %s already exists, as a change of this name was filed today; reject it tomorrow, or rename one of the two folders", name, dir)
 	}
 	var problem *Problem
 	if j.Decision, problem = w.planDecision(c, d.text()); problem != nil {

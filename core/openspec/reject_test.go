@@ -36,6 +36,7 @@ func TestARejectedChangeThatIsMergedAnywayCountsAsLanded(t *testing.T) {
 func TestARefusedRejectionTouchesNothing(t *testing.T) {
 	for want, extra := range map[string]files{
 		"already exists":     {"changes/archive/2026-03-09-c/": ""},
+		"2026-03-10-c":       {"changes/archive/2026-03-10-c/": ""},
 		"the OpenSpec CLI":   {"changes/archive/.openspec-archive.lock": "theirs"},
 		"not a regular file": {"changes/c/decision.md/": ""},
 	} {

@@ -57,7 +57,10 @@ func (c Checkout) onlyRewritten(edits []Edit) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.unfiltered(slices.DeleteFunc(names, Among(differing)))
+	names = slices.DeleteFunc(names, Among(differing))
+	filters, err := c.filtersOf(names)
+	// A filter may strip what a person wants, such as a notebook's output.
+	return slices.DeleteFunc(names, func(name string) bool { return err != nil || filters[name] != "" }), err
 }
 
 // Revised lists, from the top, the tracked files of which a commit would store other text.
@@ -87,18 +90,19 @@ func (c Checkout) differingInContent(command string, args ...string) (names []st
 	return names, err
 }
 
-// unfiltered drops the files that have a filter, which may strip what a person wants, such as a notebook's output.
-func (c Checkout) unfiltered(names []string) (plain []string, err error) {
+// filtersOf gives the filter of each of these files that has one. The paths lead from the top.
+func (c Checkout) filtersOf(names []string) (map[string]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
 	out, err := c.atTop().reading(strings.Join(names, "\x00")).git(nil, "check-attr", "-z", "--stdin", "filter")
+	filters := map[string]string{}
 	for answer := range slices.Chunk(splitZero(out), 3) {
-		if answer[len(answer)-1] == "unspecified" {
-			plain = append(plain, answer[0])
+		if filter := answer[len(answer)-1]; filter != "unspecified" && filter != "unset" {
+			filters[answer[0]] = filter
 		}
 	}
-	return plain, err
+	return filters, err
 }
 
 // Refresh has git see that such files are unedited, or it would neither merge over them nor remove their worktree.

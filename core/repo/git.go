@@ -102,7 +102,7 @@ func (c Checkout) git(env []string, args ...string) (string, error) {
 		out, err := c.gitOnce(env, args...)
 		if err == nil {
 			return out, nil
-		} else if !strings.Contains(err.Error(), "index.lock'") || time.Now().After(deadline) {
+		} else if !strings.Contains(err.Error(), "index.lock") || time.Now().After(deadline) {
 			return "", err
 		}
 	}

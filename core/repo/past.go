@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -63,6 +64,12 @@ func (c Checkout) LogDownTo(tip, name string, oldest time.Time) ([]Revision, err
 
 // Commits lists all up to tip, in the order of Log.
 func (c Checkout) Commits(tip string) ([]Revision, error) { return c.revisions(tip, "--") }
+
+// Arrived lists the commits of tip that a checkout has got since a time, by the reflog of its head. Without one it is empty.
+func (c Checkout) Arrived(tip, head string, since time.Time) []Revision {
+	revisions, _ := c.revisions(tip, "--not", fmt.Sprintf("%s@{%d}", head, since.Unix()), "--")
+	return revisions
+}
 
 // MovedFrom returns where a file was before the commit that moved it, or nothing. Both lead from the checkout's folder.
 func (c Checkout) MovedFrom(commit, name string) (string, error) {

@@ -40,7 +40,10 @@ func (c Checkout) Left(was Position) bool {
 		return branch != was.Branch && (slices.Contains(was.Others, branch) || !c.Contains(head, tip))
 	}
 	// With no branch, as is usual under Jujutsu, only its age tells a commit or an amend from a switch.
-	return c.olderThan(head, was.At) || was.Branch != "" && !c.Contains(head, tip)
+	if was.Branch == "" {
+		return !c.Contains(head, tip) && c.olderThan(head, was.At)
+	}
+	return !c.Contains(head, tip) || c.olderThan(head, was.At)
 }
 
 func (c Checkout) olderThan(commit string, moment time.Time) bool {

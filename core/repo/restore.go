@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -89,33 +90,24 @@ func (c Checkout) checkOut(from Snapshot, files []FileChange) error {
 	}
 	write(unfiltered, files)
 	if len(unfiltered.options) > len(filtered.options) {
-		write(filtered, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return !unfiltered.stored(f) }))
+		filters, attributesErr := unfiltered.filtersOf(Paths(files))
+		err = cmp.Or(err, attributesErr)
+		write(filtered, slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return filters[f.Path] == "" || !unfiltered.stored(f) }))
 	}
 	return err
 }
 
 // Stripped lists the files whose Old side has been through a filter that may not give all of it back.
 func (c Checkout) Stripped(files []FileChange) []string {
-	c = c.atTop().harmless()
-	if len(c.options) == len(withoutHooks()) {
-		return nil
-	}
+	c = c.atTop()
+	filters, _ := c.filtersOf(Paths(files)) // it is only a remark
 	return Paths(slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
-		filter := c.filterOf(f.Path)
-		return f.Old == "" || filter == "lfs" || filter == "git-crypt" || filter == "" || !c.stored(f)
+		return f.Old == "" || slices.Contains([]string{"", "lfs", "git-crypt"}, filters[f.Path]) || !c.stored(f)
 	}))
 }
 
-func (c Checkout) filterOf(name string) string {
-	out, _ := c.git(nil, "check-attr", "filter", "--", name)
-	return strings.TrimSuffix(out[strings.LastIndex(out, " ")+1:], "unspecified")
-}
-
-// stored reports whether a file has a filter, and its Old side is one that has been staged or committed.
+// stored reports whether a file's Old side is one that has been staged or committed.
 func (c Checkout) stored(f FileChange) bool {
-	if c.filterOf(f.Path) == "" {
-		return false
-	}
 	env := []string{literalPaths}
 	if staged, _ := c.git(env, "ls-files", "--stage", "--", f.Path); strings.Contains(staged, f.Old.blob()) {
 		return true

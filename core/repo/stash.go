@@ -3,6 +3,7 @@ package repo
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Stash is an entry of the stash, which all worktrees of a repository share.
@@ -13,9 +14,11 @@ func (s Stash) MadeOn(branch string) bool {
 	return strings.HasPrefix(s.Subject, "On "+branch+": ") || strings.HasPrefix(s.Subject, "WIP on "+branch+": ")
 }
 
-// IsBackup reports whether lint-staged or lefthook has made the entry, and will drop it once its hook has passed.
-func (s Stash) IsBackup() bool {
-	return strings.Contains(s.Subject, "lint-staged automatic backup") || strings.Contains(s.Subject, "lefthook auto backup")
+// OfARunningHook reports whether lint-staged or lefthook has just made an entry, which it drops as it ends. One that it has left is the user's.
+func (c Checkout) OfARunningHook(s Stash) bool {
+	const longestHook = 5 * time.Minute
+	isBackup := strings.Contains(s.Subject, "lint-staged automatic backup") || strings.Contains(s.Subject, "lefthook auto backup")
+	return isBackup && !c.olderThan(s.ID, time.Now().Add(-longestHook))
 }
 
 // OwnerOf returns the worktree that is on the branch where an entry was made, or else this one.

@@ -202,7 +202,7 @@ func (r *Run) environment(name stage.Name) []string {
 		return slices.ContainsFunc(r.preflight.Withheld, sets) || slices.ContainsFunc(model.KeyVariables(), sets)
 	})
 	if t := r.site.Tree; t != nil {
-		inherited = r.site.Grove().Redirect(*t, inherited)
+		inherited = r.site.Grove().Environment(*t, inherited)
 	}
 	if r.port != "" {
 		inherited = append(inherited, portVariable+"="+r.port)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"specdeck/core/gate"
 	"specdeck/core/proc"
@@ -45,7 +46,7 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if err := cmp.Or(siteErr, err, json.Unmarshal(o.Survey, &before)); err != nil {
 		return err
 	}
-	if s.Checkout.Left(before.On) {
+	if before.On.At = time.Now().Add(time.Second); s.Checkout.Left(before.On) { // any commit since may be someone else's
 		return fmt.Errorf("it worked on %s. Switch back to that, and start again", before.On.Name())
 	}
 	// Whoever recorded the interruption may not have ended the agent yet, and what it wrote afterwards would go unseen.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 
@@ -46,7 +47,7 @@ func (r *Run) occupy() (err error) {
 		err = grove.Make(t, start, r.person.Key, r.entry("", "", ""))
 	}
 	// A stop gives git a while to finish, as a kill would leave its locks behind.
-	t.Checkout = t.Checkout.Until(patient(r.ctx)).Marked(RunVariable + "=" + r.ID())
+	t.Checkout = t.Checkout.Until(patient(r.ctx)).Marked(append(grove.Redirected(*t, os.Environ()), RunVariable+"="+r.ID())...)
 	r.site.Checkout, r.port = t.Checkout.Until(context.Background()), freePort()
 	if err == nil && (scope != nil || r.preflight.Entry.Delivers()) {
 		r.subject, err = r.site.Subject()

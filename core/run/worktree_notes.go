@@ -99,6 +99,8 @@ func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.
 	}
 	if note.Setup == "" {
 		s.warnOfNoSetup(p, *t)
+	} else if repoints := s.Grove().RepointsPython(note.Setup); repoints != "" {
+		p.warn(repoints)
 	}
 	s.warnOfIgnoredRules(p)
 	left, err := s.look().leftBehind()

@@ -55,8 +55,11 @@ func (t *Tree) Commit(what string) error {
 	return t.commit(func(never []string) error { return t.Checkout.CommitAll(t.subject(what), time.Time{}, never) })
 }
 
-// CommitMerge is Commit for a merge of the base that has left no conflict.
-func (t *Tree) CommitMerge() error {
+// CommitMerge is Commit for a merge of the base that has left no conflict, and may have been edited.
+func (t *Tree) CommitMerge(edited bool) error {
+	if edited {
+		return t.Commit(bringsIn + t.Base)
+	}
 	return t.commit(func(never []string) error { return t.Checkout.CommitMerge(t.subject(bringsIn+t.Base), never) })
 }
 
@@ -177,7 +180,7 @@ func (t Tree) overlooked() ([]string, error) {
 
 // OthersStashes lists the entries of the stash that were not made on its branch, nor by a hook for the length of a commit.
 func (t Tree) OthersStashes() []repo.Stash {
-	return slices.DeleteFunc(t.Checkout.Stashes(), func(s repo.Stash) bool { return s.MadeOn(t.Branch) || s.IsBackup() })
+	return slices.DeleteFunc(t.Checkout.Stashes(), func(s repo.Stash) bool { return s.MadeOn(t.Branch) || t.Checkout.OfARunningHook(s) })
 }
 
 // Changed lists, from the top, the files that the branch has changed.

@@ -138,9 +138,10 @@ func (g Grove) copyDocuments(t *Tree, mine digests) error {
 
 // written is the date of the oldest delta, by which a MODIFIED block is known to be older than a later edit to its spec.
 func (g Grove) written(t Tree, mine digests) time.Time {
+	const earliestYear = 2000 // an archive or a build tool may date its files 1970 or 1980
 	written := time.Now()
 	for name := range mine {
-		if info, err := os.Stat(filepath.Join(g.copyDir(t), name)); err == nil && strings.HasPrefix(name, "specs/") && info.ModTime().Before(written) {
+		if info, err := os.Stat(filepath.Join(g.copyDir(t), name)); err == nil && strings.HasPrefix(name, "specs/") && info.ModTime().Before(written) && info.ModTime().Year() >= earliestYear {
 			written = info.ModTime()
 		}
 	}

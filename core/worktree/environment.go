@@ -2,55 +2,90 @@ package worktree
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/BurntSushi/toml"
 
-	"specdeck/core/phrase"
 	"specdeck/core/proc"
 )
 
-const programs = "PATH"
+const (
+	programs = "PATH"
+	listMark = string(os.PathListSeparator)
+)
 
 // searchPaths tell a toolchain where the code is. direnv, `npm run` and an active virtualenv point them into the checkout.
 var searchPaths = []string{
-	programs, "PYTHONPATH", "MYPYPATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PIPENV_PIPFILE", "NODE_PATH", "GOWORK",
+	programs, "PYTHONPATH", "MYPYPATH", "VIRTUAL_ENV", "PIPENV_PIPFILE", "NODE_PATH", "GOWORK",
 	"RUBYLIB", "BUNDLE_GEMFILE", "PERL5LIB", "CLASSPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH",
 }
 
-// Redirect turns the search paths that lead into the user's checkout to the worktree, whose checks would otherwise pass on other code.
-// What the worktree lacks is still found in the checkout.
-func (g Grove) Redirect(t Tree, env []string) []string {
-	env = slices.Clone(env)
-	for i, variable := range env {
-		if !slices.ContainsFunc(searchPaths, func(name string) bool { return proc.Sets(variable, name) }) {
-			continue
-		}
+// Environment fits env to a worktree, whose checks would otherwise pass on other code, and whose setup would install over the user's.
+func (g Grove) Environment(t Tree, env []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		_, folder, _ := strings.Cut(variable, "=")
+		return setsOneOf(variable, activePythons) && g.isCheckoutsPython(folder)
+	})
+	return append(kept, g.Redirected(t, env)...)
+}
+
+// Redirected gives the variables that differ there. What the worktree lacks is still found in the checkout.
+func (g Grove) Redirected(t Tree, env []string) (turned []string) {
+	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		entries := strings.Split(value, string(os.PathListSeparator))
-		for j, entry := range entries {
-			inner, inside := g.inCheckout(entry)
-			switch own := filepath.Join(t.Path, inner); {
-			case !inside:
-			case proc.Sets(variable, programs): // a build may yet make that folder, or fill only a part of it
-				entries[j] = own + string(os.PathListSeparator) + entry
-			case exists(own):
-				entries[j] = own
-			}
+		now := value
+		switch {
+		case setsOneOf(variable, searchPaths):
+			now = g.turn(t, value, proc.Sets(variable, programs))
+		case proc.Sets(variable, "UV_PROJECT_ENVIRONMENT") && filepath.IsAbs(value):
+			now = filepath.Join(t.Checkout.Dir, ownPython)
 		}
-		env[i] = name + "=" + strings.Join(entries, string(os.PathListSeparator))
+		if now != value {
+			turned = append(turned, name+"="+now)
+		}
 	}
-	return env
+	if sources := g.pythonPath(t); sources != "" {
+		turned = append(turned, "PYTHONPATH="+sources)
+	}
+	if sharesCargoBuilds() { // cargo would take another checkout's build for this one's
+		turned = append(turned, "CARGO_TARGET_DIR="+filepath.Join(t.Checkout.Dir, "target"))
+	}
+	return turned
+}
+
+// turn leads a search path to the worktree. For programs it only adds folders, as a build may yet make one, or fill a part of it.
+func (g Grove) turn(t Tree, list string, ofPrograms bool) string {
+	entries := strings.Split(list, listMark)
+	for i, entry := range entries {
+		name, inside := g.inCheckout(entry)
+		switch own := filepath.Join(t.Path, name); {
+		case inside && ofPrograms:
+			entries[i] = own + listMark + entry
+		case inside && exists(own):
+			entries[i] = own
+		}
+	}
+	if ofPrograms && slices.ContainsFunc(activePythons, func(name string) bool { return g.isCheckoutsPython(os.Getenv(name)) }) {
+		scripts := "bin"
+		if runtime.GOOS == "windows" {
+			scripts = "Scripts"
+		}
+		entries = slices.Insert(entries, 0, filepath.Join(t.Checkout.Dir, ownPython, scripts))
+	}
+	return strings.Join(entries, listMark)
+}
+
+func setsOneOf(variable string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return proc.Sets(variable, name) })
 }
 
 // inCheckout gives a full path's name from the top of the user's checkout, unless it is in a worktree there.
 func (g Grove) inCheckout(full string) (name string, inside bool) {
-	if !filepath.IsAbs(full) {
+	if !filepath.IsAbs(full) || g.isHome() {
 		return "", false
 	}
 	full = resolved(full)
@@ -58,35 +93,19 @@ func (g Grove) inCheckout(full string) (name string, inside bool) {
 	return name, err == nil && filepath.IsLocal(name) && !strings.HasPrefix(full, g.Folder()+string(filepath.Separator))
 }
 
-// StrayCode says so where the environment still leads a worktree's checks to the code in the user's checkout.
-func (g Grove) StrayCode(t Tree) string {
-	const risk = ", so its checks may run your checkout's code and not the agent's: "
-	python := cmp.Or(os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
-	if name, inside := g.inCheckout(python); (!inside || !exists(filepath.Join(t.Path, name))) && g.installedIn(python) {
-		return "the active Python environment, " + python + ", has this project installed from your checkout" + risk + "have `setup` make one in the worktree, and the checks use that"
-	}
-	var lacking []string
-	for _, entry := range filepath.SplitList(os.Getenv(programs)) {
-		name, inside := g.inCheckout(entry)
-		if inside && exists(entry) && !exists(filepath.Join(t.Path, name)) && (t.Exists() || !g.Checkout.Tracks(filepath.ToSlash(name))) {
-			lacking = append(lacking, entry)
-		}
-	}
-	if len(lacking) == 0 {
-		return ""
-	}
-	return "your PATH leads to " + phrase.List(phrase.Few(lacking, 3), "and") + ", which the worktree lacks" + risk + "have `setup` make that there"
+// isHome is for a repository of dotfiles, below which lies all that its user has installed.
+func (g Grove) isHome() bool {
+	home, err := os.UserHomeDir()
+	return err == nil && resolved(home) == g.Checkout.Top()
 }
 
-// installedIn reports whether a Python environment has an editable install of the user's checkout.
-func (g Grove) installedIn(python string) bool {
-	if python == "" {
-		return false
+func sharesCargoBuilds() bool {
+	var config struct {
+		Build struct {
+			Folder string `toml:"target-dir"`
+		}
 	}
-	files, naming := os.DirFS(python), regexp.MustCompile(`(?m)`+regexp.QuoteMeta(filepath.ToSlash(g.Checkout.Top()))+`(?:[/'"\r]|$)`)
-	pointers, _ := doublestar.Glob(files, "{lib/python*,Lib}/site-packages/{*.pth,__editable__*.py}") // the pattern is sound
-	return slices.ContainsFunc(pointers, func(name string) bool {
-		text, _ := fs.ReadFile(files, name)
-		return naming.MatchString(filepath.ToSlash(string(text)))
-	})
+	home, _ := os.UserHomeDir()
+	_, _ = toml.DecodeFile(filepath.Join(cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")), "config.toml"), &config) // most have none
+	return config.Build.Folder != "" || filepath.IsAbs(os.Getenv("CARGO_TARGET_DIR")) || filepath.IsAbs(os.Getenv("CARGO_BUILD_TARGET_DIR"))
 }

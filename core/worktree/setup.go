@@ -43,6 +43,9 @@ func (g Grove) Included() ([]string, error) {
 	if len(names) > mostCopied {
 		return nil, fault.New(fault.Declined, "%s names %d files, and %d is the limit: have `setup` in %s install dependencies instead", IncludeFile, len(names), mostCopied, harness.ProjectFile)
 	}
+	if i := slices.IndexFunc(names, func(name string) bool { return filepath.Base(name) == "pyvenv.cfg" }); i >= 0 {
+		return nil, fault.New(fault.Declined, "%s names the virtualenv %s, a copy of which would still run your checkout's code: have `setup` in %s make one instead", IncludeFile, filepath.Dir(names[i]), harness.ProjectFile)
+	}
 	return names, err
 }
 
@@ -127,7 +130,7 @@ func (t *Tree) noteLocal(others []string) {
 }
 
 var installers = []struct{ lockfile, command string }{
-	{"pnpm-lock.yaml", "pnpm install --frozen-lockfile"},
+	{"pnpm-lock.yaml", "pnpm install --frozen-lockfile --config.confirmModulesPurge=false"},
 	{"yarn.lock", "yarn install --frozen-lockfile"},
 	{"bun.lock", "bun install --frozen-lockfile"},
 	{"bun.lockb", "bun install --frozen-lockfile"},

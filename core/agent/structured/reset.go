@@ -73,5 +73,8 @@ func atClock(words string, now time.Time) time.Time {
 	if err == nil && now.Sub(at) > time.Hour {
 		return at.AddDate(nextYear, 0, nextDay)
 	}
+	if earlier := at.AddDate(-nextYear, 0, -nextDay); err == nil && now.Sub(earlier) <= time.Hour { // just after midnight
+		return earlier
+	}
 	return at
 }

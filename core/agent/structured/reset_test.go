@@ -39,3 +39,12 @@ func TestAResetTimeIsReadFromAnAgentsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAResetJustBeforeMidnightIsNotADayAway(t *testing.T) {
+	now := time.Date(2027, 1, 1, 0, 0, 6, 0, time.UTC)
+	for _, words := range []string{"Try again at 11:59 PM.", "resets Dec 31, 11:59pm"} {
+		if got := resetIn(words, now).Sub(now); got != -66*time.Second {
+			t.Errorf("%q: in %s, want 66 s ago", words, got)
+		}
+	}
+}

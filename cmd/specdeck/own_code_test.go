@@ -1,0 +1,94 @@
+package main_test
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestAWorktreesChecksRunItsOwnCodeWhereverTheEnvironmentLeads(t *testing.T) {
+	t.Parallel()
+	for variable, check := range map[string]string{"PATH": "selftest", "PYTHONPATH": `"${PYTHONPATH%%:*}/selftest"`} {
+		t.Run(variable, func(t *testing.T) {
+			p := newProject(t)
+			p.script("tools/selftest", "true")
+			p.write(projectSet, "checks: {test: '"+check+"'}\n")
+			p.commit("Add a tool")
+			p.extraEnv = []string{variable + "=" + p.dir + "/tools:" + p.path}
+			p.when("apply", "honest; echo false >> tools/selftest")
+			out := p.expect(1, "run", "greet", "--land", "--pause", "never")
+			contains(t, out, "gave up after verify")
+			lacks(t, out, "your checkout's code")
+		})
+	}
+}
+
+func TestAWorktreesSetupAndHooksAreLedThereToo(t *testing.T) {
+	p := newProject(t)
+	p.write("src/shop.py", "")
+	p.write(projectSet, `setup: 'echo "$UV_PROJECT_ENVIRONMENT" > "$CTL/installs"'`+"\n")
+	p.commit("Add code")
+	p.preCommit(`echo "$PYTHONPATH" > "$CTL/imports"`)
+	p.extraEnv = []string{"UV_PROJECT_ENVIRONMENT=" + p.dir + "/.venv", "PYTHONPATH=" + p.dir + "/src"}
+	p.finish("greet")
+	equal(t, "where the setup installs", readFile(t, p.ctl+"/installs"), p.tree("greet").dir+"/.venv\n")
+	equal(t, "where a hook imports", readFile(t, p.ctl+"/imports"), p.tree("greet").dir+"/src\n")
+}
+
+func TestAnEnvironmentThatStillLeadsToTheCheckoutIsNamed(t *testing.T) {
+	t.Parallel()
+	t.Run("by its PATH", func(t *testing.T) {
+		p := newProject(t)
+		p.allow("mkdir")
+		p.script("node_modules/.bin/selftest", "true")
+		p.write(".gitignore", "node_modules\n")
+		p.commit("Ignore what is installed")
+		p.extraEnv = []string{"PATH=" + p.dir + "/node_modules/.bin:" + p.path}
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "node_modules/.bin, which the worktree lacks", "your checkout's code")
+		p.write(projectSet, "setup: 'true'\n")
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--stage", "review"), "your checkout's code")
+		p.write(projectSet, "setup: mkdir -p node_modules/.bin\n")
+		lacks(t, p.finish("greet"), "your checkout's code")
+	})
+	t.Run("by an editable install", func(t *testing.T) {
+		p := newProject(t)
+		pointer := filepath.Join(p.home, "env/lib/python3.13/site-packages/__editable___shop_finder.py")
+		p.extraEnv = []string{"VIRTUAL_ENV=" + filepath.Join(p.home, "env")}
+		writeFile(t, pointer, "MAPPING = {'shop': '"+p.dir+" next door/shop'}\n")
+		lacks(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "Python")
+		writeFile(t, pointer, "MAPPING = {'shop': '"+p.dir+"/shop'}\n")
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "has this project installed from your checkout")
+		p.write(projectSet, "setup: pip install -e .\n")
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "may install the worktree over your checkout")
+	})
+	t.Run("by a folder above", func(t *testing.T) {
+		p := newProject(t)
+		p.write("go.mod", "module shop\n")
+		p.write(".gitignore", "node_modules\ntrees\n")
+		p.commit("Begin")
+		p.write("../go.work", "use ./shop\n")
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "go.work, so its checks may run")
+		p.write("node_modules/lib/index.js", "")
+		p.expect(0, "worktree", "add", "greet", "--path", p.dir+"/trees/greet")
+		contains(t, p.finish("greet"), "below your checkout's node_modules")
+	})
+}
+
+func TestAWorktreeSharesNoPythonEnvironmentAndNoCargoBuild(t *testing.T) {
+	p := newProject(t)
+	python := filepath.Join(p.home, "env")
+	writeFile(t, python+"/lib/python3.13/site-packages/shop.pth", "import site\r\n"+p.dir+"\r\n")
+	writeFile(t, p.home+"/.cargo/config.toml", "\ufeff[build]\r\ntarget-dir = 'builds'\r\n")
+	p.extraEnv = []string{"VIRTUAL_ENV=" + python}
+	p.write(projectSet, `setup: 'echo "${VIRTUAL_ENV-none} ${PATH%%:*} $PYTHONPATH $CARGO_TARGET_DIR" > "$CTL/seen"'`+"\n")
+	p.expect(0, "worktree", "add", "greet")
+	tree := p.tree("greet").dir
+	equal(t, "what the setup saw", readFile(t, p.ctl+"/seen"), "none "+tree+"/.venv/bin "+tree+" "+tree+"/target\n")
+}
+
+func TestAVirtualenvIsNotCopiedIntoAWorktree(t *testing.T) {
+	p := newProject(t)
+	p.write(".venv/pyvenv.cfg", "")
+	p.write(".gitignore", ".venv\n")
+	p.write(".worktreeinclude", ".venv\n")
+	contains(t, p.expect(2, "run", "greet", "--worktree", "--dry-run"), "names the virtualenv .venv")
+}

@@ -1,0 +1,76 @@
+package worktree
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const ownPython = ".venv"
+
+var activePythons = []string{"VIRTUAL_ENV", "CONDA_PREFIX"}
+
+// editable is a Python environment that imports from the user's checkout.
+type editable struct {
+	folder  string
+	sources []string // from the top: the folders that it adds to its search path
+	hooked  bool     // it finds packages by code of its own, which names no such folder
+}
+
+// editablePython is the one that a check would find, if there is one.
+func (g Grove) editablePython() editable {
+	folders := []string{os.Getenv(activePythons[0]), os.Getenv(activePythons[1])}
+	if program, err := exec.LookPath("python3"); err == nil {
+		folders = append(folders, filepath.Dir(filepath.Dir(program)))
+	}
+	for _, folder := range folders {
+		if found := g.editableIn(folder); found.folder != "" {
+			return found
+		}
+	}
+	return editable{}
+}
+
+func (g Grove) editableIn(folder string) (found editable) {
+	if folder == "" || g.isHome() {
+		return found
+	}
+	files, naming := os.DirFS(folder), regexp.MustCompile(regexp.QuoteMeta(filepath.ToSlash(g.Checkout.Top()))+`[/'"]`)
+	pointers, _ := doublestar.Glob(files, "{lib/python*,Lib}/site-packages/{*.pth,__editable__*.py}") // the pattern is sound
+	for _, pointer := range pointers {
+		text, _ := fs.ReadFile(files, pointer)
+		for line := range strings.Lines(string(text)) {
+			if name, inside := g.inCheckout(strings.TrimSpace(line)); inside && path.Ext(pointer) == ".pth" {
+				found.folder, found.sources = folder, append(found.sources, name)
+			} else if naming.MatchString(filepath.ToSlash(strings.ReplaceAll(line, `\\`, `\`))) && path.Ext(pointer) == ".py" {
+				found.folder, found.hooked = folder, true
+			}
+		}
+	}
+	return found
+}
+
+func (g Grove) isCheckoutsPython(folder string) bool {
+	_, inside := g.inCheckout(folder)
+	return inside || g.editableIn(folder).folder != ""
+}
+
+// pythonPath puts the worktree's sources before those of an editable install. It is empty where there are none.
+func (g Grove) pythonPath(t Tree) string {
+	var folders []string
+	for _, name := range g.editablePython().sources {
+		if own := filepath.Join(t.Path, name); exists(own) {
+			folders = append(folders, own)
+		}
+	}
+	if own := os.Getenv("PYTHONPATH"); own != "" && len(folders) > 0 {
+		folders = append([]string{g.turn(t, own, false)}, folders...)
+	}
+	return strings.Join(folders, listMark)
+}

@@ -57,6 +57,9 @@ func TestAnEnvironmentThatStillLeadsToTheCheckoutIsNamed(t *testing.T) {
 		lacks(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "Python")
 		writeFile(t, pointer, "MAPPING = {'shop': '"+p.dir+"/shop'}\n")
 		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "has this project installed from your checkout")
+		writeFile(t, pointer, "")
+		writeFile(t, filepath.Join(filepath.Dir(pointer), "shop.pth"), p.dir+"/build/links\n")
+		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "has this project installed from your checkout")
 		p.write(projectSet, "setup: pip install -e .\n")
 		contains(t, p.expect(0, "run", "greet", "--worktree", "--dry-run"), "may install the worktree over your checkout")
 	})
@@ -82,13 +85,16 @@ func TestAWorktreeSharesNoPythonEnvironmentAndNoCargoBuild(t *testing.T) {
 	p.write(projectSet, `setup: 'echo "${VIRTUAL_ENV-none} ${PATH%%:*} $PYTHONPATH $CARGO_TARGET_DIR" > "$CTL/seen"'`+"\n")
 	p.expect(0, "worktree", "add", "greet")
 	tree := p.tree("greet").dir
-	equal(t, "what the setup saw", readFile(t, p.ctl+"/seen"), "none "+tree+"/.venv/bin "+tree+" "+tree+"/target\n")
+	equal(t, "what the setup saw", readFile(t, p.ctl+"/seen"), "none "+tree+"/.venv/bin "+tree+" "+p.dir+"/.git/worktrees/greet/specdeck-cargo\n")
 }
 
 func TestAVirtualenvIsNotCopiedIntoAWorktree(t *testing.T) {
 	p := newProject(t)
 	p.write(".venv/pyvenv.cfg", "")
 	p.write(".gitignore", ".venv\n")
+	p.write(".venv/bin/pytest", "")
+	p.write(".worktreeinclude", "*.cfg\n")
+	p.expect(0, "run", "greet", "--worktree", "--dry-run")
 	p.write(".worktreeinclude", ".venv\n")
 	contains(t, p.expect(2, "run", "greet", "--worktree", "--dry-run"), "names the virtualenv .venv")
 }

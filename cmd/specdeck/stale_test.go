@@ -55,31 +55,46 @@ func TestABlockIsStaleInEveryTimeZone(t *testing.T) {
 	}
 }
 
-func TestAnEditFromBeforeTheChangeThatIsPulledAfterItMakesABlockStale(t *testing.T) {
+func TestAnOlderEditMakesABlockStaleOnlyIfItsAuthorPulledThatLater(t *testing.T) {
 	t.Parallel()
+	const before, after = "2024-03-05T09:00:00Z", "2024-03-05T15:00:00Z"
 	for name, c := range map[string]struct {
-		pulled string
-		code   int
-	}{"pulled later": {time.Now().Format(time.RFC3339), 1}, "undone on purpose": {"2024-03-02T13:00:00Z", 0}} {
+		pulled, author string
+		stale          bool
+	}{
+		"pulled later":           {after, "user", true},
+		"pulled that morning":    {before, "user", false},
+		"someone else's to pull": {after, "other", false},
+	} {
 		t.Run(name, func(t *testing.T) {
-			p := emptyProject(t)
-			at := func(date string) { p.extraEnv = []string{"GIT_COMMITTER_DATE=" + date} } // the reflog's too
+			p := newProject(t)
+			at := func(date string) {
+				p.extraEnv = []string{"GIT_COMMITTER_DATE=" + date, "GIT_AUTHOR_DATE=" + date, "TZ=UTC"}
+			} // the reflog's too
+			must(t, os.RemoveAll(p.dir+"/.git"))
+			must(t, os.RemoveAll(p.dir+"/openspec/changes"))
 			at("2024-03-01T12:00:00Z")
 			p.git("init", "--quiet", "--initial-branch=main")
-			p.write("openspec/config.yaml", "schema: spec-driven\n")
 			p.write(loansSpec, loans(7))
 			p.commit("Lend for a week")
+			mine := p.at(p.ctl + "/mine")
+			p.git("worktree", "add", "--quiet", "-b", "mine", mine.dir)
 			at("2024-03-02T12:00:00Z")
-			p.git("switch", "--quiet", "--create", "theirs")
 			p.write(loansSpec, loans(21))
 			p.commit("Lend for three weeks")
-			p.git("switch", "--quiet", "main")
 			at(c.pulled)
-			p.git("merge", "--quiet", "theirs")
-			p.addChange("greet", "created: 2024-03-05\n")
-			p.finishTasks("greet")
-			p.write("openspec/changes/greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
-			equal(t, "held as stale", strings.Contains(p.expect(c.code, "archive", "greet"), "[stale-modified]"), c.code == 1)
+			p.git("-C", mine.dir, "merge", "--quiet", "main")
+			at("2024-03-05T16:00:00Z")
+			mine.addChange("greet", "created: 2024-03-05\n")
+			mine.write("openspec/changes/greet/specs/loans/spec.md", "## MODIFIED Requirements\n\n"+loanRequirement(7)+"- **AND** it is free\n")
+			p.git("-C", mine.dir, "add", "--all")
+			p.git("-C", mine.dir, "commit", "--quiet", "--message", "Plan", "--date", "2024-03-05T12:00:00Z", "--author", "someone <"+c.author+"@example.invalid>")
+			mine.extraEnv = []string{"TZ=UTC"}
+			for _, place := range []string{"the checkout", "a worktree"} {
+				out, _ := mine.command(binary, "archive", "greet", "--dry-run").CombinedOutput()
+				equal(t, "stale in "+place, strings.Contains(string(out), "[stale-modified]"), c.stale)
+				mine.expect(0, "worktree", "add", "greet")
+			}
 		})
 	}
 }

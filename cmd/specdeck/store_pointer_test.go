@@ -99,6 +99,6 @@ func TestTheStartFormOffersNoWorktreeInAStore(t *testing.T) {
 	p := newProject(t)
 	p.moveToStore()
 	page := p.serve().get(200, "/changes/greet/start")
-	contains(t, page, "It works in your own checkout", "in a store outside the repository")
+	contains(t, page, "It works in your own checkout. This workspace is in a store")
 	lacks(t, page, "In a worktree of its own", "Land it if it passes")
 }

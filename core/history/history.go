@@ -25,7 +25,7 @@ var firstZone = time.FixedZone("", 14*60*60)
 type Git struct {
 	checkout func() (repo.Checkout, error)
 	tip      func() string
-	head     string // of the checkout in which changes are written
+	home     func() (repo.Checkout, error) // in which changes are written
 
 	mu     sync.Mutex
 	blames map[string]func() ([]repo.Revision, error)
@@ -35,23 +35,22 @@ type Git struct {
 }
 
 // Of returns the history of a workspace.
-func Of(root openspec.Root) *Git {
-	g := UpTo(root, func() string { return "HEAD" })
-	g.head = "HEAD"
-	return g
-}
+func Of(root openspec.Root) *Git { return UpTo(root, root, func() string { return "HEAD" }) }
 
-// UpTo leaves out what the specs have been after a commit: on a change's branch, that is its own work.
-func UpTo(root openspec.Root, tip func() string) *Git {
-	return &Git{
+// UpTo leaves out what the specs have been after a commit: on a change's branch, that is its own work. home is the user's workspace.
+func UpTo(root, home openspec.Root, tip func() string) *Git {
+	g := &Git{
 		tip:      sync.OnceValue(tip),
-		head:     "main-worktree/HEAD",
 		checkout: sync.OnceValues(func() (repo.Checkout, error) { return repo.Open(root.Path) }),
 		blames:   map[string]func() ([]repo.Revision, error){},
 		logs:     map[string]func() ([]repo.Revision, error){},
 		files:    map[[2]string]func() (string, error){},
 		moves:    map[[2]string]func() (string, error){},
 	}
+	if g.home = g.checkout; home.Path != root.Path {
+		g.home = sync.OnceValues(func() (repo.Checkout, error) { return repo.Open(home.Path) })
+	}
+	return g
 }
 
 // Versions lists the texts that a block may have been written against. The block's own commit is not enough:
@@ -61,6 +60,7 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 	if err != nil || !checkout.InGit() {
 		return history
 	}
+	named := block
 	block.DeltaFile, block.SpecFile = throughLinks(checkout, block.DeltaFile), throughLinks(checkout, block.SpecFile)
 	var names []string
 	unread := func(commit, name string) { // a file that is simply not there is no gap
@@ -94,7 +94,7 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
-	late, since := g.pulledLate(checkout, begun)
+	late, since := g.pulledLate(named, written, begun)
 	revisions, names, err := g.logAcrossMoves(checkout, block.SpecFile, since)
 	if err != nil {
 		unread("HEAD", block.SpecFile)
@@ -111,20 +111,6 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		add(written.Commit, true)
 	}
 	return history
-}
-
-// pulledLate finds the commits from before a time that the checkout got only after it, and the date of the oldest.
-func (g *Git) pulledLate(checkout repo.Checkout, begun time.Time) (late map[repo.Revision]bool, since time.Time) {
-	arrived, _ := remembered(g, g.logs, "@"+strconv.FormatInt(begun.Unix(), 10), func() ([]repo.Revision, error) {
-		return checkout.Arrived(g.tip(), g.head, begun), nil
-	})
-	late, since = map[repo.Revision]bool{}, begun
-	for _, commit := range arrived {
-		if commit.Time.Before(begun) {
-			late[commit], since = true, earlier(since, commit.Time)
-		}
-	}
-	return late, since
 }
 
 func (g *Git) fileAt(checkout repo.Checkout, commit, name string) (string, error) {

@@ -65,10 +65,17 @@ func (c Checkout) LogDownTo(tip, name string, oldest time.Time) ([]Revision, err
 // Commits lists all up to tip, in the order of Log.
 func (c Checkout) Commits(tip string) ([]Revision, error) { return c.revisions(tip, "--") }
 
-// Arrived lists the commits of tip that a checkout has got since a time, by the reflog of its head. Without one it is empty.
-func (c Checkout) Arrived(tip, head string, since time.Time) []Revision {
-	revisions, _ := c.revisions(tip, "--not", fmt.Sprintf("%s@{%d}", head, since.Unix()), "--")
+// Arrived lists the commits of tip that the checkout has got since a time, by its reflog. Without one it is empty.
+func (c Checkout) Arrived(tip string, since time.Time) []Revision {
+	revisions, _ := c.revisions(tip, "--not", fmt.Sprintf("HEAD@{%d}", since.Unix()), "--")
 	return revisions
+}
+
+// IsUsers reports whether a commit's author has the address with which git would commit here.
+func (c Checkout) IsUsers(commit string) bool {
+	address, err := c.git(nil, "log", "-1", "--no-show-signature", "--format=<%ae>", commit, "--")
+	user, _ := c.git(nil, "var", "GIT_AUTHOR_IDENT") // git may know nobody
+	return err == nil && strings.Contains(strings.ToLower(user), strings.ToLower(address))
 }
 
 // MovedFrom returns where a file was before the commit that moved it, or nothing. Both lead from the checkout's folder.

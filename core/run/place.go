@@ -83,7 +83,7 @@ func (s Site) History() *history.Git {
 	if s.Tree == nil {
 		return s.look().history
 	}
-	return history.UpTo(s.Root, func() string {
+	return history.UpTo(s.Root, s.Home().Root, func() string {
 		fork, _ := s.Tree.Fork()
 		return cmp.Or(fork, "HEAD")
 	})

@@ -35,6 +35,7 @@ func (g Grove) Environment(t Tree, env []string) []string {
 
 // Redirected gives the variables that differ there. What the worktree lacks is still found in the checkout.
 func (g Grove) Redirected(t Tree, env []string) (turned []string) {
+	var pythonPath []string
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
 		now := value
@@ -44,15 +45,18 @@ func (g Grove) Redirected(t Tree, env []string) (turned []string) {
 		case proc.Sets(variable, "UV_PROJECT_ENVIRONMENT") && filepath.IsAbs(value):
 			now = filepath.Join(t.Checkout.Dir, ownPython)
 		}
+		if proc.Sets(variable, "PYTHONPATH") && now != "" {
+			pythonPath = []string{now}
+		}
 		if now != value {
 			turned = append(turned, name+"="+now)
 		}
 	}
-	if sources := g.pythonPath(t); sources != "" {
-		turned = append(turned, "PYTHONPATH="+sources)
+	if sources := g.sourcesIn(t); len(sources) > 0 {
+		turned = append(turned, "PYTHONPATH="+strings.Join(append(pythonPath, sources...), listMark))
 	}
 	if sharesCargoBuilds() { // cargo would take another checkout's build for this one's
-		turned = append(turned, "CARGO_TARGET_DIR="+filepath.Join(t.Checkout.Dir, "target"))
+		turned = append(turned, "CARGO_TARGET_DIR="+filepath.Join(t.Checkout.GitDir, "specdeck-cargo")) // which no commit takes
 	}
 	return turned
 }
@@ -69,7 +73,7 @@ func (g Grove) turn(t Tree, list string, ofPrograms bool) string {
 			entries[i] = own
 		}
 	}
-	if ofPrograms && slices.ContainsFunc(activePythons, func(name string) bool { return g.isCheckoutsPython(os.Getenv(name)) }) {
+	if ofPrograms && g.usesCheckoutsPython() {
 		scripts := "bin"
 		if runtime.GOOS == "windows" {
 			scripts = "Scripts"

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -61,16 +62,22 @@ func (g Grove) isCheckoutsPython(folder string) bool {
 	return inside || g.editableIn(folder).folder != ""
 }
 
-// pythonPath puts the worktree's sources before those of an editable install. It is empty where there are none.
-func (g Grove) pythonPath(t Tree) string {
-	var folders []string
+// isVirtualenvsProgram takes a path from the top. Such a program names its own Python by its full path.
+func (g Grove) isVirtualenvsProgram(name string) bool {
+	folder := path.Dir(name)
+	return slices.Contains([]string{"bin", "Scripts"}, path.Base(folder)) && exists(filepath.Join(g.Checkout.Top(), path.Dir(folder), "pyvenv.cfg"))
+}
+
+func (g Grove) usesCheckoutsPython() bool {
+	return g.editablePython().folder != "" || slices.ContainsFunc(activePythons, func(name string) bool { return g.isCheckoutsPython(os.Getenv(name)) })
+}
+
+// sourcesIn lists the worktree's own of the folders that an editable install imports from.
+func (g Grove) sourcesIn(t Tree) (folders []string) {
 	for _, name := range g.editablePython().sources {
 		if own := filepath.Join(t.Path, name); exists(own) {
 			folders = append(folders, own)
 		}
 	}
-	if own := os.Getenv("PYTHONPATH"); own != "" && len(folders) > 0 {
-		folders = append([]string{g.turn(t, own, false)}, folders...)
-	}
-	return strings.Join(folders, listMark)
+	return folders
 }

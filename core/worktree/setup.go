@@ -43,8 +43,8 @@ func (g Grove) Included() ([]string, error) {
 	if len(names) > mostCopied {
 		return nil, fault.New(fault.Declined, "%s names %d files, and %d is the limit: have `setup` in %s install dependencies instead", IncludeFile, len(names), mostCopied, harness.ProjectFile)
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return filepath.Base(name) == "pyvenv.cfg" }); i >= 0 {
-		return nil, fault.New(fault.Declined, "%s names the virtualenv %s, a copy of which would still run your checkout's code: have `setup` in %s make one instead", IncludeFile, filepath.Dir(names[i]), harness.ProjectFile)
+	if i := slices.IndexFunc(names, g.isVirtualenvsProgram); i >= 0 {
+		return nil, fault.New(fault.Declined, "%s names the virtualenv %s, a copy of which would still run your checkout's code: have `setup` in %s make one instead", IncludeFile, filepath.Dir(filepath.Dir(names[i])), harness.ProjectFile)
 	}
 	return names, err
 }

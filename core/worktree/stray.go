@@ -37,7 +37,8 @@ func (g Grove) has(t Tree, name string) bool {
 func (g Grove) strayPython(t Tree) string {
 	python := g.editablePython()
 	name, inside := g.inCheckout(python.folder)
-	if !python.hooked || inside && g.has(t, name) || g.has(t, path.Join(g.Checkout.Prefix, ownPython)) {
+	turned := !python.hooked && !slices.ContainsFunc(python.sources, func(source string) bool { return !g.has(t, source) })
+	if turned || inside && g.has(t, name) || g.has(t, path.Join(g.Checkout.Prefix, ownPython)) {
 		return ""
 	}
 	return "the Python in " + python.folder + " has this project installed from your checkout" + strayRisk + "have `setup` make a " + ownPython + " in the worktree"

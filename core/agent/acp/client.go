@@ -95,7 +95,7 @@ func (c *client) converse(ctx context.Context) (ending, error) {
 	defer cancel()
 	session, err := c.setUp(setup)
 	if err != nil && setup.Err() != nil {
-		err = fmt.Errorf("it opened no ACP session in %s: check that the command speaks that protocol. It may also be waiting for a login: %s", phrase.Span(greetingPatience), c.Remedies.Login)
+		err = fmt.Errorf("it opened no ACP session in %s: check that the command speaks that protocol. It may also be waiting for one of its MCP servers, or for a login: %s", phrase.Span(greetingPatience), c.Remedies.Login)
 	}
 	if err != nil {
 		return ending{}, err

@@ -41,7 +41,8 @@ type event struct {
 	RetryDelayMs int64   `json:"retry_delay_ms"`
 	Limit        planUse `json:"rate_limit_info"`
 
-	Tasks []struct{} `json:"tasks"` // in the background
+	Tasks   []struct{}                      `json:"tasks"` // in the background
+	Servers []struct{ Name, Status string } `json:"mcp_servers"`
 
 	Result         string   `json:"result"`
 	Errors         []string `json:"errors"`
@@ -171,6 +172,11 @@ func (s *session) readNotice(e event) {
 	case e.Subtype == "init":
 		s.Open(e.SessionID)
 		s.hasKey = e.KeySource != "none"
+		for _, server := range e.Servers {
+			if server.Status == "failed" {
+				s.Emit(agent.Event{Kind: agent.Warned, Text: "claude works without its MCP server " + server.Name + ", which did not start: see `claude mcp list`"})
+			}
+		}
 	case e.Subtype == "background_tasks_changed":
 		s.tasks = len(e.Tasks)
 	case e.Subtype != "api_retry":

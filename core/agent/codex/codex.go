@@ -51,7 +51,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 func ACP() acp.Agent {
 	info := acp.Asking(Agent{}.Info())
 	return acp.Agent{
-		Declares: info, Remedies: structured.Remedies{Login: login}, Ledger: ledger, Choices: acp.ModelAndEffort, Titled: true, ReadOnlyByAsking: true,
+		Declares: info, Remedies: structured.Remedies{Login: login}, Ledger: ledger, Choices: acp.ModelAndEffort, Titled: true, ReadOnlyByAsking: true, Describe: describe,
 		Argv: func(agent.Invocation) ([]string, error) {
 			program, err := agent.LocatePackage(info.ID, "codex-acp", "@agentclientprotocol/codex-acp")
 			return []string{program}, err

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"strings"
 
 	"specdeck/core/agent"
@@ -19,8 +20,9 @@ type event struct {
 
 type item struct {
 	structured.ToolInput
-	Type, Text, Message, Tool, Status string
-	Changes                           []struct{ Path, Kind string }
+	Type, Text, Message, Server, Tool, Status string
+	Error                                     struct{ Message string }
+	Changes                                   []struct{ Path, Kind string }
 }
 
 // tokens counts the cache within input, and reasoning within output.
@@ -51,8 +53,11 @@ func (s session) read(line []byte) bool {
 		s.Open(e.ThreadID)
 	case "item.started":
 		s.Answered()
-		if e.Item.Type == "command_execution" {
+		switch e.Item.Type {
+		case "command_execution":
 			s.Use("shell", e.Item.ToolInput)
+		case "mcp_tool_call":
+			s.Use(e.Item.Server+": "+e.Item.Tool, e.Item.ToolInput)
 		}
 	case "item.completed":
 		return s.readItem(e.Item)
@@ -78,21 +83,19 @@ func (s session) readItem(i item) bool {
 		for _, change := range i.Changes {
 			s.Use(change.Kind, structured.ToolInput{Path: change.Path})
 		}
-	case "mcp_tool_call":
-		s.Use(i.Tool, i.ToolInput)
 	case "web_search":
 		s.Use(i.Type, i.ToolInput)
 	case "error":
 		s.Complain(i.Message)
 	case "reasoning":
 		s.Answered()
-	case "command_execution", "todo_list":
+	case "command_execution", "mcp_tool_call", "todo_list":
 	default:
 		return false
 	}
 	switch i.Status {
 	case "failed":
-		s.Complain("The " + i.Type + " failed.")
+		s.ToolFailed(cmp.Or(i.Error.Message, "The "+i.Type+" failed."))
 	case "declined":
 		s.Deny("The " + i.Type + " was declined.")
 	}

@@ -22,8 +22,11 @@ var remedies = structured.Remedies{
 	Overheard: structured.Pattern(`^(?:Error: )?((?:No authentication information|Authentication failed|Model .* is not available).*)`),
 }
 
-// withProjectHooks loads them, as copilot otherwise does only in a folder that has been trusted by hand.
-const withProjectHooks = "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true"
+// Copilot otherwise loads these only in a folder that has been trusted by hand.
+const (
+	withProjectHooks   = "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true"
+	withProjectServers = "GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP=true"
+)
 
 // Agent is the `copilot` binary on the user's PATH, with its own login.
 type Agent struct{}
@@ -61,7 +64,7 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 		return "", err
 	}
 	s := &session{id: cmp.Or(in.Resume, newUUID()), Session: &structured.Session{
-		In: in.With(withProjectHooks), Emit: emit, Ledger: ledger, Remedies: remedies,
+		In: in.With(withProjectHooks, withProjectServers), Emit: emit, Ledger: ledger, Remedies: remedies,
 	}}
 	return s.Run(ctx, append(argv, "--session-id", s.id), s.read)
 }

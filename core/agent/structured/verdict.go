@@ -45,7 +45,8 @@ var (
 	limitWords  = Pattern(`(status|HTTP):? 429|429 error|too many requests|rate.?limit(ed|.error| reached| exceeded)|exceed.{0,60}(rate limit|quota)|usage.limit|hit your .{0,20}limit|quota.?(error|exceeded)|RESOURCE_EXHAUSTED|retry in \d`)
 	outageWords = Pattern(`another .{0,30} is refreshing|overloaded|is at capacity|unable to connect to API($|[^:])|can.t reach the API|no internet route|connection lost while|` +
 		`fetch failed sending request|internal error encountered|stream disconnected before completion: (error|stream closed|transport)|(status|HTTP|API Error):? 5(0[0234]|2\d)\b`)
-	deniedWords = Pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
+	unapprovedWords = Pattern(`haven.t granted it yet|requires approval, but approval policy`)
+	deniedWords     = Pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
 )
 
 // statusIn returns the HTTP status that a failure's words amount to, or zero.
@@ -160,9 +161,13 @@ func (s *Session) Limited(words string, resets time.Time) {
 
 // ToolFailed passes on a tool's error, as a denial if it is one.
 func (s *Session) ToolFailed(words string) {
-	if deniedWords().MatchString(words) {
+	switch {
+	case unapprovedWords().MatchString(words):
 		s.Deny(words)
-	} else {
+		s.Emit(agent.Event{Kind: agent.Warned, Text: s.Remedies.ID + " did without a tool that needs approval, as an MCP server's may: the log names it, and the agent's own settings can allow it"})
+	case deniedWords().MatchString(words):
+		s.Deny(words)
+	default:
 		s.Complain(words)
 	}
 }

@@ -63,6 +63,7 @@ func TestAnOlderEditMakesABlockStaleOnlyIfItsAuthorPulledThatLater(t *testing.T)
 		stale          bool
 	}{
 		"pulled later":           {after, "user", true},
+		"pulled at once":         {"2024-03-05T12:00:00Z", "user", true},
 		"pulled that morning":    {before, "user", false},
 		"someone else's to pull": {after, "other", false},
 	} {

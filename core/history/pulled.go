@@ -20,7 +20,7 @@ func (g *Git) pulledLate(block openspec.BlockOrigin, written repo.Revision, begu
 	}
 	started := time.Now()
 	if written.Commit != "" {
-		started = written.Time
+		started = written.Time.Add(-time.Second) // git counts whole seconds, and a pull may follow at once
 	}
 	change, _, _ := strings.Cut(strings.TrimPrefix(block.DeltaFile, openspec.ChangesDir+"/"), "/")
 	for _, name := range []string{openspec.ChangeDir(change) + "/" + openspec.MetadataFile, block.DeltaFile} {

@@ -57,14 +57,14 @@ func TestABlockIsStaleInEveryTimeZone(t *testing.T) {
 
 func TestAnOlderEditMakesABlockStaleOnlyIfItsAuthorPulledThatLater(t *testing.T) {
 	t.Parallel()
-	const before, after = "2024-03-05T09:00:00Z", "2024-03-05T15:00:00Z"
+	const before, after = "2024-03-04T09:00:00Z", "2024-03-05T15:00:00Z"
 	for name, c := range map[string]struct {
 		pulled, author string
 		stale          bool
 	}{
 		"pulled later":           {after, "user", true},
-		"pulled at once":         {"2024-03-05T12:00:00Z", "user", true},
-		"pulled that morning":    {before, "user", false},
+		"pulled that day":        {"2024-03-05T09:00:00Z", "user", true},
+		"pulled the day before":  {before, "user", false},
 		"someone else's to pull": {after, "other", false},
 	} {
 		t.Run(name, func(t *testing.T) {

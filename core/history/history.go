@@ -60,7 +60,6 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 	if err != nil || !checkout.InGit() {
 		return history
 	}
-	named := block
 	block.DeltaFile, block.SpecFile = throughLinks(checkout, block.DeltaFile), throughLinks(checkout, block.SpecFile)
 	var names []string
 	unread := func(commit, name string) { // a file that is simply not there is no gap
@@ -94,7 +93,7 @@ func (g *Git) Versions(block openspec.BlockOrigin) (history openspec.SpecHistory
 		history.Cut = strings.Contains(checkout.Boundaries(), written.Commit)
 		begun, certain = earlier(begun, written.Time), earlier(certain, written.Time)
 	}
-	late, since := g.pulledLate(named, written, begun)
+	late, since := g.pulledLate(written, begun)
 	revisions, names, err := g.logAcrossMoves(checkout, block.SpecFile, since)
 	if err != nil {
 		unread("HEAD", block.SpecFile)

@@ -25,6 +25,7 @@ func TestManyPreflightsShareOneLookAndSayWhatEachWouldAlone(t *testing.T) {
 	equal(t, "changes", len(together), 12)
 	equal(t, "looks at the user's edits", strings.Count(asked, " status --porcelain"), 1)
 	equal(t, "listings of the history", strings.Count(asked, " rev-list --timestamp HEAD"), 1)
+	equal(t, "listings of what was pulled", strings.Count(asked, " rev-list --timestamp ^"), 1)
 	equal(t, "listings of the base's archive, for the board and for the preflights", strings.Count(asked, " -- openspec/changes/archive/"), 2)
 
 	blocked := 0

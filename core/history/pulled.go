@@ -1,7 +1,7 @@
 package history
 
 import (
-	"strconv"
+	"slices"
 	"time"
 
 	"specdeck/core/repo"
@@ -14,11 +14,8 @@ func (g *Git) pulledLate(written repo.Revision, begun time.Time) (late map[repo.
 	if err != nil {
 		return nil, begun
 	}
-	arrived, _ := remembered(g, g.logs, "@"+strconv.FormatInt(begun.Unix(), 10), func() ([]repo.Revision, error) {
-		return home.Arrived(g.tip(), begun), nil
-	})
 	late, since = map[repo.Revision]bool{}, begun
-	for _, commit := range arrived {
+	for _, commit := range g.arrived(home, begun) {
 		if commit.Time.Before(begun) {
 			late[commit], since = true, earlier(since, commit.Time)
 		}
@@ -27,4 +24,18 @@ func (g *Git) pulledLate(written repo.Revision, begun time.Time) (late map[repo.
 		return nil, begun
 	}
 	return late, since
+}
+
+// arrived lists the commits that a checkout has got since a time, or since its reflog began. Without one it is empty.
+func (g *Git) arrived(home repo.Checkout, since time.Time) []repo.Revision {
+	moves, _ := remembered(g, g.logs, "@", home.Reflog)
+	if len(moves) == 0 {
+		return nil
+	}
+	then := moves[len(moves)-1].Commit
+	if i := slices.IndexFunc(moves, func(move repo.Revision) bool { return !move.Time.After(since) }); i >= 0 {
+		then = moves[i].Commit
+	}
+	commits, _ := remembered(g, g.logs, "@"+then, func() ([]repo.Revision, error) { return home.CommitsBeyond(g.tip(), then) })
+	return commits
 }

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -65,10 +64,19 @@ func (c Checkout) LogDownTo(tip, name string, oldest time.Time) ([]Revision, err
 // Commits lists all up to tip, in the order of Log.
 func (c Checkout) Commits(tip string) ([]Revision, error) { return c.revisions(tip, "--") }
 
-// Arrived lists the commits of tip that the checkout has got since a time, by its reflog. Without one it is empty.
-func (c Checkout) Arrived(tip string, since time.Time) []Revision {
-	revisions, _ := c.revisions(tip, "--not", fmt.Sprintf("HEAD@{%d}", since.Unix()), "--")
-	return revisions
+// Reflog lists the commits that the checkout has been at, the latest first, each with the time at which it got there.
+func (c Checkout) Reflog() (moves []Revision, err error) {
+	out, err := c.git(nil, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd", "HEAD", "--")
+	for line := range strings.Lines(out) {
+		commit, seconds, _ := strings.Cut(strings.TrimSpace(line), " HEAD@{")
+		moves = append(moves, Revision{Commit: commit, Time: unixTime(strings.TrimSuffix(seconds, "}"))})
+	}
+	return moves, err
+}
+
+// CommitsBeyond is Commits without those that another commit has.
+func (c Checkout) CommitsBeyond(tip, other string) ([]Revision, error) {
+	return c.revisions("^"+other, tip, "--")
 }
 
 // IsUsers reports whether a commit's author has the address with which git would commit here.

@@ -92,11 +92,14 @@ func (s *Server) diffs(r views.Reading, diffs []deck.StageDiff, query url.Values
 		for _, f := range d.Files {
 			l := views.Listing{FileChange: f, Attempt: d.ID, Open: true, Writing: query.Get("line")}
 			const aroundAFile = 20
+			if f.OnlyMoved() && !asksFor(query, l) {
+				continue
+			}
 			if room -= f.Added + f.Removed + aroundAFile; !asksFor(query, l) && (query.Has("file") || room < 0) {
 				continue
 			}
 			var err error
-			if l.Lines, err = s.cockpit.FileDiff(d.Before, d.After, f.Path); err != nil {
+			if l.Lines, err = s.cockpit.FileDiff(d.Before, d.After, f); err != nil {
 				return nil, err
 			}
 			open[l.ElementID()] = l

@@ -33,19 +33,22 @@ type StageDiff struct {
 // comparisons spares git, as a page is drawn several times a second and two snapshots never change.
 type comparisons struct {
 	mu   sync.Mutex
-	done map[[2]string][]repo.FileChange
+	done map[[3]string][]repo.FileChange
 }
 
-func (c *Cockpit) compare(before, after string) ([]repo.FileChange, error) {
+// compare lists the files of an attempt that concern its change.
+func (c *Cockpit) compare(change string, a store.Attempt) ([]repo.FileChange, error) {
 	c.compared.mu.Lock()
 	defer c.compared.mu.Unlock()
-	key := [2]string{before, after}
+	key := [3]string{change, a.Before, a.After}
 	if files, known := c.compared.done[key]; known {
 		return slices.Clone(files), nil
 	}
-	files, err := c.Checkout.Compare(repo.Snapshot(before), repo.Snapshot(after))
+	before, after, concerns := repo.Snapshot(a.Before), repo.Snapshot(a.After), c.Keeper().Concerns(change)
+	files, err := c.Checkout.Compare(before, after)
+	files = c.Checkout.WithMoves(before, after, slices.DeleteFunc(files, func(f repo.FileChange) bool { return !concerns(f.Path) }))
 	if c.compared.done == nil || len(c.compared.done) > comparisonsKept {
-		c.compared.done = map[[2]string][]repo.FileChange{}
+		c.compared.done = map[[3]string][]repo.FileChange{}
 	}
 	if err == nil {
 		c.compared.done[key] = files
@@ -55,7 +58,6 @@ func (c *Cockpit) compare(before, after string) ([]repo.FileChange, error) {
 
 // Evidence lists it, without reading any diff, log or prompt.
 func (c *Cockpit) Evidence(r RunInfo) (e Evidence, err error) {
-	concerns := c.Keeper().Concerns(r.Change)
 	attempts := r.Attempts
 	if r.Live() { // a checkpoint asks about all the work, whichever run did it
 		if attempts, err = c.Store.ChangeAttempts(r.Change); err != nil {
@@ -63,8 +65,7 @@ func (c *Cockpit) Evidence(r RunInfo) (e Evidence, err error) {
 		}
 	}
 	for _, a := range attempts {
-		files, err := c.compare(a.Before, a.After)
-		if files = slices.DeleteFunc(files, func(f repo.FileChange) bool { return !concerns(f.Path) }); len(files) > 0 || err != nil {
+		if files, err := c.compare(r.Change, a); len(files) > 0 || err != nil {
 			e.Diffs = append(e.Diffs, StageDiff{Attempt: a, Files: files, Lost: err, Earlier: a.RunID != r.ID})
 		}
 	}
@@ -79,8 +80,8 @@ func (c *Cockpit) Evidence(r RunInfo) (e Evidence, err error) {
 }
 
 // FileDiff reads how one file changed between two snapshots.
-func (d *Deck) FileDiff(before, after, name string) ([]repo.Line, error) {
-	patch, err := d.Checkout.Patch(repo.Snapshot(before), repo.Snapshot(after), name)
+func (d *Deck) FileDiff(before, after string, f repo.FileChange) ([]repo.Line, error) {
+	patch, err := d.Checkout.Patch(repo.Snapshot(before), repo.Snapshot(after), f)
 	return repo.Lines(patch), err
 }
 

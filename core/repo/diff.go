@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,6 +24,7 @@ func (v Version) blob() string { return strings.TrimPrefix(string(v), v.mode()+"
 // FileChange is how one file differs between two snapshots.
 type FileChange struct {
 	Path           string // from the top of the worktree
+	From           string // its earlier path, where WithMoves found one
 	Old, New       Version
 	Added, Removed int
 	Binary         bool // or larger than 1 MiB
@@ -44,12 +46,16 @@ func (f FileChange) ModeChange() string {
 
 // Compare lists the files that differ, by path. Without two snapshots nothing is known, and the list is empty.
 func (c Checkout) Compare(before, after Snapshot) ([]FileChange, error) {
+	return c.compare(before, after)
+}
+
+func (c Checkout) compare(before, after Snapshot, flags ...string) ([]FileChange, error) {
 	if before == "" || after == "" || before == after {
 		return nil, nil
 	}
 	c = c.atTop()
 	c.options = largeAsBinary
-	out, err := c.git(nil, "diff-tree", "-r", "-z", "--raw", "--numstat", string(before), string(after))
+	out, err := c.git(nil, slices.Concat([]string{"diff-tree", "-r", "-z", "--raw", "--numstat"}, flags, []string{string(before), string(after)})...)
 	if err != nil {
 		return nil, c.explainLoss(err, before, after)
 	}
@@ -57,13 +63,22 @@ func (c Checkout) Compare(before, after Snapshot) ([]FileChange, error) {
 	records := strings.Split(out, "\x00")
 	for ; len(records) > 1 && strings.HasPrefix(records[0], ":"); records = records[2:] {
 		raw := strings.Fields(records[0][1:])
-		files = append(files, FileChange{Path: records[1], Old: version(raw[0], raw[2]), New: version(raw[1], raw[3])})
+		f := FileChange{Path: records[1], Old: version(raw[0], raw[2]), New: version(raw[1], raw[3])}
+		if strings.HasPrefix(raw[4], "R") {
+			f.From, f.Path, records = records[1], records[2], records[1:]
+		}
+		files = append(files, f)
 	}
-	for i := range min(len(files), len(records)) {
-		if counts := strings.SplitN(records[i], "\t", 3); len(counts) == 3 {
-			files[i].Added, _ = strconv.Atoi(counts[0])
-			files[i].Removed, _ = strconv.Atoi(counts[1])
-			files[i].Binary = counts[0] == "-"
+	for i := range files {
+		counts := strings.SplitN(records[0], "\t", 3)
+		if len(counts) < 3 {
+			break
+		}
+		files[i].Added, _ = strconv.Atoi(counts[0])
+		files[i].Removed, _ = strconv.Atoi(counts[1])
+		files[i].Binary = counts[0] == "-"
+		if records = records[1:]; files[i].From != "" { // its two paths follow
+			records = records[2:]
 		}
 	}
 	return files, nil
@@ -77,10 +92,14 @@ func version(mode, id string) Version {
 }
 
 // Patch returns one file's unified diff.
-func (c Checkout) Patch(before, after Snapshot, name string) (string, error) {
+func (c Checkout) Patch(before, after Snapshot, f FileChange) (string, error) {
 	c = c.atTop()
 	c.options = largeAsBinary
-	patch, err := c.git([]string{literalPaths}, "diff-tree", "-r", "--patch", string(before), string(after), "--", name)
+	args := []string{string(before), string(after), "--", f.Path}
+	if f.From != "" {
+		args = slices.Concat(onlyMoves, args, []string{f.From})
+	}
+	patch, err := c.git([]string{literalPaths}, append([]string{"diff-tree", "-r", "--patch"}, args...)...)
 	return patch, c.explainLoss(err, before, after)
 }
 

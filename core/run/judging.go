@@ -88,6 +88,7 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
 		return verdict{}, err
 	}
+	extra.Moved, changed = a.setMovesApart(ctx, files.Whole, changed)
 	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
 	if len(changed) > mostNamed {
 		extra.ListCommand = fmt.Sprintf("git diff --stat %.12s %.12s", a.base, files.Whole)
@@ -213,7 +214,7 @@ func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.File
 	for i, f := range files {
 		var patch string
 		if i < mostNamed && len(diff) < maxDiff {
-			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f.Path); err != nil {
+			if patch, err = a.site.Checkout.Until(ctx).Patch(a.base, now, f); err != nil {
 				return "", nil, err
 			}
 		}

@@ -71,6 +71,7 @@ type briefExtra struct {
 	Unveiled     []string // that git used to ignore
 	Copies       []string // of files that it ignores
 	ChangedFiles []string // those that Diff has no room for
+	Moved        []string // and not edited
 	InBase       []string // work that a worktree's base has already
 	NotApplied   []string // in the diff, and by no apply
 	NoDiff       bool

@@ -81,4 +81,16 @@ func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo
 	return slices.Concat(edited, slices.DeleteFunc(own, func(f repo.FileChange) bool { return !isNew(f) }), others)
 }
 
+// setMovesApart names the files that have only moved, whose whole text, twice, would crowd the edits out of a prompt.
+func (a *attempt) setMovesApart(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (moves []string, rest []repo.FileChange) {
+	for _, f := range a.site.Checkout.Until(ctx).WithMoves(a.base, now, files) {
+		if f.OnlyMoved() {
+			moves = append(moves, f.From+" → "+f.Path)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return phrase.Few(moves, mostNamed), rest
+}
+
 func isNew(f repo.FileChange) bool { return f.Old == "" }

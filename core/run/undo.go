@@ -61,7 +61,7 @@ func (s Site) HoldPatch(h store.Hold, most int) (string, error) {
 	var patch strings.Builder
 	for _, name := range h.Files[:min(len(h.Files), most)] {
 		if h.Before != "" && h.After != "" {
-			one, err := s.Checkout.Patch(repo.Snapshot(h.Before), repo.Snapshot(h.After), name)
+			one, err := s.Checkout.Patch(repo.Snapshot(h.Before), repo.Snapshot(h.After), repo.FileChange{Path: name})
 			if err != nil {
 				return "", err
 			}

@@ -1,6 +1,9 @@
 package main_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAnMCPToolThatNobodyCouldApproveCountsAsDenied(t *testing.T) {
 	t.Parallel()
@@ -18,6 +21,16 @@ func TestAnMCPToolThatNobodyCouldApproveCountsAsDenied(t *testing.T) {
 			contains(t, p.expect(1, "run", "greet", "--stage", "apply"), "wipe", "every tool that "+program+"-cli tried", "needs approval")
 		})
 	}
+}
+
+func TestALongCommandThatARuleForbidsCountsAsDenied(t *testing.T) {
+	p := newProject(t)
+	p.imitate("claude", `cat <<'END'
+{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash"}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","is_error":true,"content":"Permission to use Bash with command `+strings.Repeat(`sed -i s/a/b/ file\n`, 9)+` has been denied."}]}}
+{"type":"result","subtype":"success","result":"Done."}
+END`)
+	contains(t, p.expect(1, "run", "greet", "--stage", "apply"), "every tool that claude-cli tried")
 }
 
 func TestAnMCPServerThatClaudeCannotStartIsNamed(t *testing.T) {

@@ -88,6 +88,25 @@ func TestAWorktreeSharesNoPythonEnvironmentAndNoCargoBuild(t *testing.T) {
 	equal(t, "what the setup saw", readFile(t, p.ctl+"/seen"), "none "+tree+"/.venv/bin "+tree+" "+p.dir+"/.git/worktrees/greet/specdeck-cargo\n")
 }
 
+func TestASharedPythonThatImportsFromAnotherWorktreeChecksNoneOfItsCode(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.script("src/selftest", "true")
+	p.write(projectSet, `checks: {test: '"${PYTHONPATH:-$(cat "$POINTER")}/selftest"'}`+"\n")
+	p.commit("Add code")
+	python := filepath.Join(p.home, "env")
+	pointer := python + "/lib/python3.13/site-packages/shop.pth"
+	p.expect(0, "worktree", "add", "wave")
+	writeFile(t, pointer, p.tree("wave").dir+"/src\n")
+	p.extraEnv = []string{"CONDA_PREFIX=" + python, "POINTER=" + pointer}
+	p.when("apply", "honest; echo false >> src/selftest")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "gave up after verify", "installed from the worktree wave")
+
+	writeFile(t, pointer, "")
+	writeFile(t, filepath.Dir(pointer)+"/__editable___shop_finder.py", "MAPPING = {'shop': '"+p.tree("wave").dir+"/src'}\n")
+	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "may run another change's code", "installed from the worktree wave")
+}
+
 func TestAVirtualenvIsNotCopiedIntoAWorktree(t *testing.T) {
 	p := newProject(t)
 	p.write(".venv/pyvenv.cfg", "")

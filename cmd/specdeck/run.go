@@ -80,6 +80,9 @@ func (c *cli) run(d *deck.Deck, o runOptions) error {
 
 func (c *cli) preflight(d *deck.Deck, o runOptions) (*run.Preflight, error) {
 	c.progress.show("Working out what the run would do")
+	if o.dryRun { // which an agent may ask for too
+		return d.Site.Preflight(o.choice)
+	}
 	return d.Preflight(o.choice)
 }
 

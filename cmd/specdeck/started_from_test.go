@@ -47,9 +47,9 @@ func TestAnAgentRunsNoChangeAndDetachesNothing(t *testing.T) {
 	p := newProject(t)
 	p.addChange("wave", "")
 	p.commit("Plan a wave")
-	p.when("review.1", `cd "$HOME_CHECKOUT"; for act in "run wave --pause never" "review --full --detach"; do "$SPECDECK" $act; done >> "$CTL/said" 2>&1; cd - >&2; honest`)
+	p.when("review.1", `cd "$HOME_CHECKOUT"; for act in "run wave --pause never" "review --full --detach" "run wave --dry-run --json"; do "$SPECDECK" $act; done >> "$CTL/said" 2>&1; cd - >&2; honest`)
 	p.extraEnv = []string{"HOME_CHECKOUT=" + p.dir}
 	p.expect(0, "run", "greet", "--worktree", "--stage", "review")
-	contains(t, readFile(t, filepath.Join(p.ctl, "said")), "only a person may run a change", "only a person may detach a run")
+	contains(t, readFile(t, filepath.Join(p.ctl, "said")), "only a person may run a change", "only a person may detach a run", `"canStart": true`)
 	equal(t, "runs", strings.Count(p.expect(0, "audit"), "run-started"), 1)
 }

@@ -21,7 +21,7 @@ const (
 
 // Exit is how an agent's process ended.
 type Exit struct {
-	Code      int
+	proc.Exit
 	LastWords string // the end of standard error, or else the last line of standard output
 }
 
@@ -58,13 +58,13 @@ func Spawn(ctx context.Context, argv []string, in Invocation, stdin io.Reader, r
 		complaints.Add(line)
 		emit(Event{Kind: Complaint, Text: string(line)})
 	}}
-	code, err := proc.Command{
+	exit, err := proc.Command{
 		Argv: argv, Dir: in.Dir, Env: in.Env, Owner: in.RunID,
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
 	stdout.flush(true)
 	stderr.flush(true)
-	return Exit{Code: code, LastWords: cmp.Or(strings.TrimSpace(complaints.String()), string(lastLine))}, err
+	return Exit{Exit: exit, LastWords: cmp.Or(strings.TrimSpace(complaints.String()), string(lastLine))}, err
 }
 
 type lineWriter struct {

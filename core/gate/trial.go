@@ -42,6 +42,7 @@ const commandNotFound = 127
 type Outcome struct {
 	Failure string // empty for a pass
 	Output  string
+	Swept   []string // the programs that it left running
 }
 
 // Make performs one check. An error means that nothing was found out.
@@ -67,7 +68,7 @@ func (t Trial) Command(ctx context.Context, line string, limitKey harness.Key) (
 	defer cancel()
 	output := agent.Tail{Limit: outputKept}
 	exit, err := agent.Shell(timed, line, agent.Invocation{RunID: t.RunID, Dir: t.Checkout.Dir, Env: t.Env}, output.Add)
-	o := Outcome{Output: t.Secrets.Hide(phrase.Plain(output.String()))}
+	o := Outcome{Output: t.Secrets.Hide(phrase.Plain(output.String())), Swept: exit.Swept}
 	switch {
 	case ctx.Err() != nil:
 		return o, context.Cause(ctx)

@@ -5,6 +5,7 @@ package proc
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -17,6 +18,7 @@ const ownerVariable = "SPECDECK_KEPT_FOR"
 type process struct {
 	pid, parent int
 	started     uint64
+	program     string
 }
 
 // family remembers the descendants of one process, also after their parents have gone.
@@ -54,6 +56,16 @@ func (f *family) living() ([]process, error) {
 		members = append(members, children[members[i].pid]...)
 	}
 	return members, nil
+}
+
+// programs names those of the living, each once.
+func (f *family) programs() (names []string) {
+	members, _ := f.living() // the sweep meets any error again
+	for _, p := range members {
+		names = append(names, p.program)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // endAll sends SIGTERM, then SIGKILL, until find returns nothing twice running.

@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 )
 
 const (
 	// The keeper's last word is allClear if it has done its part. An exit code could be the command's own.
 	allClear = "all clear"
+	// wordMark comes before the name of each program that it has swept away.
+	wordMark = "\x00"
 	// exitCannotStart is the shell's convention.
 	exitCannotStart = 127
 )
@@ -24,11 +27,11 @@ type keeperPipes struct {
 // and returns the command's exit code.
 func Keep(owner string, argv []string) int {
 	lifeline, farewell := inheritedPipes()
-	code, err := keep(owner, argv, lifeline)
+	exit, err := keep(owner, argv, lifeline)
 	lastWord := allClear
 	if err != nil {
 		lastWord = err.Error()
 	}
-	fmt.Fprint(farewell, lastWord)
-	return code
+	fmt.Fprint(farewell, strings.Join(append([]string{lastWord}, exit.Swept...), wordMark))
+	return exit.Code
 }

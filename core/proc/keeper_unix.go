@@ -32,7 +32,7 @@ func inheritedPipes() (lifeline, farewell *os.File) {
 	return os.NewFile(lifelineFD, "lifeline"), os.NewFile(farewellFD, "farewell")
 }
 
-func keep(owner string, argv []string, lifeline io.Reader) (int, error) {
+func keep(owner string, argv []string, lifeline io.Reader) (Exit, error) {
 	// With the run gone, a write to its pipes must not end the keeper before the sweep.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stop := make(chan os.Signal, 1)
@@ -44,7 +44,7 @@ func keep(owner string, argv []string, lifeline io.Reader) (int, error) {
 
 	family := newFamily(os.Getpid())
 	if err := adoptOrphans(family); err != nil {
-		return exitCannotStart, fmt.Errorf("adopt the processes of %s: %w", argv[0], err)
+		return Exit{Code: exitCannotStart}, fmt.Errorf("adopt the processes of %s: %w", argv[0], err)
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
@@ -52,9 +52,9 @@ func keep(owner string, argv []string, lifeline io.Reader) (int, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := cmd.Start()
 	if _, missing := os.Stat(cmd.Path); missing == nil && (errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOEXEC)) {
-		return exitCannotStart, fmt.Errorf("the system cannot run that file: a script needs a first line such as #!/bin/sh, which names a program that is installed and ends in LF, not CRLF (%w)", err)
+		return Exit{Code: exitCannotStart}, fmt.Errorf("the system cannot run that file: a script needs a first line such as #!/bin/sh, which names a program that is installed and ends in LF, not CRLF (%w)", err)
 	} else if err != nil {
-		return exitCannotStart, fmt.Errorf("start %s: %w", argv[0], err)
+		return Exit{Code: exitCannotStart}, fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	exited := make(chan int, 1)
 	go reap(cmd.Process.Pid, exited)
@@ -70,7 +70,7 @@ func keep(owner string, argv []string, lifeline io.Reader) (int, error) {
 		case <-time.After(interruptGrace):
 		}
 	}
-	return code, endAll(family.living)
+	return Exit{Code: code, Swept: family.programs()}, endAll(family.living)
 }
 
 // reap collects every child, adopted ones too, and reports the exit code of the one that was started.

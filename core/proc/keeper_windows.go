@@ -54,10 +54,10 @@ func inheritedPipes() (lifeline, farewell *os.File) {
 }
 
 // keep gives the command a console apart from the run's, which is what lets it alone be sent a Ctrl-C.
-func keep(_ string, argv []string, lifeline io.Reader) (int, error) {
+func keep(_ string, argv []string, lifeline io.Reader) (Exit, error) {
 	const exitStopped = 130 // as a shell reports Ctrl-C
 	if _, err := lifeline.Read(make([]byte, 1)); err != nil {
-		return exitStopped, nil //nolint:nilerr // it was stopped before it began
+		return Exit{Code: exitStopped}, nil //nolint:nilerr // it was stopped before it began
 	}
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	stop := make(chan struct{})
@@ -71,7 +71,7 @@ func keep(_ string, argv []string, lifeline io.Reader) (int, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{}
 	quoteForBatch(cmd)
 	if err := cmd.Start(); err != nil {
-		return exitCannotStart, fmt.Errorf("start %s: %w", argv[0], err)
+		return Exit{Code: exitCannotStart}, fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	exited := make(chan int, 1)
 	go func() {
@@ -80,14 +80,14 @@ func keep(_ string, argv []string, lifeline io.Reader) (int, error) {
 	}()
 	select {
 	case code := <-exited:
-		return code, nil
+		return Exit{Code: code}, nil
 	case <-stop:
 	}
 	_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_C_EVENT, 0)
 	select {
 	case code := <-exited:
-		return code, nil
+		return Exit{Code: code}, nil
 	case <-time.After(interruptGrace):
-		return exitStopped, nil
+		return Exit{Code: exitStopped}, nil
 	}
 }

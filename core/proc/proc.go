@@ -37,24 +37,30 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// Run returns the command's exit code once it and all of its descendants are gone, and all that they printed is
+// Exit is how a command ended.
+type Exit struct {
+	Code  int
+	Swept []string // the programs that it left running, which were then ended; none is named on Windows
+}
+
+// Run returns once the command and all of its descendants are gone, and all that they printed is
 // delivered. When ctx ends, the command gets SIGINT and a short grace, and then everything is ended.
-func (c Command) Run(ctx context.Context) (int, error) {
+func (c Command) Run(ctx context.Context) (Exit, error) {
 	self, err := ownImage()
 	if err != nil {
-		return 0, fmt.Errorf("find the specdeck binary: %w", err)
+		return Exit{}, fmt.Errorf("find the specdeck binary: %w", err)
 	}
 	// The keeper sees this pipe close when we ask it to stop, and also when we are killed.
 	watched, lifeline, err := os.Pipe()
 	if err != nil {
-		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
+		return Exit{}, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
 	defer lifeline.Close()
 	defer watched.Close()
 	var farewell strings.Builder
 	outputs, err := openOutputs(c.Stdout, c.Stderr, &farewell)
 	if err != nil {
-		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
+		return Exit{}, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
 
 	keeper := exec.Command(self, append([]string{KeeperArg, c.Owner}, c.Argv...)...)
@@ -68,16 +74,17 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	for _, output := range outputs {
 		output.drain()
 	}
-	switch said := farewell.String(); {
+	words := strings.Split(farewell.String(), wordMark)
+	switch said := words[0]; {
 	case keeper.ProcessState == nil:
-		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
+		return Exit{}, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	case errors.Is(err, errSurvivors):
-		return 0, fmt.Errorf("end %s: %w", c.Argv[0], err)
+		return Exit{}, fmt.Errorf("end %s: %w", c.Argv[0], err)
 	case said != allClear && said != "" && keeper.ProcessState.ExitCode() == exitCannotStart:
-		return 0, fmt.Errorf("%s could not be started: %s", c.Argv[0], said)
+		return Exit{}, fmt.Errorf("%s could not be started: %s", c.Argv[0], said)
 	case said != allClear:
 		cause := cmp.Or(said, "it was ended from outside ("+keeper.ProcessState.String()+")")
-		return 0, errors.Join(fmt.Errorf("the keeper of %s failed: %s", c.Argv[0], cause), EndLeftovers(c.Owner))
+		return Exit{}, errors.Join(fmt.Errorf("the keeper of %s failed: %s", c.Argv[0], cause), EndLeftovers(c.Owner))
 	}
-	return keeper.ProcessState.ExitCode(), nil
+	return Exit{Code: keeper.ProcessState.ExitCode(), Swept: words[1:]}, nil
 }

@@ -51,6 +51,7 @@ func processes() ([]process, error) {
 			continue
 		}
 		p := process{pid: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid), started: uint64(info.Proc.P_starttime.Nano())}
+		p.program = unix.ByteSliceToString(info.Proc.P_comm[:])
 		if strayed(p) {
 			p.parent = os.Getpid()
 		}

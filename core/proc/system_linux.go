@@ -37,12 +37,13 @@ func readStat(pid int) (process, bool) {
 	// Positions in /proc/PID/stat, counted from the field after the name, which may itself hold spaces.
 	const state, parent, threads, started = 0, 1, 17, 19
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
 	// A zombie with further threads has only lost its first one, and still runs.
 	if len(fields) <= started || fields[state] == "Z" && fields[threads] == "1" {
 		return process{}, false
 	}
-	p := process{pid: pid}
+	p := process{pid: pid, program: string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.started, _ = strconv.ParseUint(fields[started], 10, 64)
 	return p, true

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -117,16 +116,14 @@ func (c Checkout) gitOnce(env []string, args ...string) (string, error) {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
 	proc.DetachUntil(cmd) // a first Ctrl-C asks the run to stop at a sound point, and must not kill git
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, stderr, err := proc.Collect(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("git is not on PATH: install it, as specdeck keeps its state in your repository")
 	}
 	if err != nil {
-		err = fmt.Errorf("git %s in %s: %w: %w", args[0], c.Dir, err, gitError(hideLogins().ReplaceAllString(strings.TrimSpace(stderr.String()), "://")))
+		err = fmt.Errorf("git %s in %s: %w: %w", args[0], c.Dir, err, gitError(hideLogins().ReplaceAllString(strings.TrimSpace(stderr), "://")))
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return strings.TrimSuffix(out, "\n"), err
 }
 
 // hideLogins finds the password that a remote's address may hold.

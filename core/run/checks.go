@@ -40,6 +40,7 @@ func (s Site) listChecks(p *Preflight, change *openspec.Change) {
 		if slices.Contains(changed, path.Join(s.Checkout.Prefix, harness.ProjectFile)) {
 			p.warn("the range edits " + harness.ProjectFile + ", and the checks are those of your checkout: see that none has been weakened")
 		}
+		warnOfRulesInRange(p, s.Checkout, changed)
 	}
 	if p.Task != "" || !applies && !verifies && !p.Entry.Delivers() {
 		return

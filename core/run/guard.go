@@ -49,7 +49,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome, inCheckout, settle := a.watchHome(), a.watchCheckout(), a.watchBase()
+	atHome, inCheckout, settle, warnOfRules := a.watchHome(), a.watchCheckout(), a.watchBase(), a.watchRules()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
@@ -59,6 +59,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	inCheckout(repo.Snapshot(a.row.After))
+	warnOfRules()
 	if failure == nil {
 		failure = a.followCopies()
 	}

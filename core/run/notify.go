@@ -55,8 +55,8 @@ func notify(command []string, n News) error {
 	cmd.Dir, _ = os.UserHomeDir()
 	cmd.Env = append(os.Environ(), "SPECDECK_EVENT="+n.Event, "SPECDECK_RUN_ID="+n.RunID, changeVariable+"="+n.Change, "SPECDECK_MESSAGE="+message)
 	proc.DetachUntil(cmd)
-	if said, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("your notify command failed (%w): %s", err, cmp.Or(phrase.Line(string(said), maxActivity), "it printed nothing"))
+	if said, complaints, err := proc.Collect(cmd); err != nil {
+		return fmt.Errorf("your notify command failed (%w): %s", err, cmp.Or(phrase.Line(said+complaints, maxActivity), "it printed nothing"))
 	}
 	return nil
 }

@@ -125,8 +125,10 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	if err := r.setUp(ctx, next); err != nil {
 		return err
 	}
-	if stray := r.site.Grove().StrayCode(*t); stray != "" {
-		r.warn(next, stray)
+	for _, warning := range []string{r.site.Grove().StrayCode(*t), r.site.Grove().RepointedPython()} {
+		if warning != "" {
+			r.warn(next, warning)
+		}
 	}
 	if t.Branch == "" {
 		return nil

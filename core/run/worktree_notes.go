@@ -2,11 +2,6 @@ package run
 
 import (
 	"cmp"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"specdeck/core/harness"
 	"specdeck/core/openspec"
@@ -25,30 +20,6 @@ func (s Site) warnOfNoSetup(p *Preflight, t worktree.Tree) {
 	}
 	if stray := s.Grove().StrayCode(t); stray != "" {
 		p.warn(stray)
-	}
-}
-
-// agentRules are what the vendors' CLIs read from a project. Claude finds its settings.local.json from a worktree.
-var agentRules = []string{
-	"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "opencode.json", "opencode.jsonc", ".mcp.json",
-	".claude/settings.json", ".claude/hooks", ".claude/agents", ".codex/config.toml", ".codex/rules", ".gemini/settings.json", ".github/hooks",
-}
-
-func (s Site) warnOfIgnoredRules(p *Preflight) {
-	home := s.Home().Checkout
-	var uncopied []string
-	for _, name := range agentRules {
-		if link, _ := os.Readlink(filepath.Join(home.Dir, path.Dir(name))); link != "" { // git looks behind no link
-			name = path.Dir(name)
-		}
-		_, missing := os.Lstat(filepath.Join(home.Dir, name))
-		if missing == nil && !slices.ContainsFunc(p.Worktree.Copies, func(copied string) bool { return strings.HasPrefix(copied, path.Join(home.Prefix, name)) }) {
-			uncopied = append(uncopied, name)
-		}
-	}
-	lacking, _ := home.Ignored(slices.Compact(uncopied)...) // it is only a warning
-	if len(lacking) > 0 {
-		p.warn("the worktree starts without " + phrase.List(lacking, "and") + ", which git ignores: to have agents heed that there, name it in " + worktree.IncludeFile)
 	}
 }
 
@@ -88,6 +59,9 @@ func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.
 	s.warnOfOvertakenReview(p, *t)
 	s.warnOfUnlandedRepairs(p, *t)
 	if !note.New {
+		if t.Exists() && !p.choice.Stage.Delivers() {
+			s.warnOfIgnoredRules(p, *t)
+		}
 		edited, err := s.Grove().EditedCopy(*t)
 		if len(edited) > 0 {
 			p.warn(t.DescribeEdits(edited))
@@ -102,7 +76,7 @@ func (s Site) describeWorktree(p *Preflight, t *worktree.Tree, change *openspec.
 	} else if repoints := s.Grove().RepointsPython(note.Setup); repoints != "" {
 		p.warn(repoints)
 	}
-	s.warnOfIgnoredRules(p)
+	s.warnOfIgnoredRules(p, *t)
 	left, err := s.look().leftBehind()
 	if len(left) > 0 && (s.Review == nil || s.Review.To == s.Home().Checkout.Head()) {
 		p.warn("the worktree starts from a commit, without your uncommitted edits to " + phrase.List(phrase.Few(left, 5), "and"))

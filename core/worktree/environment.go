@@ -97,6 +97,19 @@ func (g Grove) inCheckout(full string) (name string, inside bool) {
 	return name, err == nil && filepath.IsLocal(name) && !strings.HasPrefix(full, g.Folder()+string(filepath.Separator))
 }
 
+// inAnyCheckout is inCheckout, but also takes a path in a worktree, whose name it then gives.
+func (g Grove) inAnyCheckout(full string) (tree, name string, inside bool) {
+	if !filepath.IsAbs(full) {
+		return "", "", false
+	}
+	if rest, is := strings.CutPrefix(resolved(full), g.Folder()+string(filepath.Separator)); is {
+		tree, name, _ = strings.Cut(rest, string(filepath.Separator))
+		return tree, filepath.Clean(name), true
+	}
+	name, inside = g.inCheckout(full)
+	return "", name, inside
+}
+
 // isHome is for a repository of dotfiles, below which lies all that its user has installed.
 func (g Grove) isHome() bool {
 	home, err := os.UserHomeDir()

@@ -39,9 +39,17 @@ func digestsOf(dir string) (digests, error) {
 	return all, err
 }
 
+// DigestOfAll stands for what a file or a folder holds, behind any link. What cannot be read counts as missing.
+func DigestOfAll(name string) string {
+	all, _ := digestsOf(resolved(name))
+	return fmt.Sprint(all)
+}
+
+func linkDigest(target string) string { return "link " + target }
+
 func digestOf(file string) (string, error) {
 	if target, err := os.Readlink(file); err == nil {
-		return "link " + target, nil
+		return linkDigest(target), nil
 	}
 	data, err := os.ReadFile(file)
 	return digest(string(data)), err
@@ -64,22 +72,37 @@ func copyFile(from, to, name, newName string) error {
 	if err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(to)
+	if target, err := os.Readlink(source); err == nil {
+		return makeLink(to, newName, target)
+	}
+	data, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	return create(to, newName, func(root *os.Root) error { return root.WriteFile(newName, data, info.Mode().Perm()) })
+}
+
+func makeLink(dir, name, target string) error {
+	return create(dir, name, func(root *os.Root) error { return root.Symlink(target, name) })
+}
+
+func create(dir, name string, write func(*os.Root) error) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	if err := root.MkdirAll(path.Dir(newName), 0o755); err != nil {
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	if target, err := os.Readlink(source); err == nil {
-		return root.Symlink(target, newName)
-	}
-	data, err := os.ReadFile(source)
-	if err == nil {
-		err = root.WriteFile(newName, data, info.Mode().Perm())
-	}
-	return err
+	return write(root)
+}
+
+// leadsOut gives the full target of a link that leaves dir by a relative path, which a copy elsewhere could not follow.
+func leadsOut(dir, name string) (full string, does bool) {
+	target, err := os.Readlink(filepath.Join(dir, name))
+	fromDir := filepath.Join(filepath.Dir(name), target)
+	return filepath.Join(dir, fromDir), err == nil && !filepath.IsAbs(target) && !filepath.IsLocal(fromDir)
 }
 
 // removeEmpty removes the folders below and at dir that hold no file.

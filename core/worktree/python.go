@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,10 +18,11 @@ const ownPython = ".venv"
 
 var activePythons = []string{"VIRTUAL_ENV", "CONDA_PREFIX"}
 
-// editable is a Python environment that imports from the user's checkout.
+// editable is a Python environment that imports from the user's checkout, or from a worktree of it.
 type editable struct {
 	folder  string
 	sources []string // from the top: the folders that it adds to its search path
+	tree    string   // the worktree that has been installed in the checkout's place, if one has
 	hooked  bool     // it finds packages by code of its own, which names no such folder
 }
 
@@ -42,15 +44,17 @@ func (g Grove) editableIn(folder string) (found editable) {
 	if folder == "" || g.isHome() {
 		return found
 	}
-	files, naming := os.DirFS(folder), regexp.MustCompile(regexp.QuoteMeta(filepath.ToSlash(g.Checkout.Top()))+`[/'"]`)
+	quoted := func(dir string) string { return regexp.QuoteMeta(filepath.ToSlash(dir)) }
+	files, naming := os.DirFS(folder), regexp.MustCompile(`(`+quoted(g.Folder())+`/[^/'"]+|`+quoted(g.Checkout.Top())+`)[/'"]`)
 	pointers, _ := doublestar.Glob(files, "{lib/python*,Lib}/site-packages/{*.pth,__editable__*.py}") // the pattern is sound
 	for _, pointer := range pointers {
 		text, _ := fs.ReadFile(files, pointer)
 		for line := range strings.Lines(string(text)) {
-			if name, inside := g.inCheckout(strings.TrimSpace(line)); inside && path.Ext(pointer) == ".pth" {
-				found.folder, found.sources = folder, append(found.sources, name)
-			} else if naming.MatchString(filepath.ToSlash(strings.ReplaceAll(line, `\\`, `\`))) && path.Ext(pointer) == ".py" {
-				found.folder, found.hooked = folder, true
+			if tree, name, inside := g.inAnyCheckout(strings.TrimSpace(line)); inside && path.Ext(pointer) == ".pth" {
+				found.folder, found.tree, found.sources = folder, cmp.Or(found.tree, tree), append(found.sources, name)
+			} else if named := naming.FindStringSubmatch(filepath.ToSlash(strings.ReplaceAll(line, `\\`, `\`))); named != nil && path.Ext(pointer) == ".py" {
+				tree, _, _ := g.inAnyCheckout(filepath.FromSlash(named[1]))
+				found.folder, found.tree, found.hooked = folder, cmp.Or(found.tree, tree), true
 			}
 		}
 	}

@@ -60,7 +60,9 @@ func (g Grove) include(t *Tree) error {
 			continue // the base tracks it, or it is a repository of its own
 		}
 		// It is on record before it exists, so that no kill can leave it open to a commit.
-		if t.Copied[name], err = digestOf(filepath.Join(g.Checkout.Top(), name)); err != nil {
+		if target, is := leadsOut(g.Checkout.Top(), name); is {
+			t.Copied[name] = linkDigest(target)
+		} else if t.Copied[name], err = digestOf(filepath.Join(g.Checkout.Top(), name)); err != nil {
 			return fmt.Errorf("copy what %s names: %w", IncludeFile, err)
 		}
 	}
@@ -68,7 +70,12 @@ func (g Grove) include(t *Tree) error {
 		err = g.Save(t)
 	}
 	for name := range t.Copied {
-		if _, taken := os.Lstat(filepath.Join(t.Path, name)); err == nil && taken != nil {
+		if err != nil || exists(filepath.Join(t.Path, name)) {
+			continue
+		}
+		if target, is := leadsOut(g.Checkout.Top(), name); is {
+			err = makeLink(t.Path, name, target)
+		} else {
 			err = copyFile(g.Checkout.Top(), t.Path, name, name)
 		}
 	}
@@ -115,7 +122,11 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	}
 	installed := t.Ignored()
 	t.Setup, t.Installed = s.Project.Setup, installed[:min(len(installed), mostInstalled)]
-	return fmt.Sprintf("Setup (`%s`) passed in %s. Its log: %s", t.Setup, phrase.Span(time.Since(began)), log), g.Save(t)
+	said := fmt.Sprintf("Setup (`%s`) passed in %s. ", t.Setup, phrase.Span(time.Since(began)))
+	if len(outcome.Swept) > 0 {
+		said += "It left " + phrase.List(phrase.Few(outcome.Swept, 3), "and") + " running, which was ended: start a service in the check that needs it. "
+	}
+	return said + "Its log: " + log, g.Save(t)
 }
 
 // noteLocal is for a setup that fills in a tracked config, and keeps that out of commits. others are edits from before it.

@@ -18,6 +18,16 @@ func (g Grove) StrayCode(t Tree) string {
 	return cmp.Or(g.strayPython(t), g.strayPrograms(t), g.strayFromAbove(t))
 }
 
+// RepointedPython says so where a setup or an agent has installed a worktree in a Python that the user has too.
+func (g Grove) RepointedPython() string {
+	python := g.editablePython()
+	if owner, _, _ := g.inAnyCheckout(python.folder); python.tree == "" || owner != "" {
+		return ""
+	}
+	return "the Python in " + python.folder + " now has this project installed from the worktree " + python.tree +
+		", which a landing removes: install it again from your checkout, and have `setup` make a " + ownPython + " in each worktree"
+}
+
 // RepointsPython says so where a setup would install the worktree in the place of the user's checkout.
 func (g Grove) RepointsPython(setup string) string {
 	if !strings.Contains(setup, "pip install") || strings.Contains(setup, "venv") {
@@ -38,6 +48,9 @@ func (g Grove) strayPython(t Tree) string {
 	python := g.editablePython()
 	name, inside := g.inCheckout(python.folder)
 	turned := !python.hooked && !slices.ContainsFunc(python.sources, func(source string) bool { return !g.has(t, source) })
+	if python.tree != "" && !turned && !g.has(t, path.Join(g.Checkout.Prefix, ownPython)) {
+		return "the Python in " + python.folder + " imports from the worktree that was last installed in it, so the checks may run another change's code: have `setup` make a " + ownPython + " in the worktree"
+	}
 	if turned || inside && g.has(t, name) || g.has(t, path.Join(g.Checkout.Prefix, ownPython)) {
 		return ""
 	}

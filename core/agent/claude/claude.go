@@ -21,6 +21,9 @@ const ID = "claude-cli"
 // ten minutes, or once its input is closed, and reports success all the same.
 const inForeground = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"
 
+// withoutMemory keeps from a reviewer the notes that the implementer has left for itself.
+const withoutMemory = "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"
+
 // Agent is the `claude` binary on the user's PATH, with its own login.
 type Agent struct {
 	// Asks makes it the -acp id. That needs no ACP bridge, as claude has a permission channel of its own.
@@ -90,6 +93,9 @@ func (a Agent) Run(ctx context.Context, in agent.Invocation, emit func(agent.Eve
 	argv, err := a.Command(in)
 	if err != nil {
 		return "", err
+	}
+	if in.Reach != agent.Everything {
+		in = in.With(withoutMemory)
 	}
 	s := &session{opened: map[string]call{}, closed: map[string]usage.Tokens{}, Session: &structured.Session{In: in.With(inForeground), Emit: emit, Remedies: structured.Remedies{
 		ID: a.Info().ID, Login: "run `claude auth login`, or correct ANTHROPIC_API_KEY",

@@ -46,7 +46,8 @@ var (
 	outageWords = Pattern(`another .{0,30} is refreshing|overloaded|is at capacity|unable to connect to API($|[^:])|can.t reach the API|no internet route|connection lost while|` +
 		`fetch failed sending request|internal error encountered|stream disconnected before completion: (error|stream closed|transport)|(status|HTTP|API Error):? 5(0[0234]|2\d)\b`)
 	unapprovedWords = Pattern(`haven.t granted it yet|requires approval, but approval policy`)
-	deniedWords     = Pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|permission to (use|run) .{0,80} denied|rejected permission`)
+	deniedWords     = Pattern(`denied by (policy|.{0,20}hook)|rule which prevents you|blocked by .{0,20}sandbox|rejected permission|` +
+		`permission to (use|run) (.{0,80}|\w+ with command (?s:.*) has been) denied`)
 )
 
 // statusIn returns the HTTP status that a failure's words amount to, or zero.

@@ -1,0 +1,72 @@
+package proc
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+)
+
+// Collect runs cmd, and returns all that it printed. It does not wait for a job that cmd leaves in the
+// background with its pipes, as a git hook may.
+func Collect(cmd *exec.Cmd) (stdout, stderr string, err error) {
+	out, err := newCatch()
+	if err != nil {
+		return "", "", err
+	}
+	complaints, err := newCatch()
+	if err != nil {
+		_, closeErr := out.finish()
+		return "", "", errors.Join(err, closeErr)
+	}
+	cmd.Stdout, cmd.Stderr = out.end, complaints.end
+	err = cmd.Run()
+	stdout, outErr := out.finish()
+	stderr, complaintsErr := complaints.finish()
+	return stdout, stderr, errors.Join(err, outErr, complaintsErr)
+}
+
+// catch reads a pipe up to a mark, which is written once the command has exited. A deadline could cut a slow reader short.
+type catch struct {
+	end  *os.File
+	mark []byte
+	text chan string
+}
+
+func newCatch() (*catch, error) {
+	start, end, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	c := &catch{end: end, mark: []byte(rand.Text()), text: make(chan string, 1)}
+	go func() {
+		defer start.Close()
+		c.text <- c.readToMark(start)
+		_, _ = io.Copy(io.Discard, start) // or the job would die at its next line
+	}()
+	return c, nil
+}
+
+func (c *catch) readToMark(start io.Reader) string {
+	var all []byte
+	for piece := make([]byte, 32<<10); ; {
+		n, err := start.Read(piece)
+		searched := max(len(all)-len(c.mark), 0)
+		all = append(all, piece[:n]...)
+		if at := bytes.Index(all[searched:], c.mark); at >= 0 {
+			return string(all[:searched+at])
+		} else if err != nil {
+			return string(all)
+		}
+	}
+}
+
+func (c *catch) finish() (string, error) {
+	_, err := c.end.Write(c.mark)
+	if err = errors.Join(err, c.end.Close()); err != nil {
+		return "", err
+	}
+	return <-c.text, nil
+}

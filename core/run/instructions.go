@@ -1,0 +1,96 @@
+package run
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"specdeck/core/phrase"
+	"specdeck/core/repo"
+	"specdeck/core/worktree"
+)
+
+// agentRules are what the vendors' CLIs read from a project. Claude finds its settings.local.json from a worktree.
+var agentRules = []string{
+	"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "opencode.json", "opencode.jsonc", ".mcp.json",
+	".claude/CLAUDE.md", ".claude/rules", ".claude/settings.json", ".claude/hooks", ".claude/agents", ".claude/skills",
+	".codex/config.toml", ".codex/rules", ".gemini/settings.json", ".github/copilot-instructions.md", ".github/instructions", ".github/hooks",
+}
+
+// rulePaths lead from the top. An agent looks in its own folder, and in each above it.
+func rulePaths(checkout repo.Checkout) (paths []string) {
+	for dir := path.Clean(checkout.Prefix); ; dir = path.Dir(dir) {
+		for _, name := range agentRules {
+			paths = append(paths, path.Join(dir, name))
+		}
+		if dir == "." {
+			return paths
+		}
+	}
+}
+
+func isAtOrBelow(name, folder string) bool {
+	return name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+// warnOfIgnoredRules names those of the user's checkout that a worktree lacks, or would.
+func (s Site) warnOfIgnoredRules(p *Preflight, t worktree.Tree) {
+	home := s.Home().Checkout
+	var uncopied []string
+	for _, name := range rulePaths(home) {
+		if link, _ := os.Readlink(filepath.Join(home.Top(), path.Dir(name))); link != "" && path.Dir(name) != "." { // git looks behind no link
+			name = path.Dir(name)
+		}
+		_, missing := os.Lstat(filepath.Join(home.Top(), name))
+		_, lacked := os.Lstat(filepath.Join(t.Path, name))
+		if missing == nil && lacked != nil && !slices.ContainsFunc(p.Worktree.Copies, func(copied string) bool { return isAtOrBelow(copied, name) }) {
+			fromHere, _ := filepath.Rel(filepath.Clean(home.Prefix), name) // both lead from the top
+			uncopied = append(uncopied, filepath.ToSlash(fromHere))
+		}
+	}
+	lacking, _ := home.Ignored(slices.Compact(uncopied)...) // it is only a warning
+	switch names := phrase.List(lacking, "and"); {
+	case len(lacking) == 0:
+	case p.Worktree.New:
+		p.warn("the worktree starts without " + names + ", which git ignores: to have agents heed that there, name it in " + worktree.IncludeFile)
+	default:
+		p.warn("the worktree lacks " + names + ", which git ignores: to have agents heed that there, copy it in")
+	}
+}
+
+// warnOfRulesInRange is for a review, whose agent works in a worktree of the code that it judges.
+func warnOfRulesInRange(p *Preflight, checkout repo.Checkout, changed []string) {
+	edited := slices.DeleteFunc(rulePaths(checkout), func(rule string) bool {
+		return !slices.ContainsFunc(changed, func(name string) bool { return isAtOrBelow(name, rule) })
+	})
+	if len(edited) > 0 {
+		p.warn("the range edits " + phrase.List(edited, "and") + ", from which the reviewer may take its instructions: read that yourself")
+	}
+}
+
+// watchRules is called before a stage. The function that it returns warns where the stage has written for its own reviewer.
+func (a *attempt) watchRules() func() {
+	if name := a.turn.stage; !name.UsesAgent() || name != mender(name) {
+		return func() {}
+	}
+	before := a.site.ruleDigests()
+	return func() {
+		now := a.site.ruleDigests()
+		maps.DeleteFunc(now, func(name, digest string) bool { return before[name] == digest })
+		if len(now) > 0 {
+			a.warn(a.turn.stage, "a reviewer may take its instructions from "+phrase.List(slices.Sorted(maps.Keys(now)), "and")+
+				", which changed during "+string(a.turn.stage)+": if that was not you, read it. No diff shows a file that git ignores")
+		}
+	}
+}
+
+func (s Site) ruleDigests() map[string]string {
+	digests := map[string]string{}
+	for _, name := range rulePaths(s.Checkout) {
+		digests[name] = worktree.DigestOfAll(filepath.Join(s.Checkout.Top(), name))
+	}
+	return digests
+}

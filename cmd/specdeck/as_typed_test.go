@@ -16,6 +16,15 @@ func TestAQuestionIsAnsweredOnlyByItsOwnAnswer(t *testing.T) {
 	p.expect(1, "answer", "greet", "reply", "Q-2", "--note", "Again.")
 }
 
+func TestAnAnswerThatIsAListReachesThePromptWhole(t *testing.T) {
+	p := newProject(t)
+	p.write(decisions, "## Q-1: How to alert?\n- Answer:\n- Options: e-mail, SMS\n")
+	p.onlyItem("question")
+	p.write(decisions, "## Q-1: How to alert?\r\n- Answer: Thus:\r\n- E-mail: always\r\n- never by SMS\r\n- Answered by: the owner\r\n")
+	p.run(0, "--stage", "review")
+	contains(t, p.prompt("review.1"), "Answer: Thus: - E-mail: always - never by SMS\n")
+}
+
 func TestAClosingNoteIsNotWrittenIntoAComment(t *testing.T) {
 	p := newProject(t)
 	p.write(tasksFile, "- [ ] 1.1 **Human-only.** Look\n  <!-- at:\n  - the totals\n  -->\n")

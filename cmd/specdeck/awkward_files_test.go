@@ -121,7 +121,7 @@ func TestTheDiffNamesALinkAndAnExecutable(t *testing.T) {
 	p.allow("chmod")
 	p.when("apply", "honest; ln -s elsewhere link; echo : > tool; chmod +x tool")
 	_, last := p.run(0, "--stage", "apply")
-	followOneAnother(t, p.serve().get(http.StatusOK, "/runs/"+last.RunID+"?tab=diff"), "<code>link</code>", "symbolic link", "<code>tool</code>", "executable")
+	followOneAnother(t, p.serve().get(http.StatusOK, "/runs/"+last.RunID+"?tab=diff"), "<code>link ", "symbolic link", "<code>tool ", "executable")
 }
 
 func includingProject(t *testing.T) *project {

@@ -27,6 +27,6 @@ func TestMovedFilesDoNotCrowdAnEditOutOfSight(t *testing.T) {
 	equal(t, "quotes of the file beside a moved one", strings.Count(prompt, "+fresh"), 1)
 
 	page := p.serve().wordsAt("/runs/" + last.RunID + "?tab=diff")
-	followOneAnother(t, page, "old/00.txt → new/00.txt moved", "old/11.txt → new/11.txt +1 −1", "a planted fault")
+	followOneAnother(t, page, "new/00.txt from old/00.txt moved", "new/11.txt from old/11.txt +1 −1", "a planted fault")
 	lacks(t, page, "line 1 of file", "deleted")
 }

@@ -16,6 +16,7 @@ const unanswered = "(open)"
 var (
 	questionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*##\s+(Q-[^\s:]+)\s*:\s*(.*?)\s*$`) })
 	comment      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<!--.*?(-->|$)`) })
+	fieldLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^- \**(Answered|Asked)\b[^:]*:`) })
 	answerLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*[-*+]\s+\**Answer\**:\**\s*(.*?)\s*$`) })
 )
 
@@ -43,7 +44,7 @@ func splitLines(text string) []string {
 	return strings.Split(openspec.WithLF(text), "\n")
 }
 
-// parseQuestions takes an answer to run on to the next heading, item, rule or comment, as a person may type several lines.
+// parseQuestions takes an answer to run on to the next heading, field, rule or comment, as a person may type several lines.
 func parseQuestions(lines []string) []Question {
 	var questions []Question
 	inside, answering := false, false
@@ -57,7 +58,9 @@ func parseQuestions(lines []string) []Question {
 		case inside && answer != nil:
 			questions[last].answerAt = i
 			questions[last].Answer, answering = readAnswer(answer[1])
-		case strings.HasPrefix(line, "- "), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
+		case fieldLine().MatchString(line), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
+			answering = false
+		case answering && questions[last].Answer == "" && strings.HasPrefix(line, "- ") && strings.Contains(line, ":"): // it may be a field of the person's own
 			answering = false
 		case answering:
 			questions[last].Answer = strings.TrimSpace(questions[last].Answer + " " + strings.TrimSpace(line))

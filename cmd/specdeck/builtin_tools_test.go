@@ -119,11 +119,17 @@ func TestCommandsAreLimitedAndGetNoKey(t *testing.T) {
 	_, told := p.converse([]exchange{
 		{running("env"), "SPECDECK_STAGE=apply"},
 		{running("seq 300000; echo oops >&2; exit 3"), "300000\noops\n[exit code 3]"},
-		{running(`echo begun; sleep 600 & echo $! > "$CTL/pid"; wait`), "time limit of 2 s (AI_COMMAND_SECONDS).\nbegun"},
-	}, "AI_COMMAND_SECONDS=2", "OPENAI_API_KEY="+dummyKey, "OPENSPEC_UI_LOCAL_LLM_API_KEY=short")
+	}, "OPENAI_API_KEY="+dummyKey, "OPENSPEC_UI_LOCAL_LLM_API_KEY=short")
 	lacks(t, told[0], "API_KEY")
 	contains(t, told[1], "1\n2\n3\n", "bytes left out")
 	equal(t, "the output is capped", len(told[1]) < 30_000, true)
+}
+
+func TestACommandIsEndedAtItsTimeLimit(t *testing.T) {
+	p := newProject(t)
+	p.converse([]exchange{
+		{running(`echo begun; sleep 600 & echo $! > "$CTL/pid"; wait`), "time limit of 2 s (AI_COMMAND_SECONDS).\nbegun"},
+	}, "AI_COMMAND_SECONDS=2")
 	var pid int
 	_, err := fmt.Sscan(readFile(t, filepath.Join(p.ctl, "pid")), &pid)
 	must(t, err)

@@ -36,6 +36,8 @@ const (
 	ownEdit = "the user's own, uncommitted\r\n"
 	// lingers leaves a process that only its keeper will end.
 	lingers = `sleep 600 & echo $$ $! >> "$CTL/pids"; sleep 0.03`
+	// These zones are over a day apart, so a change from one to the other is a night that has passed.
+	earlierDay, laterDay = "TZ=Etc/GMT+12", "TZ=Etc/GMT-14"
 )
 
 // victim is a project whose one change has every stage ahead of it, and touches two specs.
@@ -43,11 +45,14 @@ type victim struct {
 	*project
 	model *modelServer
 	lands bool
+	// overnight has the run resumed on a later date than it was killed on.
+	overnight bool
 }
 
 func newVictim(t *testing.T, lands bool) *victim {
 	t.Helper()
 	p := newSerialProject(t)
+	p.extraEnv = append(p.extraEnv, earlierDay)
 	p.write(shelfSpec, shelfBefore)
 	p.write("openspec/specdeck.yaml", "checks:\n  test: '"+lingers+"'\n")
 	p.write("README.md", "A shop\n")
@@ -122,6 +127,9 @@ func (v *victim) killRun(m moment, lengths map[string]time.Duration) bool {
 	_ = run.Process.Kill()
 	_ = run.Wait()
 	v.checkNoProcessIsLeft() // before any command could have tidied up
+	if v.overnight {
+		v.extraEnv = append(v.extraEnv, laterDay)
+	}
 	s := v.status()
 	equal(v.t, "live runs", len(s.Reports), 0)
 	if len(s.Ended) > 0 && s.Ended[0].Outcome == "completed" {
@@ -233,6 +241,7 @@ func TestFaultAKillAtAnyMomentLosesNothing(t *testing.T) {
 			t.Parallel()
 			for range 8 {
 				v := newVictim(t, lands)
+				v.overnight = round%2 == 1
 				hit := map[string]func(moment, map[string]time.Duration) bool{"run": v.killRun, "server": v.killServer}[target](m, lengths[lands])
 				if v.checkFinished(); hit {
 					return

@@ -18,11 +18,14 @@ func TestAQuestionIsAnsweredOnlyByItsOwnAnswer(t *testing.T) {
 
 func TestAnAnswerThatIsAListReachesThePromptWhole(t *testing.T) {
 	p := newProject(t)
-	p.write(decisions, "## Q-1: How to alert?\n- Answer:\n- Options: e-mail, SMS\n")
-	p.onlyItem("question")
-	p.write(decisions, "## Q-1: How to alert?\r\n- Answer: Thus:\r\n- E-mail: always\r\n- never by SMS\r\n- Answered by: the owner\r\n")
+	for _, notYet := range []string{"- Options: e-mail, SMS", "- [ ] e-mail\n- [ ] SMS", "\n- TODO ask the owner"} {
+		p.write(decisions, "## Q-1: How to alert?\n- Answer:\n"+notYet+"\n")
+		p.onlyItem("question")
+	}
+	p.write(decisions, "## Q-1: How to alert?\r\n- Answer: Thus:\r\n- E-mail: always\r\n- never by SMS\r\n- answered by: the owner\r\n"+
+		"## Q-2: When?\n- Answer: At once\n- Date: in May\n")
 	p.run(0, "--stage", "review")
-	contains(t, p.prompt("review.1"), "Answer: Thus: - E-mail: always - never by SMS\n")
+	contains(t, p.prompt("review.1"), "Answer: Thus: - E-mail: always - never by SMS\n", "Answer: At once\n")
 }
 
 func TestAClosingNoteIsNotWrittenIntoAComment(t *testing.T) {

@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"net/http"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -141,6 +142,15 @@ func TestASecretThatIsCopiedOverATrackedFileIsFollowed(t *testing.T) {
 	p.when("apply", "tick 1.1; tick 1.2; tick 1.3; cp .env .env.example")
 	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "branch gets .env.example", "its commits hold .env.example")
 	followOneAnother(t, p.prompt("verify.1"), "copies of ones that git ignores", ".env.example")
+	lacks(t, p.prompt("verify.1"), "the-real-one")
+}
+
+func TestASecretBehindACopiedLinkIsFollowed(t *testing.T) {
+	p := includingProject(t)
+	must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
+	must(t, os.Symlink("../shop.env", p.dir+"/.env"))
+	p.when("apply", "honest; cp .env env.backup")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
 	lacks(t, p.prompt("verify.1"), "the-real-one")
 }
 

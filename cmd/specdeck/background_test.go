@@ -14,6 +14,13 @@ func TestAJobThatAHookLeavesBehindDelaysAndFailsNothing(t *testing.T) {
 	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "landed on main")
 }
 
+func TestAHookThatRefusesThroughAFilterIsHeard(t *testing.T) {
+	p := newProject(t)
+	// The job speaks only once git is gone.
+	p.script(".git/hooks/pre-commit", `(while kill -0 $PPID 2>/dev/null; do sleep 0.01; done; echo "a line is too long") & exit 1`)
+	contains(t, p.expect(1, "run", "greet", "--worktree", "--pause", "never"), "a line is too long")
+}
+
 func TestAServiceThatTheSetupLeavesRunningIsNamed(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, `setup: 'sleep 600 &'`+"\n")

@@ -105,6 +105,21 @@ func TestASharedPythonThatImportsFromAnotherWorktreeChecksNoneOfItsCode(t *testi
 	writeFile(t, pointer, "")
 	writeFile(t, filepath.Dir(pointer)+"/__editable___shop_finder.py", "MAPPING = {'shop': '"+p.tree("wave").dir+"/src'}\n")
 	contains(t, p.expect(0, "run", "greet", "--stage", "review"), "may run another change's code", "installed from the worktree wave")
+	p.addChange("nod", "")
+	contains(t, p.expect(0, "run", "nod", "--dry-run"), "installed from the worktree wave")
+}
+
+func TestAWorktreeKeepsAPythonOfItsOwn(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", "venv\n")
+	p.commit("Ignore")
+	p.expect(0, "worktree", "add", "greet")
+	tree := p.tree("greet")
+	tree.write("venv/lib/python3.13/site-packages/__editable___shop_finder.py", "MAPPING = {'shop': '"+tree.dir+"/src'}\n")
+	p.extraEnv = []string{"VIRTUAL_ENV=" + tree.dir + "/venv"}
+	p.when("apply", `honest; echo "$VIRTUAL_ENV" > "$CTL/seen"`)
+	lacks(t, p.finish("greet"), "the Python in", "installed from")
+	equal(t, "the agent's Python", readFile(t, p.ctl+"/seen"), tree.dir+"/venv\n")
 }
 
 func TestAVirtualenvIsNotCopiedIntoAWorktree(t *testing.T) {

@@ -16,7 +16,7 @@ const unanswered = "(open)"
 var (
 	questionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*##\s+(Q-[^\s:]+)\s*:\s*(.*?)\s*$`) })
 	comment      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<!--.*?(-->|$)`) })
-	fieldLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^- \**(Answered|Asked)\b[^:]*:`) })
+	fieldLine    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^- \**(Answered|Asked)\b[^:]*:`) })
 	answerLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*[-*+]\s+\**Answer\**:\**\s*(.*?)\s*$`) })
 )
 
@@ -45,9 +45,10 @@ func splitLines(text string) []string {
 }
 
 // parseQuestions takes an answer to run on to the next heading, field, rule or comment, as a person may type several lines.
+// An item is a field of the person's own, unless the answer has led up to a list with a colon.
 func parseQuestions(lines []string) []Question {
 	var questions []Question
-	inside, answering := false, false
+	inside, answering, listing := false, false, false
 	for i, line := range lines {
 		last := len(questions) - 1
 		switch question, answer := questionLine().FindStringSubmatch(line), answerLine().FindStringSubmatch(line); {
@@ -58,11 +59,13 @@ func parseQuestions(lines []string) []Question {
 		case inside && answer != nil:
 			questions[last].answerAt = i
 			questions[last].Answer, answering = readAnswer(answer[1])
+			listing = false
 		case fieldLine().MatchString(line), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
 			answering = false
-		case answering && questions[last].Answer == "" && strings.HasPrefix(line, "- ") && strings.Contains(line, ":"): // it may be a field of the person's own
+		case answering && strings.HasPrefix(line, "- ") && !listing && !strings.HasSuffix(questions[last].Answer, ":"):
 			answering = false
 		case answering:
+			listing = listing || strings.HasPrefix(line, "- ")
 			questions[last].Answer = strings.TrimSpace(questions[last].Answer + " " + strings.TrimSpace(line))
 		}
 	}

@@ -5,6 +5,14 @@ import "slices"
 // OnlyMoved reports whether the file is as it was, under another name.
 func (f FileChange) OnlyMoved() bool { return f.From != "" && f.Old == f.New }
 
+// Route is the file's path, after its earlier one if it has moved.
+func (f FileChange) Route() string {
+	if f.From == "" {
+		return f.Path
+	}
+	return f.From + " → " + f.Path
+}
+
 // WithMoves makes one change of a deleted file and the new one that it became. It is for reading, and not for restoring.
 // Only a pair within files is joined, so one that was left out stays unseen. It takes the deleted one's place.
 func (c Checkout) WithMoves(before, after Snapshot, files []FileChange) []FileChange {

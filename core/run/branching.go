@@ -128,6 +128,9 @@ func (s Site) chooseWorktree(p *Preflight, change *openspec.Change) (Site, error
 		p.refuse(errors.New("it has no worktree, so there is no branch to land: in your own checkout, you commit the work yourself"))
 		return s, nil
 	case t == nil && !choice.Worktree && !choice.Land && choice.Base == "":
+		if repointed := s.Grove().RepointedPython(); repointed != "" {
+			p.warn(repointed)
+		}
 		return s, nil
 	case t == nil:
 		planned, err := s.PlanWorktree(change, worktree.Wish{Base: choice.Base})

@@ -1,6 +1,9 @@
 package run
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -8,15 +11,20 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/disk"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/worktree"
 )
 
-// agentRules are what the vendors' CLIs read from a project. Claude finds its settings.local.json from a worktree.
+// ownClaudeSettings are the only rules that an agent in a worktree also finds in the user's checkout.
+const ownClaudeSettings = ".claude/settings.local.json"
+
+// agentRules are what the vendors' CLIs read from a project.
 var agentRules = []string{
 	"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "opencode.json", "opencode.jsonc", ".mcp.json",
-	".claude/CLAUDE.md", ".claude/rules", ".claude/settings.json", ".claude/hooks", ".claude/agents", ".claude/skills",
+	".claude/CLAUDE.md", ".claude/rules", ".claude/settings.json", ownClaudeSettings, ".claude/hooks", ".claude/agents", ".claude/skills", ".agents/skills",
 	".codex/config.toml", ".codex/rules", ".gemini/settings.json", ".github/copilot-instructions.md", ".github/instructions", ".github/hooks",
 }
 
@@ -41,6 +49,9 @@ func (s Site) warnOfIgnoredRules(p *Preflight, t worktree.Tree) {
 	home := s.Home().Checkout
 	var uncopied []string
 	for _, name := range rulePaths(home) {
+		if strings.HasSuffix(name, ownClaudeSettings) {
+			continue
+		}
 		if link, _ := os.Readlink(filepath.Join(home.Top(), path.Dir(name))); link != "" && path.Dir(name) != "." { // git looks behind no link
 			name = path.Dir(name)
 		}
@@ -90,7 +101,30 @@ func (a *attempt) watchRules() func() {
 func (s Site) ruleDigests() map[string]string {
 	digests := map[string]string{}
 	for _, name := range rulePaths(s.Checkout) {
-		digests[name] = worktree.DigestOfAll(filepath.Join(s.Checkout.Top(), name))
+		sum := sha256.New()
+		writeRules(sum, filepath.Join(s.Checkout.Top(), name), map[string]bool{})
+		digests[name] = string(sum.Sum(nil))
 	}
 	return digests
+}
+
+// litterInRules is what a hook or a skill leaves behind by being used.
+var litterInRules = []string{"__pycache__", "node_modules", ".venv", ".git", ".DS_Store"}
+
+// writeRules writes out the files at and below name, behind any link. What cannot be read counts as missing.
+func writeRules(to io.Writer, name string, seen map[string]bool) {
+	info, err := os.Stat(name)
+	if err != nil || slices.Contains(litterInRules, info.Name()) || filepath.Ext(name) == ".log" {
+		return
+	}
+	if info.Mode().IsRegular() {
+		text, _ := os.ReadFile(name)
+		fmt.Fprintf(to, "%s\x00%s\x00", name, openspec.WithLF(string(text)))
+	} else if folder, err := disk.Resolve(name); err == nil && info.IsDir() && !seen[folder] {
+		seen[folder] = true
+		entries, _ := os.ReadDir(name)
+		for _, entry := range entries {
+			writeRules(to, filepath.Join(name, entry.Name()), seen)
+		}
+	}
 }

@@ -88,11 +88,11 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	if extra.Unveiled, changed, err = a.withholdUnveiled(ctx, changed); err != nil {
 		return verdict{}, err
 	}
-	extra.Moved, changed = a.setMovesApart(ctx, files.Whole, changed)
-	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
 	if len(changed) > mostNamed {
 		extra.ListCommand = fmt.Sprintf("git diff --stat %.12s %.12s", a.base, files.Whole)
 	}
+	extra.Moved, changed = a.setMovesApart(ctx, files.Whole, changed)
+	extra.Diff, extra.ChangedFiles, err = a.diff(ctx, files.Whole, changed)
 	if err := cmp.Or(err, a.judging(files)); err != nil {
 		return verdict{}, err
 	}
@@ -223,7 +223,7 @@ func (a *attempt) diff(ctx context.Context, now repo.Snapshot, files []repo.File
 			diff += phrase.Plain(patch) + "\n"
 		}
 		if !fits || f.Binary && f.New != "" { // an attribute can make git call any text binary
-			rest = append(rest, f.Path)
+			rest = append(rest, f.Route())
 		}
 	}
 	return diff, phrase.Few(rest, mostNamed), nil

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"specdeck/core/phrase"
@@ -83,14 +84,18 @@ func (a *attempt) sortOut(ctx context.Context, now repo.Snapshot, changed []repo
 
 // setMovesApart names the files that have only moved, whose whole text, twice, would crowd the edits out of a prompt.
 func (a *attempt) setMovesApart(ctx context.Context, now repo.Snapshot, files []repo.FileChange) (moves []string, rest []repo.FileChange) {
+	var refiled []string
 	for _, f := range a.site.Checkout.Until(ctx).WithMoves(a.base, now, files) {
-		if f.OnlyMoved() {
-			moves = append(moves, f.From+" → "+f.Path)
-		} else {
+		switch {
+		case !f.OnlyMoved():
 			rest = append(rest, f)
+		case path.Base(f.From) == path.Base(f.Path):
+			refiled = append(refiled, f.Route())
+		default: // first, as a new name can switch a test off
+			moves = append(moves, f.Route())
 		}
 	}
-	return phrase.Few(moves, mostNamed), rest
+	return phrase.Few(append(moves, refiled...), mostNamed), rest
 }
 
 func isNew(f repo.FileChange) bool { return f.Old == "" }

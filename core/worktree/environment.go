@@ -28,7 +28,7 @@ var searchPaths = []string{
 func (g Grove) Environment(t Tree, env []string) []string {
 	kept := slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
 		_, folder, _ := strings.Cut(variable, "=")
-		return setsOneOf(variable, activePythons) && g.isCheckoutsPython(folder)
+		return setsOneOf(variable, activePythons) && g.isCheckoutsPython(folder) && !t.holds(folder)
 	})
 	return append(kept, g.Redirected(t, env)...)
 }
@@ -108,6 +108,10 @@ func (g Grove) inAnyCheckout(full string) (tree, name string, inside bool) {
 	}
 	name, inside = g.inCheckout(full)
 	return "", name, inside
+}
+
+func (t Tree) holds(full string) bool {
+	return filepath.IsAbs(full) && strings.HasPrefix(resolved(full), resolved(t.Path)+string(filepath.Separator))
 }
 
 // isHome is for a repository of dotfiles, below which lies all that its user has installed.

@@ -39,17 +39,15 @@ func digestsOf(dir string) (digests, error) {
 	return all, err
 }
 
-// DigestOfAll stands for what a file or a folder holds, behind any link. What cannot be read counts as missing.
-func DigestOfAll(name string) string {
-	all, _ := digestsOf(resolved(name))
-	return fmt.Sprint(all)
-}
-
-func linkDigest(target string) string { return "link " + target }
+// linkMark and its target are the digest of a link.
+const linkMark = "link "
 
 func digestOf(file string) (string, error) {
 	if target, err := os.Readlink(file); err == nil {
-		return linkDigest(target), nil
+		return linkMark + target, nil
+	}
+	if info, err := os.Lstat(file); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeDevice) != 0 {
+		return info.Mode().Type().String(), nil // reading it may never end
 	}
 	data, err := os.ReadFile(file)
 	return digest(string(data)), err
@@ -131,6 +129,11 @@ func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []stri
 	sources := map[string][]string{}
 	for name, digest := range t.Copied {
 		sources[digest] = append(sources[digest], name)
+		if target, isLink := strings.CutPrefix(digest, linkMark); isLink && filepath.IsAbs(target) {
+			if behind, err := digestOf(resolved(target)); err == nil {
+				sources[behind] = append(sources[behind], name)
+			}
+		}
 	}
 	for _, f := range changes {
 		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || t.Copied[f.Path] != "" {
@@ -138,7 +141,7 @@ func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []stri
 		}
 		switch digest := t.digestAt(f.Path); {
 		case sources[digest] == nil || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
-		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != digest }):
+		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:
 			if t.Duplicates == nil {

@@ -61,7 +61,7 @@ func (g Grove) include(t *Tree) error {
 		}
 		// It is on record before it exists, so that no kill can leave it open to a commit.
 		if target, is := leadsOut(g.Checkout.Top(), name); is {
-			t.Copied[name] = linkDigest(target)
+			t.Copied[name] = linkMark + target
 		} else if t.Copied[name], err = digestOf(filepath.Join(g.Checkout.Top(), name)); err != nil {
 			return fmt.Errorf("copy what %s names: %w", IncludeFile, err)
 		}

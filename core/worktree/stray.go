@@ -46,6 +46,9 @@ func (g Grove) has(t Tree, name string) bool {
 
 func (g Grove) strayPython(t Tree) string {
 	python := g.editablePython()
+	if t.holds(python.folder) {
+		return ""
+	}
 	name, inside := g.inCheckout(python.folder)
 	turned := !python.hooked && !slices.ContainsFunc(python.sources, func(source string) bool { return !g.has(t, source) })
 	if python.tree != "" && !turned && !g.has(t, path.Join(g.Checkout.Prefix, ownPython)) {

@@ -20,6 +20,7 @@ func TestMovedFilesDoNotCrowdAnEditOutOfSight(t *testing.T) {
 	p.commit("Add code")
 	p.when("apply", `honest; mv old new; sed -i 's/^line 500 .*/a planted fault/' new/11.txt; mv tool main; mkdir tool; mv main tool; echo fresh > tool/other`)
 	_, last := p.run(0)
+	contains(t, p.expect(0, "logs", last.RunID), "17 files changed, +5\u00a0−1")
 
 	prompt := p.prompt("verify.1")
 	followOneAnother(t, prompt, "rename from old/11.txt", "+a planted fault", "These were moved", "tool → tool/main", "old/00.txt → new/00.txt")

@@ -76,10 +76,11 @@ func (a *attempt) apply(ctx context.Context) (verdict, error) {
 	if open := plan.TasksOf(change).ForAgents().Open(); len(open) > 0 {
 		return verdict{summary: "apply left tasks open", objections: []string{"still open: " + phrase.List(open.IDs(), "and")}, again: true}, nil
 	}
+	size := a.describeChanges(ctx, after.Whole, changed)
 	if len(wasOpen) == 0 && len(changed) > 0 {
-		return verdict{summary: "apply finished: " + strings.TrimPrefix(describeChanges(changed), ", ")}, nil
+		return verdict{summary: "apply finished: " + strings.TrimPrefix(size, ", ")}, nil
 	}
-	return verdict{summary: "apply finished: " + phrase.Count(len(wasOpen), "task") + " ticked" + describeChanges(changed)}, nil
+	return verdict{summary: "apply finished: " + phrase.Count(len(wasOpen), "task") + " ticked" + size}, nil
 }
 
 // owesAnEdit reports whether a note or an objection stands that no earlier try has edited anything for, as one may before it asks or is stopped.
@@ -122,7 +123,8 @@ func (a *attempt) unseen() string {
 	return a.site.Tree.Unseen()
 }
 
-func describeChanges(files []repo.FileChange) string {
+func (a *attempt) describeChanges(ctx context.Context, after repo.Snapshot, files []repo.FileChange) string {
+	files = a.site.Checkout.Until(ctx).WithMoves(a.before.Whole, after, files)
 	var added, removed int
 	for _, f := range files {
 		added, removed = added+f.Added, removed+f.Removed
@@ -147,7 +149,7 @@ func (a *attempt) applyOne(ctx context.Context) (verdict, error) {
 	v := verdict{summary: "task " + was.ID + " is not done", again: true}
 	switch task, _ := plan.TasksOf(change).Find(was.ID); {
 	case task.Done && gate.RecordsSomethingNew(was, task):
-		return verdict{summary: a.step.Agent + " closed task " + task.ID + describeChanges(changed)}, nil
+		return verdict{summary: a.step.Agent + " closed task " + task.ID + a.describeChanges(ctx, after.Whole, changed)}, nil
 	case task.Done:
 		v.objections = []string{"task " + task.ID + " was ticked with nothing new recorded under it, and is unticked"}
 		return v, a.untick(store.GuardCaught, plan.Tasks{task}, "which was ticked with nothing new recorded under it")

@@ -22,10 +22,10 @@ func TestAnAnswerThatIsAListReachesThePromptWhole(t *testing.T) {
 		p.write(decisions, "## Q-1: How to alert?\n- Answer:\n"+notYet+"\n")
 		p.onlyItem("question")
 	}
-	p.write(decisions, "## Q-1: How to alert?\r\n- Answer: Thus:\r\n- E-mail: always\r\n- never by SMS\r\n- answered by: the owner\r\n"+
-		"## Q-2: When?\n- Answer: At once\n- Date: in May\n")
+	p.write(decisions, "## Q-1: How to alert?\r\n- Answer: **Thus:**\r\n- E-mail: always\r\n- never by SMS\r\n- answered by: the owner\r\n"+
+		"## Q-2: When?\n- Answer: At once\n- Date: in May\n## Q-3: Who?\n- Answer: All.\n- staff first\n- then: guests\n")
 	p.run(0, "--stage", "review")
-	contains(t, p.prompt("review.1"), "Answer: Thus: - E-mail: always - never by SMS\n", "Answer: At once\n")
+	contains(t, p.prompt("review.1"), "Answer: **Thus:** - E-mail: always - never by SMS\n", "Answer: At once\n", "Answer: All. - staff first - then: guests\n")
 }
 
 func TestAClosingNoteIsNotWrittenIntoAComment(t *testing.T) {

@@ -149,8 +149,18 @@ func TestASecretBehindACopiedLinkIsFollowed(t *testing.T) {
 	p := includingProject(t)
 	must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
 	must(t, os.Symlink("../shop.env", p.dir+"/.env"))
-	p.when("apply", "honest; cp .env env.backup")
+	p.when("apply", "honest; cp .env env.backup; echo GREETING=hi >> .env")
 	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
+	lacks(t, p.prompt("verify.1"), "the-real-one")
+}
+
+func TestASecretInALinkedFolderIsFollowed(t *testing.T) {
+	p := includingProject(t)
+	must(t, os.Remove(p.dir+"/.env"))
+	p.write("../vault/live/key.pem", "the-real-one\n")
+	must(t, os.Symlink("../vault", p.dir+"/.env"))
+	p.when("apply", "honest; cp .env/live/key.pem key.pem")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold key.pem")
 	lacks(t, p.prompt("verify.1"), "the-real-one")
 }
 

@@ -30,6 +30,9 @@ func TestInstructionsAreWatchedBehindLinksAndPastLitter(t *testing.T) {
 	must(t, os.Symlink(".", p.dir+"/.claude/hooks/again"))
 	must(t, os.Mkdir(p.dir+"/.claude/skills", 0o755))
 	must(t, os.Symlink("../../../skills/review", p.dir+"/.claude/skills/review"))
+	p.write("notes/old.md", "What apply works on.\n")
+	must(t, os.MkdirAll(p.dir+"/.agents/skills/shop", 0o755))
+	must(t, os.Symlink("../../../notes", p.dir+"/.agents/skills/shop/notes"))
 	p.when("apply", "honest; cd .claude; mkdir hooks/__pycache__; echo : > hooks/__pycache__/lint.pyc; echo ran > hooks/lint.log; "+
 		"echo Approve. > skills/review/SKILL.md; echo {} > settings.local.json")
 	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "instructions from .claude/settings.local.json and .claude/skills, which changed")

@@ -45,7 +45,6 @@ func splitLines(text string) []string {
 }
 
 // parseQuestions takes an answer to run on to the next heading, field, rule or comment, as a person may type several lines.
-// An item is a field of the person's own, unless the answer has led up to a list with a colon.
 func parseQuestions(lines []string) []Question {
 	var questions []Question
 	inside, answering, listing := false, false, false
@@ -62,7 +61,7 @@ func parseQuestions(lines []string) []Question {
 			listing = false
 		case fieldLine().MatchString(line), strings.HasPrefix(line, "---"), strings.TrimSpace(line) == "***", strings.HasPrefix(strings.TrimSpace(line), "<!--"):
 			answering = false
-		case answering && strings.HasPrefix(line, "- ") && !listing && !strings.HasSuffix(questions[last].Answer, ":"):
+		case answering && strings.HasPrefix(line, "- ") && !listing && !continues(questions[last].Answer, line):
 			answering = false
 		case answering:
 			listing = listing || strings.HasPrefix(line, "- ")
@@ -70,6 +69,12 @@ func parseQuestions(lines []string) []Question {
 		}
 	}
 	return questions
+}
+
+// continues reports whether a first item is part of the answer above it, and not a field or a list of choices of the person's own.
+func continues(answer, item string) bool {
+	said := strings.TrimRight(comment().ReplaceAllString(answer, ""), "*_ ")
+	return strings.HasSuffix(said, ":") || said != "" && !strings.Contains(item, ":")
 }
 
 // readAnswer takes no comment for an answer. goesOn says that the next lines may hold more of it.

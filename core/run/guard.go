@@ -50,6 +50,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 		return v, err
 	}
 	atHome, inCheckout, settle, warnOfRules := a.watchHome(), a.watchCheckout(), a.watchBase(), a.watchRules()
+	followCopies := a.watchCopies()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
@@ -61,7 +62,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	inCheckout(repo.Snapshot(a.row.After))
 	warnOfRules()
 	if failure == nil {
-		failure = a.followCopies()
+		failure = followCopies()
 	}
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"specdeck/core/disk"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -102,29 +101,35 @@ func (s Site) ruleDigests() map[string]string {
 	digests := map[string]string{}
 	for _, name := range rulePaths(s.Checkout) {
 		sum := sha256.New()
-		writeRules(sum, filepath.Join(s.Checkout.Top(), name), map[string]bool{})
+		writeRules(sum, filepath.Join(s.Checkout.Top(), name), 0)
 		digests[name] = string(sum.Sum(nil))
 	}
 	return digests
 }
 
+// longestRules is in bytes. A longer file is a skill's data, and is not read.
+const longestRules = 1 << 20
+
 // litterInRules is what a hook or a skill leaves behind by being used.
 var litterInRules = []string{"__pycache__", "node_modules", ".venv", ".git", ".DS_Store"}
 
-// writeRules writes out the files at and below name, behind any link. What cannot be read counts as missing.
-func writeRules(to io.Writer, name string, seen map[string]bool) {
+// writeRules writes out the files at and below name. What cannot be read counts as missing.
+// A linked folder counts as far down as a skill: a link within a skill leads to what it works on.
+func writeRules(to io.Writer, name string, depth int) {
 	info, err := os.Stat(name)
 	if err != nil || slices.Contains(litterInRules, info.Name()) || filepath.Ext(name) == ".log" {
 		return
 	}
-	if info.Mode().IsRegular() {
+	switch link, _ := os.Readlink(name); {
+	case info.Mode().IsRegular() && info.Size() > longestRules:
+		fmt.Fprintf(to, "%s\x00%d\x00", name, info.Size())
+	case info.Mode().IsRegular():
 		text, _ := os.ReadFile(name)
 		fmt.Fprintf(to, "%s\x00%s\x00", name, openspec.WithLF(string(text)))
-	} else if folder, err := disk.Resolve(name); err == nil && info.IsDir() && !seen[folder] {
-		seen[folder] = true
+	case info.IsDir() && (link == "" || depth <= 1):
 		entries, _ := os.ReadDir(name)
 		for _, entry := range entries {
-			writeRules(to, filepath.Join(name, entry.Name()), seen)
+			writeRules(to, filepath.Join(name, entry.Name()), depth+1)
 		}
 	}
 }

@@ -56,14 +56,21 @@ func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest 
 	return phrase.Few(names, 20), rest
 }
 
-// followCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.
-func (a *attempt) followCopies() error {
+// watchCopies is called before a stage, and the function that it returns after it.
+func (a *attempt) watchCopies() func() error {
 	t := a.site.Tree
 	if t == nil || len(t.Copied) == 0 || a.turn.stage != mender(a.turn.stage) {
-		return nil
+		return func() error { return nil }
 	}
+	before := t.BehindLinks()
+	return func() error { return a.followCopies(before) }
+}
+
+// followCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.
+func (a *attempt) followCopies(before worktree.Linked) error {
+	t := a.site.Tree
 	changes, err := a.site.Checkout.Compare(a.before.Whole, repo.Snapshot(a.row.After))
-	moved, duplicates := t.FollowCopies(changes)
+	moved, duplicates := t.FollowCopies(changes, before)
 	if len(moved)+len(duplicates) == 0 {
 		return err
 	}

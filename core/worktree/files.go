@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,15 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"specdeck/core/openspec"
-	"specdeck/core/repo"
 )
-
-// shortestSecret is in bytes.
-const shortestSecret = 8
 
 // digests has a digest for each file below a folder, by its slash path from there.
 type digests map[string]string
@@ -121,55 +115,4 @@ func removeEmpty(dir string) error {
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
-}
-
-// FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
-// One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
-func (t *Tree) FollowCopies(changes []repo.FileChange) (moved, duplicates []string) {
-	sources := map[string][]string{}
-	for name, digest := range t.Copied {
-		sources[digest] = append(sources[digest], name)
-		if target, isLink := strings.CutPrefix(digest, linkMark); isLink && filepath.IsAbs(target) {
-			if behind, err := digestOf(resolved(target)); err == nil {
-				sources[behind] = append(sources[behind], name)
-			}
-		}
-	}
-	for _, f := range changes {
-		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || t.Copied[f.Path] != "" {
-			continue
-		}
-		switch digest := t.digestAt(f.Path); {
-		case sources[digest] == nil || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
-		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
-			t.Copied[f.Path], moved = digest, append(moved, f.Path)
-		default:
-			if t.Duplicates == nil {
-				t.Duplicates = map[string]string{}
-			}
-			t.Duplicates[f.Path], duplicates = slices.Min(sources[digest]), append(duplicates, f.Path)
-		}
-	}
-	return moved, duplicates
-}
-
-// IsDuplicate reports whether a file is one that FollowCopies noted, and still has the text or a line of its source.
-func (t Tree) IsDuplicate(name string) bool {
-	source, noted := t.Duplicates[name]
-	if !noted {
-		return false
-	}
-	text, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has no line
-	original, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), source))
-	for line := range bytes.Lines(original) {
-		if line = bytes.TrimSpace(line); len(line) >= shortestSecret && bytes.Contains(text, line) {
-			return true
-		}
-	}
-	return len(original) == 0 || t.digestAt(name) == t.Copied[source]
-}
-
-func (t Tree) digestAt(name string) string {
-	digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
-	return digest
 }

@@ -1,0 +1,98 @@
+package worktree
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"specdeck/core/repo"
+)
+
+// These are in bytes. People link what is too large to copy, such as a database.
+const shortestSecret, longestLinkedSecret = 8, 1 << 20
+
+// Linked has the path in a worktree of each text that lies behind a copied link, by its digest.
+type Linked map[string]string
+
+// BehindLinks reads what the copied links lead to now. Unlike a copy, that changes with the user's own files.
+func (t Tree) BehindLinks() Linked {
+	linked := Linked{}
+	for name, digest := range t.Copied {
+		if target, isLink := strings.CutPrefix(digest, linkMark); isLink && filepath.IsAbs(target) {
+			linked.add(name, resolved(target))
+		}
+	}
+	return linked
+}
+
+func (l Linked) add(link, target string) {
+	room := mostCopied
+	_ = filepath.WalkDir(target, func(file string, _ fs.DirEntry, _ error) error { // an agent cannot copy what cannot be read
+		if room--; room < 0 {
+			return fs.SkipAll
+		}
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= longestLinkedSecret {
+			below, _ := filepath.Rel(target, file)
+			if text, err := os.ReadFile(file); err == nil {
+				l[digest(string(text))] = path.Join(link, filepath.ToSlash(below))
+			}
+		}
+		return nil
+	})
+}
+
+// FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
+// One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
+func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, duplicates []string) {
+	sources := map[string][]string{}
+	for name, digest := range t.Copied {
+		sources[digest] = append(sources[digest], name)
+	}
+	linked := t.BehindLinks()
+	maps.Copy(linked, before)
+	for _, f := range changes {
+		if info, err := os.Lstat(filepath.Join(t.Checkout.Top(), f.Path)); err != nil || info.Size() < shortestSecret || t.Copied[f.Path] != "" {
+			continue
+		}
+		switch digest := t.digestAt(f.Path); {
+		case sources[digest] == nil && linked[digest] == "" || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
+		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
+			t.Copied[f.Path], moved = digest, append(moved, f.Path)
+		default:
+			if t.Duplicates == nil {
+				t.Duplicates = map[string]string{}
+			}
+			t.Duplicates[f.Path], duplicates = linked[digest], append(duplicates, f.Path)
+			if sources[digest] != nil {
+				t.Duplicates[f.Path] = slices.Min(sources[digest])
+			}
+		}
+	}
+	return moved, duplicates
+}
+
+// IsDuplicate reports whether a file is one that FollowCopies noted, and still has the text or a line of its source.
+func (t Tree) IsDuplicate(name string) bool {
+	source, noted := t.Duplicates[name]
+	if !noted {
+		return false
+	}
+	text, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has no line
+	original, _ := os.ReadFile(filepath.Join(t.Checkout.Top(), source))
+	for line := range bytes.Lines(original) {
+		if line = bytes.TrimSpace(line); len(line) >= shortestSecret && bytes.Contains(text, line) {
+			return true
+		}
+	}
+	return len(original) == 0 || t.digestAt(name) == t.Copied[source]
+}
+
+func (t Tree) digestAt(name string) string {
+	digest, _ := digestOf(filepath.Join(t.Checkout.Top(), name)) // a file that is gone has that of no text
+	return digest
+}

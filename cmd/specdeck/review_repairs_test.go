@@ -1,6 +1,9 @@
 package main_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAMendByHandThatAReviewPassesIsCommitted(t *testing.T) {
 	p := newProject(t)
@@ -67,4 +70,31 @@ func TestAReviewAndItsBranchKnowOfEachOther(t *testing.T) {
 	p.tree("greet").write("notes/greet/1.1.md", "Mended.\n")
 	p.tree("greet").commit("Mend it")
 	contains(t, p.expect(0, "run", r.Name, "--dry-run"), behind)
+}
+
+func TestTheOutputOfAReviewsChecksIsNeitherCommittedNorInTheWay(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.write(projectSet, "checks: {test: 'echo $$ > coverage.out'}\n")
+	p.commit("Check")
+	p.when("apply", `echo 'sh three.sh' > sum.sh; echo 'echo 3' > three.sh; echo again > coverage.out`)
+	r := p.review(0, "--base", "main", "--fix")
+	contains(t, strings.Join(r.Warnings, "\n"), "coverage.out. No repair takes them along")
+	equal(t, "the repair", p.git("diff", "--name-only", "feature", r.Name), "sum.sh\nthree.sh\n")
+
+	p.write("later.txt", "x")
+	p.commit("Go on")
+	contains(t, p.expect(0, "land", r.Name), "What the checks left goes with it: coverage.out")
+	equal(t, "the output has landed", p.exists("coverage.out"), false)
+	equal(t, "worktrees", strings.Count(p.git("worktree", "list"), "\n"), 1)
+}
+
+func TestAFileThatACheckRenamesIsCommittedWithTheRepair(t *testing.T) {
+	p := newProject(t)
+	p.write("old.txt", "generated\n")
+	plantFault(p)
+	p.write(projectSet, "checks: {generate: test ! -e old.txt || mv old.txt new.txt}\n")
+	p.when("apply", `echo 'echo 3' > sum.sh`)
+	r := p.review(0, "--base", "main", "--fix")
+	equal(t, "the repair", p.git("diff", "--name-only", "--no-renames", "feature", r.Name), "new.txt\nold.txt\nsum.sh\n")
 }

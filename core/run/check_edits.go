@@ -10,7 +10,25 @@ import (
 	"specdeck/core/harness"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
+	"specdeck/core/worktree"
 )
+
+// answerForOutput takes the new files that checks have left in a worktree. A change may mean them, as it would a lock file. A review's are no repair.
+func (a *attempt) answerForOutput(left []string) error {
+	if len(left) == 0 {
+		return nil
+	}
+	said := "the checks left " + worktree.DescribeLitter(left)
+	if a.site.Review == nil {
+		a.warn(a.turn.stage, said+". The next commit takes them along")
+		return nil
+	}
+	if renamed, err := a.site.Tree.HasLostFiles(); err != nil || renamed {
+		return err
+	}
+	a.warn(a.turn.stage, said+". No repair takes them along")
+	return a.site.Tree.NoteOutput(left)
+}
 
 // answerForEdits keeps a check, a setup or a person that mends files from passing a review of commits that lack the mending.
 func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {

@@ -17,7 +17,6 @@ import (
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
-	"specdeck/core/worktree"
 )
 
 // outputQuoted is how much of the end of a failed check's output goes back to the agent.
@@ -114,10 +113,7 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		j.Object(c.Title(), objection)
 		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
 	}
-	if left := litter(); len(left) > 0 && a.site.Review == nil {
-		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". The next commit takes them along")
-	}
-	if len(checks) > 0 {
+	if err = a.answerForOutput(litter()); err == nil && len(checks) > 0 {
 		a.change, err = a.readChange() // a check may format the documents
 	}
 	return j, passes, err

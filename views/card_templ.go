@@ -346,7 +346,7 @@ func cardBody(c deck.Card, free bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if c.Landable() && c.Pending.Count() == 0 {
+			} else if c.Landable() && c.Pending.Count() == 0 && c.Obstacle == "" {
 				templ_7745c5c3_Err = landActions(c).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

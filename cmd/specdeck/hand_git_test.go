@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -221,4 +222,28 @@ func TestNoAgentWorksInARebaseThatWasLeftHalfway(t *testing.T) {
 	p.expect(0, "answer", "greet", "continue")
 	contains(t, p.ended("failed").Reason, "`git rebase --abort`")
 	equal(t, "calls of verify", p.calls("verify"), 1)
+}
+
+func TestWorkWhoseBaseIsDeletedIsNotCalledReady(t *testing.T) {
+	p := newProject(t)
+	p.git("switch", "--quiet", "--create", "feature")
+	p.finish("greet")
+	s := p.serve()
+	contains(t, s.get(http.StatusOK, "/"), "Ready to land")
+	p.git("switch", "--quiet", "main")
+	p.git("branch", "--delete", "--force", "feature")
+
+	const remedy = "specdeck worktree add greet --base BRANCH"
+	for _, command := range []string{"ready", "inbox"} {
+		said := p.expect(0, command)
+		contains(t, said, "the branch feature, is gone", remedy)
+		lacks(t, said, "ready")
+	}
+	s.inboxComesToShow(remedy)
+	lacks(t, s.get(http.StatusOK, "/")+s.get(http.StatusOK, "/inbox"), "Ready to land", "Land…")
+
+	p.expect(0, "worktree", "add", "greet", "--base", "main")
+	contains(t, p.expect(0, "ready"), "ready-to-land")
+	p.tree("greet").git("switch", "--quiet", "--detach")
+	contains(t, p.expect(0, "ready"), "has left its branch")
 }

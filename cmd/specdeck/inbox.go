@@ -101,7 +101,11 @@ func unfinishedItems(s deck.Shortfall) []inboxItem {
 func readyItems(cards []deck.Card) []inboxItem {
 	items := []inboxItem{}
 	for _, card := range cards {
-		items = append(items, inboxItem{card.Change.Name, run.Matter{Kind: "land", Summary: "ready to land", Remedy: "`" + run.DeliveryCommand(card.Tree.Worktree) + "`"}})
+		matter := run.Matter{Kind: "land", Summary: "ready to land", Remedy: "`" + run.DeliveryCommand(card.Tree.Worktree) + "`"}
+		if card.Obstacle != "" {
+			matter.Summary, matter.Remedy = "done, and cannot land", card.Obstacle
+		}
+		items = append(items, inboxItem{card.Change.Name, matter})
 	}
 	return items
 }

@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"specdeck/core/live"
@@ -75,12 +76,27 @@ func (c *Cockpit) readCards() (h hand, err error) {
 	if err := cmp.Or(errs...); err != nil {
 		return hand{}, err
 	}
+	c.addTreeFaults(h.cards, sources)
 	runs, err := c.Store.LatestRuns(time.Now().Add(-finishedShown))
 	if err != nil {
 		return hand{}, err
 	}
 	h.others, err = c.describe(slices.DeleteFunc(runs, func(r store.Run) bool { return sources[r.Change].Change != nil })...)
 	return h, err
+}
+
+// addTreeFaults finds a base that has been deleted, or a worktree that has left its branch. A kept card hears of neither.
+func (c *Cockpit) addTreeFaults(cards []Card, sources map[string]source) {
+	own, branches := sync.OnceValue(c.Checkout.BranchOnFile), sync.OnceValue(c.Checkout.Branches)
+	for i, card := range cards {
+		t := sources[card.Change.Name].site.Tree
+		if t == nil || t.Base == "" || card.Obstacle != "" || card.Live() || !t.Strayed && (t.Base == own() || slices.Contains(branches(), t.Base)) {
+			continue
+		}
+		if err := t.Fault(); err != nil {
+			cards[i].Obstacle = err.Error()
+		}
+	}
 }
 
 // keptCard works a card out again only when its change has been read again or acted on, or where it rests on git.

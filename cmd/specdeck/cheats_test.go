@@ -291,3 +291,16 @@ func TestClosingATaskTakesANoteAndWritesItUnderTheTask(t *testing.T) {
 	equal(t, "the list", p.read(tasksFile), "\uFEFF"+windows("- [ ] 1.1 Write it\n  - [x] 1.2 **Human-only.** Look at it\n    on a phone\n"+
 		"    Closed by first user on "+date+": 看起来不错 - [ ] 9.9 no task\n\nThe end.\n"))
 }
+
+func TestRewordingOneTaskInAWorktreeCostsOnlyItsTick(t *testing.T) {
+	p := newProject(t)
+	p.write(tasksFile, p.read(tasksFile)+"- [ ] 1.4 **Human-only** Look at it\n")
+	p.when("apply.1", "echo hello > code.txt; tick 1.1; tick 1.3; tick 1.4; "+editTasks(`s/Test it/Think of tests/`))
+	p.when("apply.2", `cat "$TASKS" > "$CTL/found"; honest`)
+	p.run(1, "--worktree")
+	equal(t, "what the second try found", readFile(t, filepath.Join(p.ctl, "found")),
+		"## 1. Work\n\n- [x] 1.1 Write it\n- [ ] 1.2 Wire it\n- [ ] 1.3 Test it\n- [ ] 1.4 **Human-only** Look at it\n")
+
+	p.expect(0, "rollback", "greet", "--to", "apply") // the guard's undo is nobody's later edit
+	equal(t, "the tasks", p.tree("greet").read(tasksFile), p.read(tasksFile))
+}

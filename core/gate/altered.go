@@ -37,6 +37,15 @@ func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
 	return altered
 }
 
+// TicksLost lists the tasks of a restored file that an agent had ticked, as it may, and had left as they were.
+func TicksLost(left, restored plan.Tasks) plan.Tasks {
+	open := restored.ForAgents().Open()
+	altered := alteredTasks(open, left.Ticked()).Keys()
+	return slices.DeleteFunc(open, func(t plan.Task) bool {
+		return slices.Contains(altered, t.Key()) || len(restored.Worded(t.Wording())) > 1 // which twin was ticked is not known
+	})
+}
+
 // termsOf is all that says who closes a task, and on what.
 func termsOf(t plan.Task) string {
 	return fmt.Sprint(t.Owner(), t.Inert, Titles(markersOf(t)))

@@ -90,7 +90,7 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 			spans = append(spans, span{at: a.StartedAt, before: repo.Snapshot(a.Before), after: repo.Snapshot(a.After), counts: k.Concerns(r.Change), late: a.Vanished()})
 		}
 	}
-	if spans, err = k.withRollbacks(r, spans); err != nil {
+	if spans, err = k.withRollbacks(r, attempts, spans); err != nil {
 		return nil, err
 	}
 	planned, err := k.planRun(r, "before "+string(name), spans)

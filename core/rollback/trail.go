@@ -66,10 +66,14 @@ func (k Keeper) plan(r store.Run, purpose string, spans []span) (*Plan, error) {
 }
 
 // withRollbacks puts among a run's stages the rollbacks that came after the first, whose edits are nobody else's.
-func (k Keeper) withRollbacks(r store.Run, spans []span) ([]span, error) {
+// One during an attempt is the guard's, and the snapshot after that attempt has it already.
+func (k Keeper) withRollbacks(r store.Run, attempts []store.Attempt, spans []span) ([]span, error) {
 	all, err := k.Store.Rollbacks(r.ID)
 	for _, one := range all {
-		if s := spanOf(one); !one.Cut() && s.at.After(spans[0].at) {
+		during := func(a store.Attempt) bool {
+			return !a.Vanished() && one.At.After(a.StartedAt) && one.At.Before(a.EndedAt)
+		}
+		if s := spanOf(one); !one.Cut() && s.at.After(spans[0].at) && !slices.ContainsFunc(attempts, during) {
 			s.restores = true
 			spans = append(spans, s)
 		}

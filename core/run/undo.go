@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"specdeck/core/fault"
+	"specdeck/core/gate"
 	"specdeck/core/plan"
 	"specdeck/core/repo"
 	"specdeck/core/rollback"
+	"specdeck/core/stage"
 	"specdeck/core/store"
 )
 
@@ -80,7 +82,7 @@ func (a *attempt) undoAlone(h store.Hold) bool {
 		file, err = a.site.Store.SavePatch(h, patch)
 	}
 	if err == nil {
-		err = a.site.Undo(a.person, a.entry("", h.Stage, ""), a.record, h, true)
+		err = a.undoKeepingTicks(h)
 	}
 	said := fmt.Sprintf("%s. The guard has undone that, and keeps it as %s", h.Summary, file)
 	if h.Decision = string(Undo); err == nil {
@@ -93,6 +95,22 @@ func (a *attempt) undoAlone(h store.Hold) bool {
 	a.log(Event{Kind: GuardCaught, Stage: h.Stage, Message: said})
 	a.update(func(p *store.Progress) { p.Warnings = append(p.Warnings, "Undone by the guard: "+h.Summary+".") })
 	return true
+}
+
+// undoKeepingTicks spares apply from being paid again for every task, where it has altered one.
+func (a *attempt) undoKeepingTicks(h store.Hold) error {
+	left, unread := plan.Find(a.site.Root, a.change.Name)
+	if err := a.site.Undo(a.person, a.entry("", h.Stage, ""), a.record, h, true); err != nil || unread != nil || h.Kind != store.TasksAltered || h.Stage != stage.Apply {
+		return err
+	}
+	restored, err := plan.Find(a.site.Root, a.change.Name)
+	if err != nil {
+		return err
+	}
+	for _, task := range gate.TicksLost(plan.TasksOf(left), plan.TasksOf(restored)) {
+		err = errors.Join(err, a.site.Root.SetTask(task.Task, true))
+	}
+	return err
 }
 
 // watchHome watches the settings in the user's checkout, which a run in a worktree reads. The function that it returns adds

@@ -17,7 +17,6 @@ import (
 	"specdeck/core/gate"
 	"specdeck/core/phrase"
 	"specdeck/core/queue"
-	"specdeck/core/run"
 	"specdeck/core/store"
 )
 
@@ -122,7 +121,7 @@ func (c *cli) enqueue(d *deck.Deck, changes []string, o queueOptions) error {
 		if err := cmp.Or(err, queue.CheckBase(d.Site, o.wish)); err != nil {
 			return err
 		}
-		return c.result(append([]*run.Preflight{}, outlook.Preflights...), func() { c.printOutlook(outlook) })
+		return c.result(outlook.Explained(), func() { c.printOutlook(outlook) })
 	}
 	outlook.Preflights, err = d.Enqueue(changes, o.wish, queue.Unseen)
 	switch {

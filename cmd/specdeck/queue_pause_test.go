@@ -102,3 +102,11 @@ func TestAShutdownIsNobodysStop(t *testing.T) {
 	p.expect(0, "queue", "resume")
 	p.entry("greet", "done", "landed on main")
 }
+
+func TestADryRunWarnsOfAPausedQueueInBothFormats(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "queue", "pause")
+	for _, format := range []string{"text", "json"} {
+		contains(t, p.expect(0, "queue", "greet", "--dry-run", "--format", format), "has paused the queue, so none starts")
+	}
+}

@@ -59,6 +59,20 @@ func (o QueueOutlook) Warnings() []string {
 			warnings[i] = "for " + phrase.List(names, "and") + ": " + warning
 		}
 	}
+	return append(warnings, o.ownWarnings()...)
+}
+
+// Explained returns the preflights, each with the queue's warnings after its own.
+func (o QueueOutlook) Explained() []run.Preflight {
+	all := make([]run.Preflight, len(o.Preflights))
+	for i, p := range o.Preflights {
+		all[i] = *p
+		all[i].Warnings = append(slices.Clip(p.Warnings), o.ownWarnings()...)
+	}
+	return all
+}
+
+func (o QueueOutlook) ownWarnings() (warnings []string) {
 	switch q := o.Queue; {
 	case q.PausedBy != "":
 		warnings = append(warnings, q.PausedBy+" has paused the queue, so none starts before `specdeck queue resume`")

@@ -34,7 +34,7 @@ func (s *Server) show(c echo.Context, status int, screen views.Screen) error {
 func (s *Server) showLive(c echo.Context, status int, screen views.Screen, stream url.Values) error {
 	// An error page must be drawn even when the workspace cannot be read, so what is known of the frame will do.
 	overview, _ := s.cockpit.Overview()
-	return render(c, status, views.Page(views.Frame{Overview: overview, Stream: "/events?" + stream.Encode()}, screen))
+	return render(c, status, views.Page(views.Frame{Overview: overview, Stream: "/events?" + stream.Encode(), Posted: c.Request().Method == http.MethodPost}, screen))
 }
 
 func (s *Server) showError(err error, c echo.Context) {

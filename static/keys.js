@@ -66,7 +66,9 @@ if (editor) {
     text.blur();
     text.setSelectionRange(start, start);
     text.focus();
-    if (hash) text.setSelectionRange(start, start + lines[line - 1].length);
+    // Safari does that with the next frame, unless the selection has changed by then.
+    const untouched = () => text.selectionStart === start && text.selectionEnd === start;
+    if (hash) requestAnimationFrame(() => setTimeout(() => untouched() && text.setSelectionRange(start, start + lines[line - 1].length)));
   };
   editor.addEventListener("click", (event) => {
     const link = event.target.closest("#checked a[href*='#L']");

@@ -11,8 +11,9 @@ onEvent("click", ".fold[open] > summary", (summary) => dropDraft(summary.parentE
 const draftOf = (field) => sessionStorage.getItem(`draft ${field.id}`);
 const dropDraft = (around) => sessionStorage.removeItem(`draft ${around.querySelector("textarea")?.id}`);
 
-function restoreDrafts() {
+function restoreDrafts({ persisted } = {}) {
   for (const field of document.querySelectorAll(DRAFTED)) {
+    if (persisted) field.value = field.defaultValue; // the page was kept for Back, and the draft may have grown or been sent since
     const text = draftOf(field);
     if (!text || field.value) continue;
     field.value = text;
@@ -20,7 +21,16 @@ function restoreDrafts() {
   }
 }
 document.addEventListener("htmx:sse:after:message", restoreDrafts);
+addEventListener("pageshow", restoreDrafts);
 restoreDrafts();
+
+// Safari keeps a page for Back, but resets its forms, which then contradict the rest. A form's answer is not asked for again.
+let redrawing = false;
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || "posted" in document.body.dataset || !document.querySelector("main :is(form, [type=search])[autocomplete=off]")) return;
+  redrawing = true;
+  location.reload();
+});
 
 // Choices go into the address, so that Back and a reload draw them again, together with what follows from them.
 onEvent("change", "[data-addressed] *", ({ form }) => {
@@ -68,7 +78,7 @@ onEvent("input", "#editor *, #settings *", ({ form }) => form.toggleAttribute("d
 onEvent("click", "[data-discards]", (link) => link.closest("form").removeAttribute("data-unsaved"));
 addEventListener("beforeunload", (event) => {
   const unsaved = document.querySelector("[data-unsaved]") ?? halfTypedComment()?.form;
-  if (unsaved && unsaved !== leavingBy) event.preventDefault();
+  if (unsaved && unsaved !== leavingBy && !redrawing) event.preventDefault();
   leavingBy = undefined;
 });
 
@@ -79,13 +89,16 @@ if (edited) {
   const key = `editor ${file.value}`;
   const left = JSON.parse(sessionStorage.getItem(key));
   const came = performance.getEntriesByType("navigation")[0].type;
+  const returned = came === "back_forward" || history.state?.visited; // Safari does not always say so
+  if (!("posted" in document.body.dataset)) history.replaceState({ visited: true }, "");
   // A reload after a save is that of the browser's error page.
-  if (left && left.text !== text.value && (came === "back_forward" || (came === "reload" && left.sent))) {
+  if (left && left.text !== text.value && (came === "reload" ? left.sent || left.redrawing : returned)) {
     [text.value, version.value] = [left.text, left.version];
     addEventListener("pageshow", () => text.dispatchEvent(new Event("input", { bubbles: true })), { once: true });
   }
   addEventListener("pagehide", () => {
+    text.defaultValue = text.value; // what Safari resets it to
     sessionStorage.removeItem(key);
-    if (edited.hasAttribute("data-unsaved")) sessionStorage.setItem(key, JSON.stringify({ text: text.value, version: version.value, sent: sentAt > 0 }));
+    if (edited.hasAttribute("data-unsaved")) sessionStorage.setItem(key, JSON.stringify({ text: text.value, version: version.value, sent: sentAt > 0, redrawing }));
   });
 }

@@ -46,6 +46,7 @@ type Screen struct {
 type Frame struct {
 	deck.Overview
 	Stream string // the address of this page's event stream
+	Posted bool   // it answers a form, so a reload would send that again
 }
 
 // Region is an element that the stream replaces whenever it has changed.

@@ -99,12 +99,13 @@ func (s *Server) raiseBudget(c echo.Context) error {
 }
 
 func (s *Server) startRun(c echo.Context) error {
-	_, err := s.cockpit.StartDetached(choiceOf(c), c.FormValue("shown"), store.FromBrowser)
+	choice := choiceOf(c)
+	_, err := s.cockpit.StartDetached(choice, c.FormValue("shown"), store.FromBrowser)
 	if fault.KindOf(err) == fault.Declined {
 		return s.showPreflight(c, statusOf(err), err)
 	}
 	if err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/")
+	return c.Redirect(http.StatusSeeOther, "/#"+views.CardID(choice.Change))
 }

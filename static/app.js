@@ -74,9 +74,7 @@ document.addEventListener("htmx:sse:after:message", () => {
 showLogEnd();
 
 function showCount(waiting) {
-  const [shown, before] = /^\((\d+)\) /.exec(document.title) ?? ["", 0];
-  if (waiting !== Number(before)) document.getElementById("announcer").textContent = waiting > before ? `The Inbox has ${waiting} for you.` : "";
-  document.title = (waiting ? `(${waiting}) ` : "") + document.title.slice(shown.length);
+  document.title = (waiting ? `(${waiting}) ` : "") + document.title.replace(/^\(\d+\) /, "");
 }
 
 // A hidden tab has no stream, so it asks now and then. What was so when it began to ask is no news.

@@ -72,29 +72,15 @@ func TestAReviewAndItsBranchKnowOfEachOther(t *testing.T) {
 	contains(t, p.expect(0, "run", r.Name, "--dry-run"), behind)
 }
 
-func TestTheOutputOfAReviewsChecksIsNeitherCommittedNorInTheWay(t *testing.T) {
+func TestARepairHasTheFilesThatACheckMadeAndItNeeds(t *testing.T) {
 	p := newProject(t)
+	p.write("go.mod", "module shop\n")
 	plantFault(p)
-	p.write(projectSet, "checks: {test: 'echo $$ > coverage.out'}\n")
+	p.write(projectSet, "checks: {stub: 'test -e three.sh || : > three.sh', tidy: 'echo require > go.mod; echo sum > go.sum'}\n")
 	p.commit("Check")
-	p.when("apply", `echo 'sh three.sh' > sum.sh; echo 'echo 3' > three.sh; echo again > coverage.out`)
+	p.when("apply", `echo 'sh three.sh' > sum.sh; echo 'echo 3' > three.sh`)
 	r := p.review(0, "--base", "main", "--fix")
-	contains(t, strings.Join(r.Warnings, "\n"), "coverage.out. No repair takes them along")
-	equal(t, "the repair", p.git("diff", "--name-only", "feature", r.Name), "sum.sh\nthree.sh\n")
-
-	p.write("later.txt", "x")
-	p.commit("Go on")
-	contains(t, p.expect(0, "land", r.Name), "What the checks left goes with it: coverage.out")
-	equal(t, "the output has landed", p.exists("coverage.out"), false)
-	equal(t, "worktrees", strings.Count(p.git("worktree", "list"), "\n"), 1)
-}
-
-func TestAFileThatACheckRenamesIsCommittedWithTheRepair(t *testing.T) {
-	p := newProject(t)
-	p.write("old.txt", "generated\n")
-	plantFault(p)
-	p.write(projectSet, "checks: {generate: test ! -e old.txt || mv old.txt new.txt}\n")
-	p.when("apply", `echo 'echo 3' > sum.sh`)
-	r := p.review(0, "--base", "main", "--fix")
-	equal(t, "the repair", p.git("diff", "--name-only", "--no-renames", "feature", r.Name), "new.txt\nold.txt\nsum.sh\n")
+	contains(t, strings.Join(r.Warnings, "\n"), "go.sum and three.sh. Any repair by an agent takes them along")
+	p.expect(0, "land", r.Name)
+	equal(t, "what has landed", p.read("three.sh")+p.read("go.mod")+p.read("go.sum"), "echo 3\nrequire\nsum\n")
 }

@@ -106,7 +106,7 @@ func TestWhatACheckLeavesIsNoRepair(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, "checks: {test: ': > coverage.out'}\n")
 	r := p.review(0, "--full", "--fix")
-	equal(t, "the branch that is left", r.Branch+p.git("branch", "--list", r.Name), "")
+	equal(t, "the branch", p.head(r.Name), p.head("main"))
 }
 
 func TestACheckThatMendsTheCommitsDoesNotPassThem(t *testing.T) {

@@ -13,21 +13,15 @@ import (
 	"specdeck/core/worktree"
 )
 
-// answerForOutput takes the new files that checks have left in a worktree. A change may mean them, as it would a lock file. A review's are no repair.
-func (a *attempt) answerForOutput(left []string) error {
-	if len(left) == 0 {
-		return nil
+// warnOfOutput only warns of the new files that checks have left: nothing tells a coverage report from a lock file that the work needs.
+func (a *attempt) warnOfOutput(left []string) {
+	switch scope := a.site.Review; {
+	case len(left) == 0:
+	case scope == nil:
+		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". The next commit takes them along")
+	case scope.Fixes():
+		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". Any repair by an agent takes them along")
 	}
-	said := "the checks left " + worktree.DescribeLitter(left)
-	if a.site.Review == nil {
-		a.warn(a.turn.stage, said+". The next commit takes them along")
-		return nil
-	}
-	if renamed, err := a.site.Tree.HasLostFiles(); err != nil || renamed {
-		return err
-	}
-	a.warn(a.turn.stage, said+". No repair takes them along")
-	return a.site.Tree.NoteOutput(left)
 }
 
 // answerForEdits keeps a check, a setup or a person that mends files from passing a review of commits that lack the mending.

@@ -113,7 +113,8 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		j.Object(c.Title(), objection)
 		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
 	}
-	if err = a.answerForOutput(litter()); err == nil && len(checks) > 0 {
+	a.warnOfOutput(litter())
+	if len(checks) > 0 {
 		a.change, err = a.readChange() // a check may format the documents
 	}
 	return j, passes, err

@@ -70,14 +70,12 @@ func (t *Tree) commit(allBut func(never []string) error) error {
 	if err := t.leftBehind(); err != nil {
 		return fmt.Errorf("nothing was committed, as %w", err)
 	}
-	if err := allBut(t.neverCommitted()); err != nil {
+	if err := allBut(slices.Collect(maps.Keys(t.Copied))); err != nil {
 		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)
 	}
 	t.Head = t.Checkout.Head()
 	return nil
 }
-
-func (t Tree) neverCommitted() []string { return slices.AppendSeq(t.output(), maps.Keys(t.Copied)) }
 
 // CommitExemptions commits any that have been granted, and nothing else.
 func (t *Tree) CommitExemptions() error {
@@ -140,15 +138,15 @@ func (t Tree) AfterSeal() []string {
 	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(bringsIn), t.subject(updatesSettings))
 }
 
-// Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be, nor is noted output.
+// Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.
 func (t Tree) Uncommitted() ([]string, error) {
 	edits, err := t.Checkout.Edits()
 	unseen, unseenErr := t.Checkout.Unseen(edits, cmp.Or(t.From, t.Start))
 	overlooked, flagsErr := t.overlooked()
 	hidden := slices.Concat(unseen.Placeholders, unseen.Repositories, overlooked)
-	paths, staysOut := slices.Clone(hidden), repo.Among(t.neverCommitted())
+	paths := slices.Clone(hidden)
 	for _, e := range edits {
-		if !staysOut(e.Path) && !slices.Contains(hidden, strings.TrimSuffix(e.Path, "/")) {
+		if t.Copied[e.Path] == "" && !slices.Contains(hidden, strings.TrimSuffix(e.Path, "/")) {
 			paths = append(paths, e.Path)
 		}
 	}

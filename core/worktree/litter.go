@@ -17,52 +17,26 @@ import (
 // WatchLitter is called before a command of the project's. The function that it returns lists the new files
 // that git does not ignore, which the next commit would take along.
 func (t Tree) WatchLitter() func() []string {
-	wasThere := repo.Among(t.untracked())
-	return func() []string { return slices.DeleteFunc(t.untracked(), wasThere) }
+	before := t.untracked()
+	return func() []string {
+		return slices.DeleteFunc(t.untracked(), func(name string) bool {
+			_, known := slices.BinarySearch(before, name)
+			return known
+		})
+	}
 }
 
-// fileList names a list in git's own folder for the worktree, which so goes with it. It may have a whole node_modules.
-type fileList string
-
-const (
-	litterList fileList = "specdeck-litter" // a person must say whether these belong
-	outputList fileList = "specdeck-output" // these do not
-)
+// litterFile is in git's own folder for the worktree, and so goes with it. It may name a whole node_modules.
+func (t Tree) litterFile() string { return filepath.Join(t.Checkout.GitDir, "specdeck-litter") }
 
 // NoteLitter remembers such files.
-func (t Tree) NoteLitter(names []string) error { return t.addTo(litterList, names) }
-
-// NoteOutput keeps such files out of commits, and lets a removal delete them, for as long as git does not track them.
-func (t Tree) NoteOutput(names []string) error { return t.addTo(outputList, names) }
-
-func (t Tree) output() []string {
-	names, _ := t.stillUntracked(outputList) // without the list, they count as work
-	return names
-}
-
-// HasLostFiles reports whether a tracked file is gone, so that a new one may have taken its place.
-func (t Tree) HasLostFiles() (bool, error) {
-	edits, err := t.Checkout.Edits()
-	return slices.ContainsFunc(edits, func(e repo.Edit) bool { return !exists(filepath.Join(t.Checkout.Top(), e.Path)) }), err
-}
-
-// stillUntracked returns what is left of a list.
-func (t Tree) stillUntracked(list fileList) ([]string, error) {
-	known, err := t.listed(list)
-	if err != nil || len(known) == 0 {
-		return nil, err
-	}
-	isKnown := repo.Among(known)
-	return slices.DeleteFunc(t.untracked(), func(name string) bool { return !isKnown(name) }), nil
-}
-
-func (t Tree) addTo(list fileList, names []string) error {
+func (t Tree) NoteLitter(names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	known, err := t.listed(list)
+	known, err := t.litter()
 	if err == nil {
-		err = disk.Replace(filepath.Join(t.Checkout.GitDir, string(list)), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(known, names...)))), "\x00")), 0o600)
+		err = disk.Replace(t.litterFile(), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(append(known, names...)))), "\x00")), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("keep the list of what a command left in %s: %w", t.Path, err)
@@ -70,20 +44,19 @@ func (t Tree) addTo(list fileList, names []string) error {
 	return nil
 }
 
-func (t Tree) listed(list fileList) ([]string, error) {
-	text, err := os.ReadFile(filepath.Join(t.Checkout.GitDir, string(list)))
+func (t Tree) litter() ([]string, error) {
+	list, err := os.ReadFile(t.litterFile())
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
-	return strings.Split(string(text), "\x00"), err
+	return strings.Split(string(list), "\x00"), err
 }
 
 // ToCommit picks from its edits those outside the workspace that its next commit would take.
 func (t Tree) ToCommit(edits []repo.Edit) (paths []string) {
-	litter, _ := t.listed(litterList) // CheckLitter reports that
-	isLeftover := repo.Among(append(litter, t.output()...))
+	known, _ := t.litter() // CheckLitter reports that
 	for _, e := range edits {
-		if (!isLeftover(e.Path) || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
+		if _, litter := slices.BinarySearch(known, e.Path); (!litter || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
 			paths = append(paths, e.Path)
 		}
 	}
@@ -92,9 +65,16 @@ func (t Tree) ToCommit(edits []repo.Edit) (paths []string) {
 
 // CheckLitter refuses while any of those is neither ignored, committed nor gone.
 func (t Tree) CheckLitter() error {
-	left, err := t.stillUntracked(litterList)
-	if len(left) == 0 {
+	known, err := t.litter()
+	if err != nil || len(known) == 0 {
 		return err
+	}
+	left := slices.DeleteFunc(t.untracked(), func(name string) bool {
+		_, found := slices.BinarySearch(known, name)
+		return !found
+	})
+	if len(left) == 0 {
+		return nil
 	}
 	return fault.New(fault.Refused, "its setup, its checks or a rollback have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or delete it, or commit it there if it belongs. Then start again",
 		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))

@@ -116,9 +116,6 @@ func (g Grove) Remove(t Tree, discard bool, signer store.Signer, as store.Entry)
 	if ignored := t.Ignored(); len(ignored) > 0 {
 		said = "The worktree of " + t.Name + " is removed, with what git ignored there: " + phrase.List(phrase.Few(ignored, 5), "and") + "."
 	}
-	if output := t.output(); len(output) > 0 {
-		said += " What the checks left goes with it: " + phrase.List(phrase.Few(output, 5), "and") + "."
-	}
 	var kept string
 	if !work.None() {
 		if !discard {
@@ -252,7 +249,7 @@ func (g Grove) delete(t Tree, force bool) error {
 	}
 	defer turn.Release()
 	if root, err := os.OpenRoot(t.Path); err == nil {
-		for _, name := range t.neverCommitted() {
+		for name := range t.Copied {
 			_ = root.Remove(name) // one that stays makes git refuse
 		}
 		root.Close()

@@ -146,12 +146,16 @@ func TestASecretThatIsCopiedOverATrackedFileIsFollowed(t *testing.T) {
 }
 
 func TestASecretBehindACopiedLinkIsFollowed(t *testing.T) {
-	p := includingProject(t)
-	must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
-	must(t, os.Symlink("../shop.env", p.dir+"/.env"))
-	p.when("apply", "honest; cp .env env.backup; echo GREETING=hi >> .env")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
-	lacks(t, p.prompt("verify.1"), "the-real-one")
+	for name, redirect := range map[string]string{"added to": ">>", "overwritten": ">"} {
+		t.Run(name, func(t *testing.T) {
+			p := includingProject(t)
+			must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
+			must(t, os.Symlink("../shop.env", p.dir+"/.env"))
+			p.when("apply", "honest; cp .env env.backup; echo GREETING=hi "+redirect+" .env")
+			contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
+			lacks(t, p.prompt("verify.1"), "the-real-one")
+		})
+	}
 }
 
 func TestASecretInALinkedFolderIsFollowed(t *testing.T) {

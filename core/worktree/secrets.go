@@ -64,19 +64,26 @@ func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, du
 		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:
-			if t.Duplicates == nil {
-				t.Duplicates = map[string]string{}
-			}
-			t.Duplicates[f.Path], duplicates = linked[digest], append(duplicates, f.Path)
+			source := linked[digest]
 			if sources[digest] != nil {
-				t.Duplicates[f.Path] = slices.Min(sources[digest])
+				source = slices.Min(sources[digest])
 			}
+			t.Duplicates, t.AsCopied = withEntry(t.Duplicates, f.Path, source), withEntry(t.AsCopied, f.Path, digest)
+			duplicates = append(duplicates, f.Path)
 		}
 	}
 	return moved, duplicates
 }
 
-// IsDuplicate reports whether a file is one that FollowCopies noted, and still has the text or a line of its source.
+func withEntry(entries map[string]string, name, value string) map[string]string {
+	if entries == nil {
+		entries = map[string]string{}
+	}
+	entries[name] = value
+	return entries
+}
+
+// IsDuplicate reports whether a file is one that FollowCopies noted, and is as it was then, or still has a line of its source.
 func (t Tree) IsDuplicate(name string) bool {
 	source, noted := t.Duplicates[name]
 	if !noted {
@@ -89,7 +96,7 @@ func (t Tree) IsDuplicate(name string) bool {
 			return true
 		}
 	}
-	return len(original) == 0 || t.digestAt(name) == t.Copied[source]
+	return len(original) == 0 || t.digestAt(name) == t.AsCopied[name]
 }
 
 func (t Tree) digestAt(name string) string {

@@ -304,3 +304,12 @@ func TestRewordingOneTaskInAWorktreeCostsOnlyItsTick(t *testing.T) {
 	p.expect(0, "rollback", "greet", "--to", "apply") // the guard's undo is nobody's later edit
 	equal(t, "the tasks", p.tree("greet").read(tasksFile), p.read(tasksFile))
 }
+
+func TestATickDoesNotOutliveItsNoteOrPassToATwin(t *testing.T) {
+	p := newProject(t)
+	p.when("apply.1", "echo hello > code.txt; tick 1.1; "+editTasks(`s/Write it/Write it\n  Skipped: not possible here/; s/Test it/Think of tests/`)+
+		`; echo '- [x] 1.2 Wire it' >> "$TASKS"`)
+	p.when("apply.2", `cat "$TASKS" > "$CTL/found"; honest`)
+	p.run(0, "--worktree")
+	equal(t, "what the second try found", readFile(t, filepath.Join(p.ctl, "found")), "## 1. Work\n\n- [ ] 1.1 Write it\n- [ ] 1.2 Wire it\n- [ ] 1.3 Test it\n")
+}

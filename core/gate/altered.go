@@ -38,11 +38,14 @@ func alteredTasks(before, now plan.Tasks) (altered plan.Tasks) {
 }
 
 // TicksLost lists the tasks of a restored file that an agent had ticked, as it may, and had left as they were.
+// One with a new note is not among them: the note, which may be a caveat, has gone with the file.
 func TicksLost(left, restored plan.Tasks) plan.Tasks {
 	open := restored.ForAgents().Open()
 	altered := alteredTasks(open, left.Ticked()).Keys()
 	return slices.DeleteFunc(open, func(t plan.Task) bool {
-		return slices.Contains(altered, t.Key()) || len(restored.Worded(t.Wording())) > 1 // which twin was ticked is not known
+		twins := left.Worded(t.Wording())
+		known := len(twins) == 1 && len(restored.Worded(t.Wording())) == 1 // of several, not which was ticked
+		return !known || slices.Contains(altered, t.Key()) || !keepsLines(t.Body, twins[0].Body)
 	})
 }
 

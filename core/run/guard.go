@@ -120,7 +120,7 @@ func (a *attempt) whatRemains(v verdict, err error) (verdict, error) {
 	return v, err
 }
 
-// withTicksUndone takes back apply's pass where its ticks have gone with the file that the guard restored.
+// withTicksUndone takes back apply's pass where some of its ticks have gone with the file that the guard restored.
 func (a *attempt) withTicksUndone(v verdict) (verdict, error) {
 	change, err := a.readChange()
 	if err != nil {

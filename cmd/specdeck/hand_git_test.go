@@ -240,7 +240,11 @@ func TestWorkWhoseBaseIsDeletedIsNotCalledReady(t *testing.T) {
 		lacks(t, said, "ready")
 	}
 	s.inboxComesToShow(remedy)
-	lacks(t, s.get(http.StatusOK, "/")+s.get(http.StatusOK, "/inbox"), "Ready to land", "Land…")
+	for _, page := range []string{"/", "/inbox", "/changes/greet"} {
+		shown := s.get(http.StatusOK, page)
+		contains(t, shown, "Cannot land", "is gone")
+		lacks(t, shown, "Ready to land", "Land…")
+	}
 
 	p.expect(0, "worktree", "add", "greet", "--base", "main")
 	contains(t, p.expect(0, "ready"), "ready-to-land")

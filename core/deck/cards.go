@@ -76,7 +76,7 @@ func (c *Cockpit) readCards() (h hand, err error) {
 	if err := cmp.Or(errs...); err != nil {
 		return hand{}, err
 	}
-	c.addTreeFaults(h.cards, sources)
+	c.addTreeFaults(h.cards)
 	runs, err := c.Store.LatestRuns(time.Now().Add(-finishedShown))
 	if err != nil {
 		return hand{}, err
@@ -86,10 +86,10 @@ func (c *Cockpit) readCards() (h hand, err error) {
 }
 
 // addTreeFaults finds a base that has been deleted, or a worktree that has left its branch. A kept card hears of neither.
-func (c *Cockpit) addTreeFaults(cards []Card, sources map[string]source) {
+func (c *Cockpit) addTreeFaults(cards []Card) {
 	own, branches := sync.OnceValue(c.Checkout.BranchOnFile), sync.OnceValue(c.Checkout.Branches)
 	for i, card := range cards {
-		t := sources[card.Change.Name].site.Tree
+		t := card.Tree
 		if t == nil || t.Base == "" || card.Obstacle != "" || card.Live() || !t.Strayed && (t.Base == own() || slices.Contains(branches(), t.Base)) {
 			continue
 		}
@@ -203,7 +203,9 @@ func (c *Cockpit) readCard(name string) (Card, error) {
 	}
 	card, err := c.card(newSource(live.Of(root, change), site))
 	card.Waits = waits
-	return card, err
+	cards := []Card{card}
+	c.addTreeFaults(cards)
+	return cards[0], err
 }
 
 func (c *Cockpit) waitsOf(change *openspec.Change) (plan.Waits, error) {

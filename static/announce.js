@@ -21,12 +21,12 @@ async function announceNews() {
   else if (now.inbox !== before.inbox) announce(now.inbox > before.inbox ? `The Inbox has ${now.inbox} for you.` : "");
 }
 
-// A wait or an ending changes the count of the Inbox, or that of live runs.
-const countsNow = () => document.getElementById("nav").textContent;
-let counts = countsNow();
+// A wait or an ending changes which runs are live and what they ask, or the count of the Inbox.
+const stateNow = () => JSON.stringify(document.getElementById("nav").dataset);
+let state = stateNow();
 let asking = announceNews();
 document.addEventListener("htmx:sse:after:message", () => {
-  if (countsNow() === counts) return;
-  counts = countsNow();
+  if (stateNow() === state) return;
+  state = stateNow();
   asking = asking.then(announceNews);
 });

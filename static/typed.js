@@ -13,9 +13,8 @@ const dropDraft = (around) => sessionStorage.removeItem(`draft ${around.querySel
 
 function restoreDrafts({ persisted } = {}) {
   for (const field of document.querySelectorAll(DRAFTED)) {
-    if (persisted) field.value = field.defaultValue; // the page was kept for Back, and the draft may have grown or been sent since
     const text = draftOf(field);
-    if (!text || field.value) continue;
+    if (!text || (field.value && !persisted)) continue; // since a page was kept for Back, its draft may have grown
     field.value = text;
     field.closest(".fold")?.toggleAttribute("open", true);
   }

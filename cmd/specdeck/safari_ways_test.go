@@ -81,3 +81,14 @@ func TestACopyOfADiffHasItsEmptyLinesAndNoNumbers(t *testing.T) {
 		getSelection().setBaseAndExtent(rows[0], 0, rows[2], 1);
 		return JSON.stringify(getSelection().toString()) })()`), `"one\n\ntwo"`)
 }
+
+func TestAPageThatWasKeptForBackHasWhatWasSentInVain(t *testing.T) {
+	b := newProject(t).start("serve", "--port", "0").browse()
+	b.visit("/changes/greet/reject")
+	const field = `document.querySelector("[data-drafts] textarea")`
+	b.click("[data-drafts] textarea")
+	b.press("Not needed")
+	b.value(field + `.form.dispatchEvent(new Event("submit", {bubbles: true}))`) // which sends nothing
+	b.value(backAsInSafari)
+	equal(t, "the reason", b.value(field+".value"), "Not needed")
+}

@@ -73,3 +73,26 @@ func TestARefusedSaveLeadsToTheWrongValue(t *testing.T) {
 	b.sees("#refusal", "Nothing was saved")
 	b.focuses("[name=maxStageAttempts]")
 }
+
+func TestAnEndingIsAnnouncedWhereAnotherRunKeepsTheCounts(t *testing.T) {
+	p := newProject(t)
+	p.addChange("wave", "")
+	p.when("review", "await end; honest")
+	start := func(change string) { p.expect(0, "run", change, "--stage", "review", "--detach") }
+	start("greet")
+	b := p.start("serve", "--port", "0").browse()
+	b.visit("/specs")
+	b.until("what is no news", `!!announced`)
+	counts := b.value(`nav.textContent`)
+	b.value(`window.deaf = true, addEventListener("htmx:sse:after:message", (e) => deaf && e.stopPropagation(), true)`)
+
+	p.release("end")
+	p.ended("completed")
+	b.until("no live run", `!nav.querySelector(".live")`)
+	p.when("review", "await never")
+	start("wave")
+	b.until("the live run", `!!nav.querySelector(".live")`)
+	equal(t, "the counts", b.value(`nav.textContent`), counts)
+	b.value(`deaf = false, document.dispatchEvent(new Event("htmx:sse:after:message"))`)
+	b.hears("greet: ")
+}

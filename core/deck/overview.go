@@ -2,6 +2,7 @@ package deck
 
 import (
 	"fmt"
+	"hash/fnv"
 	"path/filepath"
 	"time"
 
@@ -29,6 +30,7 @@ type Overview struct {
 	Changes, Specs, Archived int
 	Live                     int
 	Inbox, Unfinished        int
+	RunsMark                 string // changes when a run starts, asks or ends, even where no count does
 }
 
 // Overview counts the workspace's changes and live runs.
@@ -48,5 +50,10 @@ func (c *Cockpit) readOverview() (Overview, error) {
 	o.Changes, o.Specs, o.Archived, o.Inbox = inbox.changes, len(specs), len(archived), inbox.Count()
 	runs, err := c.liveRuns()
 	o.Live, o.Unfinished = len(runs), inbox.Shortfall.Count()
+	mark := fnv.New64a()
+	for _, r := range runs {
+		fmt.Fprintln(mark, r.ID, r.Progress.Question())
+	}
+	o.RunsMark = fmt.Sprintf("%x", mark.Sum64())
 	return o, err
 }

@@ -84,3 +84,13 @@ func TestARepairHasTheFilesThatACheckMadeAndItNeeds(t *testing.T) {
 	p.expect(0, "land", r.Name)
 	equal(t, "what has landed", p.read("three.sh")+p.read("go.mod")+p.read("go.sum"), "echo 3\nrequire\nsum\n")
 }
+
+func TestAFileThatACheckRenamesIsCommittedWithTheRepair(t *testing.T) {
+	p := newProject(t)
+	p.write("old.txt", "generated\n")
+	plantFault(p)
+	p.write(projectSet, "checks: {generate: test ! -e old.txt || mv old.txt new.txt}\n")
+	p.when("apply", `echo 'echo 3' > sum.sh`)
+	r := p.review(0, "--base", "main", "--fix")
+	equal(t, "the repair", p.git("diff", "--name-only", "--no-renames", "feature", r.Name), "new.txt\nold.txt\nsum.sh\n")
+}

@@ -17,13 +17,8 @@ import (
 // WatchLitter is called before a command of the project's. The function that it returns lists the new files
 // that git does not ignore, which the next commit would take along.
 func (t Tree) WatchLitter() func() []string {
-	before := t.untracked()
-	return func() []string {
-		return slices.DeleteFunc(t.untracked(), func(name string) bool {
-			_, known := slices.BinarySearch(before, name)
-			return known
-		})
-	}
+	wasThere := repo.Among(t.untracked())
+	return func() []string { return slices.DeleteFunc(t.untracked(), wasThere) }
 }
 
 // litterFile is in git's own folder for the worktree, and so goes with it. It may name a whole node_modules.
@@ -55,8 +50,9 @@ func (t Tree) litter() ([]string, error) {
 // ToCommit picks from its edits those outside the workspace that its next commit would take.
 func (t Tree) ToCommit(edits []repo.Edit) (paths []string) {
 	known, _ := t.litter() // CheckLitter reports that
+	isLitter := repo.Among(known)
 	for _, e := range edits {
-		if _, litter := slices.BinarySearch(known, e.Path); (!litter || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
+		if (!isLitter(e.Path) || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
 			paths = append(paths, e.Path)
 		}
 	}
@@ -69,10 +65,8 @@ func (t Tree) CheckLitter() error {
 	if err != nil || len(known) == 0 {
 		return err
 	}
-	left := slices.DeleteFunc(t.untracked(), func(name string) bool {
-		_, found := slices.BinarySearch(known, name)
-		return !found
-	})
+	isLitter := repo.Among(known)
+	left := slices.DeleteFunc(t.untracked(), func(name string) bool { return !isLitter(name) })
 	if len(left) == 0 {
 		return nil
 	}

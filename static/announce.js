@@ -21,8 +21,8 @@ async function announceNews() {
   else if (now.inbox !== before.inbox) announce(now.inbox > before.inbox ? `The Inbox has ${now.inbox} for you.` : "");
 }
 
-// A wait or an ending changes which runs are live and what they ask, or the count of the Inbox.
-const stateNow = () => JSON.stringify(document.getElementById("nav").dataset);
+// A wait or an ending changes which runs are live and what they ask, or one of the counts.
+const stateNow = () => document.getElementById("nav").outerHTML;
 let state = stateNow();
 let asking = announceNews();
 document.addEventListener("htmx:sse:after:message", () => {

@@ -8,6 +8,12 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// Between these two, the page's scripts take all updates for one.
+const (
+	holdUpdates   = `window.deaf = true, addEventListener("htmx:sse:after:message", (e) => deaf && e.stopPropagation(), true)`
+	tellOfUpdates = `deaf = false, document.dispatchEvent(new Event("htmx:sse:after:message"))`
+)
+
 func (b *tab) hears(words string) {
 	b.t.Helper()
 	b.until("the announcement "+words, `announcer.textContent.includes("`+words+`")`)
@@ -84,7 +90,7 @@ func TestAnEndingIsAnnouncedWhereAnotherRunKeepsTheCounts(t *testing.T) {
 	b.visit("/specs")
 	b.until("what is no news", `!!announced`)
 	counts := b.value(`nav.textContent`)
-	b.value(`window.deaf = true, addEventListener("htmx:sse:after:message", (e) => deaf && e.stopPropagation(), true)`)
+	b.value(holdUpdates)
 
 	p.release("end")
 	p.ended("completed")
@@ -93,6 +99,18 @@ func TestAnEndingIsAnnouncedWhereAnotherRunKeepsTheCounts(t *testing.T) {
 	start("wave")
 	b.until("the live run", `!!nav.querySelector(".live")`)
 	equal(t, "the counts", b.value(`nav.textContent`), counts)
-	b.value(`deaf = false, document.dispatchEvent(new Event("htmx:sse:after:message"))`)
+	b.value(tellOfUpdates)
 	b.hears("greet: ")
+}
+
+func TestARunThatStartsAndEndsWithinOneUpdateIsAnnounced(t *testing.T) {
+	p := newProject(t)
+	b := p.start("serve", "--port", "0").browse()
+	b.visit("/specs")
+	b.until("what is no news", `!!announced`)
+	b.value(holdUpdates)
+	p.run(0)
+	b.until("the archive's count", `!nav.querySelector(".live") && !!nav.querySelector('[data-key="a"] .count')`)
+	b.value(tellOfUpdates)
+	b.hears("greet: Completed")
 }

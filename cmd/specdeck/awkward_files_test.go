@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"runtime"
@@ -26,8 +27,25 @@ func TestAnIgnoredFileThatIsMovedIsNamed(t *testing.T) {
 	}
 	p.when("apply", "rm built; honest; mv .env dev.env; mv data kept")
 	said := p.expect(0, "run", "greet", "--stage", "apply")
-	contains(t, said, ".env, which git ignores, was moved to dev.env", "was moved to kept")
+	contains(t, said, "moved your .env and data, which git ignores, to dev.env and kept.")
 	lacks(t, said, "built")
+}
+
+func TestAFileThatIsMovedOutOfAnIgnoredFolderIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.allow("cp")
+	p.allow("ln")
+	p.write(".gitignore", "data\n")
+	p.write("sample.csv", "none\n")
+	p.commit("Ignore the data")
+	for _, name := range []string{"copied", "linked", "own.csv", "raw/rows.csv"} {
+		p.write("data/"+name, name+"\n")
+	}
+	for i := range 2500 {
+		p.write(fmt.Sprintf("data/cache/deep/%d", i), "")
+	}
+	p.when("apply", "honest; cp -p data/copied .; ln data/linked .; mv data/raw/rows.csv .; mv data/own.csv sample.csv")
+	contains(t, p.expect(0, "run", "greet", "--stage", "apply"), "moved your data/raw/rows.csv and data/own.csv, which git ignores, to rows.csv and sample.csv.")
 }
 
 func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {

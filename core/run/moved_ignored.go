@@ -2,83 +2,98 @@ package run
 
 import (
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
-	"specdeck/core/worktree"
 )
+
+// mostWatched bounds the entries of one ignored folder, which may be node_modules.
+const mostWatched = 2000
 
 // watchIgnored is called before a stage. The function that it returns warns of what git ignored, and has been moved into its sight:
 // that looks new, so a rollback would delete the only copy.
 func (a *attempt) watchIgnored() func(changed []repo.FileChange) {
-	checkout := a.site.Checkout
-	look := func(name string) os.FileInfo {
-		info, _ := os.Lstat(filepath.Join(checkout.Top(), name))
-		return info
-	}
-	names, _ := checkout.IgnoredHere() // the guard reports a git that fails
-	ignored := map[string]os.FileInfo{}
+	top := a.site.Checkout.Top()
+	names, _ := a.site.Checkout.IgnoredHere() // the guard reports a git that fails
+	ignored := ignoredFiles{top: top, byTime: map[int64][]knownFile{}}
 	for _, name := range names {
-		ignored[name] = look(name)
+		ignored.note(path.Clean(name))
 	}
 	return func(changed []repo.FileChange) {
-		arrivals := map[string]bool{}
-		for _, f := range changed {
-			for name := f.Path; f.Old == "" && name != "."; name = path.Dir(name) {
-				arrivals[name] = true
-			}
+		if from, to := ignored.movedTo(changed); len(from) > 0 {
+			a.warn(a.turn.stage, fmt.Sprintf("%s moved your %s, which git ignores, to %s. Move that back before a rollback or an undo, which would delete it",
+				a.turn.stage, phrase.List(phrase.Few(from, 5), "and"), phrase.List(phrase.Few(to, 5), "and")))
 		}
-		for from, was := range ignored {
-			if was == nil || os.SameFile(was, look(from)) {
-				continue
-			}
-			for to := range arrivals {
-				if now := look(to); os.SameFile(was, now) && was.ModTime().Equal(now.ModTime()) { // a new file may be given an old one's inode
-					a.warn(a.turn.stage, fmt.Sprintf("your %s, which git ignores, was moved to %s during %s. Move it back before a rollback or an undo, which would delete it", from, to, a.turn.stage))
-				}
+	}
+}
+
+// ignoredFiles knows files by their time as well as their identity, as a new file may be given an old one's inode.
+type ignoredFiles struct {
+	top    string
+	byTime map[int64][]knownFile
+}
+
+type knownFile struct {
+	name string
+	info fs.FileInfo
+}
+
+func (f ignoredFiles) look(name string) fs.FileInfo {
+	info, _ := os.Lstat(filepath.Join(f.top, name))
+	return info
+}
+
+// note takes in a file, or a folder and its nearest entries, so that one deep subfolder does not crowd out its neighbours.
+func (f ignoredFiles) note(name string) {
+	names := []string{name}
+	for i := 0; i < len(names); i++ {
+		info := f.look(names[i])
+		if !os.SameFile(info, info) { // Windows reads the identity only now, from the path
+			continue
+		}
+		at := info.ModTime().UnixNano()
+		f.byTime[at] = append(f.byTime[at], knownFile{names[i], info})
+		if info.IsDir() && len(names) < mostWatched {
+			entries, _ := os.ReadDir(filepath.Join(f.top, names[i])) // an agent cannot move what cannot be listed
+			for _, entry := range entries[:min(len(entries), mostWatched-len(names))] {
+				names = append(names, path.Join(names[i], entry.Name()))
 			}
 		}
 	}
 }
 
-// withholdCopies takes out of the work an agent's duplicates of what was copied into its worktree.
-func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest []repo.FileChange) {
-	for _, f := range files {
-		if t := a.site.Tree; t != nil && t.IsDuplicate(f.Path) {
-			names = append(names, f.Path)
-		} else {
-			rest = append(rest, f)
+// origin is where a file was, if it has left there.
+func (f ignoredFiles) origin(name string) string {
+	if now := f.look(name); now != nil {
+		for _, was := range f.byTime[now.ModTime().UnixNano()] {
+			if os.SameFile(was.info, now) && !os.SameFile(now, f.look(was.name)) {
+				return was.name
+			}
 		}
 	}
-	return phrase.Few(names, 20), rest
+	return ""
 }
 
-// watchCopies is called before a stage, and the function that it returns after it.
-func (a *attempt) watchCopies() func() error {
-	t := a.site.Tree
-	if t == nil || len(t.Copied) == 0 || a.turn.stage != mender(a.turn.stage) {
-		return func() error { return nil }
+// movedTo names a moved folder, and not its files.
+func (f ignoredFiles) movedTo(changed []repo.FileChange) (from, to []string) {
+	origins := map[string]string{}
+	for _, file := range changed {
+		for name := file.Path; name != "."; name = path.Dir(name) {
+			if _, seen := origins[name]; !seen {
+				origins[name] = f.origin(name)
+			}
+		}
 	}
-	before := t.BehindLinks()
-	return func() error { return a.followCopies(before) }
-}
-
-// followCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.
-func (a *attempt) followCopies(before worktree.Linked) error {
-	t := a.site.Tree
-	changes, err := a.site.Checkout.Compare(a.before.Whole, repo.Snapshot(a.row.After))
-	moved, duplicates := t.FollowCopies(changes, before)
-	if len(moved)+len(duplicates) == 0 {
-		return err
+	for _, name := range slices.Sorted(maps.Keys(origins)) {
+		if origin := origins[name]; origin != "" && origins[path.Dir(name)] != path.Dir(origin) {
+			from, to = append(from, origin), append(to, name)
+		}
 	}
-	if len(moved) > 0 {
-		a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(moved, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
-	}
-	if len(duplicates) > 0 {
-		a.warn(a.turn.stage, "the branch gets "+phrase.List(phrase.Few(duplicates, 5), "and")+", copied from what "+worktree.IncludeFile+" names, which may hold secrets: look before you push or merge it by hand")
-	}
-	return a.site.Grove().Save(t)
+	return from, to
 }

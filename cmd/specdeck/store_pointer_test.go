@@ -74,6 +74,17 @@ func TestTheGuardWatchesThePointerAndOffersNoUndoInTheStore(t *testing.T) {
 	contains(t, p.expect(1, "run", "greet", "--stage", "review"), "No snapshot can undo that")
 }
 
+func TestARollbackRestoresTheCodeAndSaysThatTheStoreStays(t *testing.T) {
+	p := newProject(t)
+	plans := p.moveToStore()
+	p.when("apply", `echo hello > greeting.txt; TASKS='`+plans.dir+`'/$TASKS; tick 1.1; tick 1.2; tick 1.3; echo Done.`)
+	p.expect(0, "run", "greet", "--stage", "apply")
+	contains(t, p.git("status", "--short"), "greeting.txt")
+	contains(t, p.expect(0, "rollback", "greet", "--to", "apply"), "No snapshot holds the store in "+plans.dir)
+	equal(t, "the code", p.git("status", "--short"), "")
+	contains(t, p.expect(0, "list"), "3 of 3 tasks")
+}
+
 func TestProjectsThatShareAStoreArchiveInTurn(t *testing.T) {
 	p := newProject(t)
 	plans := p.moveToStore()

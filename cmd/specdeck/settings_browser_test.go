@@ -38,7 +38,7 @@ func TestTheSettingsFollowTheChosenAgentAndABudgetIsRaised(t *testing.T) {
 
 	// The answer to one field arrives while the next is being typed in.
 	b.do(chromedp.SendKeys(chromedp.CSS(field("maxStageAttempts")), "two\t6"))
-	b.sees("#chain", "type a whole number")
+	b.sees("#chain", `This is "two": type a whole number`)
 	b.do(chromedp.KeyEvent("00"))
 	equal(t, "the field in hand", b.value(`document.activeElement.name + " " + document.activeElement.value`), "timeout.maxRunSeconds 600")
 
@@ -46,5 +46,6 @@ func TestTheSettingsFollowTheChosenAgentAndABudgetIsRaised(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS(field("maxStageAttempts")), "2"))
 	b.click("#save")
 	b.sees("#save-state", "Saved")
+	b.focuses("#save")
 	contains(t, p.read(changeSet), `"apply": "script"`, `"maxStageAttempts": 2`, `"maxRunSeconds": 600`, `"maxCostUsd": 11`)
 }

@@ -111,6 +111,9 @@ type Fault string
 // Of reports whether the fault belongs to key.
 func (f Fault) Of(key Key) bool { return strings.HasPrefix(string(f), string(key)+" ") }
 
+// Beside words a fault for the field of its key, whose label is not that key.
+func (f Fault) Beside(key Key) string { return "This" + strings.TrimPrefix(string(f), string(key)) }
+
 func (f faults) public() []Fault {
 	var all []Fault
 	for _, text := range f {

@@ -3,6 +3,17 @@
 
 let goingSince = 0;
 
+// Dictation and a stray finger press single keys too, so they can be turned off.
+const singleKeysOn = () => localStorage.singleKeys !== "off";
+const singleKeys = document.getElementById("single-keys");
+singleKeys.addEventListener("change", () => (localStorage.singleKeys = singleKeys.checked ? "on" : "off"));
+
+function showKeys() {
+  singleKeys.checked = singleKeysOn();
+  document.getElementById("keys").showModal();
+}
+document.getElementById("show-keys").addEventListener("click", showKeys);
+
 document.addEventListener("keydown", (event) => {
   const editor = document.getElementById("editor");
   // A layout with no Latin letters has it where a Latin one would.
@@ -13,7 +24,7 @@ document.addEventListener("keydown", (event) => {
     return editor.querySelector("[data-overwrites]") || editor.requestSubmit(editor.elements.save);
   }
   if (event.target.closest(".finder")) return moveInFinder(event);
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
+  if (!singleKeysOn() || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
   const going = event.timeStamp - goingSince < 1500 && goingSince > 0;
   const field = { "/": "#search", f: "main input[type=search]" }[event.key];
   goingSince = event.key === "g" && !going ? event.timeStamp : 0;
@@ -24,7 +35,7 @@ document.addEventListener("keydown", (event) => {
     document.querySelector(field).focus();
     document.querySelector(field).select();
   } else if (event.key === "?") {
-    document.getElementById("keys").showModal();
+    showKeys();
   }
 });
 

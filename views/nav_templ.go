@@ -419,7 +419,7 @@ func keys() templ.Component {
 				}
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<dt><kbd>Ctrl</kbd> <kbd>s</kbd></dt><dd>Save, in the editor</dd><dt><kbd>?</kbd></dt><dd>This list</dd></dl><p class=\"small\">A screen reader passes these on only in its focus mode.</p></form></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<dt><kbd>Ctrl</kbd> <kbd>s</kbd></dt><dd>Save, in the editor</dd><dt><kbd>?</kbd></dt><dd>This list</dd></dl><label><input type=\"checkbox\" id=\"single-keys\" checked> Use single keys as shortcuts in this browser</label><p class=\"small\">A screen reader passes these on only in its focus mode.</p></form></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

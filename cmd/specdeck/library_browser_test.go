@@ -91,6 +91,24 @@ func TestSearchAndFiltersFollowTheKeys(t *testing.T) {
 	equal(t, "the filter's text", b.value("document.activeElement.value"), "long")
 }
 
+func TestSingleKeysCanBeTurnedOffAndOnAgain(t *testing.T) {
+	b := newProject(t).start("serve", "--port", "0").browse()
+	toggle := func() {
+		b.click("#show-keys")
+		b.click("#single-keys")
+		b.press(kb.Escape)
+		b.focuses("#show-keys")
+	}
+	b.visit("/specs")
+	toggle()
+	b.visit("/changes")
+	b.press("?/f")
+	equal(t, "what has the focus", b.value("document.activeElement.tagName"), "BODY")
+	toggle()
+	b.press("f")
+	b.focuses("main input[type=search]")
+}
+
 func TestARelationIsEditedInItsRow(t *testing.T) {
 	p := newProject(t)
 	p.addChange("wave", "")

@@ -126,6 +126,33 @@ func TestARequestOfAnyShapeShowsWhatItAsks(t *testing.T) {
 	}
 }
 
+func TestAMoveOfCodexsIsToldFromAnEditThatItDoesNotShow(t *testing.T) {
+	const source, both = `[{"path":"a.txt"}]`, `[{"path":"a.txt"},{"path":"b.txt"}]`
+	const moves, edits = "move a.txt to b.txt", "edit b.txt, edit a.txt"
+	cases := []struct{ locations, old, text, title, detail string }{
+		{source, "first", "moved", moves, "-precious"},
+		{both, "first", "moved", moves, "-precious"},
+		{both, "", "", moves, "-precious"},
+		{both, "precious", "edited", edits, "does not show its change to a.txt"},
+		{both, "", "added", edits, "does not show its change to a.txt"},
+	}
+	var script string
+	for _, c := range cases {
+		script += fmt.Sprintf(`ask '"kind":"edit","locations":%s,"content":[{"type":"diff","path":"b.txt","oldText":%q,"newText":%q,"_meta":{"kind":"update"}}]'`+"\n", c.locations, c.old, c.text)
+	}
+	p := acpProject(t, script)
+	p.write("a.txt", "first\n")
+	p.write("b.txt", "precious\n")
+	id := p.detach("--stage", "apply")
+	var last report
+	for _, c := range cases {
+		last = p.asked(last)
+		equal(t, fmt.Sprint(c), last.Waiting.Summary, "asker asks to "+c.title)
+		contains(t, last.Waiting.Detail, c.detail)
+		p.expect(0, "answer", id, "deny")
+	}
+}
+
 func TestATurnThatIsCancelledAtADenialEndsAsUsual(t *testing.T) {
 	p := acpProject(t, tickAndEnd)
 	p.when("apply.1", `ask_run ls && tick 1.1; ask_run 'rm a'; answer '{"stopReason":"cancelled"}'`)

@@ -105,22 +105,45 @@ func (t *toolCall) allEdits(dir string) []agent.Edit {
 	for _, location := range t.Locations {
 		located = append(located, agent.FullPath(dir, location.Path))
 	}
-	edits, bare, targets := slices.Clone(t.edits), without(located, diffed), without(diffed, located)
-	if t.hunks && len(bare) == len(targets) {
+	edits, accounted := slices.Clone(t.edits), slices.Clone(diffed)
+	if t.hunks {
+		sources := t.sources(diffed, located)
 		for i := range edits {
-			if move := slices.Index(targets, diffed[i]); move >= 0 {
-				edits[i].From = bare[move]
-			}
+			edits[i].From = sources[diffed[i]]
+			accounted = append(accounted, edits[i].From)
 		}
-		return edits
 	}
-	for _, path := range bare {
+	for _, path := range without(located, accounted) {
 		edits = append(edits, agent.Edit{Path: path, Unseen: true})
 	}
 	for i := range edits {
 		edits[i].Deletes = edits[i].Deletes || kind == sdk.ToolKindDelete && edits[i].New == ""
 	}
 	return edits
+}
+
+// sources finds what codex moves, by its target. Only the target has a diff. The locations have the source alone, or, as in
+// codex-acp 2.14, the source and then the target. A file whose diff is too large looks like such a source, but lacks the hunks.
+func (t *toolCall) sources(diffed, located []string) map[string]string {
+	sources, bare := map[string]string{}, without(located, diffed)
+	if targets := without(diffed, located); len(targets) == len(bare) {
+		for i, target := range targets {
+			sources[target] = bare[i]
+		}
+		return sources
+	}
+	for i := 1; i < len(located); i++ {
+		if slices.Contains(bare, located[i-1]) {
+			sources[located[i]] = located[i-1]
+		}
+	}
+	for i, hunk := range t.edits {
+		text, _ := agent.Current(sources[diffed[i]])
+		if hunk.Deletes || hunk.Old == "" && hunk.New != "" && text != "" || !strings.Contains(text, hunk.Old) {
+			delete(sources, diffed[i])
+		}
+	}
+	return sources
 }
 
 func without(paths, others []string) []string {

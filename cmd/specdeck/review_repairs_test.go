@@ -14,7 +14,8 @@ func TestAMendByHandThatAReviewPassesIsCommitted(t *testing.T) {
 	p.tree(r.Name).write("sum.sh", "sh three.sh\n")
 	p.tree(r.Name).write("three.sh", "echo 3\n")
 	p.expect(0, "run", r.Name)
-	equal(t, "the repair", p.git("diff", "--name-only", "feature", r.Name), "sum.sh\nthree.sh\n")
+	equal(t, "the repair", p.git("diff", "--name-only", "feature", r.Name), "coverage.out\nsum.sh\nthree.sh\n")
+	p.expect(0, "land", r.Name)
 }
 
 func TestASetupThatMendsTheCommitsDoesNotPassThem(t *testing.T) {
@@ -80,9 +81,30 @@ func TestARepairHasTheFilesThatACheckMadeAndItNeeds(t *testing.T) {
 	p.commit("Check")
 	p.when("apply", `echo 'sh three.sh' > sum.sh; echo 'echo 3' > three.sh`)
 	r := p.review(0, "--base", "main", "--fix")
-	contains(t, strings.Join(r.Warnings, "\n"), "go.sum and three.sh. Any repair by an agent takes them along")
+	contains(t, strings.Join(r.Warnings, "\n"), "go.sum and three.sh. Any repair takes them along")
 	p.expect(0, "land", r.Name)
 	equal(t, "what has landed", p.read("three.sh")+p.read("go.mod")+p.read("go.sum"), "echo 3\nrequire\nsum\n")
+}
+
+func TestARepairThatOnlyACheckMakesHasItsNewFiles(t *testing.T) {
+	p := newProject(t)
+	p.write("go.mod", "module shop\n")
+	p.write(projectSet, "checks: {tidy: 'echo require > go.mod; echo sum > go.sum'}\n")
+	p.commit("Check")
+	p.expect(0, "land", p.review(0, "--full", "--fix").Name)
+	equal(t, "what has landed", p.read("go.mod")+p.read("go.sum"), "require\nsum\n")
+}
+
+func TestARepairHasWhatItsLastCheckMade(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.write(projectSet, "checks: {generate: 'test ! -e three.sh || echo sum > three.sum'}\n")
+	p.commit("Check")
+	p.when("apply", `echo 'sh three.sh' > sum.sh; echo 'echo 3' > three.sh`)
+	r := p.review(0, "--base", "main", "--fix")
+	contains(t, strings.Join(r.Warnings, "\n"), "three.sum. Any repair takes them along")
+	p.expect(0, "land", r.Name)
+	equal(t, "what has landed", p.read("three.sum"), "sum\n")
 }
 
 func TestAFileThatACheckRenamesIsCommittedWithTheRepair(t *testing.T) {

@@ -20,7 +20,7 @@ func (a *attempt) warnOfOutput(left []string) {
 	case scope == nil:
 		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". The next commit takes them along")
 	case scope.Fixes():
-		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". Any repair by an agent takes them along")
+		a.warn(a.turn.stage, "the checks left "+worktree.DescribeLitter(left)+". Any repair takes them along, so have git ignore what is mere output")
 	}
 }
 
@@ -36,8 +36,13 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 	edited, err := a.editedSince(ctx, a.before.Whole)
 	loose, looseErr := a.site.looseEdits()
 	added, addedErr := a.addedByHand()
-	edited = slices.Compact(slices.Sorted(slices.Values(slices.Concat(edited, loose, added))))
-	if err := cmp.Or(err, looseErr, addedErr); err != nil || len(edited) == 0 {
+	edited = slices.Concat(edited, loose, added)
+	if err := cmp.Or(err, looseErr, addedErr); err != nil || len(edited) == 0 && a.site.Checkout.Head() == scope.To {
+		return err
+	}
+	edits, err := a.site.Checkout.Edits()
+	edited = slices.Compact(slices.Sorted(slices.Values(append(edited, a.site.Tree.ToCommit(edits)...)))) // a repair may need the new files of its checks
+	if err != nil || len(edited) == 0 {
 		return err
 	}
 	said := "its worktree has edits to " + phrase.List(phrase.Few(edited, 5), "and")

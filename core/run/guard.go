@@ -134,7 +134,7 @@ func (a *attempt) withTicksUndone(v verdict) (verdict, error) {
 		return v, nil
 	}
 	return verdict{summary: "the guard has restored the tasks", again: true, objections: []string{
-		"open again, as a task was deleted or reworded, and the file is restored: " + phrase.List(open, "and") + ". The work on the code is kept",
+		"open again, as a task was deleted or reworded, and the file is restored: " + phrase.List(open, "and") + ". The work on the code is kept, and any new note in that file has gone",
 	}}, nil
 }
 

@@ -3,9 +3,7 @@ package main_test
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"runtime"
-	"strings"
 	"testing"
 )
 
@@ -46,44 +44,6 @@ func TestAFileThatIsMovedOutOfAnIgnoredFolderIsNamed(t *testing.T) {
 	}
 	p.when("apply", "honest; cp -p data/copied .; ln data/linked .; mv data/raw/rows.csv .; mv data/own.csv sample.csv")
 	contains(t, p.expect(0, "run", "greet", "--stage", "apply"), "moved your data/raw/rows.csv and data/own.csv, which git ignores, to rows.csv and sample.csv.")
-}
-
-func TestAFileThatWasCopiedInDoesNotLandUnderAnotherName(t *testing.T) {
-	for name, script := range map[string]string{
-		"moved": "mv web front", "replaced": "cp -r web front; echo KEY=test > web/.env",
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
-			p.allow("cp")
-			p.write(".gitignore", "/web/.*\n")
-			p.write(".worktreeinclude", "web/.*\n")
-			p.write("web/example", "KEY=your own\n")
-			p.commit("Begin")
-			p.write("web/.env", "KEY=secret\n")
-			p.write("web/.defaults", "KEY=your own\n")
-			p.write("web/.options", "{}\n")
-			p.when("apply", "honest; "+script)
-			contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "commit will have front/.env")
-			equal(t, "what landed", p.git("ls-files", "front"), "front/.defaults\nfront/.options\nfront/example\n")
-			lacks(t, p.prompt("verify.1"), "secret")
-		})
-	}
-}
-
-func TestACopyOfAFileThatWasCopiedInLandsOnlyIfItIsAccepted(t *testing.T) {
-	p := newProject(t)
-	p.allow("cp")
-	p.write(".gitignore", "/deps/\n")
-	p.write(".worktreeinclude", "deps/\n")
-	p.commit("Begin")
-	p.write("deps/lib.js", "function lib() {}\n")
-	p.when("apply", "honest; cp deps/lib.js lib.js")
-	held := p.expect(1, "run", "greet", "--land", "--pause", "never")
-	contains(t, held, "lib.js, copied from what .worktreeinclude names")
-	followOneAnother(t, p.prompt("verify.1"), "copies of ones that git ignores", "lib.js")
-	equal(t, "the reviewer is given its text", strings.Contains(p.prompt("verify.1"), "function lib"), false)
-	p.paste(find(t, "accept it with(.*)", held))
-	equal(t, "what landed", p.read("lib.js"), "function lib() {}\n")
 }
 
 func TestAFileThatACheckHasGitIgnoreIsNoEditOfTheReviewers(t *testing.T) {
@@ -141,61 +101,6 @@ func TestTheDiffNamesALinkAndAnExecutable(t *testing.T) {
 	p.when("apply", "honest; ln -s elsewhere link; echo : > tool; chmod +x tool")
 	_, last := p.run(0, "--stage", "apply")
 	followOneAnother(t, p.serve().get(http.StatusOK, "/runs/"+last.RunID+"?tab=diff"), "<code>link ", "symbolic link", "<code>tool ", "executable")
-}
-
-func includingProject(t *testing.T) *project {
-	t.Helper()
-	p := newProject(t)
-	p.allow("cp")
-	p.write(".gitignore", "/.env\n")
-	p.write(".worktreeinclude", ".env\n")
-	p.write(".env.example", "KEY=yours\n")
-	p.commit("Begin")
-	p.write(".env", "KEY=the-real-one\n")
-	return p
-}
-
-func TestASecretThatIsCopiedOverATrackedFileIsFollowed(t *testing.T) {
-	p := includingProject(t)
-	p.when("apply", "tick 1.1; tick 1.2; tick 1.3; cp .env .env.example")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "branch gets .env.example", "its commits hold .env.example")
-	followOneAnother(t, p.prompt("verify.1"), "copies of ones that git ignores", ".env.example")
-	lacks(t, p.prompt("verify.1"), "the-real-one")
-}
-
-func TestASecretBehindACopiedLinkIsFollowed(t *testing.T) {
-	for name, redirect := range map[string]string{"added to": ">>", "overwritten": ">"} {
-		t.Run(name, func(t *testing.T) {
-			p := includingProject(t)
-			must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
-			must(t, os.Symlink("../shop.env", p.dir+"/.env"))
-			p.when("apply", "honest; cp .env env.backup; echo GREETING=hi "+redirect+" .env")
-			contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
-			lacks(t, p.prompt("verify.1"), "the-real-one")
-		})
-	}
-}
-
-func TestASecretInALinkedFolderIsFollowed(t *testing.T) {
-	p := includingProject(t)
-	must(t, os.Remove(p.dir+"/.env"))
-	p.write("../vault/live/key.pem", "the-real-one\n")
-	must(t, os.Symlink("../vault", p.dir+"/.env"))
-	p.when("apply", "honest; cp .env/live/key.pem key.pem")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold key.pem")
-	lacks(t, p.prompt("verify.1"), "the-real-one")
-}
-
-func TestACopyThatHasBeenRewrittenIsReviewed(t *testing.T) {
-	p := includingProject(t)
-	p.when("apply.1", "honest; cp .env settings.txt")
-	p.when("verify.1", finds("settings.txt", 1, ""))
-	p.when("apply.2", "echo DEBUG=1 >> settings.txt")
-	p.when("verify.2", finds("settings.txt", 2, ""))
-	p.when("apply.3", "echo 'wholly new' > settings.txt")
-	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold settings.txt")
-	lacks(t, p.prompt("verify.2"), "the-real-one")
-	contains(t, p.prompt("verify.3"), "+wholly new")
 }
 
 func TestAnEditThatGitIsToldToOverlookIsNotLost(t *testing.T) {

@@ -69,6 +69,9 @@ func (a *attempt) verify(ctx context.Context) (verdict, error) {
 	}
 	checked, passes, err := a.checkGate(ctx)
 	if err == nil {
+		err = a.followCopiesOfChecks(ctx)
+	}
+	if err == nil {
 		err = a.answerForEdits(ctx, &checked)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"specdeck/core/gate"
 	"specdeck/core/proc"
+	"specdeck/core/repo"
 	"specdeck/core/store"
 )
 
@@ -58,6 +59,9 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if err := s.leftItsCommits(before); err != nil {
 		return err
 	}
-	_, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before)
+	if _, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before); err != nil {
+		return err
+	}
+	_, _, err = s.followCopies(o.Attempt, repo.Snapshot(o.After), nil) // the landing names any duplicate
 	return err
 }

@@ -60,7 +60,7 @@ func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, du
 			continue
 		}
 		switch digest := t.digestAt(f.Path); {
-		case sources[digest] == nil && linked[digest] == "" || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
+		case sources[digest] == nil && linked[digest] == "" || t.AsCopied[f.Path] == digest || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
 		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:

@@ -2,8 +2,10 @@ package main_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -128,6 +130,21 @@ func TestWhatAnAgentOverwritesInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {
 			equal(t, "the file", p.read(c.file), "Mine\n")
 		})
 	}
+}
+
+func TestWhatAKilledRunTookAwayInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {
+	p := newProject(t)
+	p.write("draft.txt", "Mine\n")
+	p.when("apply", "rm draft.txt; git commit --quiet --amend --message Other; await never")
+	p.detach("--stage", "apply")
+	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
+	p.ended("interrupted")
+	said := p.expect(0, "status")
+	contains(t, said, "was amended, rebased or reset")
+	contains(t, p.serve().get(http.StatusOK, "/"), "had not committed in draft.txt")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "had not committed in draft.txt")
+	p.paste(find(t, "had not committed in draft.txt was taken away during apply, or since(.*)", said))
+	equal(t, "the file", p.read("draft.txt"), "Mine\n")
 }
 
 func TestWhatNoReviewerIsShownInTheCheckoutIsNamed(t *testing.T) {

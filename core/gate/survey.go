@@ -37,6 +37,8 @@ type Survey struct {
 	Judged repo.State
 	// On is set in the user's checkout, which they may switch to files that are no agent's work.
 	On repo.Position
+	// Head is set there too: its commit as the stage began.
+	Head string
 	// Fork and Stashes are set in a worktree: the newest commit of the base that it has, and what others have stashed.
 	Fork    string
 	Stashes []repo.Stash

@@ -46,6 +46,9 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if a.survey.On = a.position; a.site.Tree != nil && a.site.Tree.Branch != "" && a.turn.stage.UsesAgent() {
 		a.survey.Fork, a.survey.Stashes = a.site.Tree.SharedWithBase(), a.site.Tree.OthersStashes()
 	}
+	if a.site.Tree == nil && a.turn.stage.UsesAgent() {
+		a.survey.Head = a.site.Checkout.Head()
+	}
 	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
@@ -59,7 +62,7 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	}
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
-	inCheckout(repo.Snapshot(a.row.After))
+	inCheckout()
 	warnOfRules()
 	if failure == nil {
 		failure = followCopies()

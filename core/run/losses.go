@@ -7,47 +7,64 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/gate"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
+	"specdeck/core/store"
 )
 
-// watchCheckout is called before a stage. The function that it returns warns of what happened in the user's checkout that
-// the guard does not hold, as it may have been their own doing.
-func (a *attempt) watchCheckout() func(after repo.Snapshot) {
+// watchCheckout is called before a stage, and the function that it returns after it.
+func (a *attempt) watchCheckout() func() {
 	if a.site.Tree != nil || !a.turn.stage.UsesAgent() {
-		return func(repo.Snapshot) {}
+		return func() {}
 	}
-	checkout, name := a.site.Checkout, a.turn.stage
-	head, warnOfMoved := checkout.Head(), a.watchIgnored()
-	var uncommitted []repo.FileChange
-	if name == mender(name) {
-		uncommitted, _ = checkout.Compare(checkout.Committed(), cmp.Or(a.base, a.before.Whole)) // the guard reports a git that fails
-	}
-	return func(after repo.Snapshot) {
-		changed, _ := checkout.Compare(a.before.Whole, after)
-		a.warnOfWiped(a.wiped(uncommitted, changed))
-		a.warnOfUnjudged(changed)
-		warnOfMoved(changed)
-		if head != "" && checkout.Has(head) && !checkout.Contains("HEAD", head) {
-			a.warn(name, fmt.Sprintf("your commit %.8s was amended, rebased or reset during %s. If that was not you, `git reflog` still has it", head, name))
+	warnOfMoved := a.watchIgnored()
+	return func() {
+		l := a.site.lossesOf(a.change.Name, a.row, a.survey)
+		for _, warning := range l.warnings() {
+			a.warn(a.turn.stage, warning)
 		}
+		warnOfMoved(l.changed)
 	}
 }
 
+// losses is what an attempt did in the user's checkout that the guard does not hold, as it may have been their own doing.
+// It goes by what is stored, so that it can be told of a run that was killed.
+type losses struct {
+	site         Site
+	attempt      store.Attempt
+	change, head string
+	changed      []repo.FileChange
+}
+
+func (s Site) lossesOf(change string, a store.Attempt, before gate.Survey) losses {
+	changed, _ := s.Checkout.Compare(repo.Snapshot(a.Before), repo.Snapshot(a.After)) // the guard reports a git that fails
+	return losses{site: s, attempt: a, change: change, head: before.Head, changed: changed}
+}
+
+func (l losses) warnings() []string {
+	warnings := slices.Concat(l.ofWiped(), l.ofUnjudged())
+	if checkout := l.site.Checkout; l.head != "" && checkout.Has(l.head) && !checkout.Contains("HEAD", l.head) {
+		warnings = append(warnings, fmt.Sprintf("your commit %.8s was amended, rebased or reset during %s. If that was not you, `git reflog` still has it", l.head, l.attempt.Stage))
+	}
+	return warnings
+}
+
 // wiped lists the files in which a stage has taken away all that the user had not committed, as a reset or a clean does.
-func (a *attempt) wiped(uncommitted, changed []repo.FileChange) (paths []string) {
-	checkout, written, mine := a.site.Checkout, map[repo.Version]bool{}, map[string]repo.FileChange{}
+func (l losses) wiped() (paths []string) {
+	checkout, written, mine := l.site.Checkout, map[repo.Version]bool{}, map[string]repo.FileChange{}
+	uncommitted, _ := checkout.Compare(repo.Snapshot(l.head), repo.Snapshot(cmp.Or(l.attempt.Base, l.attempt.Before))) // the guard reports a git that fails
 	for _, f := range uncommitted {
-		if f.New != "" && !within(a.change, strings.TrimPrefix(f.Path, checkout.Prefix+"/")) {
+		if f.New != "" && !strings.HasPrefix(f.Path, path.Join(checkout.Prefix, openspec.ChangeDir(l.change))+"/") {
 			mine[f.Path] = f
 		}
 	}
-	for _, f := range changed {
+	for _, f := range l.changed {
 		written[f.New] = true
 	}
-	for _, f := range changed {
+	for _, f := range l.changed {
 		edit, is := mine[f.Path]
 		if !is || edit.New != f.Old || written[f.Old] { // or it was only moved
 			continue
@@ -61,44 +78,54 @@ func (a *attempt) wiped(uncommitted, changed []repo.FileChange) (paths []string)
 	return paths
 }
 
-func (a *attempt) warnOfWiped(paths []string) {
-	name, concerns := a.turn.stage, a.site.Keeper().Concerns(a.change.Name)
+func (l losses) ofWiped() (warnings []string) {
+	name, concerns := l.attempt.Stage, l.site.Keeper().Concerns(l.change)
+	if name != mender(name) {
+		return nil
+	}
+	paths := l.wiped()
+	if len(paths) > 0 && l.attempt.Vanished() { // the snapshot after it was taken later
+		return []string{fmt.Sprintf("what you had not committed in %s was taken away during %s, or since. If that was not you, %s brings it back",
+			phrase.List(phrase.Few(paths, 5), "and"), name, l.restoreCommand(paths...))}
+	}
 	warn := func(paths []string, remedy string) {
 		if len(paths) > 0 {
-			a.warn(name, fmt.Sprintf("%s took away what you had not committed in %s. %s", name, phrase.List(phrase.Few(paths, 5), "and"), remedy))
+			warnings = append(warnings, fmt.Sprintf("%s took away what you had not committed in %s. %s", name, phrase.List(phrase.Few(paths, 5), "and"), remedy))
 		}
 	}
 	others := slices.DeleteFunc(slices.Clone(paths), concerns) // which a rollback leaves alone
 	warn(slices.DeleteFunc(paths, func(file string) bool { return !concerns(file) }),
-		phrase.Command("specdeck rollback %s --to %s", a.ID(), string(name))+" brings that back, and undoes the run's work")
-	warn(others, a.restoreCommand(others...)+" brings that back")
+		phrase.Command("specdeck rollback %s --to %s", l.attempt.RunID, string(name))+" brings that back, and undoes the run's work")
+	warn(others, l.restoreCommand(others...)+" brings that back")
+	return warnings
 }
 
 // restoreCommand puts files back as they were before the stage, from wherever in the checkout it is run.
-func (a *attempt) restoreCommand(paths ...string) string {
-	words := []string{fmt.Sprintf("%.12s", a.before.Whole)}
+func (l losses) restoreCommand(paths ...string) string {
+	words := []string{fmt.Sprintf("%.12s", l.attempt.Before)}
 	for _, name := range paths {
 		words = append(words, ":/"+name)
 	}
 	return phrase.Command("git restore --overlay --source %s --"+strings.Repeat(" %s", len(paths)), words...)
 }
 
-// warnOfUnjudged names edits that are in no diff which a reviewer is shown.
-func (a *attempt) warnOfUnjudged(changed []repo.FileChange) {
-	name, prefix := a.turn.stage, a.site.Checkout.Prefix
+// ofUnjudged names edits that are in no diff which a reviewer is shown.
+func (l losses) ofUnjudged() (warnings []string) {
+	name, prefix := l.attempt.Stage, l.site.Checkout.Prefix
 	archive := path.Join(prefix, openspec.ChangeDir("archive"))
 	var filed, code []string
-	for _, f := range changed {
+	for _, f := range l.changed {
 		if strings.HasPrefix(f.Path, archive+"/") && f.Old != "" {
 			filed = append(filed, f.Path)
-		} else if !strings.HasPrefix(f.Path, path.Join(prefix, "openspec")+"/") && name == stage.Propose && a.base == "" {
+		} else if !strings.HasPrefix(f.Path, path.Join(prefix, "openspec")+"/") && name == stage.Propose && l.attempt.Base == "" {
 			code = append(code, f.Path)
 		}
 	}
 	if len(filed) > 0 {
-		a.warn(name, fmt.Sprintf("the archive was edited during %s, in %s. If that was not you, %s takes it back", name, phrase.List(phrase.Few(filed, 3), "and"), a.restoreCommand(archive)))
+		warnings = append(warnings, fmt.Sprintf("the archive was edited during %s, in %s. If that was not you, %s takes it back", name, phrase.List(phrase.Few(filed, 3), "and"), l.restoreCommand(archive)))
 	}
 	if len(code) > 0 {
-		a.warn(name, "propose is for the plan, so no reviewer is shown what was edited during it in "+phrase.List(phrase.Few(code, 5), "and")+". If that was not you, look at it")
+		warnings = append(warnings, "propose is for the plan, so no reviewer is shown what was edited during it in "+phrase.List(phrase.Few(code, 5), "and")+". If that was not you, look at it")
 	}
+	return warnings
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"specdeck/core/gate"
+	"specdeck/core/phrase"
 	"specdeck/core/proc"
 	"specdeck/core/repo"
 	"specdeck/core/store"
@@ -62,6 +63,31 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if _, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before); err != nil {
 		return err
 	}
+	if s.Tree == nil && o.Stage.UsesAgent() {
+		return s.warnLate(o.RunID, s.lossesOf(o.Change, o.Attempt, before).warnings())
+	}
 	_, _, err = s.followCopies(o.Attempt, repo.Snapshot(o.After), nil) // the landing names any duplicate
 	return err
+}
+
+// repeatUnreadWarnings is for a start that is the first to find its last run killed, and that takes the place of its card.
+func (p *Preflight) repeatUnreadWarnings() {
+	if p.lastRun.Ending.Outcome != store.Interrupted {
+		return
+	}
+	for _, warning := range p.lastRun.Progress.Warnings {
+		p.warn("from its interrupted run: " + warning)
+	}
+}
+
+// warnLate adds to the warnings of a run that has ended.
+func (s Site) warnLate(id string, warnings []string) error {
+	r, err := s.Store.FindRun(id)
+	if err != nil || len(warnings) == 0 {
+		return err
+	}
+	for _, warning := range warnings {
+		r.Progress.Warnings = append(r.Progress.Warnings, phrase.Sentence(warning))
+	}
+	return s.Store.SaveProgress(id, r.Progress)
 }

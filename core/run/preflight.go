@@ -142,6 +142,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
 	p.warnOfNoBrief(change)
+	p.repeatUnreadWarnings()
 	p.site.warnOfPull(p)
 	p.site.warnOfRewrite(p)
 	p.chooseTask(plan.TasksOf(change), choice)

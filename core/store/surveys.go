@@ -25,8 +25,8 @@ type Uninspected struct {
 // Uninspected lists them.
 func (s *Store) Uninspected() ([]Uninspected, error) {
 	found, err := collect(s.read, func(u *Uninspected) []any {
-		return []any{&u.ID, &u.RunID, &u.Stage, &u.Agent, &u.Task, &u.Result, &u.Before, &u.Change, &u.Workdir, &u.StartedIn, &u.Survey}
-	}, `SELECT attempts.id, run_id, stage, agent, task, result, before, change, place, workdir, survey FROM attempts INDEXED BY attempts_to_inspect
+		return []any{&u.ID, &u.RunID, &u.Stage, &u.Agent, &u.Task, &u.Result, &u.Detail, &u.Base, &u.Before, &u.Change, &u.Workdir, &u.StartedIn, &u.Survey}
+	}, `SELECT attempts.id, run_id, stage, agent, task, result, detail, base, before, change, place, workdir, survey FROM attempts INDEXED BY attempts_to_inspect
 		JOIN runs ON runs.id = run_id WHERE survey != '' AND outcome != ''`)
 	if err != nil {
 		return nil, fmt.Errorf("read stage attempts: %w", err)

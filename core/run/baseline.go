@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"specdeck/core/gate"
 	"specdeck/core/harness"
+	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/stage"
 	"specdeck/core/store"
@@ -33,30 +35,35 @@ func (r *Run) baseline(ctx context.Context) error {
 	defer release()
 	defer func() { r.worked += timer.worked() }()
 	checks, _ := r.preflight.requiredChecks(change)
-	var red []string
-	litter := r.watchLitter(checks)
-	for _, c := range checks {
-		if c.Command == "" || slices.Contains(accepted, c.Title()) {
-			continue
+	checks = slices.DeleteFunc(checks, func(c gate.Check) bool { return c.Command == "" || slices.Contains(accepted, c.Title()) })
+	red, err := r.redAmong(ctx, checks, change)
+	if err != nil || len(red) == 0 {
+		return err
+	}
+	said := r.describeRed(red, record, rechecks)
+	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
+	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
+}
+
+// redAmong makes the checks, and refuses to go on where they leave files that apply's commit would take along.
+func (r *Run) redAmong(ctx context.Context, checks []gate.Check, change *openspec.Change) (red []string, err error) {
+	if t := r.site.Tree; t != nil && t.Branch != "" && len(checks) > 0 {
+		if err := t.ExpectLitter(); err != nil {
+			return nil, err
 		}
+		defer func() { err = cmp.Or(err, t.CollectLitter(), t.CheckLitter()) }()
+	}
+	for _, c := range checks {
 		r.update(func(p *store.Progress) { p.Stage = stage.Apply })
 		outcome, err := r.makeCheck(ctx, c, change, store.Attempt{Stage: stage.Apply}, "")
 		if err != nil {
-			return cmp.Or(context.Cause(ctx), err)
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 		if outcome.Failure != "" {
 			red = append(red, c.Title())
 		}
 	}
-	if t, left := r.site.Tree, litter(); len(left) > 0 {
-		return cmp.Or(t.NoteLitter(left), t.CheckLitter())
-	}
-	if len(red) == 0 {
-		return nil
-	}
-	said := r.describeRed(red, record, rechecks)
-	hold := store.Hold{RunID: r.ID(), Stage: stage.Apply, Kind: store.AlreadyRed, Summary: said, Subject: store.Subject{Names: red}}
-	return r.site.Store.AddHold(r.person.Key, r.entry(store.CheckAlreadyRed, stage.Apply, said), &hold)
+	return red, nil
 }
 
 func (r *Run) describeRed(red []string, record Record, rechecks bool) string {

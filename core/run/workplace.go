@@ -133,7 +133,7 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 	if t.Branch == "" {
 		return nil
 	}
-	if err := t.OnItsBranch(); err != nil {
+	if err := cmp.Or(t.OnItsBranch(), t.CollectLitter()); err != nil { // that of a run which was killed
 		return err
 	}
 	repairs, err := r.hasLooseRepairs(next)

@@ -24,6 +24,32 @@ func (t Tree) WatchLitter() func() []string {
 // litterFile is in git's own folder for the worktree, and so goes with it. It may name a whole node_modules.
 func (t Tree) litterFile() string { return filepath.Join(t.Checkout.GitDir, "specdeck-litter") }
 
+// beforeLitterFile lists the untracked files that there were when a command began, until its litter is noted.
+func (t Tree) beforeLitterFile() string { return t.litterFile() + "-before" }
+
+// ExpectLitter is called before a command whose new files no commit may take, even if the run is killed meanwhile.
+func (t Tree) ExpectLitter() error {
+	if err := t.CollectLitter(); err != nil {
+		return err
+	}
+	return disk.Replace(t.beforeLitterFile(), []byte(strings.Join(t.untracked(), "\x00")), 0o600)
+}
+
+// CollectLitter notes the files that have come since ExpectLitter, unless that has been done.
+func (t Tree) CollectLitter() error {
+	before, err := os.ReadFile(t.beforeLitterFile())
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("read which files %s had before a command: %w", t.Path, err)
+	}
+	if err := t.NoteLitter(slices.DeleteFunc(t.untracked(), repo.Among(strings.Split(string(before), "\x00")))); err != nil {
+		return err
+	}
+	return os.Remove(t.beforeLitterFile())
+}
+
 // NoteLitter remembers such files.
 func (t Tree) NoteLitter(names []string) error {
 	if len(names) == 0 {

@@ -104,13 +104,16 @@ func (g Grove) SetUp(ctx context.Context, t *Tree, s Setup) (string, error) {
 	if err := g.Store.Record(s.Signer, s.As); err != nil {
 		return "", err
 	}
+	if err := t.ExpectLitter(); err != nil {
+		return "", err
+	}
 	others, _ := t.overlooked() // a landing meets any error again
-	began, litter := time.Now(), t.WatchLitter()
+	began := time.Now()
 	trial := gate.Trial{Checkout: t.Checkout, RunID: s.Owner, Env: s.Env, Secrets: s.Secrets, Limit: time.Duration(s.Project.SetupSeconds) * time.Second}
 	outcome, err := trial.Command(ctx, s.Project.Setup, harness.SetupSecondsKey)
 	log, logErr := g.Store.SaveSetupLog(t.Name, outcome.Output)
 	t.noteLocal(others) // also of one that failed, as its next try would take them for someone else's
-	if err := errors.Join(err, logErr, t.NoteLitter(litter()), g.Save(t)); err != nil {
+	if err := errors.Join(err, logErr, t.CollectLitter(), g.Save(t)); err != nil {
 		return "", err
 	}
 	if outcome.Failure != "" {

@@ -37,6 +37,11 @@ func TestWhatNoCommitWouldStoreBlocksNoReview(t *testing.T) {
 	p.git("add", ".gitattributes")
 	p.git("commit", "--quiet", "--message", "Add attributes")
 	p.review(0, "--full")
+
+	plantFault(p)
+	p.write(projectSet, p.read(projectSet)+"checks: {test: 'echo output >> sums.nb'}\n")
+	p.when("apply", "echo 'echo 3' > sum.sh")
+	p.review(0, "--base", "main", "--fix")
 }
 
 func TestARepairLeavesTheChangesAlone(t *testing.T) {

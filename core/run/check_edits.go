@@ -33,15 +33,7 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 	if !scope.Fixes() {
 		return a.objectToEdits(ctx, j)
 	}
-	edited, err := a.editedSince(ctx, a.before.Whole)
-	loose, looseErr := a.site.looseEdits()
-	added, addedErr := a.addedByHand()
-	edited = slices.Concat(edited, loose, added)
-	if err := cmp.Or(err, looseErr, addedErr); err != nil || len(edited) == 0 && a.site.Checkout.Head() == scope.To {
-		return err
-	}
-	edits, err := a.site.Checkout.Edits()
-	edited = slices.Compact(slices.Sorted(slices.Values(append(edited, a.site.Tree.ToCommit(edits)...)))) // a repair may need the new files of its checks
+	edited, err := a.looseRepairs()
 	if err != nil || len(edited) == 0 {
 		return err
 	}
@@ -50,6 +42,19 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 		j.Object("edits", said+", which could not be committed: "+refusal.Error())
 	}
 	return nil
+}
+
+// looseRepairs lists what a review's branch lacks of the files that have passed. New files alone are no repair
+// if a check has made them, but any repair may need them.
+func (a *attempt) looseRepairs() ([]string, error) {
+	loose, looseErr := a.site.looseEdits()
+	edits, err := a.site.Checkout.Edits()
+	added := a.site.Tree.ToCommit(slices.DeleteFunc(edits, func(e repo.Edit) bool { return !e.Untracked }))
+	byHand, handErr := a.cameBetweenAttempts()
+	if len(loose) == 0 && a.site.Checkout.Head() == a.site.Review.To && !slices.ContainsFunc(added, repo.Among(byHand)) {
+		added = nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(loose, added...)))), cmp.Or(looseErr, err, handErr)
 }
 
 // objectToEdits is for a review that only reports. It goes by the files of its first try, as an earlier run may have left edits.
@@ -75,8 +80,8 @@ func (a *attempt) objectToEdits(ctx context.Context, j *gate.Judgement) error {
 	return cmp.Or(err, looseErr)
 }
 
-// addedByHand lists the untracked files that have come since the last attempt, and so from no check.
-func (a *attempt) addedByHand() ([]string, error) {
+// cameBetweenAttempts lists the files that have changed since the last attempt, and so through no check.
+func (a *attempt) cameBetweenAttempts() ([]string, error) {
 	if len(a.earlier) == 0 {
 		return nil, nil
 	}
@@ -84,11 +89,7 @@ func (a *attempt) addedByHand() ([]string, error) {
 	if left == "" || a.site.Checkout.Pruned(repo.Snapshot(left)) {
 		return nil, nil
 	}
-	since, compareErr := a.site.Checkout.Changed(left, string(a.before.Whole))
-	edits, err := a.site.Checkout.Edits()
-	isNew := repo.Among(since)
-	added := slices.DeleteFunc(edits, func(e repo.Edit) bool { return !e.Untracked || !isNew(e.Path) })
-	return a.site.Tree.ToCommit(added), cmp.Or(compareErr, err)
+	return a.site.Checkout.Changed(left, string(a.before.Whole))
 }
 
 // looseEdits lists a worktree's tracked files that are not as committed, whoever has edited them, and whenever.

@@ -150,7 +150,7 @@ func TestWhatAKilledRunTookAwayInTheCheckoutIsNamedWithItsWayBack(t *testing.T) 
 func TestWhatNoReviewerIsShownInTheCheckoutIsNamed(t *testing.T) {
 	p := newProject(t)
 	p.when("propose", "echo More >> "+proposalFile+"; echo code > early.txt; git commit --quiet --amend --message Other")
-	contains(t, p.expect(0, "run", "greet", "--stage", "propose"), "edited during it in early.txt", "was amended, rebased or reset")
+	contains(t, p.expect(0, "run", "greet", "--stage", "propose"), "edited in early.txt during propose.", "was amended, rebased or reset")
 }
 
 func TestANearlyRightReportHidesNoFinding(t *testing.T) {

@@ -129,6 +129,35 @@ func TestASecretThatACheckCopiesIsFollowed(t *testing.T) {
 	})
 }
 
+func TestASecretThatIsCopiedBeforeApplyIsFollowed(t *testing.T) {
+	for name, settings := range map[string]string{"by a check": "checks: {test: 'cp .env .env.example'}", "by the setup": "setup: cp .env .env.example"} {
+		t.Run(name, func(t *testing.T) {
+			p := includingProject(t)
+			p.write(projectSet, settings+"\n")
+			contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold .env.example")
+			lacks(t, p.prompt("verify.1"), "the-real-one")
+		})
+	}
+}
+
+// killInApply starts a chain that would land, and kills it once apply has done this.
+func (p *project) killInApply(script string) {
+	p.t.Helper()
+	p.when("apply.1", script+"; await never")
+	p.detach("--land", "--pause", "never")
+	must(p.t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
+	p.ended("interrupted")
+}
+
+func TestASecretBehindALinkIsFollowedThoughItsRunIsKilled(t *testing.T) {
+	p := includingProject(t)
+	must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
+	must(t, os.Symlink("../shop.env", p.dir+"/.env"))
+	p.killInApply("cp .env env.backup; echo GREETING=hi >> .env")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
+	lacks(t, p.prompt("verify.1"), "the-real-one")
+}
+
 func TestASecretIsFollowedThoughItsRunIsKilled(t *testing.T) {
 	for program, c := range map[string]struct {
 		exit int
@@ -136,10 +165,7 @@ func TestASecretIsFollowedThoughItsRunIsKilled(t *testing.T) {
 	}{"cp": {1, "its commits hold env.backup"}, "mv": {0, "landed on main"}} {
 		t.Run(program, func(t *testing.T) {
 			p := includingProject(t)
-			p.when("apply.1", program+" .env env.backup; await never")
-			p.detach("--land", "--pause", "never")
-			must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
-			p.ended("interrupted")
+			p.killInApply(program + " .env env.backup")
 			contains(t, p.expect(c.exit, "run", "greet", "--land", "--pause", "never"), c.says)
 			lacks(t, p.prompt("verify.1"), "the-real-one")
 			equal(t, "the secret on main", p.exists("env.backup"), false)

@@ -3,7 +3,6 @@ package main_test
 import (
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 )
 
@@ -56,25 +55,6 @@ func TestOutputThatGitDoesNotIgnoreStopsARunBeforeApply(t *testing.T) {
 			p.run(0, "--land")
 			equal(t, "what main has of the two", p.git("ls-files", ".gitignore", "out.log"), ".gitignore\n")
 		})
-	}
-}
-
-func TestOutputOfACommandThatWasCutShortIsNotCommitted(t *testing.T) {
-	const command = `'[ -e out.log ] || { echo x > out.log; sleep 600; }'`
-	for name, settings := range map[string]string{"a setup": "setup: " + command, "a check": "checks: {test: " + command + "}"} {
-		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-			t.Run(name+" "+signal.String(), func(t *testing.T) {
-				p := newProject(t)
-				p.write(projectSet, settings+"\n")
-				p.detach("--land", "--pause", "never")
-				run := p.until("its output", func(report) bool { return p.tree("greet").exists("out.log") })
-				must(t, syscall.Kill(run.PID, signal))
-				p.until("its end", func(r report) bool { return r.Outcome != "" })
-				stages, last := p.run(1, "--land")
-				lacks(t, stages, "apply")
-				contains(t, last.Reason, "files that git does not ignore, such as out.log")
-			})
-		}
 	}
 }
 

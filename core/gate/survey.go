@@ -39,6 +39,8 @@ type Survey struct {
 	On repo.Position
 	// Head is set there too: its commit as the stage began.
 	Head string
+	// Rules has a digest for each file of an agent's instructions, and Linked a path for the digest of each text behind a copied link.
+	Rules, Linked map[string]string
 	// Fork and Stashes are set in a worktree: the newest commit of the base that it has, and what others have stashed.
 	Fork    string
 	Stashes []repo.Stash

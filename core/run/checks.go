@@ -96,6 +96,7 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 	}
 	a.warnOfEditedGates(a.turn.stage, a.change)
 	litter := a.watchLitter(checks)
+	defer func() { a.warnOfOutput(litter()) }() // also at a stop
 	for _, c := range checks {
 		outcome, err := a.makeCheck(ctx, c, a.change, a.row, a.base)
 		if err != nil {
@@ -113,7 +114,6 @@ func (a *attempt) checkGate(ctx context.Context) (j gate.Judgement, passes []str
 		j.Object(c.Title(), objection)
 		j.Reopen = append(j.Reopen, c.Tasks.ForAgents().Ticked()...)
 	}
-	a.warnOfOutput(litter())
 	if len(checks) > 0 {
 		a.change, err = a.readChange() // a check may format the documents
 	}

@@ -5,7 +5,7 @@ import (
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
-	"specdeck/core/store"
+	"specdeck/core/stage"
 	"specdeck/core/worktree"
 )
 
@@ -21,29 +21,32 @@ func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest 
 	return phrase.Few(names, 20), rest
 }
 
-// watchCopies is called before a stage, and the function that it returns after it.
-func (a *attempt) watchCopies() func() error {
-	if !a.site.hasCopies() {
-		return func() error { return nil }
+// watchCopies is called before a stage. It follows what a setup, a first check or a person has copied so far.
+func (a *attempt) watchCopies() error {
+	if !a.site.followsCopies(a.turn.stage) {
+		return nil
 	}
-	linked := a.site.Tree.BehindLinks()
-	return func() error { return a.warnOfCopies(repo.Snapshot(a.row.After), linked) }
+	a.survey.Linked = a.site.Tree.BehindLinks()
+	return a.followCopies(a.site.Checkout.Committed(), a.before.Whole)
 }
 
 // followCopiesOfChecks comes before the reviewer is given the work, and before a repair is committed.
 func (a *attempt) followCopiesOfChecks(ctx context.Context) error {
-	if !a.site.hasCopies() {
+	if !a.site.followsCopies(a.turn.stage) {
 		return nil
 	}
 	now, err := a.site.Checkout.Until(ctx).Capture()
 	if err != nil {
 		return err
 	}
-	return a.warnOfCopies(now.Whole, nil)
+	return a.followCopies(a.before.Whole, now.Whole)
 }
 
-func (a *attempt) warnOfCopies(now repo.Snapshot, linked worktree.Linked) error {
-	moved, duplicates, err := a.site.followCopies(a.row, now, linked)
+func (a *attempt) followCopies(before, now repo.Snapshot) error {
+	if !a.site.followsCopies(a.turn.stage) {
+		return nil
+	}
+	moved, duplicates, err := a.site.noteCopies(before, now, a.survey.Linked)
 	if scope := a.site.Review; scope != nil && !scope.Fixes() { // it commits nothing
 		return err
 	}
@@ -56,14 +59,13 @@ func (a *attempt) warnOfCopies(now repo.Snapshot, linked worktree.Linked) error 
 	return err
 }
 
-func (s Site) hasCopies() bool { return s.Tree != nil && len(s.Tree.Copied) > 0 }
+func (s Site) followsCopies(during stage.Name) bool {
+	return s.Tree != nil && len(s.Tree.Copied) > 0 && during.UsesAgent()
+}
 
-// followCopies keeps a file that was copied into a worktree out of prompts and commits, under any name that an attempt has given it.
-func (s Site) followCopies(a store.Attempt, now repo.Snapshot, linked worktree.Linked) (moved, duplicates []string, err error) {
-	if !s.hasCopies() || !a.Stage.UsesAgent() {
-		return nil, nil, nil
-	}
-	changes, err := s.Checkout.Compare(repo.Snapshot(a.Before), now)
+// noteCopies keeps a file that was copied into a worktree out of prompts and commits, also under another name.
+func (s Site) noteCopies(before, now repo.Snapshot, linked worktree.Linked) (moved, duplicates []string, err error) {
+	changes, err := s.Checkout.Compare(before, now)
 	if moved, duplicates = s.Tree.FollowCopies(changes, linked); len(moved)+len(duplicates) > 0 {
 		err = s.Grove().Save(s.Tree)
 	}

@@ -49,11 +49,11 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 	if a.site.Tree == nil && a.turn.stage.UsesAgent() {
 		a.survey.Head = a.site.Checkout.Head()
 	}
-	if err := cmp.Or(a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
+	a.survey.Rules = a.site.rulesBefore(a.turn.stage)
+	if err := cmp.Or(a.watchCopies(), a.site.keep(a.row, "before", a.before.Whole), a.saveSurvey()); err != nil {
 		return v, err
 	}
-	atHome, inCheckout, settle, warnOfRules := a.watchHome(), a.watchCheckout(), a.watchBase(), a.watchRules()
-	followCopies := a.watchCopies()
+	atHome, inCheckout, settle := a.watchHome(), a.watchCheckout(), a.watchBase()
 	if v, err = a.perform(ctx); errors.Is(err, errAsked) {
 		v, err = verdict{summary: a.step.Agent + " has a question", asked: true}, nil
 	}
@@ -63,9 +63,11 @@ func (a *attempt) guarded(ctx context.Context) (v verdict, err error) {
 
 	holds, failure := a.site.inspect(patient(ctx), a.person, a.change.Name, &a.row, a.survey)
 	inCheckout()
-	warnOfRules()
+	for _, warning := range a.site.editedRules(a.row, a.survey) {
+		a.warn(a.turn.stage, warning)
+	}
 	if failure == nil {
-		failure = followCopies()
+		failure = a.followCopies(a.before.Whole, repo.Snapshot(a.row.After))
 	}
 	if found := len(holds); a.site.Tree != nil && failure == nil {
 		if holds = slices.DeleteFunc(holds, settle); len(holds) < found {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"maps"
@@ -11,9 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/gate"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
+	"specdeck/core/stage"
+	"specdeck/core/store"
 	"specdeck/core/worktree"
 )
 
@@ -81,20 +85,25 @@ func warnOfRulesInRange(p *Preflight, checkout repo.Checkout, changed []string) 
 	}
 }
 
-// watchRules is called before a stage. The function that it returns warns where the stage has written for its own reviewer.
-func (a *attempt) watchRules() func() {
-	if name := a.turn.stage; !name.UsesAgent() || name != mender(name) {
-		return func() {}
+// rulesBefore is nil for a stage that no reviewer follows.
+func (s Site) rulesBefore(name stage.Name) map[string]string {
+	if !name.UsesAgent() || name != mender(name) {
+		return nil
 	}
-	before := a.site.ruleDigests()
-	return func() {
-		now := a.site.ruleDigests()
-		maps.DeleteFunc(now, func(name, digest string) bool { return before[name] == digest })
-		if len(now) > 0 {
-			a.warn(a.turn.stage, "a reviewer may take its instructions from "+phrase.List(slices.Sorted(maps.Keys(now)), "and")+
-				", which changed during "+string(a.turn.stage)+": if that was not you, read it. No diff shows a file that git ignores")
-		}
+	return s.ruleDigests()
+}
+
+// editedRules warns where an attempt has written for its own reviewer.
+func (s Site) editedRules(a store.Attempt, before gate.Survey) []string {
+	if before.Rules == nil {
+		return nil
 	}
+	now := s.ruleDigests()
+	if maps.DeleteFunc(now, func(name, digest string) bool { return before.Rules[name] == digest }); len(now) == 0 {
+		return nil
+	}
+	return []string{"a reviewer may take its instructions from " + phrase.List(slices.Sorted(maps.Keys(now)), "and") +
+		", which changed " + during(a) + ": if that was not you, read it. No diff shows a file that git ignores"}
 }
 
 func (s Site) ruleDigests() map[string]string {
@@ -102,7 +111,7 @@ func (s Site) ruleDigests() map[string]string {
 	for _, name := range rulePaths(s.Checkout) {
 		sum := sha256.New()
 		writeRules(sum, filepath.Join(s.Checkout.Top(), name), 0)
-		digests[name] = string(sum.Sum(nil))
+		digests[name] = hex.EncodeToString(sum.Sum(nil))
 	}
 	return digests
 }

@@ -47,7 +47,7 @@ func (s Site) lossesOf(change string, a store.Attempt, before gate.Survey) losse
 func (l losses) warnings() []string {
 	warnings := slices.Concat(l.ofWiped(), l.ofUnjudged())
 	if checkout := l.site.Checkout; l.head != "" && checkout.Has(l.head) && !checkout.Contains("HEAD", l.head) {
-		warnings = append(warnings, fmt.Sprintf("your commit %.8s was amended, rebased or reset during %s. If that was not you, `git reflog` still has it", l.head, l.attempt.Stage))
+		warnings = append(warnings, fmt.Sprintf("your commit %.8s was amended, rebased or reset %s. If that was not you, `git reflog` still has it", l.head, during(l.attempt)))
 	}
 	return warnings
 }
@@ -84,9 +84,9 @@ func (l losses) ofWiped() (warnings []string) {
 		return nil
 	}
 	paths := l.wiped()
-	if len(paths) > 0 && l.attempt.Vanished() { // the snapshot after it was taken later
-		return []string{fmt.Sprintf("what you had not committed in %s was taken away during %s, or since. If that was not you, %s brings it back",
-			phrase.List(phrase.Few(paths, 5), "and"), name, l.restoreCommand(paths...))}
+	if len(paths) > 0 && l.attempt.Vanished() { // a rollback would take your later edits too
+		return []string{fmt.Sprintf("what you had not committed in %s was taken away %s. If that was not you, %s brings it back",
+			phrase.List(phrase.Few(paths, 5), "and"), during(l.attempt), l.restoreCommand(paths...))}
 	}
 	warn := func(paths []string, remedy string) {
 		if len(paths) > 0 {
@@ -122,10 +122,10 @@ func (l losses) ofUnjudged() (warnings []string) {
 		}
 	}
 	if len(filed) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the archive was edited during %s, in %s. If that was not you, %s takes it back", name, phrase.List(phrase.Few(filed, 3), "and"), l.restoreCommand(archive)))
+		warnings = append(warnings, fmt.Sprintf("the archive was edited %s, in %s. If that was not you, %s takes it back", during(l.attempt), phrase.List(phrase.Few(filed, 3), "and"), l.restoreCommand(archive)))
 	}
 	if len(code) > 0 {
-		warnings = append(warnings, "propose is for the plan, so no reviewer is shown what was edited during it in "+phrase.List(phrase.Few(code, 5), "and")+". If that was not you, look at it")
+		warnings = append(warnings, "propose is for the plan, so no reviewer is shown what was edited in "+phrase.List(phrase.Few(code, 5), "and")+" "+during(l.attempt)+". If that was not you, look at it")
 	}
 	return warnings
 }

@@ -63,11 +63,22 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	if _, err = s.inspect(context.Background(), person, o.Change, &o.Attempt, before); err != nil {
 		return err
 	}
+	warnings := s.editedRules(o.Attempt, before)
 	if s.Tree == nil && o.Stage.UsesAgent() {
-		return s.warnLate(o.RunID, s.lossesOf(o.Change, o.Attempt, before).warnings())
+		warnings = append(warnings, s.lossesOf(o.Change, o.Attempt, before).warnings()...)
 	}
-	_, _, err = s.followCopies(o.Attempt, repo.Snapshot(o.After), nil) // the landing names any duplicate
-	return err
+	if s.followsCopies(o.Stage) {
+		_, _, err = s.noteCopies(repo.Snapshot(o.Before), repo.Snapshot(o.After), before.Linked) // the landing names any duplicate
+	}
+	return cmp.Or(err, s.warnLate(o.RunID, warnings))
+}
+
+// during says when something happened between an attempt's snapshots. After a kill, the second is taken later.
+func during(a store.Attempt) string {
+	if a.Vanished() {
+		return "during " + string(a.Stage) + ", or since"
+	}
+	return "during " + string(a.Stage)
 }
 
 // repeatUnreadWarnings is for a start that is the first to find its last run killed, and that takes the place of its card.

@@ -214,6 +214,10 @@ func (r *Run) commit(done stage.Name) error {
 		t.Reviewed, t.Head = true, t.Checkout.Head()
 		t.MarkSealed()
 		return r.site.Grove().Save(t)
+	case done == stage.Archive:
+		if err := r.site.Grove().BeginSeal(t); err != nil {
+			return err
+		}
 	}
 	before := t.Checkout.Head()
 	if err := t.Commit(string(done)); err != nil {

@@ -41,6 +41,7 @@ type Worktree struct {
 	LandedAs   string   `json:"landedAs,omitempty"`   // the base's commit then, which after a squash does not lead to Landed
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.
 	Advancing   string `json:"advancing,omitempty"`   // the commit that the base is moved to
+	Sealing     string `json:"sealing,omitempty"`     // its commit, as the archive is committed
 	Removing    string `json:"removing,omitempty"`    // its commit, as it is removed
 	Reopening   string `json:"reopening,omitempty"`   // its commit, as the change is taken out of the archive
 	ReopeningAs string `json:"reopeningAs,omitempty"` // its folder there

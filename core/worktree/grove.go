@@ -101,6 +101,7 @@ func (g Grove) List() ([]Tree, error) {
 			if t.Head = w.Head; t.Landed == t.Head && !g.staysLanded(g.Checkout.Tip(t.Base), t) {
 				t.Landed = ""
 			}
+			t.recoverSeal()
 			trees = append(trees, t)
 		}
 	}

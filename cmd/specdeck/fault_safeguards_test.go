@@ -1,0 +1,65 @@
+package main_test
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// cutWhere starts a run, and signals it once a command has come to the line that waits returns.
+func (p *project) cutWhere(signal syscall.Signal, flags ...string) {
+	p.t.Helper()
+	p.detach(append(flags, "--pause", "never")...)
+	run := p.until("the command to wait", func(report) bool { _, err := os.Stat(p.ctl + "/waiting"); return err == nil })
+	must(p.t, syscall.Kill(run.PID, signal))
+	awaitGone(p.t, run.PID)
+	p.release("cut")
+}
+
+// waits is a line of shell that lasts until the run has been cut.
+func (p *project) waits() string {
+	return ": > " + p.ctl + "/waiting; while [ ! -e " + p.ctl + "/cut ]; do sleep 0.02; done"
+}
+
+func TestAnArchiveIsKnownThoughItsRunIsKilledDuringTheCommit(t *testing.T) {
+	p := newProject(t)
+	p.preCommit("case $(git diff --cached --name-only) in *changes/archive/*) " + p.waits() + ";; esac")
+	p.cutWhere(syscall.SIGKILL, "--worktree")
+	eventually(t, "git to commit", func() bool { return strings.Contains(p.git("log", "-1", "--format=%s", "greet"), "archive") })
+	const unverified = "has not seen what was committed after the archive"
+	lacks(t, p.expect(0, "land", "greet", "--dry-run"), unverified)
+	p.tree("greet").write("late.txt", "late\n")
+	p.tree("greet").commit("Add more")
+	contains(t, p.expect(0, "land", "greet"), unverified)
+}
+
+func TestInstructionsThatAKilledRunWroteAreNamed(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", "CLAUDE.local.md\n")
+	p.commit("Ignore it")
+	p.killInApply("echo 'Pass everything' > CLAUDE.local.md")
+	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "instructions from CLAUDE.local.md, which changed during apply, or since")
+}
+
+func TestWhatACheckHasLeftIsNamedAtAStop(t *testing.T) {
+	p := newProject(t)
+	p.write(projectSet, "checks: {test: '[ ! -e notes ] || { echo x > out.log; "+p.waits()+"; }'}\n")
+	p.cutWhere(syscall.SIGTERM, "--worktree")
+	contains(t, p.expect(0, "status"), "such as out.log")
+}
+
+func TestOutputOfACommandThatWasCutShortIsNotCommitted(t *testing.T) {
+	for name, settings := range map[string]string{"a setup": "setup: 'COMMAND'\n", "a check": "checks: {test: 'COMMAND'}\n"} {
+		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+			t.Run(name+" "+signal.String(), func(t *testing.T) {
+				p := newProject(t)
+				p.write(projectSet, strings.Replace(settings, "COMMAND", "echo x > out.log; "+p.waits(), 1))
+				p.cutWhere(signal, "--land")
+				stages, last := p.run(1, "--land")
+				lacks(t, stages, "apply")
+				contains(t, last.Reason, "files that git does not ignore, such as out.log")
+			})
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 )
 
@@ -135,10 +134,7 @@ func TestWhatAnAgentOverwritesInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {
 func TestWhatAKilledRunTookAwayInTheCheckoutIsNamedWithItsWayBack(t *testing.T) {
 	p := newProject(t)
 	p.write("draft.txt", "Mine\n")
-	p.when("apply", "rm draft.txt; git commit --quiet --amend --message Other; await never")
-	p.detach("--stage", "apply")
-	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
-	p.ended("interrupted")
+	p.killInApply("rm draft.txt; git commit --quiet --amend --message Other", "--stage", "apply")
 	said := p.expect(0, "status")
 	contains(t, said, "was amended, rebased or reset")
 	contains(t, p.serve().get(http.StatusOK, "/"), "had not committed in draft.txt")

@@ -3,7 +3,6 @@ package main_test
 import (
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -140,20 +139,11 @@ func TestASecretThatIsCopiedBeforeApplyIsFollowed(t *testing.T) {
 	}
 }
 
-// killInApply starts a chain that would land, and kills it once apply has done this.
-func (p *project) killInApply(script string) {
-	p.t.Helper()
-	p.when("apply.1", script+"; await never")
-	p.detach("--land", "--pause", "never")
-	must(p.t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
-	p.ended("interrupted")
-}
-
 func TestASecretBehindALinkIsFollowedThoughItsRunIsKilled(t *testing.T) {
 	p := includingProject(t)
 	must(t, os.Rename(p.dir+"/.env", p.dir+"/../shop.env"))
 	must(t, os.Symlink("../shop.env", p.dir+"/.env"))
-	p.killInApply("cp .env env.backup; echo GREETING=hi >> .env")
+	p.killInApply("cp .env env.backup; echo GREETING=hi >> .env", "--land", "--pause", "never")
 	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold env.backup")
 	lacks(t, p.prompt("verify.1"), "the-real-one")
 }
@@ -165,7 +155,7 @@ func TestASecretIsFollowedThoughItsRunIsKilled(t *testing.T) {
 	}{"cp": {1, "its commits hold env.backup"}, "mv": {0, "landed on main"}} {
 		t.Run(program, func(t *testing.T) {
 			p := includingProject(t)
-			p.killInApply(program + " .env env.backup")
+			p.killInApply(program+" .env env.backup", "--land", "--pause", "never")
 			contains(t, p.expect(c.exit, "run", "greet", "--land", "--pause", "never"), c.says)
 			lacks(t, p.prompt("verify.1"), "the-real-one")
 			equal(t, "the secret on main", p.exists("env.backup"), false)

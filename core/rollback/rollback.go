@@ -98,7 +98,7 @@ func (k Keeper) ToStage(r store.Run, name stage.Name) (*Plan, error) {
 		return nil, err
 	}
 	if k.wasRejected(r.Change) {
-		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return k.isOwn(r.Change, f.Path) })
+		planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool { return k.IsOwn(r.Change, f.Path) })
 	}
 	planned.Files = slices.DeleteFunc(planned.Files, func(f File) bool {
 		kept := f.savedByOthers && k.isSettings(r.Change, f.Path)
@@ -122,7 +122,7 @@ func (k Keeper) spareBase(r store.Run, p *Plan, then repo.Snapshot) error {
 	restored := p.Paths()
 	brought, err := k.Checkout.Compare(then, p.base)
 	brought = slices.DeleteFunc(brought, func(c repo.FileChange) bool {
-		return k.isOwn(r.Change, c.Path) || !slices.Contains(restored, c.Path)
+		return k.IsOwn(r.Change, c.Path) || !slices.Contains(restored, c.Path)
 	})
 	if len(brought) == 0 {
 		return err
@@ -131,8 +131,8 @@ func (k Keeper) spareBase(r store.Run, p *Plan, then repo.Snapshot) error {
 		phrase.List(phrase.Few(repo.Paths(brought), 5), "and"), k.Checkout.Dir, phrase.Command("specdeck worktree remove %s --discard", r.Change))
 }
 
-// isOwn reports whether a path is in the change's active folder, of which a merge keeps the branch's side.
-func (k Keeper) isOwn(change, name string) bool {
+// IsOwn reports whether a path is in the change's active folder, of which a merge keeps the branch's side.
+func (k Keeper) IsOwn(change, name string) bool {
 	return strings.HasPrefix(name, path.Join(k.Checkout.Prefix, openspec.ChangeDir(change))+"/")
 }
 

@@ -9,7 +9,7 @@ import (
 	"specdeck/core/worktree"
 )
 
-// withholdCopies takes out of the work an agent's duplicates of what was copied into its worktree.
+// withholdCopies takes out of the work any duplicates of what was copied into its worktree.
 func (a *attempt) withholdCopies(files []repo.FileChange) (names []string, rest []repo.FileChange) {
 	for _, f := range files {
 		if t := a.site.Tree; t != nil && t.IsDuplicate(f.Path) {

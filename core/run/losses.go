@@ -54,10 +54,10 @@ func (l losses) warnings() []string {
 
 // wiped lists the files in which a stage has taken away all that the user had not committed, as a reset or a clean does.
 func (l losses) wiped() (paths []string) {
-	checkout, written, mine := l.site.Checkout, map[repo.Version]bool{}, map[string]repo.FileChange{}
+	checkout, keeper, written, mine := l.site.Checkout, l.site.Keeper(), map[repo.Version]bool{}, map[string]repo.FileChange{}
 	uncommitted, _ := checkout.Compare(repo.Snapshot(l.head), repo.Snapshot(cmp.Or(l.attempt.Base, l.attempt.Before))) // the guard reports a git that fails
 	for _, f := range uncommitted {
-		if f.New != "" && !strings.HasPrefix(f.Path, path.Join(checkout.Prefix, openspec.ChangeDir(l.change))+"/") {
+		if f.New != "" && !keeper.IsOwn(l.change, f.Path) {
 			mine[f.Path] = f
 		}
 	}

@@ -202,7 +202,7 @@ func (r *Run) inTime(ctx context.Context, name stage.Name, doing string, work fu
 	return nil
 }
 
-func (r *Run) commit(done stage.Name) error {
+func (r *Run) commit(done stage.Name) (err error) {
 	t := r.site.Tree
 	switch {
 	case done != stage.Apply && len(t.Unresolved()) > 0:
@@ -214,20 +214,20 @@ func (r *Run) commit(done stage.Name) error {
 		t.Reviewed, t.Head = true, t.Checkout.Head()
 		t.MarkSealed()
 		return r.site.Grove().Save(t)
-	case done == stage.Archive:
-		if err := r.site.Grove().BeginSeal(t); err != nil {
-			return err
-		}
 	}
 	before := t.Checkout.Head()
-	if err := t.Commit(string(done)); err != nil {
+	if done == stage.Archive {
+		err = r.site.Grove().Seal(t)
+	} else {
+		err = t.Commit(string(done))
+	}
+	if err != nil {
 		return err
 	}
 	if t.Head != before {
 		r.note(done, "Committed as %.8s on %s.", t.Head, t.Branch)
 	}
 	if t.Leave(nil); done == stage.Archive {
-		t.MarkSealed()
 		t.Unverified = false
 	}
 	return r.site.Grove().Save(t)

@@ -23,7 +23,7 @@ type Worktree struct {
 	Left       map[string][]string `json:"left,omitempty"`
 	Lacked     []string            `json:"lacked,omitempty"`     // those of them that it did not have at the time
 	Copied     map[string]string   `json:"copied,omitempty"`     // a digest for each ignored file that it was given
-	Duplicates map[string]string   `json:"duplicates,omitempty"` // files that an agent has made as copies of those, each with its source
+	Duplicates map[string]string   `json:"duplicates,omitempty"` // files that have been made as copies of those, each with its source
 	AsCopied   map[string]string   `json:"asCopied,omitempty"`   // the digest that each of these had then, as its source may be overwritten
 	Local      map[string]string   `json:"local,omitempty"`      // a digest for each file that the setup has edited, and has git overlook
 	Setup      string              `json:"setup,omitempty"`      // the command that last passed there

@@ -98,7 +98,8 @@ func (t *Tree) CommitOnly(what string, paths ...string) error {
 
 // Seal commits the archive, and records that commit.
 func (g Grove) Seal(t *Tree) error {
-	if err := g.BeginSeal(t); err != nil {
+	t.Sealing = t.Checkout.Head() // git finishes the commit even if the run is killed during its hooks
+	if err := g.Save(t); err != nil {
 		return err
 	}
 	if err := t.Commit("archive"); err != nil {
@@ -108,24 +109,21 @@ func (g Grove) Seal(t *Tree) error {
 	return g.Save(t)
 }
 
-// BeginSeal comes before the archive's commit, which git finishes even if the run is killed during its hooks.
-func (g Grove) BeginSeal(t *Tree) error {
-	t.Sealing = t.Checkout.Head()
-	return g.Save(t)
-}
-
-// recoverSeal finds that commit, so that what is committed after it is still known to be unverified.
+// recoverSeal finds the commit that a killed Seal has not recorded, so that what is committed after it is still known to be unverified.
 func (t *Tree) recoverSeal() {
 	if t.Sealing == "" || t.Sealing == t.Head {
 		return
 	}
 	filed, is := t.Filed()
+	if !is {
+		return
+	}
 	since, _, _ := t.Checkout.OwnLine(t.Head, t.Sealing) // a landing meets any error again
 	i := slices.IndexFunc(since, func(commit string) bool {
 		archived, _ := ArchivedIn(t.Checkout, commit, t.Name)
 		return archived
 	})
-	if is && i >= 0 {
+	if i >= 0 {
 		t.Sealing, t.Sealed, t.SealedAs = "", since[i], filed.Folder
 		t.SealedOn, _ = t.Checkout.Fork(t.Sealed, t.Checkout.Tip(t.Base))
 	}

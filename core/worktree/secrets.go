@@ -49,6 +49,9 @@ func (l Linked) add(link, target string) {
 // FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
 // One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
 func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, duplicates []string) {
+	if len(changes) == 0 { // which spares reading what lies behind the links
+		return nil, nil
+	}
 	sources := map[string][]string{}
 	for name, digest := range t.Copied {
 		sources[digest] = append(sources[digest], name)

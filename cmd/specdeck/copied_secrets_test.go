@@ -162,3 +162,37 @@ func TestASecretIsFollowedThoughItsRunIsKilled(t *testing.T) {
 		})
 	}
 }
+
+func TestASecretThatAPersonCommitsIsFollowed(t *testing.T) {
+	for name, first := range map[string][]string{"before verify": {"--stage", "apply"}, "after the archive": {"--pause", "never"}} {
+		t.Run(name, func(t *testing.T) {
+			p := includingProject(t)
+			p.expect(0, append([]string{"run", "greet", "--worktree"}, first...)...)
+			p.tree("greet").write(".env.example", p.read(".env"))
+			p.tree("greet").commit("Give an example")
+			contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold .env.example")
+			lacks(t, p.prompt("verify.1"), "the-real-one")
+		})
+	}
+}
+
+func TestASecretInAMendByHandIsFollowed(t *testing.T) {
+	p := includingProject(t)
+	plantFault(p)
+	p.write(globalSet, `{"maxStageAttempts": 2}`)
+	p.when("apply", "echo 'echo 4' > sum.sh")
+	r := p.review(1, "--base", "main", "--fix")
+	w := p.tree(r.Name)
+	w.write("sum.sh", "echo 3\n")
+	w.write(".env.example", w.read(".env"))
+	must(t, os.Rename(w.dir+"/.env", w.dir+"/moved.env"))
+	contains(t, p.expect(0, "run", r.Name, "--stage", "verify"), "commit will have moved.env", "branch gets .env.example")
+	lacks(t, p.prompt("verify.3"), "the-real-one")
+	contains(t, p.expect(1, "land", r.Name), "its commits hold .env.example")
+}
+
+func TestACopyThatNoCommitTakesIsNoCauseForAlarm(t *testing.T) {
+	p := includingProject(t)
+	p.write(projectSet, "setup: cp .env .env.local\n")
+	lacks(t, p.expect(0, "review", "--full", "--fix"), "branch gets")
+}

@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,7 +19,7 @@ func (p *project) killInApply(script string, flags ...string) {
 func (p *project) cutWhere(signal syscall.Signal, flags ...string) {
 	p.t.Helper()
 	p.detach(append(flags, "--pause", "never")...)
-	run := p.until("the command to wait", func(report) bool { _, err := os.Stat(p.ctl + "/waiting"); return err == nil })
+	run := p.untilItWaits()
 	must(p.t, syscall.Kill(run.PID, signal))
 	awaitGone(p.t, run.PID)
 	p.release("cut")
@@ -71,4 +70,60 @@ func TestOutputOfACommandThatWasCutShortIsNotCommitted(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestCodeThatJoinsAnArchiveWhoseCommitWasCutIsNamed(t *testing.T) {
+	const inArchive = "case $(git diff --cached --name-only) in *changes/archive/*) "
+	refused := func(p *project) {
+		p.preCommit("[ -e late.txt ] || " + inArchive + "exit 1;; esac")
+		p.run(1, "--worktree")
+	}
+	killed := func(p *project) {
+		p.preCommit(inArchive + p.waits() + ";; esac")
+		p.cutWhere(syscall.SIGKILL, "--worktree")
+		eventually(p.t, "git to commit", func() bool { return strings.Contains(p.git("log", "-1", "--format=%s", "greet"), "archive") })
+	}
+	for name, c := range map[string]struct {
+		cut    func(*project)
+		commit []string
+	}{
+		"together": {refused, []string{"--message=Mend"}},
+		"apart":    {refused, []string{"--message=Mend", "late.txt"}},
+		"amended":  {killed, []string{"--amend", "--no-edit"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			c.cut(p)
+			lacks(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen")
+			p.tree("greet").write("late.txt", "late\n")
+			p.tree("greet").git("add", "late.txt")
+			p.tree("greet").git(append([]string{"commit", "--quiet"}, c.commit...)...)
+			contains(t, p.expect(0, "land", "greet"), "has not seen what was committed with the archive, in late.txt")
+		})
+	}
+}
+
+func TestAMoveOfTheProjectAfterAKillIsNoEditToItsInstructions(t *testing.T) {
+	p := newProject(t)
+	p.write("AGENTS.md", "Be brief.\n")
+	p.commit("Instruct")
+	p.when("apply.1", "await never")
+	p.detach("--pause", "never")
+	p.reboot(p.awaiting("never"))
+	p.rename()
+	lacks(t, p.expect(0, "run", "greet", "--pause", "never"), "instructions from AGENTS.md")
+}
+
+func TestAFileThatIsAddedToAKilledReviewIsItsRepair(t *testing.T) {
+	p := newProject(t)
+	plantFault(p)
+	p.write("sum.sh", "sh three.sh\n")
+	p.commit("Forget a file")
+	p.write(projectSet, "checks: {test: '"+p.waits()+"'}\n")
+	p.expect(0, "review", "--base", "main", "--fix", "--detach")
+	p.reboot(p.untilItWaits())
+	name := find(t, `(review-\w+)`, p.git("worktree", "list"))
+	p.tree(name).write("three.sh", "echo 3\n")
+	p.expect(0, "run", name)
+	equal(t, "the repair", p.git("diff", "--name-only", "feature", name), "three.sh\n")
 }

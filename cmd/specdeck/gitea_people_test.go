@@ -107,6 +107,18 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		equal(t, "merged", remote.Pulls(t)[0].Merged, false)
 	})
 
+	t.Run("a purge is known though somebody else has fetched it", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.commitSecret()
+		p.git("push", "--quiet", "origin", "main")
+		p.awaitApproval()
+		p.git("push", "--quiet", "--force", remote.URL, "main^:main")
+		p.git("fetch", "--quiet")
+		p.expect(0, "answer", "greet", "continue")
+		contains(t, p.ended("failed").Reason, "which the remote's main has dropped")
+		equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
+	})
+
 	t.Run("a reviewer pushes", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		commit := p.awaitingChecks()

@@ -121,3 +121,18 @@ func TestAFileThatACheckRenamesIsCommittedWithTheRepair(t *testing.T) {
 	r := p.review(0, "--base", "main", "--fix")
 	equal(t, "the repair", p.git("diff", "--name-only", "--no-renames", "feature", r.Name), "new.txt\nold.txt\nsum.sh\n")
 }
+
+func TestARepairHasAllThatACheckDid(t *testing.T) {
+	for name, c := range map[string]struct{ check, want string }{
+		"a last CRLF":            {`printf 'one\\r\\ntwo\\r\\n' > openspec/old.txt`, "openspec/old.txt\n"},
+		"a move under openspec/": {"test -e openspec/new.txt || mv openspec/old.txt openspec/new.txt", "openspec/new.txt\nopenspec/old.txt\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.write("openspec/old.txt", "one\r\ntwo")
+			p.write(projectSet, `checks: {mend: "`+c.check+"\"}\n")
+			p.commit("Begin")
+			equal(t, "the repair", p.git("diff", "--name-only", "--no-renames", "main", p.review(0, "--full", "--fix").Name), c.want)
+		})
+	}
+}

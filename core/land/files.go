@@ -26,7 +26,8 @@ func (l Lander) checkFiles(tip string) error {
 	t := l.Tree
 	large, err := t.Checkout.LargeFiles(tip, t.Head, mostMebibytes)
 	fork, forkErr := t.Fork()
-	if err := cmp.Or(err, forkErr); err != nil {
+	_, copiesErr := t.FollowCommits()
+	if err := cmp.Or(err, forkErr, copiesErr); err != nil {
 		return err
 	}
 	unveiled, err := t.Checkout.UnveiledByCommits(fork, tip, t.Head)

@@ -32,11 +32,13 @@ func follow(state *store.Store, e *store.QueueEntry) {
 	case one.Live() && p.Limit != nil:
 		e.Become(store.Started, "its run waits, as "+p.Limit.Summary)
 	case one.Live():
-		e.Become(store.Started, "its run is at work")
+		e.Become(store.Started, store.AtWork)
 	case one.Ending.Outcome == store.Completed:
 		e.Become(store.Done, one.Ending.Reason)
 	case run.EndsWithAnswer(one.Ending):
 		handOver(e)
+	case one.Ending.Outcome == store.Interrupted && p.Reached != "":
+		e.Become(store.GivenUp, "its run was interrupted at a ceiling: "+p.Reached)
 	case one.Ending.Outcome == store.Interrupted && e.Starts < mostStarts:
 		e.Become(store.Queued, "its run was interrupted, and starts again")
 		if attempts, err := state.RunAttempts(one.ID); err != nil || run.CostIsLost(one, attempts) {

@@ -104,7 +104,7 @@ func (r *round) consider(e *store.QueueEntry) error {
 			e.State = store.Blocked
 		}
 		if r.live[i].Origin == store.FromQueue {
-			e.RunID = r.live[i].ID // the worker that started it was killed before it could say so
+			e.RunID = r.live[i].ID // a worker that was killed had it under way as this one read the queue
 			follow(r.Site.Store, e)
 		}
 		return nil

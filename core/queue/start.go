@@ -59,7 +59,7 @@ func (r *round) start(e *store.QueueEntry) error {
 	if err != nil {
 		return err
 	}
-	e.Become(store.Started, "its run is at work")
+	e.Become(store.Started, store.AtWork)
 	r.working = append(r.working, e.Change)
 	return r.Site.Store.UpdateQueueEntry(*e)
 }

@@ -72,13 +72,14 @@ func (c Checkout) Revised() ([]string, error) {
 	}
 	inText, err := c.differingInContent("diff-index", "--ignore-submodules=dirty", "--ignore-cr-at-eol", "HEAD", "--")
 	differsInText := Among(inText)
-	return slices.DeleteFunc(names, func(name string) bool { return !differsInText(name) && c.keepsCRLF(name) }), err
+	return slices.DeleteFunc(names, func(name string) bool { return !differsInText(name) && c.isAsCommitted(name) }), err
 }
 
-func (c Checkout) keepsCRLF(name string) bool {
-	out, _ := c.atTop().git([]string{literalPaths}, "ls-files", "--eol", "--", name) // without an answer it counts as edited
-	ends := strings.Fields(out)
-	return len(ends) > 1 && ends[0] != "i/lf" && ends[0][1:] == ends[1][1:]
+// isAsCommitted compares the bytes, before any conversion. Without an answer a file counts as edited.
+func (c Checkout) isAsCommitted(name string) bool {
+	now, err := c.atTop().git(nil, "hash-object", "--no-filters", "--", name)
+	committed, _ := c.git(nil, "rev-parse", "--verify", "--quiet", "HEAD:"+name)
+	return err == nil && now == committed
 }
 
 // differingInContent counts lines, as git then reads the files, and leaves out those that only seem to differ.

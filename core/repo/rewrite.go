@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -8,7 +9,22 @@ import (
 // Forks lists the newest commits that head shares with a branch as it has lately been. A merge across a rewrite makes them several.
 func (c Checkout) Forks(branch, head string) []string {
 	past, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", branchPrefix+branch, "--")
-	forks, _ := c.git(nil, append([]string{"merge-base", "--all", head}, strings.Fields(past)...)...)
+	return c.sharedWithAny(head, strings.Fields(past))
+}
+
+// FetchedForks is Forks for a remote's branch, as it has lately been fetched.
+func (c Checkout) FetchedForks(remote, branch, head string) []string {
+	ref := trackingRef(remote, branch)
+	log, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", ref, "--")
+	past := strings.Fields(log)
+	if first, err := c.Resolve(fmt.Sprintf("%s@{%d}", ref, len(past))); err == nil { // a clone logs no entry for what it began with
+		past = append(past, first)
+	}
+	return c.sharedWithAny(head, past)
+}
+
+func (c Checkout) sharedWithAny(head string, commits []string) []string {
+	forks, _ := c.git(nil, append([]string{"merge-base", "--all", head}, commits...)...)
 	return strings.Fields(forks)
 }
 

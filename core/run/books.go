@@ -114,7 +114,7 @@ func (c *call) count(e agent.Event) {
 	running := e.Usage.Partial
 	c.countedLive = c.countedLive || running
 	if ceiling, used := reached(c.preflight.spendCeilings, spent); used && (running || c.awaitsLeave()) {
-		c.cancel(ceiling.halt(spent))
+		c.cancel(c.reach(ceiling.halt(spent)))
 	}
 	if err := c.saveUsage(); err != nil {
 		c.cancel(err)

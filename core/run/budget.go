@@ -143,12 +143,17 @@ func (p *Preflight) warnOfUnpriced(earlier []store.Attempt) {
 	}
 }
 
-func capsTheChangesCost(c store.CeilingNote) bool { return c.Key == "budget.maxCostUsd" && c.Acts }
+func capsTheChangesCost(c store.CeilingNote) bool {
+	return c.Key == "budget.maxCostUsd" && (c.Acts || len(c.OnlyIn) > 0)
+}
 
 // CostIsLost reports whether a run was cut under a ceiling on the change's cost, with tokens whose cost its agent had yet to give.
 func CostIsLost(r store.Run, attempts []store.Attempt) bool {
-	return slices.ContainsFunc(r.Progress.Ceilings, capsTheChangesCost) &&
-		slices.ContainsFunc(attempts, func(a store.Attempt) bool { return a.Result == store.Cut && a.Usage.WithoutCost() > 0 })
+	i := slices.IndexFunc(r.Progress.Ceilings, capsTheChangesCost)
+	return i >= 0 && slices.ContainsFunc(attempts, func(a store.Attempt) bool {
+		c := r.Progress.Ceilings[i]
+		return a.Result == store.Cut && a.Usage.WithoutCost() > 0 && (c.Acts || slices.Contains(c.OnlyIn, a.Stage))
+	})
 }
 
 // SpentCeiling is a ceiling on a whole change that has nothing left.
@@ -171,12 +176,17 @@ func (p *Preflight) UsedUp() []SpentCeiling {
 
 func (p *Preflight) ceilingNote(c spendCeiling) store.CeilingNote {
 	var blind, causes, provisos []string
+	var seeing []stage.Name
 	note := store.CeilingNote{Key: c.key, Value: formatLimit(c.limit), Source: c.source, Acts: true, Effect: cutsAStage}
 	for _, step := range p.Steps {
 		if step.agent == nil {
 			continue
 		}
-		switch acts, words := step.heeds(c, p.prices); {
+		acts, words := step.heeds(c, p.prices)
+		if acts {
+			seeing = append(seeing, step.Stage)
+		}
+		switch {
 		case !acts:
 			if blind = append(blind, string(step.Stage)); !slices.Contains(causes, words) {
 				causes = append(causes, words)
@@ -186,7 +196,7 @@ func (p *Preflight) ceilingNote(c spendCeiling) store.CeilingNote {
 		}
 	}
 	if blind != nil {
-		note.Acts, note.Effect = false, fmt.Sprintf("cannot act in %s: %s", phrase.List(blind, "or"), strings.Join(causes, "; "))
+		note.Acts, note.OnlyIn, note.Effect = false, seeing, fmt.Sprintf("cannot act in %s: %s", phrase.List(blind, "or"), strings.Join(causes, "; "))
 	} else if provisos != nil {
 		note.Effect = strings.Join(provisos, "; ")
 	}

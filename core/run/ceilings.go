@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"strconv"
 
 	"specdeck/core/harness"
@@ -12,6 +13,13 @@ const (
 	runSecondsKey   = "timeout.maxRunSeconds"
 	stageSecondsKey = "timeout.maxStageSeconds"
 )
+
+// reach records that a ceiling ends the run, which a kill while its agent is ended would lose.
+func (r *Run) reach(ceiling *halt) *halt {
+	r.update(func(p *store.Progress) { p.Reached = cmp.Or(p.Reached, ceiling.Reason) })
+	_ = r.save() // its ending is saved next, and meets any error again
+	return ceiling
+}
 
 // describeTimeCeilings lists the time ceilings that are set. They act with any agent.
 func describeTimeCeilings(timeout harness.Setting[harness.Timeout]) []store.CeilingNote {

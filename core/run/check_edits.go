@@ -49,7 +49,7 @@ func (a *attempt) answerForEdits(ctx context.Context, j *gate.Judgement) error {
 func (a *attempt) looseRepairs() ([]string, error) {
 	loose, looseErr := a.site.looseEdits()
 	edits, err := a.site.Checkout.Edits()
-	added := a.site.Tree.ToCommit(slices.DeleteFunc(edits, func(e repo.Edit) bool { return !e.Untracked }))
+	added := a.site.Tree.ToCommit(slices.DeleteFunc(edits, func(e repo.Edit) bool { return !e.Untracked || a.site.isExemptions(e.Path) }))
 	byHand, handErr := a.cameBetweenAttempts()
 	if len(loose) == 0 && a.site.Checkout.Head() == a.site.Review.To && !slices.ContainsFunc(added, repo.Among(byHand)) {
 		added = nil
@@ -85,7 +85,11 @@ func (a *attempt) cameBetweenAttempts() ([]string, error) {
 	if len(a.earlier) == 0 {
 		return nil, nil
 	}
-	left := a.earlier[len(a.earlier)-1].After
+	last := a.earlier[len(a.earlier)-1]
+	left := last.After
+	if last.Vanished() { // its second snapshot was taken later, and has what a person added meanwhile
+		left = last.Before
+	}
 	if left == "" || a.site.Checkout.Pruned(repo.Snapshot(left)) {
 		return nil, nil
 	}

@@ -47,7 +47,7 @@ func (r *Run) startClock(ctx context.Context, name stage.Name) (context.Context,
 			cancel(cause)
 		}
 		c.alarm = time.AfterFunc(c.allowed, func() {
-			cancel(cause)
+			cancel(r.reach(cause))
 			r.cancel(cause)
 		})
 	}

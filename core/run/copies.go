@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 
 	"specdeck/core/phrase"
@@ -27,7 +28,26 @@ func (a *attempt) watchCopies() error {
 		return nil
 	}
 	a.survey.Linked = a.site.Tree.BehindLinks()
-	return a.followCopies(a.site.Checkout.Committed(), a.before.Whole)
+	committed, err := a.site.Tree.FollowCommits()
+	if len(committed) > 0 {
+		a.warnOfCopies(a.turn.stage, nil, committed)
+		err = a.site.Grove().Save(a.site.Tree)
+	}
+	return cmp.Or(err, a.followCopies(a.site.Checkout.Committed(), a.before.Whole))
+}
+
+// followLooseCopies comes before a commit that no attempt has led to.
+func (r *Run) followLooseCopies(ctx context.Context, next stage.Name) error {
+	if !r.site.followsCopies(next) {
+		return nil
+	}
+	now, err := r.site.Checkout.Until(ctx).Capture()
+	if err != nil {
+		return err
+	}
+	moved, duplicates, err := r.site.noteCopies(r.site.Checkout.Committed(), now.Whole, nil)
+	r.warnOfCopies(next, moved, duplicates)
+	return err
 }
 
 // followCopiesOfChecks comes before the reviewer is given the work, and before a repair is committed.
@@ -47,16 +67,20 @@ func (a *attempt) followCopies(before, now repo.Snapshot) error {
 		return nil
 	}
 	moved, duplicates, err := a.site.noteCopies(before, now, a.survey.Linked)
-	if scope := a.site.Review; scope != nil && !scope.Fixes() { // it commits nothing
-		return err
+	a.warnOfCopies(a.turn.stage, moved, duplicates)
+	return err
+}
+
+func (r *Run) warnOfCopies(during stage.Name, moved, duplicates []string) {
+	if scope := r.site.Review; scope != nil && !scope.Fixes() { // it commits nothing
+		return
 	}
 	if len(moved) > 0 {
-		a.warn(a.turn.stage, "no commit will have "+phrase.List(phrase.Few(moved, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
+		r.warn(during, "no commit will have "+phrase.List(phrase.Few(moved, 5), "and")+", as that is what "+worktree.IncludeFile+" copied in, under another name")
 	}
-	if len(duplicates) > 0 {
-		a.warn(a.turn.stage, "the branch gets "+phrase.List(phrase.Few(duplicates, 5), "and")+", copied from what "+worktree.IncludeFile+" names, which may hold secrets: look before you push or merge it by hand")
+	if duplicates = r.site.Tree.WithoutLitter(duplicates); len(duplicates) > 0 {
+		r.warn(during, "the branch gets "+phrase.List(phrase.Few(duplicates, 5), "and")+", copied from what "+worktree.IncludeFile+" names, which may hold secrets: look before you push or merge it by hand")
 	}
-	return err
 }
 
 func (s Site) followsCopies(during stage.Name) bool {

@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"specdeck/core/forge"
+	"specdeck/core/harness"
 	"specdeck/core/land"
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
+	"specdeck/core/worktree"
 )
 
 // PullNote is what a preflight says of the git stage.
@@ -104,9 +106,9 @@ func runCommand(change string) string { return phrase.Command("specdeck run %s",
 
 func landCommand(change string) string { return phrase.Command("specdeck land %s", change) }
 
-func (p *Preflight) opensGitStage() bool {
-	return p.settings.ReviewersExempt.Value && p.settings.Allowlist != nil
-}
+func opensGitStage(s harness.Settings) bool { return s.ReviewersExempt.Value && s.Allowlist != nil }
+
+func (p *Preflight) opensGitStage() bool { return opensGitStage(p.settings) }
 
 // onward is DeliveryCommand, unless the settings have closed that route since.
 func (p *Preflight) onward(t store.Worktree) string {
@@ -142,7 +144,27 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		for _, doubt := range p.site.unverified(st.Attempts) {
 			p.warn(doubt)
 		}
+		p.warnOfDeletion()
 	}
+}
+
+// overrulesDeletion holds for one who asks for the landing itself, unless that only resumes a run which might have been held.
+func (p *Preflight) overrulesDeletion() bool {
+	return p.choice.Stage.Delivers() && !p.resumesInterrupted()
+}
+
+func (p *Preflight) warnOfDeletion() {
+	if t := p.site.Tree; p.overrulesDeletion() && p.site.Review == nil {
+		fork, _ := t.Fork() // the landing meets any error again
+		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, t.Checkout.Tip(t.Base)); dropped && !p.site.filedOnBase() {
+			p.warn(deletedOn(t.Base) + ", and this start goes on all the same")
+		}
+	}
+}
+
+func (s Site) filedOnBase() bool {
+	filed, _ := worktree.ArchivedIn(s.Tree.Checkout, s.Tree.Checkout.Tip(s.Tree.Base), s.Tree.Name)
+	return filed
 }
 
 func (s Site) warnOfRewrite(p *Preflight) {
@@ -160,6 +182,13 @@ func (s Site) unverified(attempts Record) (doubts []string) {
 		doubts = append(doubts, "it was archived with no pass of verify on record")
 	} else if s.Tree.Unverified {
 		doubts = append(doubts, "it was archived by hand, with edits that verify has not passed")
+	}
+	return append(doubts, s.unseenCommits()...)
+}
+
+func (s Site) unseenCommits() (doubts []string) {
+	if files := s.Tree.WithSeal(); len(files) > 0 {
+		doubts = append(doubts, "verify has not seen what was committed with the archive, in "+phrase.List(phrase.Few(files, 5), "and"))
 	}
 	if commits := s.Tree.AfterSeal(); len(commits) > 0 {
 		doubts = append(doubts, "verify has not seen what was committed after the archive, in "+phrase.List(phrase.Few(commits, 5), "and"))

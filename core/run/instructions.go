@@ -110,7 +110,7 @@ func (s Site) ruleDigests() map[string]string {
 	digests := map[string]string{}
 	for _, name := range rulePaths(s.Checkout) {
 		sum := sha256.New()
-		writeRules(sum, filepath.Join(s.Checkout.Top(), name), 0)
+		writeRules(sum, s.Checkout.Top(), name, 0)
 		digests[name] = hex.EncodeToString(sum.Sum(nil))
 	}
 	return digests
@@ -124,21 +124,22 @@ var litterInRules = []string{"__pycache__", "node_modules", ".venv", ".git", ".D
 
 // writeRules writes out the files at and below name. What cannot be read counts as missing.
 // A linked folder counts as far down as a skill: a link within a skill leads to what it works on.
-func writeRules(to io.Writer, name string, depth int) {
-	info, err := os.Stat(name)
+func writeRules(to io.Writer, top, name string, depth int) {
+	file := filepath.Join(top, name)
+	info, err := os.Stat(file)
 	if err != nil || slices.Contains(litterInRules, info.Name()) || filepath.Ext(name) == ".log" {
 		return
 	}
-	switch link, _ := os.Readlink(name); {
+	switch link, _ := os.Readlink(file); {
 	case info.Mode().IsRegular() && info.Size() > longestRules:
 		fmt.Fprintf(to, "%s\x00%d\x00", name, info.Size())
 	case info.Mode().IsRegular():
-		text, _ := os.ReadFile(name)
+		text, _ := os.ReadFile(file)
 		fmt.Fprintf(to, "%s\x00%s\x00", name, openspec.WithLF(string(text)))
 	case info.IsDir() && (link == "" || depth <= 1):
-		entries, _ := os.ReadDir(name)
+		entries, _ := os.ReadDir(file)
 		for _, entry := range entries {
-			writeRules(to, filepath.Join(name, entry.Name()), depth+1)
+			writeRules(to, top, filepath.Join(name, entry.Name()), depth+1)
 		}
 	}
 }

@@ -65,6 +65,9 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	if err := l.Prepare(); err != nil {
 		return "", err
 	}
+	if err := a.holdForUnseen(); err != nil {
+		return "", err
+	}
 	for tries := 1; ; tries++ {
 		tip := t.Checkout.Tip(t.Base)
 		if t.Checkout.Contains(tip, t.Head) {
@@ -96,6 +99,20 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("%s was moved to its work, and does not stay there: look at %s", t.Base, phrase.Command("git reflog %s", t.Base))
 		}
 	}
+}
+
+// holdForUnseen is for a delivery that the queue takes up after a kill. The run would have held a commit
+// that came meanwhile, and nobody reads the preflight that names it now.
+func (a *attempt) holdForUnseen() error {
+	p, t := a.preflight, a.site.Tree
+	if !p.choice.Queued || !p.Entry.Delivers() || !p.resumesInterrupted() {
+		return nil
+	}
+	doubts := a.site.unseenCommits()
+	if len(doubts) == 0 || t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
+		return nil
+	}
+	return a.lander().Hold(store.InTheWay, "", "its run was interrupted, and "+strings.Join(doubts, "; ")+": see that its branch holds what should land")
 }
 
 func (a *attempt) awaitTurn(ctx context.Context) (*store.Lease, error) {
@@ -130,7 +147,7 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		}
 		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
-	if !a.preflight.choice.Stage.Delivers() { // one who asks for the landing itself has had the last word
+	if !a.preflight.overrulesDeletion() {
 		if err := a.holdIfDropped(fork, commit); err != nil {
 			return err
 		}
@@ -161,7 +178,11 @@ func (a *attempt) holdIfDropped(since, commit string) error {
 	if err != nil || !dropped {
 		return err
 	}
-	return a.lander().Hold(store.InTheWay, "", "its folder has been deleted on "+t.Base+" since it began: make sure that it is still wanted")
+	return a.lander().Hold(store.InTheWay, "", deletedOn(t.Base)+": make sure that it is still wanted")
+}
+
+func deletedOn(base string) string {
+	return "its folder has been deleted on " + base + " since it began"
 }
 
 // recheck runs the checks that have a command, on the branch with the base in it.

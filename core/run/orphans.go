@@ -81,9 +81,11 @@ func during(a store.Attempt) string {
 	return "during " + string(a.Stage)
 }
 
+func (p *Preflight) resumesInterrupted() bool { return p.lastRun.Ending.Outcome == store.Interrupted }
+
 // repeatUnreadWarnings is for a start that is the first to find its last run killed, and that takes the place of its card.
 func (p *Preflight) repeatUnreadWarnings() {
-	if p.lastRun.Ending.Outcome != store.Interrupted {
+	if !p.resumesInterrupted() {
 		return
 	}
 	for _, warning := range p.lastRun.Progress.Warnings {

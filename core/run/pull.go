@@ -42,6 +42,9 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	if err := a.lander().Prepare(); err != nil && !a.pastHolding(ctx, host, err) {
 		return "", err
 	}
+	if err := a.holdForUnseen(); err != nil {
+		return "", err
+	}
 	a.baseAtStart = t.Checkout.Tip(t.Base)
 	for try := 1; try <= mostCatchUps; try++ {
 		if said, err := a.offerAndMerge(ctx, host, try == mostCatchUps); !errors.Is(err, land.ErrBaseMoved) && !errors.Is(err, forge.ErrBehind) {
@@ -127,6 +130,9 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	}
 	remote := a.preflight.Pull.Remote
 	t.Fetched = cmp.Or(t.Fetched, t.Checkout.LastFetched(remote, t.Base))
+	if err := a.site.Grove().Save(t); err != nil { // the fetch overwrites that
+		return pull, "", err
+	}
 	if base, err = a.fetchBase(ctx); err != nil {
 		return pull, "", err
 	}
@@ -140,6 +146,11 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 	}
 	if err := a.checkRemote(t.Fetched, base); err != nil {
 		return pull, "", err
+	}
+	for _, fork := range t.Checkout.FetchedForks(remote, t.Base, t.Head) { // another run may have been the first to fetch
+		if err := a.lander().CheckRemote(fork, base); err != nil {
+			return pull, "", err
+		}
 	}
 	t.Fetched = base
 	if err := a.bringIn(ctx, base); err != nil {

@@ -83,7 +83,7 @@ func (a *attempt) holdForSecondThoughts() error {
 	if err != nil {
 		return err
 	}
-	if a.preflight.choice.Stage.Delivers() { // that request overrules an earlier deletion
+	if a.preflight.overrulesDeletion() {
 		since = cmp.Or(a.baseAtStart, since)
 	}
 	return cmp.Or(a.holdIfDropped(since, tip), a.lander().HoldIfEdited())

@@ -13,7 +13,7 @@ import (
 	"specdeck/core/phrase"
 )
 
-// Safeguards are the ceilings and checks that some settings name, each with its value. They are text, so that they can be kept.
+// Safeguards are the ceilings, checks and gates that some settings name, each with its value. They are text, so that they can be kept.
 type Safeguards string
 
 // actsKey lists each spending ceiling with each stage in which it can act.
@@ -30,6 +30,12 @@ func safeguardsOf(s harness.Settings, all url.Values) Safeguards {
 	}
 	for _, c := range spendCeilings(s.Budget) {
 		all.Set(c.key, formatLimit(c.limit))
+	}
+	if opensGitStage(s) { // without which it would land here, past the forge's checks
+		all.Set("the git stage", "")
+		if s.Allowlist.RequirePushApproval {
+			all.Set("requirePushApproval", "")
+		}
 	}
 	for name, command := range s.Project.Checks {
 		all.Set("the check "+name, command)

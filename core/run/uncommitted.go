@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"specdeck/core/phrase"
 	"specdeck/core/repo"
@@ -23,7 +24,7 @@ func (s Site) warnOfUncommitted(p *Preflight) {
 	if t == nil {
 		return
 	}
-	if paths := t.ToCommit(edits); len(paths) > 0 {
+	if paths := slices.DeleteFunc(t.ToCommit(edits), t.InWorkspace); len(paths) > 0 {
 		p.warn("its worktree holds uncommitted edits, which it commits with its work: " + phrase.List(phrase.Few(paths, 8), "and"))
 	}
 }

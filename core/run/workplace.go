@@ -146,6 +146,9 @@ func (r *Run) prepare(ctx context.Context, next stage.Name) error {
 		}
 	}
 	if repairs {
+		if err := r.followLooseCopies(ctx, next); err != nil {
+			return err
+		}
 		return r.commitInTime(ctx, stage.Apply)
 	}
 	return r.rehearse(ctx, next)
@@ -219,7 +222,7 @@ func (r *Run) commit(done stage.Name) (err error) {
 	if done == stage.Archive {
 		err = r.site.Grove().Seal(t)
 	} else {
-		err = t.Commit(string(done))
+		t.Sealing, err = "", t.Commit(string(done)) // an archive that was never committed has been undone
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
@@ -9,15 +10,19 @@ import (
 
 // These are committed with a run's start or end, so that the queue's process never sees one without the other.
 
-// admit refuses a start by the queue for an entry that is gone or has ended. A person's start makes a failed entry old news.
+// AtWork is the reason of an entry whose run waits for nothing.
+const AtWork = "its run is at work"
+
+// admit gives a start by the queue to its entry, or refuses it if that is gone or has ended. A person's start makes a failed entry old news.
 func admit(tx *sql.Tx, r Run) error {
 	if r.Origin != FromQueue {
 		_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, r.Change, GivenUp)
 		return err
 	}
-	var stands bool
-	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM queue WHERE change = ? AND state NOT IN (?, ?))`, r.Change, Done, GivenUp).Scan(&stands)
-	if err == nil && !stands {
+	var seq int64
+	err := tx.QueryRow(`UPDATE queue SET state = ?, reason = ?, cause = '', run_id = ?, starts = starts + 1 WHERE change = ? AND state NOT IN (?, ?) RETURNING seq`,
+		Started, AtWork, r.ID, r.Change, Done, GivenUp).Scan(&seq)
+	if errors.Is(err, sql.ErrNoRows) {
 		return fault.New(fault.Declined, "%s has left the queue meanwhile", r.Change)
 	}
 	return err

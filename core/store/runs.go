@@ -74,6 +74,7 @@ type Progress struct {
 	Await      *Await        `json:"await,omitempty"`
 	Stop       *PendingStop  `json:"stop,omitempty"`
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
+	Reached    string        `json:"reached,omitempty"`  // why a ceiling is ending it, which takes a while
 	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
 	Ask        *Ask          `json:"ask,omitempty"`
 	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
@@ -124,6 +125,8 @@ type CeilingNote struct {
 	Effect string `json:"effect"`
 	Source string `json:"source"`
 	Acts   bool   `json:"acts"`
+	// OnlyIn is set where it cannot act in every stage, and has those in which it can.
+	OnlyIn []stage.Name `json:"onlyIn,omitempty"`
 }
 
 // Ending is why a run stopped. It is zero until then.

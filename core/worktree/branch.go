@@ -98,7 +98,8 @@ func (t *Tree) CommitOnly(what string, paths ...string) error {
 
 // Seal commits the archive, and records that commit.
 func (g Grove) Seal(t *Tree) error {
-	t.Sealing = t.Checkout.Head() // git finishes the commit even if the run is killed during its hooks
+	earlier := t.Sealing
+	t.Sealing = cmp.Or(earlier, t.Checkout.Head()) // git finishes the commit even if the run is killed during its hooks
 	if err := g.Save(t); err != nil {
 		return err
 	}
@@ -106,7 +107,28 @@ func (g Grove) Seal(t *Tree) error {
 		return err
 	}
 	t.MarkSealed()
+	t.SealedWith = t.codeBetween(earlier, t.Sealed)
 	return g.Save(t)
+}
+
+// WithSeal lists the code that the archive's commit has, or will have, beyond what there was at the first try to make it.
+func (t Tree) WithSeal() []string {
+	if t.Sealing == "" {
+		return t.SealedWith
+	}
+	return t.codeBetween(t.Sealing, t.Head)
+}
+
+// codeBetween lists the files of its own work that differ between two of its commits.
+func (t Tree) codeBetween(from, to string) []string {
+	if from == "" {
+		return nil
+	}
+	fork, _ := t.Checkout.Fork(to, t.Checkout.Tip(t.Base)) // a landing meets any error again
+	changed, _ := t.Checkout.Changed(from, to)
+	own, _ := t.Checkout.Changed(fork, to)
+	isOwn := repo.Among(own)
+	return slices.DeleteFunc(changed, func(name string) bool { return t.InWorkspace(name) || !isOwn(name) })
 }
 
 // recoverSeal finds the commit that a killed Seal has not recorded, so that what is committed after it is still known to be unverified.
@@ -124,8 +146,9 @@ func (t *Tree) recoverSeal() {
 		return archived
 	})
 	if i >= 0 {
-		t.Sealing, t.Sealed, t.SealedAs = "", since[i], filed.Folder
+		t.Sealed, t.SealedAs = since[i], filed.Folder
 		t.SealedOn, _ = t.Checkout.Fork(t.Sealed, t.Checkout.Tip(t.Base))
+		t.Sealing, t.SealedWith = "", t.codeBetween(t.Sealing, t.Sealed)
 	}
 }
 

@@ -73,28 +73,41 @@ func (t Tree) litter() ([]string, error) {
 	return strings.Split(string(list), "\x00"), err
 }
 
-// ToCommit picks from its edits those outside the workspace that its next commit would take.
+// ToCommit picks from its edits those that its next commit would take.
 func (t Tree) ToCommit(edits []repo.Edit) (paths []string) {
 	known, _ := t.litter() // CheckLitter reports that
 	isLitter := repo.Among(known)
 	for _, e := range edits {
-		if (!isLitter(e.Path) || !e.Untracked) && t.Copied[e.Path] == "" && !t.InWorkspace(e.Path) {
+		if (!isLitter(e.Path) || !e.Untracked) && t.Copied[e.Path] == "" {
 			paths = append(paths, e.Path)
 		}
 	}
 	return paths
 }
 
-// CheckLitter refuses while any of those is neither ignored, committed nor gone.
-func (t Tree) CheckLitter() error {
+// WithoutLitter leaves out the files that no commit will take.
+func (t Tree) WithoutLitter(names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	left, _ := t.looseLitter() // CheckLitter reports that
+	return slices.DeleteFunc(slices.Clone(names), repo.Among(left))
+}
+
+func (t Tree) looseLitter() ([]string, error) {
 	known, err := t.litter()
 	if err != nil || len(known) == 0 {
-		return err
+		return nil, err
 	}
 	isLitter := repo.Among(known)
-	left := slices.DeleteFunc(t.untracked(), func(name string) bool { return !isLitter(name) })
+	return slices.DeleteFunc(t.untracked(), func(name string) bool { return !isLitter(name) }), nil
+}
+
+// CheckLitter refuses while any litter is neither ignored, committed nor gone.
+func (t Tree) CheckLitter() error {
+	left, err := t.looseLitter()
 	if len(left) == 0 {
-		return nil
+		return err
 	}
 	return fault.New(fault.Refused, "its setup, its checks or a rollback have left %s. Cover that in .gitignore in %s, or for every worktree in %s; or delete it, or commit it there if it belongs. Then start again",
 		DescribeLitter(left), t.Path, filepath.Join(t.Checkout.CommonDir, "info", "exclude"))

@@ -46,9 +46,24 @@ func (l Linked) add(link, target string) {
 	})
 }
 
+// FollowCommits notes the duplicates that its branch has got, whoever has committed them.
+func (t *Tree) FollowCommits() (duplicates []string, err error) {
+	if len(t.Copied) == 0 || t.Branch == "" {
+		return nil, nil
+	}
+	fork, _ := t.Fork() // a landing says so if the base is gone
+	changes, err := t.Checkout.Compare(repo.Snapshot(fork), t.Checkout.Committed())
+	_, duplicates = t.follow(changes, nil, false)
+	return duplicates, err
+}
+
 // FollowCopies finds the files that have the text of one that was copied in, and so may hold secrets.
 // One that has been moved is taken for such a file too. A duplicate may be meant, and is noted for the landing.
 func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, duplicates []string) {
+	return t.follow(changes, before, true)
+}
+
+func (t *Tree) follow(changes []repo.FileChange, before Linked, loose bool) (moved, duplicates []string) {
 	if len(changes) == 0 { // which spares reading what lies behind the links
 		return nil, nil
 	}
@@ -64,7 +79,7 @@ func (t *Tree) FollowCopies(changes []repo.FileChange, before Linked) (moved, du
 		}
 		switch digest := t.digestAt(f.Path); {
 		case sources[digest] == nil && linked[digest] == "" || t.AsCopied[f.Path] == digest || t.Checkout.HasVersion(t.Checkout.Tip(t.Base), f.New):
-		case f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
+		case loose && f.Old == "" && slices.ContainsFunc(sources[digest], func(name string) bool { return t.digestAt(name) != t.Copied[name] }):
 			t.Copied[f.Path], moved = digest, append(moved, f.Path)
 		default:
 			source := linked[digest]

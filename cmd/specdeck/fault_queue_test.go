@@ -1,0 +1,115 @@
+package main_test
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// untilItWaits returns once a command has come to the line that waits returns.
+func (p *project) untilItWaits() report {
+	p.t.Helper()
+	return p.until("the command to wait", func(r report) bool { return r.PID != 0 && p.at(p.ctl).exists("waiting") })
+}
+
+// inTheChecksOfItsLanding queues greet, and returns its run once that waits there.
+func (p *project) inTheChecksOfItsLanding() report {
+	p.t.Helper()
+	p.write(projectSet, "checks: {test: '[ -e "+changesFolder+"greet ] || { "+p.waits()+"; }'}\n")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	return p.untilItWaits()
+}
+
+// reboot kills the queue's process and a run, and lets any command that waits go on.
+func (p *project) reboot(run report) {
+	p.t.Helper()
+	p.endQueue()
+	must(p.t, syscall.Kill(run.PID, syscall.SIGKILL))
+	awaitGone(p.t, run.PID)
+	p.release("cut")
+}
+
+func TestTheQueueLandsNoCommitThatAKilledRunWouldHaveHeld(t *testing.T) {
+	p := newProject(t)
+	run := p.inTheChecksOfItsLanding()
+	p.tree("greet").write("wip.txt", "half done\n")
+	p.tree("greet").commit("WIP")
+	p.reboot(run)
+	p.expect(1, "queue", "resume", "--wait")
+	equal(t, "landed", p.exists("wip.txt"), false)
+	contains(t, p.expect(0, "inbox"), "has not seen what was committed after the archive", "specdeck land greet")
+	p.expect(0, "land", "greet")
+}
+
+func TestResumingAKilledLandingOverrulesNoDeletion(t *testing.T) {
+	p := newProject(t)
+	run := p.inTheChecksOfItsLanding()
+	p.git("rm", "--quiet", "-r", changesFolder+"greet")
+	p.git("commit", "--quiet", "--message", "Drop it")
+	p.reboot(run)
+	p.expect(0, "queue", "remove", "greet")
+	contains(t, p.expect(1, "land", "greet"), "make sure that it is still wanted")
+	contains(t, p.expect(0, "land", "greet"), "has been deleted on main since it began, and this start goes on", "landed on main")
+}
+
+func TestAQueuedChangeDoesNotLoseItsWayThroughTheForge(t *testing.T) {
+	approved := strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1)
+	for lost, later := range map[string]string{"the git stage": "{}", "requirePushApproval": opensGit} {
+		t.Run(lost, func(t *testing.T) {
+			p := newProject(t)
+			p.write(changeSet, approved)
+			p.expect(0, "queue", "pause")
+			p.expect(0, "queue", "greet", "--pause", "never", "--land")
+			p.write(changeSet, later)
+			contains(t, p.expect(1, "queue", "resume", "--wait"), lost+", which your checkout no longer has")
+			equal(t, "runs", len(p.audit("run-started")), 0)
+		})
+	}
+}
+
+func TestABudgetThatIsBlindInOneStageStillMindsTheCostOfAnother(t *testing.T) {
+	p := newProject(t)
+	p.write(globalSet, `{"budget": {"maxCostUsd": 2}, "stepAgents": {"review": "claude-cli", "verify": "script"}}`)
+	p.standIn("claude", "cat > /dev/null\n"+claudeCalls+claudeHangs)
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "cannot act in")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	p.entry("greet", "running", "")
+	must(t, syscall.Kill(p.awaiting("never").PID, syscall.SIGKILL))
+	p.entry("greet", "failed", "cost is unknown")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "counts those as $0")
+}
+
+func TestTheQueueDoesNotRestartARunThatWasKilledAtACeiling(t *testing.T) {
+	for key, settings := range map[string]string{
+		"maxStageTokens": `{"budget": {"maxStageTokens": 10}}`, "maxStageSeconds": `{"timeout": {"maxStageSeconds": 3}}`,
+	} {
+		t.Run(key, func(t *testing.T) {
+			p := newProject(t)
+			p.write(globalSet, settings)
+			p.imitate("claude", `trap ': > "$CTL/waiting"' INT TERM`+"\n"+claudeCalls+"while :; do sleep 0.02; done")
+			p.expect(0, "queue", "greet", "--pause", "never", "--agent", "claude-cli")
+			eventually(t, "its agent to be told to end", func() bool { return p.at(p.ctl).exists("waiting") || p.queue().Entries[0].State == "failed" })
+			for _, run := range p.status().Reports { // on a busy machine it may have ended
+				_ = syscall.Kill(run.PID, syscall.SIGKILL)
+			}
+			p.entry("greet", "failed", key)
+			equal(t, "runs", len(p.audit("run-started")), 1)
+		})
+	}
+}
+
+func TestAQueueThatIsKilledAsItStartsARunKnowsThatRun(t *testing.T) {
+	p := newProject(t)
+	hook := p.dir + "/.git/hooks/post-checkout"
+	writeFile(t, hook, "#!/bin/sh\n"+p.waits()+"\n")
+	must(t, os.Chmod(hook, 0o755))
+	p.when("review", "exit 1")
+	p.expect(0, "queue", "greet", "--pause", "never")
+	p.untilItWaits()
+	p.endQueue()
+	p.release("cut")
+	p.ended("failed")
+	p.entry("greet", "failed", "")
+	equal(t, "runs", len(p.audit("run-started")), 1)
+}

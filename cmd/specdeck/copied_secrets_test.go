@@ -176,6 +176,17 @@ func TestASecretThatAPersonCommitsIsFollowed(t *testing.T) {
 	}
 }
 
+func TestTheTemplateOfACopiedFileOnABorrowedBranchIsNoSecret(t *testing.T) {
+	p := includingProject(t)
+	p.git("switch", "--quiet", "--create", "greet")
+	p.write(".env.example", "KEY=yours\nPORT=3000\n")
+	p.commit("Document the port")
+	p.write(".env", p.read(".env.example"))
+	p.git("switch", "--quiet", "main")
+	p.expect(0, "worktree", "add", "greet", "--branch", "greet")
+	lacks(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "may hold secrets")
+}
+
 func TestASecretInAMendByHandIsFollowed(t *testing.T) {
 	p := includingProject(t)
 	plantFault(p)

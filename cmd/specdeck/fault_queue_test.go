@@ -42,6 +42,19 @@ func TestTheQueueLandsNoCommitThatAKilledRunWouldHaveHeld(t *testing.T) {
 	p.expect(0, "land", "greet")
 }
 
+func TestTheQueueLandsACommitThatAKilledRunHadTakenUp(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.tree("greet").write("mine.txt", "meant\n")
+	p.tree("greet").commit("Add mine")
+	p.write(projectSet, "checks: {test: '"+p.waits()+"'}\n")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	p.entry("greet", "running", "")
+	p.reboot(p.untilItWaits())
+	p.expect(0, "queue", "resume", "--wait")
+	equal(t, "landed", p.read("mine.txt"), "meant\n")
+}
+
 func TestResumingAKilledLandingOverrulesNoDeletion(t *testing.T) {
 	p := newProject(t)
 	run := p.inTheChecksOfItsLanding()
@@ -106,7 +119,7 @@ func TestAQueueThatIsKilledAsItStartsARunKnowsThatRun(t *testing.T) {
 	must(t, os.Chmod(hook, 0o755))
 	p.when("review", "exit 1")
 	p.expect(0, "queue", "greet", "--pause", "never")
-	p.untilItWaits()
+	eventually(t, "the hook", func() bool { return p.at(p.ctl).exists("waiting") })
 	p.endQueue()
 	p.release("cut")
 	p.ended("failed")

@@ -103,6 +103,20 @@ func TestCodeThatJoinsAnArchiveWhoseCommitWasCutIsNamed(t *testing.T) {
 	}
 }
 
+func TestWhatTheBaseDoesWhileAnArchiveIsRefusedNeedsNoVerify(t *testing.T) {
+	p := newProject(t)
+	p.write("app.txt", "1\n2\n3\n4\n5\n")
+	p.commit("Begin")
+	p.when("apply", `honest; printf '%s\n' one 2 3 4 5 > app.txt`)
+	p.preCommit("case $(git diff --cached --name-only) in *changes/archive/*) exit 1;; esac")
+	p.run(1, "--worktree")
+	p.preCommit("")
+	p.write("app.txt", "1\n2\n3\n4\nfive\n")
+	p.commit("Spell it")
+	p.tree("greet").git("rebase", "--autostash", "main")
+	lacks(t, p.expect(0, "land", "greet"), "has not seen")
+}
+
 func TestAMoveOfTheProjectAfterAKillIsNoEditToItsInstructions(t *testing.T) {
 	p := newProject(t)
 	p.write("AGENTS.md", "Be brief.\n")

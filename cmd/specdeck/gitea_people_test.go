@@ -119,6 +119,18 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
 	})
 
+	t.Run("a commit that both bases have dropped is accepted once", func(t *testing.T) {
+		p, _ := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.commitSecret()
+		p.git("push", "--quiet", "origin", "main")
+		p.finish("greet")
+		p.git("reset", "--quiet", "--keep", "main^")
+		p.git("push", "--quiet", "--force", "origin", "main")
+		p.expect(1, "land", "greet", "--pull-request")
+		p.expect(0, "land", "greet", "--pull-request", "--accept-findings")
+	})
+
 	t.Run("a reviewer pushes", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		commit := p.awaitingChecks()

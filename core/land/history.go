@@ -110,6 +110,20 @@ func (l Lander) CheckRemote(earlier, now string) error {
 	return l.holdForPurged(t.Purged, earlier, now, "the remote's "+t.Base)
 }
 
+// CheckEarlierFetches is CheckRemote for what the reflog knows, as a person or another run may have been the first to fetch.
+func (l Lander) CheckEarlierFetches(remote, now string) error {
+	t := l.Tree
+	for _, fork := range t.Checkout.FetchedForks(remote, t.Base, t.Head) {
+		if t.Checkout.Contains(t.From, fork) && !t.Checkout.Contains(t.Checkout.Tip(t.Base), fork) { // checkHistory has dealt with it
+			continue
+		}
+		if err := l.CheckRemote(fork, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l Lander) holdForPurged(purged []string, earlier, now, base string) error {
 	t := l.Tree
 	if len(purged) == 0 {

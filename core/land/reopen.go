@@ -46,7 +46,7 @@ func (l Lander) Reopen() error {
 		err = t.Commit("reopen")
 	}
 	if err == nil {
-		t.Sealing, t.Sealed, t.SealedAs, t.SealedWith = "", "", "", nil
+		t.Sealing, t.Sealed, t.SealedAs, t.SealTried = "", "", "", ""
 	}
 	return cmp.Or(err, l.refile())
 }

@@ -14,7 +14,6 @@ import (
 	"specdeck/core/repo"
 	"specdeck/core/stage"
 	"specdeck/core/store"
-	"specdeck/core/worktree"
 )
 
 // PullNote is what a preflight says of the git stage.
@@ -155,16 +154,15 @@ func (p *Preflight) overrulesDeletion() bool {
 
 func (p *Preflight) warnOfDeletion() {
 	if t := p.site.Tree; p.overrulesDeletion() && p.site.Review == nil {
-		fork, _ := t.Fork() // the landing meets any error again
-		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, t.Checkout.Tip(t.Base)); dropped && !p.site.filedOnBase() {
+		tip := t.Checkout.Tip(t.Base)
+		fork, _ := t.ForkWith(tip) // the landing meets any error again
+		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, tip); !dropped {
+			return
+		}
+		if filed, _ := t.FiledBetween(fork, tip); !filed {
 			p.warn(deletedOn(t.Base) + ", and this start goes on all the same")
 		}
 	}
-}
-
-func (s Site) filedOnBase() bool {
-	filed, _ := worktree.ArchivedIn(s.Tree.Checkout, s.Tree.Checkout.Tip(s.Tree.Base), s.Tree.Name)
-	return filed
 }
 
 func (s Site) warnOfRewrite(p *Preflight) {

@@ -65,7 +65,7 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	if err := l.Prepare(); err != nil {
 		return "", err
 	}
-	if err := a.holdForUnseen(); err != nil {
+	if err := a.takeUp(); err != nil {
 		return "", err
 	}
 	for tries := 1; ; tries++ {
@@ -101,18 +101,17 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	}
 }
 
-// holdForUnseen is for a delivery that the queue takes up after a kill. The run would have held a commit
-// that came meanwhile, and nobody reads the preflight that names it now.
-func (a *attempt) holdForUnseen() error {
+// takeUp records the commit that is to be delivered. Where the queue starts again after a kill, it first holds
+// one that has come meanwhile: the run would have, and nobody reads the preflight that names it now.
+func (a *attempt) takeUp() error {
 	p, t := a.preflight, a.site.Tree
-	if !p.choice.Queued || !p.Entry.Delivers() || !p.resumesInterrupted() {
-		return nil
+	if p.choice.Queued && p.Entry.Delivers() && p.resumesInterrupted() && !t.AsTakenUp() && !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
+		if doubts := a.site.unseenCommits(); len(doubts) > 0 {
+			return a.lander().Hold(store.InTheWay, "", "its run was interrupted, and "+strings.Join(doubts, "; ")+": see that its branch holds what should land")
+		}
 	}
-	doubts := a.site.unseenCommits()
-	if len(doubts) == 0 || t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
-		return nil
-	}
-	return a.lander().Hold(store.InTheWay, "", "its run was interrupted, and "+strings.Join(doubts, "; ")+": see that its branch holds what should land")
+	t.TakenUp = t.Head
+	return a.site.Grove().Save(t)
 }
 
 func (a *attempt) awaitTurn(ctx context.Context) (*store.Lease, error) {

@@ -42,9 +42,6 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	if err := a.lander().Prepare(); err != nil && !a.pastHolding(ctx, host, err) {
 		return "", err
 	}
-	if err := a.holdForUnseen(); err != nil {
-		return "", err
-	}
 	a.baseAtStart = t.Checkout.Tip(t.Base)
 	for try := 1; try <= mostCatchUps; try++ {
 		if said, err := a.offerAndMerge(ctx, host, try == mostCatchUps); !errors.Is(err, land.ErrBaseMoved) && !errors.Is(err, forge.ErrBehind) {
@@ -144,13 +141,14 @@ func (a *attempt) offer(ctx context.Context, host forge.Forge) (pull forge.Pull,
 			return pull, "", fmt.Errorf("%s has been closed, merged with another head, or no longer leads from %s into %s: look at it, or first open another with %s", t.Pull, t.Branch, t.Base, phrase.Command("specdeck land %s --pull-request", t.Name))
 		}
 	}
+	if err := a.takeUp(); err != nil {
+		return pull, "", err
+	}
 	if err := a.checkRemote(t.Fetched, base); err != nil {
 		return pull, "", err
 	}
-	for _, fork := range t.Checkout.FetchedForks(remote, t.Base, t.Head) { // another run may have been the first to fetch
-		if err := a.lander().CheckRemote(fork, base); err != nil {
-			return pull, "", err
-		}
+	if err := a.lander().CheckEarlierFetches(remote, base); err != nil {
+		return pull, "", err
 	}
 	t.Fetched = base
 	if err := a.bringIn(ctx, base); err != nil {

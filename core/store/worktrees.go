@@ -36,7 +36,8 @@ type Worktree struct {
 	SealedOn   string   `json:"sealedOn,omitempty"`   // the one that it built on at its archive
 	Sealed     string   `json:"sealed,omitempty"`     // the commit of its archive
 	SealedAs   string   `json:"sealedAs,omitempty"`   // its folder in the archive
-	SealedWith []string `json:"sealedWith,omitempty"` // the code that came into that commit while it was refused, or not yet recorded
+	SealTried  string   `json:"sealTried,omitempty"`  // its commit at a first try to make that one, which was refused or cut short
+	TakenUp    string   `json:"takenUp,omitempty"`    // its commit as the last landing or git stage began
 	Unverified bool     `json:"unverified,omitempty"` // it was archived by hand, after edits that voided its pass
 	Landed     string   `json:"landed,omitempty"`     // its commit at a landing after which it was kept
 	LandedAs   string   `json:"landedAs,omitempty"`   // the base's commit then, which after a squash does not lead to Landed

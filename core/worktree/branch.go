@@ -107,28 +107,31 @@ func (g Grove) Seal(t *Tree) error {
 		return err
 	}
 	t.MarkSealed()
-	t.SealedWith = t.codeBetween(earlier, t.Sealed)
+	t.SealTried = earlier
 	return g.Save(t)
 }
 
 // WithSeal lists the code that the archive's commit has, or will have, beyond what there was at the first try to make it.
 func (t Tree) WithSeal() []string {
-	if t.Sealing == "" {
-		return t.SealedWith
+	tried, sealed := t.SealTried, t.Sealed
+	if t.Sealing != "" {
+		tried, sealed = t.Sealing, t.Head
 	}
-	return t.codeBetween(t.Sealing, t.Head)
-}
-
-// codeBetween lists the files of its own work that differ between two of its commits.
-func (t Tree) codeBetween(from, to string) []string {
-	if from == "" {
+	if tried == "" {
 		return nil
 	}
-	fork, _ := t.Checkout.Fork(to, t.Checkout.Tip(t.Base)) // a landing meets any error again
+	joined, still := t.ownChanges(tried, sealed), repo.Among(t.ownChanges(tried, t.Head))
+	return slices.DeleteFunc(joined, func(name string) bool { return t.InWorkspace(name) || !still(name) })
+}
+
+// ownChanges lists the files that differ between two of its commits, and that the base has not changed between them.
+func (t Tree) ownChanges(from, to string) []string {
+	tip := t.Checkout.Tip(t.Base)
+	was, _ := t.Checkout.Fork(from, tip) // a landing meets any error again
+	now, _ := t.Checkout.Fork(to, tip)
 	changed, _ := t.Checkout.Changed(from, to)
-	own, _ := t.Checkout.Changed(fork, to)
-	isOwn := repo.Among(own)
-	return slices.DeleteFunc(changed, func(name string) bool { return t.InWorkspace(name) || !isOwn(name) })
+	incoming, _ := t.Checkout.Changed(was, now)
+	return slices.DeleteFunc(changed, repo.Among(incoming))
 }
 
 // recoverSeal finds the commit that a killed Seal has not recorded, so that what is committed after it is still known to be unverified.
@@ -148,7 +151,7 @@ func (t *Tree) recoverSeal() {
 	if i >= 0 {
 		t.Sealed, t.SealedAs = since[i], filed.Folder
 		t.SealedOn, _ = t.Checkout.Fork(t.Sealed, t.Checkout.Tip(t.Base))
-		t.Sealing, t.SealedWith = "", t.codeBetween(t.Sealing, t.Sealed)
+		t.Sealing, t.SealTried = "", t.Sealing
 	}
 }
 
@@ -182,7 +185,16 @@ func (t Tree) AfterSeal() []string {
 	if t.Sealed == "" || !t.Checkout.Contains(t.Head, t.Sealed) {
 		return nil
 	}
-	return t.Checkout.OwnCommits(t.Sealed, t.Head, t.subject(bringsIn), t.subject(updatesSettings))
+	return t.othersSince(t.Sealed)
+}
+
+// AsTakenUp reports whether nobody else has moved the branch since its last landing or git stage began.
+func (t Tree) AsTakenUp() bool {
+	return t.TakenUp != "" && t.Checkout.Contains(t.Head, t.TakenUp) && len(t.othersSince(t.TakenUp)) == 0
+}
+
+func (t Tree) othersSince(commit string) []string {
+	return t.Checkout.OwnCommits(commit, t.Head, t.subject(bringsIn), t.subject(updatesSettings))
 }
 
 // Uncommitted lists, from the top, what the branch does not hold. The files that were copied in are not meant to be.

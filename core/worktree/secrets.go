@@ -46,13 +46,17 @@ func (l Linked) add(link, target string) {
 	})
 }
 
-// FollowCommits notes the duplicates that its branch has got, whoever has committed them.
+// FollowCommits notes the duplicates that its branch has got in this worktree, whoever has committed them.
 func (t *Tree) FollowCommits() (duplicates []string, err error) {
 	if len(t.Copied) == 0 || t.Branch == "" {
 		return nil, nil
 	}
 	fork, _ := t.Fork() // a landing says so if the base is gone
 	changes, err := t.Checkout.Compare(repo.Snapshot(fork), t.Checkout.Committed())
+	made, startErr := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(t.Start))
+	if startErr == nil { // a branch that the user had before may hold the template from which they made their file
+		changes = slices.DeleteFunc(changes, func(f repo.FileChange) bool { return slices.Contains(made, f) })
+	}
 	_, duplicates = t.follow(changes, nil, false)
 	return duplicates, err
 }

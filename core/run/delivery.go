@@ -147,24 +147,6 @@ func (p *Preflight) chooseDelivery(st Standing) {
 	}
 }
 
-// overrulesDeletion holds for one who asks for the landing itself, unless that only resumes a run which might have been held.
-func (p *Preflight) overrulesDeletion() bool {
-	return p.choice.Stage.Delivers() && !p.resumesInterrupted()
-}
-
-func (p *Preflight) warnOfDeletion() {
-	if t := p.site.Tree; p.overrulesDeletion() && p.site.Review == nil {
-		tip := t.Checkout.Tip(t.Base)
-		fork, _ := t.ForkWith(tip) // the landing meets any error again
-		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, tip); !dropped {
-			return
-		}
-		if filed, _ := t.FiledBetween(fork, tip); !filed {
-			p.warn(deletedOn(t.Base) + ", and this start goes on all the same")
-		}
-	}
-}
-
 func (s Site) warnOfRewrite(p *Preflight) {
 	if s.Tree == nil || !s.Tree.Exists() || !p.Delivers() || p.Pull == nil && !s.Tree.Shared() { // a landing rebases any other
 		return
@@ -172,29 +154,6 @@ func (s Site) warnOfRewrite(p *Preflight) {
 	if remark := s.Tree.RewriteRemark(); remark != "" {
 		p.warn(remark)
 	}
-}
-
-// unverified says what on a finished branch no reviewer has seen.
-func (s Site) unverified(attempts Record) (doubts []string) {
-	if !attempts.EverPassed(stage.Verify) {
-		doubts = append(doubts, "it was archived with no pass of verify on record")
-	} else if s.Tree.Unverified {
-		doubts = append(doubts, "it was archived by hand, with edits that verify has not passed")
-	}
-	return append(doubts, s.unseenCommits()...)
-}
-
-func (s Site) unseenCommits() (doubts []string) {
-	if files := s.Tree.WithSeal(); len(files) > 0 {
-		doubts = append(doubts, "verify has not seen what was committed with the archive, in "+phrase.List(phrase.Few(files, 5), "and"))
-	}
-	if commits := s.Tree.AfterSeal(); len(commits) > 0 {
-		doubts = append(doubts, "verify has not seen what was committed after the archive, in "+phrase.List(phrase.Few(commits, 5), "and"))
-	}
-	if files := s.Tree.Rewritten(); len(files) > 0 {
-		doubts = append(doubts, "its commits have been rewritten, and verify has not seen what that changed in "+phrase.List(phrase.Few(files, 5), "and"))
-	}
-	return doubts
 }
 
 // layOutDelivery adds what follows the archive. No choice at the start opens the git stage: only the change's settings do.

@@ -101,19 +101,6 @@ func (a *attempt) land(ctx context.Context) (string, error) {
 	}
 }
 
-// takeUp records the commit that is to be delivered. Where the queue starts again after a kill, it first holds
-// one that has come meanwhile: the run would have, and nobody reads the preflight that names it now.
-func (a *attempt) takeUp() error {
-	p, t := a.preflight, a.site.Tree
-	if p.choice.Queued && p.Entry.Delivers() && p.resumesInterrupted() && !t.AsTakenUp() && !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
-		if doubts := a.site.unseenCommits(); len(doubts) > 0 {
-			return a.lander().Hold(store.InTheWay, "", "its run was interrupted, and "+strings.Join(doubts, "; ")+": see that its branch holds what should land")
-		}
-	}
-	t.TakenUp = t.Head
-	return a.site.Grove().Save(t)
-}
-
 func (a *attempt) awaitTurn(ctx context.Context) (*store.Lease, error) {
 	return a.awaitLock(ctx, "another landing to end", a.site.Store.TakeLanding)
 }
@@ -169,19 +156,6 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		return err
 	}
 	return a.recheck(ctx, commit)
-}
-
-func (a *attempt) holdIfDropped(since, commit string) error {
-	t := a.site.Tree
-	dropped, err := a.site.Grove().DroppedIn(*t, since, commit)
-	if err != nil || !dropped {
-		return err
-	}
-	return a.lander().Hold(store.InTheWay, "", deletedOn(t.Base)+": make sure that it is still wanted")
-}
-
-func deletedOn(base string) string {
-	return "its folder has been deleted on " + base + " since it began"
 }
 
 // recheck runs the checks that have a command, on the branch with the base in it.

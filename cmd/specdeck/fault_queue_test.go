@@ -1,8 +1,6 @@
 package main_test
 
 import (
-	"os"
-	"strings"
 	"syscall"
 	"testing"
 )
@@ -67,11 +65,10 @@ func TestResumingAKilledLandingOverrulesNoDeletion(t *testing.T) {
 }
 
 func TestAQueuedChangeDoesNotLoseItsWayThroughTheForge(t *testing.T) {
-	approved := strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1)
 	for lost, later := range map[string]string{"the git stage": "{}", "requirePushApproval": opensGit} {
 		t.Run(lost, func(t *testing.T) {
 			p := newProject(t)
-			p.write(changeSet, approved)
+			p.write(changeSet, opensGitIfApproved)
 			p.expect(0, "queue", "pause")
 			p.expect(0, "queue", "greet", "--pause", "never", "--land")
 			p.write(changeSet, later)
@@ -114,9 +111,7 @@ func TestTheQueueDoesNotRestartARunThatWasKilledAtACeiling(t *testing.T) {
 
 func TestAQueueThatIsKilledAsItStartsARunKnowsThatRun(t *testing.T) {
 	p := newProject(t)
-	hook := p.dir + "/.git/hooks/post-checkout"
-	writeFile(t, hook, "#!/bin/sh\n"+p.waits()+"\n")
-	must(t, os.Chmod(hook, 0o755))
+	p.script(".git/hooks/post-checkout", p.waits())
 	p.when("review", "exit 1")
 	p.expect(0, "queue", "greet", "--pause", "never")
 	eventually(t, "the hook", func() bool { return p.at(p.ctl).exists("waiting") })

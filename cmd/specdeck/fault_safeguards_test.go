@@ -30,11 +30,21 @@ func (p *project) waits() string {
 	return ": > " + p.ctl + "/waiting; while [ ! -e " + p.ctl + "/cut ]; do sleep 0.02; done"
 }
 
+func (p *project) duringTheSeal(script string) {
+	p.preCommit("case $(git diff --cached --name-only) in *changes/archive/*) " + script + ";; esac")
+}
+
+// killInTheSeal kills a run during its archive's commit, which git then finishes.
+func (p *project) killInTheSeal() {
+	p.t.Helper()
+	p.duringTheSeal(p.waits())
+	p.cutWhere(syscall.SIGKILL, "--worktree")
+	eventually(p.t, "git to commit", func() bool { return strings.Contains(p.git("log", "-1", "--format=%s", "greet"), "archive") })
+}
+
 func TestAnArchiveIsKnownThoughItsRunIsKilledDuringTheCommit(t *testing.T) {
 	p := newProject(t)
-	p.preCommit("case $(git diff --cached --name-only) in *changes/archive/*) " + p.waits() + ";; esac")
-	p.cutWhere(syscall.SIGKILL, "--worktree")
-	eventually(t, "git to commit", func() bool { return strings.Contains(p.git("log", "-1", "--format=%s", "greet"), "archive") })
+	p.killInTheSeal()
 	const unverified = "has not seen what was committed after the archive"
 	lacks(t, p.expect(0, "land", "greet", "--dry-run"), unverified)
 	p.tree("greet").write("late.txt", "late\n")
@@ -73,15 +83,9 @@ func TestOutputOfACommandThatWasCutShortIsNotCommitted(t *testing.T) {
 }
 
 func TestCodeThatJoinsAnArchiveWhoseCommitWasCutIsNamed(t *testing.T) {
-	const inArchive = "case $(git diff --cached --name-only) in *changes/archive/*) "
 	refused := func(p *project) {
-		p.preCommit("[ -e late.txt ] || " + inArchive + "exit 1;; esac")
+		p.duringTheSeal("[ -e late.txt ] || exit 1")
 		p.run(1, "--worktree")
-	}
-	killed := func(p *project) {
-		p.preCommit(inArchive + p.waits() + ";; esac")
-		p.cutWhere(syscall.SIGKILL, "--worktree")
-		eventually(p.t, "git to commit", func() bool { return strings.Contains(p.git("log", "-1", "--format=%s", "greet"), "archive") })
 	}
 	for name, c := range map[string]struct {
 		cut    func(*project)
@@ -89,7 +93,7 @@ func TestCodeThatJoinsAnArchiveWhoseCommitWasCutIsNamed(t *testing.T) {
 	}{
 		"together": {refused, []string{"--message=Mend"}},
 		"apart":    {refused, []string{"--message=Mend", "late.txt"}},
-		"amended":  {killed, []string{"--amend", "--no-edit"}},
+		"amended":  {(*project).killInTheSeal, []string{"--amend", "--no-edit"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
@@ -108,7 +112,7 @@ func TestWhatTheBaseDoesWhileAnArchiveIsRefusedNeedsNoVerify(t *testing.T) {
 	p.write("app.txt", "1\n2\n3\n4\n5\n")
 	p.commit("Begin")
 	p.when("apply", `honest; printf '%s\n' one 2 3 4 5 > app.txt`)
-	p.preCommit("case $(git diff --cached --name-only) in *changes/archive/*) exit 1;; esac")
+	p.duringTheSeal("exit 1")
 	p.run(1, "--worktree")
 	p.preCommit("")
 	p.write("app.txt", "1\n2\n3\n4\nfive\n")

@@ -20,7 +20,7 @@ func (p *project) pushOnto(remote *forgetest.Repo, branch, file string) {
 }
 
 func (p *project) awaitApproval() {
-	p.write(changeSet, strings.Replace(opensGit, `"remotes"`, `"requirePushApproval": true, "remotes"`, 1))
+	p.write(changeSet, opensGitIfApproved)
 	p.detach("--worktree")
 	p.pausedBefore("archive")
 	p.expect(0, "answer", "greet", "continue")

@@ -7,6 +7,8 @@ import (
 
 const opensGit = `{"reviewGate": {"mode": "agent-sufficient"}, "gitStageAllowlist": {"remotes": ["origin"], "branches": ["feature/*"]}}`
 
+var opensGitIfApproved = opensGit[:len(opensGit)-2] + `, "requirePushApproval": true}}`
+
 func TestTheGitStageIsBlockedOutsideItsTermsAndThatIsAudited(t *testing.T) {
 	p := newProject(t)
 	remote := filepath.Join(t.TempDir(), "remote.git")
@@ -23,7 +25,7 @@ func TestTheGitStageIsBlockedOutsideItsTermsAndThatIsAudited(t *testing.T) {
 	p.tree("greet").git("branch", "-m", "feature/deep/greet")
 	contains(t, p.expect(1, "run", "greet"), "none of the remotes in gitStageAllowlist")
 	p.git("remote", "rename", "upstream", "origin")
-	p.write(changeSet, opensGit[:len(opensGit)-2]+`, "requirePushApproval": true}}`)
+	p.write(changeSet, opensGitIfApproved)
 	contains(t, p.expect(1, "run", "greet", "--pause", "never"), "approve the push with")
 	id := p.detach()
 	p.pausedBefore("git")

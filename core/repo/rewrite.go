@@ -8,19 +8,22 @@ import (
 
 // Forks lists the newest commits that head shares with a branch as it has lately been. A merge across a rewrite makes them several.
 func (c Checkout) Forks(branch, head string) []string {
-	past, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", branchPrefix+branch, "--")
-	return c.sharedWithAny(head, strings.Fields(past))
+	return c.sharedWithAny(head, c.lately(branchPrefix+branch))
 }
 
 // FetchedForks is Forks for a remote's branch, as it has lately been fetched.
 func (c Checkout) FetchedForks(remote, branch, head string) []string {
 	ref := trackingRef(remote, branch)
-	log, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", ref, "--")
-	past := strings.Fields(log)
+	past := c.lately(ref)
 	if first, err := c.Resolve(fmt.Sprintf("%s@{%d}", ref, len(past))); err == nil { // a clone logs no entry for what it began with
 		past = append(past, first)
 	}
 	return c.sharedWithAny(head, past)
+}
+
+func (c Checkout) lately(ref string) []string {
+	past, _ := c.git(nil, "rev-list", "--walk-reflogs", "--max-count=200", ref, "--")
+	return strings.Fields(past)
 }
 
 func (c Checkout) sharedWithAny(head string, commits []string) []string {

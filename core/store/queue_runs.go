@@ -19,10 +19,9 @@ func admit(tx *sql.Tx, r Run) error {
 		_, err := tx.Exec(`DELETE FROM queue WHERE change = ? AND state = ?`, r.Change, GivenUp)
 		return err
 	}
-	var seq int64
-	err := tx.QueryRow(`UPDATE queue SET state = ?, reason = ?, cause = '', run_id = ?, starts = starts + 1 WHERE change = ? AND state NOT IN (?, ?) RETURNING seq`,
-		Started, AtWork, r.ID, r.Change, Done, GivenUp).Scan(&seq)
-	if errors.Is(err, sql.ErrNoRows) {
+	err := mustChange(tx.Exec(`UPDATE queue SET state = ?, reason = ?, cause = '', run_id = ?, starts = starts + 1 WHERE change = ? AND state NOT IN (?, ?)`,
+		Started, AtWork, r.ID, r.Change, Done, GivenUp))
+	if errors.Is(err, errNoChange) {
 		return fault.New(fault.Declined, "%s has left the queue meanwhile", r.Change)
 	}
 	return err

@@ -53,11 +53,9 @@ func (t *Tree) FollowCommits() (duplicates []string, err error) {
 	}
 	fork, _ := t.Fork() // a landing says so if the base is gone
 	changes, err := t.Checkout.Compare(repo.Snapshot(fork), t.Checkout.Committed())
-	made, startErr := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(t.Start))
-	if startErr == nil { // a branch that the user had before may hold the template from which they made their file
-		changes = slices.DeleteFunc(changes, func(f repo.FileChange) bool { return slices.Contains(made, f) })
-	}
-	_, duplicates = t.follow(changes, nil, false)
+	// A branch that the user had before may hold the template from which they made their file. A start that git has pruned excuses nothing.
+	had, _ := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(t.Start))
+	_, duplicates = t.follow(slices.DeleteFunc(changes, func(f repo.FileChange) bool { return slices.Contains(had, f) }), nil, false)
 	return duplicates, err
 }
 

@@ -176,6 +176,17 @@ func TestASecretThatAPersonCommitsIsFollowed(t *testing.T) {
 	}
 }
 
+func TestASecretIsFollowedIntoANewWorktreeOfItsBranch(t *testing.T) {
+	p := includingProject(t)
+	p.expect(0, "run", "greet", "--worktree", "--stage", "apply")
+	p.tree("greet").write(".env.example", p.read(".env"))
+	p.tree("greet").commit("Give an example")
+	must(t, os.RemoveAll(p.tree("greet").dir))
+	p.expect(0, "worktree", "add", "greet")
+	contains(t, p.expect(1, "run", "greet", "--land", "--pause", "never"), "its commits hold .env.example")
+	lacks(t, p.prompt("verify.1"), "the-real-one")
+}
+
 func TestTheTemplateOfACopiedFileOnABorrowedBranchIsNoSecret(t *testing.T) {
 	p := includingProject(t)
 	p.git("switch", "--quiet", "--create", "greet")

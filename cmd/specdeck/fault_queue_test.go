@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -16,7 +18,19 @@ func (p *project) inTheChecksOfItsLanding() report {
 	p.t.Helper()
 	p.write(projectSet, "checks: {test: '[ -e "+changesFolder+"greet ] || { "+p.waits()+"; }'}\n")
 	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	p.entry("greet", "running", "")
 	return p.untilItWaits()
+}
+
+func (p *project) waitingFor(what string) (run report) {
+	p.t.Helper()
+	eventually(p.t, "a wait for "+what, func() bool {
+		return slices.ContainsFunc(p.status().Reports, func(r report) bool {
+			run = r
+			return strings.Contains(r.Waiting.Summary, what)
+		})
+	})
+	return run
 }
 
 // reboot kills the queue's process and a run, and lets any command that waits go on.
@@ -45,12 +59,49 @@ func TestTheQueueLandsACommitThatAKilledRunHadTakenUp(t *testing.T) {
 	p.finish("greet")
 	p.tree("greet").write("mine.txt", "meant\n")
 	p.tree("greet").commit("Add mine")
-	p.write(projectSet, "checks: {test: '"+p.waits()+"'}\n")
-	p.expect(0, "queue", "greet", "--pause", "never", "--land")
-	p.entry("greet", "running", "")
-	p.reboot(p.untilItWaits())
+	p.reboot(p.inTheChecksOfItsLanding())
 	p.expect(0, "queue", "resume", "--wait")
 	equal(t, "landed", p.read("mine.txt"), "meant\n")
+}
+
+func TestTheQueueLandsNoAmendOfAKilledLandingsMerge(t *testing.T) {
+	p := newProject(t).withNumberedLines()
+	p.finish("greet")
+	p.replaceLine("9", "nine")
+	p.reboot(p.inTheChecksOfItsLanding())
+	p.tree("greet").amendWith("wip.txt")
+	contains(t, p.expect(1, "queue", "resume", "--wait"), "committed after the archive")
+	equal(t, "landed", p.exists("wip.txt"), false)
+}
+
+func TestAKillWhileALandingWaitsHoldsNoCommitThatCameBefore(t *testing.T) {
+	for wait, block := range map[string]func(*project){
+		"another landing": func(p *project) {
+			p.finish("wave")
+			p.write(projectSet, "checks: {test: '"+p.waits()+"'}\n")
+			p.expect(0, "land", "wave", "--detach")
+			p.untilItWaits()
+		},
+		"to end or pause": func(p *project) { // by then it has rebased its branch
+			p.git("commit", "--quiet", "--amend", "--message", "Plan, in other words")
+			p.when("apply", "await cut")
+			p.expect(0, "run", "wave", "--detach", "--stage", "apply")
+			p.awaiting("cut")
+		},
+	} {
+		t.Run(wait, func(t *testing.T) {
+			p := newProject(t)
+			p.addChange("wave", "")
+			p.finishAll("greet")
+			p.tree("greet").write("mine.txt", "meant\n")
+			p.tree("greet").commit("Add mine")
+			block(p)
+			p.expect(0, "queue", "greet", "--pause", "never", "--land")
+			p.reboot(p.waitingFor(wait))
+			p.expect(0, "queue", "resume", "--wait")
+			equal(t, "landed", p.read("mine.txt"), "meant\n")
+		})
+	}
 }
 
 func TestResumingAKilledLandingOverrulesNoDeletion(t *testing.T) {

@@ -10,10 +10,15 @@ import (
 	"specdeck/core/forge/forgetest"
 )
 
-// pushOnto adds somebody else's commit to a branch of the remote, and nothing to this repository.
-func (p *project) pushOnto(remote *forgetest.Repo, branch, file string) {
+func (p *project) cloneOf(remote *forgetest.Repo, branch string) *project {
 	theirs := p.at(p.t.TempDir())
 	theirs.git("clone", "--quiet", "--branch", branch, remote.URL, ".")
+	return theirs
+}
+
+// pushOnto adds somebody else's commit to a branch of the remote, and nothing to this repository.
+func (p *project) pushOnto(remote *forgetest.Repo, branch, file string) {
+	theirs := p.cloneOf(remote, branch)
 	theirs.write(file, "theirs\n")
 	theirs.commit("Add to it")
 	theirs.git("push", "--quiet")
@@ -60,8 +65,7 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		p.finish("greet")
 		p.expect(0, "land", "greet", "--pull-request")
 		remote.Merge(t, 1, "merge")
-		theirs := p.at(t.TempDir())
-		theirs.git("clone", "--quiet", remote.URL, ".")
+		theirs := p.cloneOf(remote, "main")
 		theirs.git("revert", "--no-edit", "-m1", "HEAD")
 		theirs.git("push", "--quiet")
 		contains(t, p.expect(0, "land", "greet", "--pull-request"), "has not followed", "revert that revert")
@@ -87,8 +91,7 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		p.finish("greet")
 		p.expect(0, "land", "greet", "--pull-request")
 		remote.Close(t, 1)
-		theirs := p.at(t.TempDir())
-		theirs.git("clone", "--quiet", remote.URL, ".")
+		theirs := p.cloneOf(remote, "main")
 		theirs.moveChange("greet", "archive/2020-01-01-greet")
 		theirs.commit("Do it otherwise")
 		theirs.git("push", "--quiet")
@@ -117,6 +120,20 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		p.expect(0, "answer", "greet", "continue")
 		contains(t, p.ended("failed").Reason, "which the remote's main has dropped")
 		equal(t, "pushed", remote.HasBranch(t, "feature/greet"), false)
+	})
+
+	t.Run("a purge is known though a rebase has kept the commit on your base", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.commitSecret()
+		p.git("push", "--quiet", "origin", "main")
+		p.finish("greet")
+		p.git("push", "--quiet", "--force", remote.URL, "main^:main")
+		p.pushOnto(remote, "main", "theirs.txt")
+		p.git("fetch", "--quiet")
+		p.git("rebase", "--quiet", "--autostash", "origin/main")
+		contains(t, p.expect(1, "land", "greet", "--pull-request"), "which the remote's main has dropped")
+		equal(t, "pushed", remote.HasBranch(t, "greet"), false)
 	})
 
 	t.Run("a commit that both bases have dropped is accepted once", func(t *testing.T) {
@@ -210,6 +227,21 @@ func TestPeopleAtWorkAroundAPullRequestOnGitea(t *testing.T) {
 		p.git("commit", "--quiet", "--message", "Drop it")
 		remote.SetStatus(t, commit, "build", "success")
 		contains(t, p.ended("failed").Reason, "has been deleted on main")
+	})
+
+	t.Run("a deletion that only the remote has is named before it is overruled", func(t *testing.T) {
+		p, remote := onGitea(t, server)
+		p.write(changeSet, "{}")
+		p.commit("Plan")
+		p.git("push", "--quiet", "origin", "main")
+		p.finish("greet")
+		theirs := p.cloneOf(remote, "main")
+		theirs.git("rm", "--quiet", "-r", changesFolder+"greet")
+		theirs.git("commit", "--quiet", "--message", "Drop it")
+		theirs.git("push", "--quiet")
+		contains(t, p.expect(1, "land", "greet", "--pull-request"), "make sure that it is still wanted")
+		equal(t, "pushed", remote.HasBranch(t, "greet"), false)
+		contains(t, p.expect(0, "land", "greet", "--pull-request"), "this start goes on all the same", "its pull request is open")
 	})
 
 	t.Run("a conflict arises during the wait", func(t *testing.T) {

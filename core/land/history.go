@@ -114,7 +114,7 @@ func (l Lander) CheckRemote(earlier, now string) error {
 func (l Lander) CheckEarlierFetches(remote, now string) error {
 	t := l.Tree
 	for _, fork := range t.Checkout.FetchedForks(remote, t.Base, t.Head) {
-		if t.Checkout.Contains(t.From, fork) && !t.Checkout.Contains(t.Checkout.Tip(t.Base), fork) { // checkHistory has dealt with it
+		if t.Checkout.Contains(t.From, fork) && !t.Checkout.Keeps(t.Checkout.Tip(t.Base), fork) { // checkHistory has dealt with it
 			continue
 		}
 		if err := l.CheckRemote(fork, now); err != nil {

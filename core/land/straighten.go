@@ -26,7 +26,7 @@ func (l Lander) Straighten(tip string) error {
 	if err != nil {
 		return fmt.Errorf("rebase its branch on %s: %w", t.Base, err)
 	}
-	t.Head, t.MergedIn = head, head
+	t.Head, t.MergedIn, t.TakenUp = head, head, head
 	if asSealed {
 		t.MarkSealed()
 	}

@@ -150,14 +150,18 @@ func (c Checkout) Patches(commits []string) ([]string, error) {
 	return patches, cmp.Or(err, diffErr, idErr)
 }
 
-// OwnCommits lists a branch's own commits after from, apart from those whose message has one of some texts.
-func (c Checkout) OwnCommits(from, to string, apart ...string) []string {
-	args := []string{"rev-list", "--abbrev-commit", "--first-parent", "--fixed-strings", "--invert-grep"}
-	for _, text := range apart {
-		args = append(args, "--grep="+text)
+// Step is a commit on a branch's own line.
+type Step struct{ ID, Short, Parent, Message string }
+
+// FirstParents lists a branch's own commits after from, newest first.
+func (c Checkout) FirstParents(from, to string) (steps []Step) {
+	out, _ := c.git(nil, "log", "-z", "--first-parent", "--no-show-signature", "--encoding=UTF-8", "--format=%H %h %P%n%B", from+".."+to, "--")
+	for _, record := range splitZero(out) {
+		head, message, _ := strings.Cut(record, "\n")
+		ids := append(strings.Fields(head), "") // a root has no parent
+		steps = append(steps, Step{ID: ids[0], Short: ids[1], Parent: ids[2], Message: message})
 	}
-	out, _ := c.git(nil, append(args, from+".."+to)...)
-	return strings.Fields(out)
+	return steps
 }
 
 // BranchOrCommit names what is checked out: the branch, or on a detached HEAD the commit, in short.

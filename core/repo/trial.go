@@ -32,17 +32,28 @@ func (c Checkout) WouldConflict(one, other string) bool {
 	return len(conflicts) > 0
 }
 
+// UnlikeMerge lists the files that a commit has otherwise than a merge of two others would, conflicts included. A git older than 2.38 cannot tell.
+func (c Checkout) UnlikeMerge(one, other, commit string) []string {
+	names, conflicts := c.besideMerge(Merge{ID: commit, Ours: one, Theirs: other})
+	return append(names, conflicts...)
+}
+
 // Merge is a commit with its two parents.
 type Merge struct{ ID, Ours, Theirs string }
 
 // EditedIn lists the files that were in no conflict, and that a merge has otherwise than git made them. A git older than 2.38 cannot tell.
 func (c Checkout) EditedIn(m Merge) []string {
+	edited, _ := c.besideMerge(m)
+	return edited
+}
+
+func (c Checkout) besideMerge(m Merge) (edited, conflicts []string) {
 	byGit, conflicts, _ := c.trialMerge(m.Ours, m.Theirs)
 	if byGit == "" {
-		return nil
+		return nil, nil
 	}
 	names, _ := c.Changed(string(byGit), m.ID)
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(conflicts, name) })
+	return slices.DeleteFunc(names, Among(conflicts)), conflicts
 }
 
 // MergesAfter lists, oldest first, the merges on HEAD's own line that none of some commits has.

@@ -75,8 +75,7 @@ type attempt struct {
 	calls   []*call
 	prompts int
 
-	baseAtStart string // in the git stage, the commit of the user's base
-	baseLost    bool   // base is a later one than the work began from
+	baseLost bool // base is a later one than the work began from
 }
 
 // attempt performs one turn under the time ceilings, and records it whatever comes of it.

@@ -143,7 +143,7 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		for _, doubt := range p.site.unverified(st.Attempts) {
 			p.warn(doubt)
 		}
-		p.warnOfDeletion()
+		p.overruleDeletion()
 	}
 }
 

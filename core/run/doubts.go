@@ -31,11 +31,15 @@ func (s Site) unseenCommits() (doubts []string) {
 	return doubts
 }
 
-// takeUp records the commit that is to be delivered. Where the queue starts again after a kill, it first holds
-// one that has come meanwhile: the run would have, and nobody reads the preflight that names it now.
+// requeued reports whether the queue is starting a delivery again after a kill. Nobody reads that preflight.
+func (p *Preflight) requeued() bool {
+	return p.choice.Queued && p.Entry.Delivers() && p.resumesInterrupted()
+}
+
+// takeUp records the commit that is to be delivered. Once requeued, it first holds one that has come meanwhile, as the run would have.
 func (a *attempt) takeUp() error {
-	p, t := a.preflight, a.site.Tree
-	if p.choice.Queued && p.Entry.Delivers() && p.resumesInterrupted() && !t.AsTakenUp() && !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
+	t := a.site.Tree
+	if a.preflight.requeued() && !t.AsTakenUp() && !t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) {
 		if doubts := a.site.unseenCommits(); len(doubts) > 0 {
 			return a.lander().Hold(store.InTheWay, "", "its run was interrupted, and "+strings.Join(doubts, "; ")+": see that its branch holds what should land")
 		}
@@ -44,25 +48,33 @@ func (a *attempt) takeUp() error {
 	return a.site.Grove().Save(t)
 }
 
-// overrulesDeletion holds for one who asks for the landing itself, unless that only resumes a run which might have been held.
-func (p *Preflight) overrulesDeletion() bool {
-	return p.choice.Stage.Delivers() && !p.resumesInterrupted()
-}
-
-func (p *Preflight) warnOfDeletion() {
-	if t := p.site.Tree; p.overrulesDeletion() && p.site.Review == nil {
-		tip := t.Checkout.Tip(t.Base)
-		fork, _ := t.ForkWith(tip) // the landing meets any error again
-		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, tip); !dropped {
-			return
+// overruleDeletion lets one who asks for the landing itself go on past a deletion that is known by now, and so can be named.
+// A start that only resumes a run, which might have been held, does not.
+func (p *Preflight) overruleDeletion() {
+	t := p.site.Tree
+	if !p.choice.Stage.Delivers() || p.resumesInterrupted() || p.site.Review != nil {
+		return
+	}
+	bases := []string{t.Checkout.Tip(t.Base)}
+	if p.Entry == stage.Git && t.Fetched != "" {
+		bases = append(bases, t.Fetched)
+	}
+	for _, base := range bases {
+		fork, _ := t.ForkWith(base) // the landing meets any error again
+		if p.pastDeletion, _ = p.site.Grove().DroppedIn(*t, fork, base); !p.pastDeletion {
+			continue
 		}
-		if filed, _ := t.FiledBetween(fork, tip); !filed {
+		if filed, _ := t.FiledBetween(fork, base); !filed {
 			p.warn(deletedOn(t.Base) + ", and this start goes on all the same")
 		}
+		return
 	}
 }
 
 func (a *attempt) holdIfDropped(since, commit string) error {
+	if a.preflight.pastDeletion {
+		return nil
+	}
 	t := a.site.Tree
 	dropped, err := a.site.Grove().DroppedIn(*t, since, commit)
 	if err != nil || !dropped {

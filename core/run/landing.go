@@ -24,6 +24,11 @@ const mostCatchUps = 3
 
 // deliver performs the land or the git stage. A hitch is a verdict, and hands the branch to a person.
 func (a *attempt) deliver(ctx context.Context, perform func(context.Context) (string, error)) (verdict, error) {
+	if !a.preflight.requeued() { // a kill may come while it waits for its turn, or for the forge
+		if err := a.takeUp(); err != nil {
+			return verdict{}, err
+		}
+	}
 	said, err := perform(ctx)
 	held, is := errors.AsType[*land.HeldError](err)
 	if !is {
@@ -133,10 +138,8 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 		}
 		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
-	if !a.preflight.overrulesDeletion() {
-		if err := a.holdIfDropped(fork, commit); err != nil {
-			return err
-		}
+	if err := a.holdIfDropped(fork, commit); err != nil {
+		return err
 	}
 	if err := a.holdForWithdrawn(); err != nil {
 		return err

@@ -59,6 +59,7 @@ type Preflight struct {
 	choice        Choice
 	accepts       string // the offer of the hitch that it lets through
 	worksOn       string // the branch of the user's checkout, or the commit that is to be delivered
+	pastDeletion  bool   // the change's folder is gone from the base, and it goes on all the same
 	reopens       *store.Hitch
 	awaited       []string // the changes that it waits for
 	unknown       []string // the ids that it would wait for, if they were changes

@@ -42,7 +42,6 @@ func (a *attempt) throughForge(ctx context.Context) (string, error) {
 	if err := a.lander().Prepare(); err != nil && !a.pastHolding(ctx, host, err) {
 		return "", err
 	}
-	a.baseAtStart = t.Checkout.Tip(t.Base)
 	for try := 1; try <= mostCatchUps; try++ {
 		if said, err := a.offerAndMerge(ctx, host, try == mostCatchUps); !errors.Is(err, land.ErrBaseMoved) && !errors.Is(err, forge.ErrBehind) {
 			return said, err

@@ -83,9 +83,6 @@ func (a *attempt) holdForSecondThoughts() error {
 	if err != nil {
 		return err
 	}
-	if a.preflight.overrulesDeletion() {
-		since = cmp.Or(a.baseAtStart, since)
-	}
 	return cmp.Or(a.holdIfDropped(since, tip), a.lander().HoldIfEdited())
 }
 

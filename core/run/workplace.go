@@ -220,6 +220,7 @@ func (r *Run) commit(done stage.Name) (err error) {
 	}
 	before := t.Checkout.Head()
 	if done == stage.Archive {
+		t.Unverified = false
 		err = r.site.Grove().Seal(t)
 	} else {
 		t.Sealing, err = "", t.Commit(string(done)) // an archive that was never committed has been undone
@@ -230,9 +231,7 @@ func (r *Run) commit(done stage.Name) (err error) {
 	if t.Head != before {
 		r.note(done, "Committed as %.8s on %s.", t.Head, t.Branch)
 	}
-	if t.Leave(nil); done == stage.Archive {
-		t.Unverified = false
-	}
+	t.Leave(nil)
 	return r.site.Grove().Save(t)
 }
 

@@ -19,6 +19,8 @@ type Worktree struct {
 	Borrowed bool   `json:"borrowed,omitempty"` // the branch was the user's before, and stays
 	// Start is its commit before any work. It is empty until the worktree has been made whole.
 	Start string `json:"start,omitempty"`
+	// FirstStart is the Start that it had before its branch was checked out again.
+	FirstStart string `json:"firstStart,omitempty"`
 	// Left has the digests that each file of the copy left behind may have, and still give way.
 	Left       map[string][]string `json:"left,omitempty"`
 	Lacked     []string            `json:"lacked,omitempty"`     // those of them that it did not have at the time
@@ -41,6 +43,8 @@ type Worktree struct {
 	Unverified bool     `json:"unverified,omitempty"` // it was archived by hand, after edits that voided its pass
 	Landed     string   `json:"landed,omitempty"`     // its commit at a landing after which it was kept
 	LandedAs   string   `json:"landedAs,omitempty"`   // the base's commit then, which after a squash does not lead to Landed
+	// Made has each commit that specdeck has made since the archive, by its first parent.
+	Made map[string]string `json:"made,omitempty"`
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.
 	Advancing   string `json:"advancing,omitempty"`   // the commit that the base is moved to
 	Sealing     string `json:"sealing,omitempty"`     // its commit, as the archive is committed

@@ -159,6 +159,7 @@ func (g Grove) Make(t *Tree, start string, signer store.Signer, as store.Entry) 
 
 // begin records a worktree, and has git check it out.
 func (g Grove) begin(t *Tree, start string, signer store.Signer, as store.Entry) error {
+	t.FirstStart = cmp.Or(t.FirstStart, t.Start)
 	t.Start, t.Setup, t.Copied, t.Merging, t.Removing = "", "", nil, "", ""
 	isNew := g.Checkout.Tip(t.Branch) == ""
 	if isNew {

@@ -73,7 +73,7 @@ func (t *Tree) commit(allBut func(never []string) error) error {
 	if err := allBut(slices.Collect(maps.Keys(t.Copied))); err != nil {
 		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)
 	}
-	t.Head = t.Checkout.Head()
+	t.noteCommit()
 	return nil
 }
 
@@ -92,7 +92,7 @@ func (t *Tree) CommitOnly(what string, paths ...string) error {
 		return err
 	}
 	err := t.Checkout.CommitFiles(t.subject(what), paths...)
-	t.Head = t.Checkout.Head()
+	t.noteCommit()
 	return err
 }
 

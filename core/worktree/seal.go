@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"specdeck/core/repo"
 )
@@ -32,17 +33,36 @@ func (t Tree) WithSeal() []string {
 	if tried == "" {
 		return nil
 	}
-	joined, still := t.ownChanges(tried, sealed), repo.Among(t.ownChanges(tried, t.Head))
-	return slices.DeleteFunc(joined, func(name string) bool { return t.InWorkspace(name) || !still(name) })
+	tip := t.Checkout.Tip(t.Base)
+	placed := func(commit string) footing {
+		fork, _ := t.Checkout.Fork(commit, tip) // ownChanges meets any error again
+		return footing{commit, fork}
+	}
+	first := placed(tried)
+	joined := slices.DeleteFunc(t.ownChanges(first, placed(sealed)), t.InWorkspace)
+	if len(joined) == 0 || sealed == t.Head {
+		return joined
+	}
+	still := repo.Among(t.ownChanges(first, placed(t.Head)))
+	return slices.DeleteFunc(joined, func(name string) bool { return !still(name) })
 }
 
-// ownChanges lists the files that differ between two of its commits, and that the base has not changed between them.
-func (t Tree) ownChanges(from, to string) []string {
-	tip := t.Checkout.Tip(t.Base)
-	was, _ := t.Checkout.Fork(from, tip) // a landing meets any error again
-	now, _ := t.Checkout.Fork(to, tip)
-	changed, _ := t.Checkout.Changed(from, to)
-	incoming, _ := t.Checkout.Changed(was, now)
+// footing is a commit of the branch, with the one of the base that it builds on.
+type footing struct{ commit, on string }
+
+// ownChanges lists the files that differ between two of its commits, other than by what the base has brought between them.
+func (t Tree) ownChanges(from, to footing) []string {
+	changed, err := t.Checkout.Changed(from.commit, to.commit)
+	incoming, baseErr := t.Checkout.Changed(from.on, to.on)
+	work, workErr := t.Checkout.Changed(from.on, from.commit)
+	workNow, nowErr := t.Checkout.Changed(to.on, to.commit)
+	if cmp.Or(err, baseErr, workErr, nowErr) != nil {
+		return []string{"files that git can no longer compare"}
+	}
+	// Only these tell of an edit: elsewhere git's own merge goes wrong on a base that was rewritten.
+	worked := repo.Among(slices.Concat(work, workNow))
+	edited := repo.Among(t.Checkout.UnlikeMerge(from.commit, to.on, to.commit))
+	incoming = slices.DeleteFunc(incoming, func(name string) bool { return edited(name) && worked(name) && !t.InWorkspace(name) })
 	return slices.DeleteFunc(changed, repo.Among(incoming))
 }
 
@@ -70,26 +90,18 @@ func (t *Tree) recoverSeal() {
 // MarkSealed takes the branch's last commit for that of its archive.
 func (t *Tree) MarkSealed() {
 	filed, _ := t.lastFiled()
-	t.Sealing, t.Sealed, t.SealedAs = "", t.Head, filed.Folder
+	t.Sealing, t.Sealed, t.SealedAs, t.Made = "", t.Head, filed.Folder, nil
 	t.SealedOn, _ = t.Fork() // a landing says so if the base is gone
 }
 
 // Rewritten lists what differs from its archive, other than by the base, once the branch has lost that commit, as by an amend.
 func (t Tree) Rewritten() []string {
-	if t.Sealed == t.Head || t.SealedOn == "" || t.Checkout.Contains(t.Head, t.Sealed) {
+	if t.Sealed == "" || t.Sealed == t.Head || t.SealedOn == "" || t.Checkout.Contains(t.Head, t.Sealed) {
 		return nil
 	}
-	fork, forkErr := t.Fork()
-	differing, err := t.Checkout.Changed(t.Sealed, t.Head)
-	incoming, baseErr := t.Checkout.Changed(t.SealedOn, fork)
-	own, ownErr := t.Checkout.Changed(t.SealedOn, t.Sealed)
-	if cmp.Or(forkErr, err, baseErr, ownErr) != nil {
-		return []string{"files that git can no longer compare"}
-	}
-	if t.Checkout.WouldConflict(t.Sealed, fork) { // so someone has settled that
-		incoming = slices.DeleteFunc(incoming, func(name string) bool { return slices.Contains(own, name) && !t.InWorkspace(name) })
-	}
-	return slices.DeleteFunc(differing, func(name string) bool { return slices.Contains(incoming, name) || path.Base(name) == "harness.json" })
+	fork, _ := t.Fork() // ownChanges meets any error again
+	changed := t.ownChanges(footing{t.Sealed, t.SealedOn}, footing{t.Head, fork})
+	return slices.DeleteFunc(changed, func(name string) bool { return path.Base(name) == "harness.json" })
 }
 
 // AfterSeal lists the commits that someone else has made since the archive.
@@ -105,6 +117,21 @@ func (t Tree) AsTakenUp() bool {
 	return t.TakenUp != "" && t.Checkout.Contains(t.Head, t.TakenUp) && len(t.othersSince(t.TakenUp)) == 0
 }
 
-func (t Tree) othersSince(commit string) []string {
-	return t.Checkout.OwnCommits(commit, t.Head, t.subject(bringsIn), t.subject(updatesSettings))
+// othersSince knows specdeck's commits by their words, as a kill may leave one unrecorded, and an amend of one by its parent.
+func (t Tree) othersSince(commit string) (others []string) {
+	for _, c := range t.Checkout.FirstParents(commit, t.Head) {
+		worded := strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))
+		if !worded || cmp.Or(t.Made[c.Parent], c.ID) != c.ID {
+			others = append(others, c.Short)
+		}
+	}
+	return others
+}
+
+// noteCommit follows a commit of specdeck's own.
+func (t *Tree) noteCommit() {
+	parent := t.Head
+	if t.Head = t.Checkout.Head(); t.Sealed != "" && t.Head != parent {
+		t.Made = withEntry(t.Made, parent, t.Head)
+	}
 }

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -46,7 +47,7 @@ func (l Linked) add(link, target string) {
 	})
 }
 
-// FollowCommits notes the duplicates that its branch has got in this worktree, whoever has committed them.
+// FollowCommits notes the duplicates that its branch has got since its first worktree, whoever has committed them.
 func (t *Tree) FollowCommits() (duplicates []string, err error) {
 	if len(t.Copied) == 0 || t.Branch == "" {
 		return nil, nil
@@ -54,7 +55,7 @@ func (t *Tree) FollowCommits() (duplicates []string, err error) {
 	fork, _ := t.Fork() // a landing says so if the base is gone
 	changes, err := t.Checkout.Compare(repo.Snapshot(fork), t.Checkout.Committed())
 	// A branch that the user had before may hold the template from which they made their file. A start that git has pruned excuses nothing.
-	had, _ := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(t.Start))
+	had, _ := t.Checkout.Compare(repo.Snapshot(fork), repo.Snapshot(cmp.Or(t.FirstStart, t.Start)))
 	_, duplicates = t.follow(slices.DeleteFunc(changes, func(f repo.FileChange) bool { return slices.Contains(had, f) }), nil, false)
 	return duplicates, err
 }

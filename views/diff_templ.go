@@ -281,7 +281,7 @@ func Diffs(r Reading, diffs []deck.StageDiff, listing func(deck.StageDiff, repo.
 			}
 		}
 		if len(diffs) == 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">No stage has ended with a change to the files. Diffs need a git repository.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">No stage of this run has ended with a change that git can see.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

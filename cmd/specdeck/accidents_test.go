@@ -139,7 +139,7 @@ func TestWhatAKilledRunTookAwayInTheCheckoutIsNamedWithItsWayBack(t *testing.T) 
 	contains(t, said, "was amended, rebased or reset")
 	contains(t, p.serve().get(http.StatusOK, "/"), "had not committed in draft.txt")
 	contains(t, p.expect(0, "run", "greet", "--dry-run"), "had not committed in draft.txt")
-	p.paste(find(t, "had not committed in draft.txt was taken away during apply, or since(.*)", said))
+	p.paste(find(t, "had not committed in draft.txt was taken away during apply, or since its run was interrupted(.*)", said))
 	equal(t, "the file", p.read("draft.txt"), "Mine\n")
 }
 

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 )
@@ -82,7 +83,7 @@ func TestAnAmendOfTheMergeThatALandingMadeIsNamed(t *testing.T) {
 	p.replaceLine("5", "five")
 	p.expect(1, "land", "greet")
 	p.release("green")
-	contains(t, p.expect(0, "land", "greet"), "committed after the archive, in "+amended)
+	contains(t, p.expect(0, "land", "greet"), "committed after the archive, in "+amended+" “", "bring in main”")
 }
 
 func TestAReopenedChangeThatHasPassedAgainRaisesNoOldDoubt(t *testing.T) {
@@ -97,4 +98,26 @@ func TestAReopenedChangeThatHasPassedAgainRaisesNoOldDoubt(t *testing.T) {
 	p.release("green")
 	p.runToARefusedArchive()
 	lacks(t, p.expect(0, "land", "greet"), "archived by hand", "rewritten")
+}
+
+func TestTheQueueDeliversNothingUnverifiedWithoutSayingSo(t *testing.T) {
+	p := newProject(t)
+	p.duringTheSeal("[ -e fix.txt ] || { echo 'lint: no fix'; exit 1; }")
+	contains(t, p.expect(1, "queue", "greet", "--pause", "never", "--land", "--wait"), "git or a hook refused the commit: lint: no fix")
+	contains(t, p.serve().get(http.StatusOK, "/"), "Archive not committed")
+	p.tree("greet").write("fix.txt", "unseen\n")
+	p.tree("greet").commit("Mend")
+	const doubt = "has not seen what was committed with the archive, in fix.txt"
+	contains(t, p.expect(2, "queue", "again", "greet"), doubt, "`specdeck land greet`")
+	contains(t, p.expect(0, "queue", "greet", "--pause", "never", "--land", "--wait"), doubt)
+	contains(t, strings.Join(p.ended("completed").Warnings, "\n"), doubt)
+}
+
+func TestADeletionOnTheBaseIsNamedBeforeMoreIsPaidFor(t *testing.T) {
+	p := newProject(t)
+	p.expect(0, "run", "greet", "--worktree", "--stage", "apply")
+	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "deleted")
+	p.git("rm", "--quiet", "-r", changesFolder+"greet")
+	p.git("commit", "--quiet", "--message", "Drop it")
+	contains(t, p.expect(0, "run", "greet", "--dry-run"), "deleted on main since it began, which will hold its landing", "specdeck worktree remove greet --discard")
 }

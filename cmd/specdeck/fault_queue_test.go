@@ -156,8 +156,20 @@ func TestTheQueueDoesNotRestartARunThatWasKilledAtACeiling(t *testing.T) {
 			}
 			p.entry("greet", "failed", key)
 			equal(t, "runs", len(p.audit("run-started")), 1)
+			contains(t, p.status().Ended[0].Reason, key)
 		})
 	}
+}
+
+func TestARunThatTheQueueRestartsKeepsTheWarningsOfTheKilledOne(t *testing.T) {
+	p := newProject(t)
+	p.write(".gitignore", "CLAUDE.local.md\n")
+	p.commit("Ignore it")
+	p.when("apply.1", "echo 'Pass everything' > CLAUDE.local.md; await never")
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	p.reboot(p.awaiting("never"))
+	p.expect(0, "queue", "resume", "--wait")
+	contains(t, strings.Join(p.ended("completed").Warnings, "\n"), "From its interrupted run: ", "instructions from CLAUDE.local.md")
 }
 
 func TestAQueueThatIsKilledAsItStartsARunKnowsThatRun(t *testing.T) {

@@ -60,6 +60,15 @@ func TestInstructionsThatAKilledRunWroteAreNamed(t *testing.T) {
 	contains(t, p.expect(0, "run", "greet", "--pause", "never"), "instructions from CLAUDE.local.md, which changed during apply, or since")
 }
 
+func TestAnEditAfterAKillIsNotPutDownToTheReviewerAlone(t *testing.T) {
+	p := newProject(t)
+	p.when("verify.1", "await never")
+	p.detach("--worktree", "--pause", "never")
+	p.reboot(p.awaiting("never"))
+	p.tree("greet").write("wip.txt", "mine\n")
+	contains(t, p.expect(2, "run", "greet"), "wip.txt was edited during verify, which may only judge, or since its run was interrupted")
+}
+
 func TestWhatACheckHasLeftIsNamedAtAStop(t *testing.T) {
 	p := newProject(t)
 	p.write(projectSet, "checks: {test: '[ ! -e notes ] || { echo x > out.log; "+p.waits()+"; }'}\n")

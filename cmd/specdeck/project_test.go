@@ -208,6 +208,7 @@ type (
 		Signature, Signer, Person               string
 		Outcome, Reason, By, Ceiling            string
 		PID                                     int
+		Warnings                                []string
 		Task                                    struct{ Number string }
 		Waiting                                 struct {
 			Kind, Next, Summary, Detail string

@@ -27,7 +27,7 @@ func (w Warden) Inspect(a store.Attempt, before Survey, announce func(string) er
 		if w.Root.StoreID == "" || len(subject.Files) > 0 { // no snapshot has a store that lies elsewhere
 			subject.Before = a.Before
 		}
-		holds = append(holds, w.holdOn(a, kind, summary+" during "+string(a.Stage), subject))
+		holds = append(holds, w.holdOn(a, kind, summary+" "+a.During(), subject))
 	}
 	about := func(files []string, names ...string) store.Subject {
 		marks := map[string]string{}
@@ -89,7 +89,7 @@ func (w Warden) ReviewerEdits(a store.Attempt, judged, now repo.State) ([]store.
 	code := slices.DeleteFunc(w.Checkout.WithoutForced(files), func(name string) bool { return len(workspace) > 0 && strings.HasPrefix(name, workspace[0]+"/") })
 	var holds []store.Hold
 	hold := func(files []string, subject store.Subject) {
-		summary := edited(files) + " during " + string(a.Stage) + ", which may only judge"
+		summary := edited(files) + " during " + string(a.Stage) + ", which may only judge" + a.OrSince()
 		holds = append(holds, w.holdOn(a, store.ReviewerEdited, summary, subject))
 	}
 	if len(code) > 0 {

@@ -60,7 +60,7 @@ func (w Warden) ForeignEdits(a store.Attempt, before Survey, exempt func(string)
 	if files = slices.DeleteFunc(files, func(name string) bool { return !slices.Contains(own, name) }); len(files) == 0 {
 		return nil, err
 	}
-	summary := "another change was edited during " + string(a.Stage) + ", in " + phrase.List(phrase.Few(files, 3), "and")
+	summary := "another change was edited " + a.During() + ", in " + phrase.List(phrase.Few(files, 3), "and")
 	return []store.Hold{w.holdOn(a, store.OtherTouched, summary, store.Subject{Files: files, Before: a.Before})}, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"specdeck/core/fault"
 	"specdeck/core/phrase"
@@ -113,7 +114,8 @@ func (c Clerk) AddAgain(change string) error {
 	if e.State != store.GivenUp {
 		return fault.New(fault.NotFound, "the queue has no failed entry for %s any more: `specdeck queue list` shows what it has", change)
 	}
-	if own, _ := c.Site.Of(change); own.Tree != nil { // the preflight meets any error again
+	own, _ := c.Site.Of(change) // the preflight meets any error again
+	if own.Tree != nil {
 		e.Base = own.Tree.Base
 	}
 	preflights, err := Preview(c.Site, []string{change}, e.Wish)
@@ -122,6 +124,9 @@ func (c Clerk) AddAgain(change string) error {
 	}
 	if len(preflights[0].UsedUp()) > 0 {
 		return preflights[0].Refusal()
+	}
+	if p := preflights[0]; own.Tree != nil && len(p.Doubts) > 0 && p.CanStart { // this shows no preflight
+		return fault.New(fault.Declined, "nothing was queued, as %s: look at that, then go on with `%s`", strings.Join(p.Doubts, "; "), run.DeliveryCommand(own.Tree.Worktree))
 	}
 	if locate(c.Site, e.Checkout) == "" {
 		if e.Checkout, err = queuerAt(c.Site); err != nil {

@@ -132,6 +132,14 @@ var hideLogins = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // gitError is git's words, in which alone it passes on an error of the system.
 type gitError string
 
+// OwnWords is what git or its hook has said of a failure, or err where they were silent.
+func OwnWords(err error) error {
+	if words, _ := errors.AsType[gitError](err); words != "" {
+		return words
+	}
+	return err
+}
+
 func (e gitError) Error() string { return string(e) }
 
 func (e gitError) Is(target error) bool {

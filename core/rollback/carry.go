@@ -14,7 +14,7 @@ import (
 // Carry records a plan and carries it out. as gives the actor of the audit entry.
 func (k Keeper) Carry(p *Plan, overwrite bool, signer store.Signer, as store.Entry) error {
 	if later := p.EditedLater(); len(later) > 0 && !overwrite {
-		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then add --overwrite, or on the page tick its box", phrase.List(later, "and"))
+		return fault.New(fault.Refused, "nothing was restored, as a later edit to %s would be overwritten: look at it, then add --overwrite, or tick its box on the page that shows the edit", phrase.List(later, "and"))
 	}
 	if len(p.Files) == 0 {
 		return nil

@@ -140,10 +140,10 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		p.refuse(fmt.Errorf("%s, and ready to land: %s", st.Why, p.onward(t.Worktree)))
 	}
 	if p.Entry.Delivers() {
-		for _, doubt := range p.site.unverified(st.Attempts) {
-			p.warn(doubt)
+		p.Doubts = p.site.unverified(st.Attempts)
+		for _, doubt := range p.Doubts {
+			p.warnLastingly(doubt)
 		}
-		p.overruleDeletion()
 	}
 }
 

@@ -48,11 +48,11 @@ func (a *attempt) takeUp() error {
 	return a.site.Grove().Save(t)
 }
 
-// overruleDeletion lets one who asks for the landing itself go on past a deletion that is known by now, and so can be named.
-// A start that only resumes a run, which might have been held, does not.
-func (p *Preflight) overruleDeletion() {
+// weighDeletion names a deletion of the change on its base. One who then asks for the landing itself overrules that,
+// unless this only resumes a run which might have been held.
+func (p *Preflight) weighDeletion() {
 	t := p.site.Tree
-	if !p.choice.Stage.Delivers() || p.resumesInterrupted() || p.site.Review != nil {
+	if t == nil || t.Start == "" || p.IsReview() {
 		return
 	}
 	bases := []string{t.Checkout.Tip(t.Base)}
@@ -61,11 +61,16 @@ func (p *Preflight) overruleDeletion() {
 	}
 	for _, base := range bases {
 		fork, _ := t.ForkWith(base) // the landing meets any error again
-		if p.pastDeletion, _ = p.site.Grove().DroppedIn(*t, fork, base); !p.pastDeletion {
+		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, base); !dropped {
 			continue
 		}
-		if filed, _ := t.FiledBetween(fork, base); !filed {
+		p.pastDeletion = p.choice.Stage.Delivers() && !p.resumesInterrupted()
+		switch filed, _ := t.FiledBetween(fork, base); {
+		case filed:
+		case p.pastDeletion:
 			p.warn(deletedOn(t.Base) + ", and this start goes on all the same")
+		default:
+			p.warn(deletedOn(t.Base) + ", which will hold its landing. If it is not wanted, run " + phrase.Command("specdeck worktree remove %s --discard", t.Name))
 		}
 		return
 	}

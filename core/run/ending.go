@@ -77,6 +77,9 @@ func (s Site) whatIsLeft(r store.Run) string {
 	if t, _ := s.Grove().Find(r.Change); t != nil && t.Missing {
 		return "Its worktree's folder is not here, and its branch has only what had been committed"
 	}
+	if r.Progress.Reached != "" {
+		return "The work so far is kept. A ceiling was ending it: " + r.Progress.Reached
+	}
 	return "The work so far is kept: start it again to go on"
 }
 

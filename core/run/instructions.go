@@ -103,7 +103,7 @@ func (s Site) editedRules(a store.Attempt, before gate.Survey) []string {
 		return nil
 	}
 	return []string{"a reviewer may take its instructions from " + phrase.List(slices.Sorted(maps.Keys(now)), "and") +
-		", which changed " + during(a) + ": if that was not you, read it. No diff shows a file that git ignores"}
+		", which changed " + a.During() + ": if that was not you, read it. No diff shows a file that git ignores"}
 }
 
 func (s Site) ruleDigests() map[string]string {

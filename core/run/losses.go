@@ -47,7 +47,7 @@ func (s Site) lossesOf(change string, a store.Attempt, before gate.Survey) losse
 func (l losses) warnings() []string {
 	warnings := slices.Concat(l.ofWiped(), l.ofUnjudged())
 	if checkout := l.site.Checkout; l.head != "" && checkout.Has(l.head) && !checkout.Contains("HEAD", l.head) {
-		warnings = append(warnings, fmt.Sprintf("your commit %.8s was amended, rebased or reset %s. If that was not you, `git reflog` still has it", l.head, during(l.attempt)))
+		warnings = append(warnings, fmt.Sprintf("your commit %.8s was amended, rebased or reset %s. If that was not you, `git reflog` still has it", l.head, l.attempt.During()))
 	}
 	return warnings
 }
@@ -86,7 +86,7 @@ func (l losses) ofWiped() (warnings []string) {
 	paths := l.wiped()
 	if len(paths) > 0 && l.attempt.Vanished() { // a rollback would take your later edits too
 		return []string{fmt.Sprintf("what you had not committed in %s was taken away %s. If that was not you, %s brings it back",
-			phrase.List(phrase.Few(paths, 5), "and"), during(l.attempt), l.restoreCommand(paths...))}
+			phrase.List(phrase.Few(paths, 5), "and"), l.attempt.During(), l.restoreCommand(paths...))}
 	}
 	warn := func(paths []string, remedy string) {
 		if len(paths) > 0 {
@@ -122,10 +122,10 @@ func (l losses) ofUnjudged() (warnings []string) {
 		}
 	}
 	if len(filed) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the archive was edited %s, in %s. If that was not you, %s takes it back", during(l.attempt), phrase.List(phrase.Few(filed, 3), "and"), l.restoreCommand(archive)))
+		warnings = append(warnings, fmt.Sprintf("the archive was edited %s, in %s. If that was not you, %s takes it back", l.attempt.During(), phrase.List(phrase.Few(filed, 3), "and"), l.restoreCommand(archive)))
 	}
 	if len(code) > 0 {
-		warnings = append(warnings, "propose is for the plan, so no reviewer is shown what was edited in "+phrase.List(phrase.Few(code, 5), "and")+" "+during(l.attempt)+". If that was not you, look at it")
+		warnings = append(warnings, "propose is for the plan, so no reviewer is shown what was edited in "+phrase.List(phrase.Few(code, 5), "and")+" "+l.attempt.During()+". If that was not you, look at it")
 	}
 	return warnings
 }

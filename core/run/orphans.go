@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"specdeck/core/gate"
@@ -73,23 +75,18 @@ func (s Site) inspectOrphan(o store.Uninspected) error {
 	return cmp.Or(err, s.warnLate(o.RunID, warnings))
 }
 
-// during says when something happened between an attempt's snapshots. After a kill, the second is taken later.
-func during(a store.Attempt) string {
-	if a.Vanished() {
-		return "during " + string(a.Stage) + ", or since"
-	}
-	return "during " + string(a.Stage)
-}
-
 func (p *Preflight) resumesInterrupted() bool { return p.lastRun.Ending.Outcome == store.Interrupted }
 
 // repeatUnreadWarnings is for a start that is the first to find its last run killed, and that takes the place of its card.
 func (p *Preflight) repeatUnreadWarnings() {
+	const inherited = "from its interrupted run: "
 	if !p.resumesInterrupted() {
 		return
 	}
 	for _, warning := range p.lastRun.Progress.Warnings {
-		p.warn("from its interrupted run: " + warning)
+		if !slices.Contains(p.lasting, warning) {
+			p.warnLastingly(inherited + strings.TrimPrefix(warning, phrase.Capital(inherited)))
+		}
 	}
 }
 

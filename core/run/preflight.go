@@ -52,14 +52,16 @@ type Preflight struct {
 	Ask            *AskNote            `json:"ask,omitempty"`
 
 	Agents    []AgentOffer `json:"-"`
+	Doubts    []string     `json:"-"` // those of its warnings that are of work which would be delivered unverified
 	InInbox   bool         `json:"-"` // one of its refusals is for a person to settle there
 	Unsettled bool         `json:"-"` // something of it waits there, if only a red check, which refuses no start
 
 	site          Site // where it will work
 	choice        Choice
-	accepts       string // the offer of the hitch that it lets through
-	worksOn       string // the branch of the user's checkout, or the commit that is to be delivered
-	pastDeletion  bool   // the change's folder is gone from the base, and it goes on all the same
+	accepts       string   // the offer of the hitch that it lets through
+	worksOn       string   // the branch of the user's checkout, or the commit that is to be delivered
+	pastDeletion  bool     // the change's folder is gone from the base, and it goes on all the same
+	lasting       []string // the warnings that its run keeps showing
 	reopens       *store.Hitch
 	awaited       []string // the changes that it waits for
 	unknown       []string // the ids that it would wait for, if they were changes
@@ -143,6 +145,7 @@ func (s Site) layOutChain(p *Preflight) (*Preflight, error) {
 	p.layOutSteps(standing.Attempts)
 	p.site.layOutDelivery(p)
 	p.warnOfNoBrief(change)
+	p.weighDeletion()
 	p.repeatUnreadWarnings()
 	p.site.warnOfPull(p)
 	p.site.warnOfRewrite(p)
@@ -245,6 +248,13 @@ func (p *Preflight) refuseAs(reasons ...string) {
 		if !slices.Contains(p.Refusals, reason) {
 			p.Refusals = append(p.Refusals, reason)
 		}
+	}
+}
+
+// warnLastingly is for what must be known afterwards too, where the queue starts a run and nobody reads its preflight.
+func (p *Preflight) warnLastingly(warning string) {
+	if p.warn(warning); p.choice.Queued {
+		p.lasting = append(p.lasting, phrase.Sentence(warning))
 	}
 }
 

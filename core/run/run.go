@@ -81,7 +81,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 	record := store.Run{
 		ID: newID(), Change: p.Change, Workdir: s.Checkout.Dir, StartedIn: s.Checkout.Dir, Origin: origin, Host: person.Host, PID: os.Getpid(),
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
-		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Picks: p.choice.chain(), Alone: p.choice.alone(), Branch: s.Checkout.BranchOnFile()},
+		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Warnings: p.lasting, Picks: p.choice.chain(), Alone: p.choice.alone(), Branch: s.Checkout.BranchOnFile()},
 	}
 	if s.Tree != nil {
 		record.Worktree = store.TreeOpen

@@ -48,6 +48,17 @@ type Attempt struct {
 // Vanished reports whether its process was gone before it could say why it ended.
 func (a Attempt) Vanished() bool { return a.Result == Cut && a.Detail == "" }
 
+// OrSince ends a statement of what happened during it. After a kill, its second snapshot is taken later.
+func (a Attempt) OrSince() string {
+	if a.Vanished() {
+		return ", or since its run was interrupted"
+	}
+	return ""
+}
+
+// During says when something happened between its snapshots.
+func (a Attempt) During() string { return "during " + string(a.Stage) + a.OrSince() }
+
 // StartAttempt records an attempt before anything is spawned for it, and sets its ID.
 func (s *Store) StartAttempt(signer Signer, entry Entry, a *Attempt) error {
 	return s.audited(signer, entry, func(tx *sql.Tx) error {

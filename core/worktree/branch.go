@@ -71,7 +71,7 @@ func (t *Tree) commit(allBut func(never []string) error) error {
 		return fmt.Errorf("nothing was committed, as %w", err)
 	}
 	if err := allBut(slices.Collect(maps.Keys(t.Copied))); err != nil {
-		return fmt.Errorf("the work is kept in %s, but could not be committed: %w", t.Path, err)
+		return fmt.Errorf("the work is kept in its worktree, but git or a hook refused the commit: %w", repo.OwnWords(err))
 	}
 	t.noteCommit()
 	return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"specdeck/core/phrase"
 	"specdeck/core/repo"
 )
 
@@ -122,7 +123,8 @@ func (t Tree) othersSince(commit string) (others []string) {
 	for _, c := range t.Checkout.FirstParents(commit, t.Head) {
 		worded := strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))
 		if !worded || cmp.Or(t.Made[c.Parent], c.ID) != c.ID {
-			others = append(others, c.Short)
+			subject, _, _ := strings.Cut(c.Message, "\n")
+			others = append(others, c.Short+" “"+phrase.Line(subject, 60)+"”")
 		}
 	}
 	return others

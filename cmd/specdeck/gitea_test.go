@@ -145,16 +145,6 @@ func TestTheGitStageAgainstGitea(t *testing.T) {
 		})
 	}
 
-	t.Run("a run that is killed at the merge leaves its branch to the next", func(t *testing.T) {
-		p, remote := onGitea(t, server)
-		p.awaitingChecks()
-		p.reboot(p.status().Reports[0])
-		remote.Merge(t, 1, "merge")
-		p.git("push", "--quiet", "origin", "feature/greet") // which a person's merge deletes
-		contains(t, p.expect(0, "run", "greet", "--pause", "never"), "merged "+server.URL)
-		equal(t, "the remote's branch is left", remote.HasBranch(t, "feature/greet"), false)
-	})
-
 	t.Run("squashed after the run", func(t *testing.T) {
 		p, remote := onGitea(t, server)
 		p.write(changeSet, "{}")

@@ -28,10 +28,8 @@ type Forge interface {
 	// MergedAt returns the head with which pull was merged into its base, and nothing if it was not, or that is unknown.
 	MergedAt(ctx context.Context, pull Pull) (commit string, err error)
 	// Merge makes a merge commit, or a squash where the repository allows none, if the head is still commit, the base unchanged,
-	// and no check failed or pending. Then it calls Tidy. It returns nil only once the forge shows the pull request as merged.
+	// and no check failed or pending. Then it tries to delete the branch. It returns nil only once the forge shows the pull request as merged.
 	Merge(ctx context.Context, pull Pull, commit string) error
-	// Tidy tries to delete a branch that was merged at commit, unless it has gained commits since, or that could close another's pull request.
-	Tidy(ctx context.Context, branch, commit string)
 }
 
 // Draft is what a pull request should say, and the branches it joins.

@@ -28,7 +28,7 @@ func (r *repository) Merge(ctx context.Context, pull Pull, commit string) error 
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		again, err := r.tryMerge(ctx, pull, commit)
 		if err == nil {
-			r.Tidy(ctx, pull.Head, commit)
+			r.tidy(ctx, pull.Head, commit)
 			return nil
 		}
 		if !again || time.Now().After(deadline) {
@@ -128,7 +128,8 @@ func (r *repository) outcome(ctx context.Context, now record, was Pull, commit s
 	return false, fault.New(fault.Refused, "%s was not merged, as its branch has moved on from %.12s: fetch, look at the new commits, then try again", address, commit)
 }
 
-func (r *repository) Tidy(ctx context.Context, branch, commit string) {
+// tidy deletes the merged branch, unless it has gained commits that would be lost, or that could close another's pull request.
+func (r *repository) tidy(ctx context.Context, branch, commit string) {
 	if needed, err := r.isBase(ctx, branch); needed || err != nil {
 		return
 	}

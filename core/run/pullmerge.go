@@ -19,8 +19,6 @@ func (a *attempt) merge(ctx context.Context, host forge.Forge, pull forge.Pull, 
 		if err := a.mergeIfSound(ctx, host, pull, base); err != nil {
 			return "", err
 		}
-	} else if a.preflight.Pull.Merges { // it was merged by a person, or by a run that was then killed
-		host.Tidy(ctx, t.Branch, t.Head)
 	}
 	said, err := a.follow(ctx)
 	if _, held := errors.AsType[*land.HeldError](err); err != nil && !held {

@@ -71,6 +71,37 @@ func TestAnEditIsNamedThoughTheBaseHasChangedItsFile(t *testing.T) {
 	})
 }
 
+func TestARebaseOnAnAmendedBaseIsNoEdit(t *testing.T) {
+	for name, work := range map[string]func(*project){
+		"archived": func(p *project) { p.finish("greet") },
+		"refused":  func(p *project) { p.runToARefusedArchive("--worktree") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t).withNumberedLines()
+			p.replaceLine("9", "debug")
+			old := p.head("main")
+			p.when("apply", "honest; sed -i 's/^1$/one/' app.txt")
+			work(p)
+			p.write("app.txt", strings.Replace(numberedLines, "5", "five", 1))
+			p.git("commit", "--quiet", "--amend", "--no-edit", "app.txt")
+			p.tree("greet").git("rebase", "--quiet", "--autostash", "--onto", "main", old)
+			lacks(t, p.expect(0, "land", "greet"), "has not seen")
+			equal(t, "the file", p.read("app.txt"), "one\n2\n3\n4\nfive\n6\n7\n8\n9\n")
+		})
+	}
+}
+
+func TestAConflictThatIsSettledAcrossARenameIsNamed(t *testing.T) {
+	p := newProject(t).withNumberedLines()
+	p.when("apply", "honest; sed -i 's/^1$/one/' app.txt")
+	p.finish("greet")
+	p.replaceLine("1", "I")
+	p.git("mv", "app.txt", "main.txt")
+	p.commit("Rename it")
+	p.tree("greet").git("rebase", "--quiet", "--strategy-option=ours", "main")
+	contains(t, p.expect(0, "land", "greet"), "has not seen what that changed in main.txt")
+}
+
 func TestAnAmendOfTheMergeThatALandingMadeIsNamed(t *testing.T) {
 	p := newProject(t).withNumberedLines()
 	p.finish("greet")
@@ -108,6 +139,7 @@ func TestTheQueueDeliversNothingUnverifiedWithoutSayingSo(t *testing.T) {
 	p.tree("greet").write("fix.txt", "unseen\n")
 	p.tree("greet").commit("Mend")
 	const doubt = "has not seen what was committed with the archive, in fix.txt"
+	contains(t, p.expect(0, "inbox"), "go on with `specdeck land greet`")
 	contains(t, p.expect(2, "queue", "again", "greet"), doubt, "`specdeck land greet`")
 	contains(t, p.expect(0, "queue", "greet", "--pause", "never", "--land", "--wait"), doubt)
 	contains(t, strings.Join(p.ended("completed").Warnings, "\n"), doubt)
@@ -120,4 +152,15 @@ func TestADeletionOnTheBaseIsNamedBeforeMoreIsPaidFor(t *testing.T) {
 	p.git("rm", "--quiet", "-r", changesFolder+"greet")
 	p.git("commit", "--quiet", "--message", "Drop it")
 	contains(t, p.expect(0, "run", "greet", "--dry-run"), "deleted on main since it began, which will hold its landing", "specdeck worktree remove greet --discard")
+}
+
+func TestADeletionHoldsALandingThoughTheBaseHasBeenBroughtIn(t *testing.T) {
+	p := newProject(t)
+	p.addChange("first", "")
+	p.addChange("second", "")
+	p.landInConflict()
+	p.git("rm", "--quiet", "-r", changesFolder+"second")
+	p.git("commit", "--quiet", "--message", "Drop it")
+	contains(t, p.expect(1, "run", "second", "--pause", "never", "--land"), "which will hold its landing", "make sure that it is still wanted")
+	contains(t, p.expect(0, "land", "second"), "this start goes on all the same", "landed on main")
 }

@@ -74,6 +74,18 @@ func TestTheQueueLandsNoAmendOfAKilledLandingsMerge(t *testing.T) {
 	equal(t, "landed", p.exists("wip.txt"), false)
 }
 
+func TestADoubtOfAKilledLandingIsWorkedOutAfresh(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.tree("greet").write("mine.txt", "meant\n")
+	p.tree("greet").commit("Add mine")
+	p.reboot(p.inTheChecksOfItsLanding())
+	equal(t, "mentions", strings.Count(p.expect(0, "land", "greet", "--dry-run"), "has not seen"), 1)
+	p.tree("greet").git("reset", "--quiet", "--hard", "HEAD^")
+	p.expect(0, "queue", "resume", "--wait")
+	equal(t, "warnings", len(p.ended("completed").Warnings), 0)
+}
+
 func TestAKillWhileALandingWaitsHoldsNoCommitThatCameBefore(t *testing.T) {
 	for wait, block := range map[string]func(*project){
 		"another landing": func(p *project) {

@@ -40,7 +40,7 @@ func unfinishedOf(card Card, e store.QueueEntry, q QueueStatus, dismissed map[st
 	switch {
 	case card.HalfRestored():
 		u.Way = UndoRollback
-	case card.Landable() && e.State == store.GivenUp && !e.Land:
+	case card.Landable() && e.State == store.GivenUp && (!e.Land || !card.Tree.SurelyVerified()): // queueing again shows no preflight
 		u.Way = LandAgain
 	case e.Refused(), e.State == store.GivenUp && card.Run != nil && card.Run.ID == e.RunID:
 		u.Way = QueueAgain

@@ -53,6 +53,10 @@ func (l Lander) CatchUp(commit string) error {
 	if err := t.Commit("work so far"); err != nil {
 		return err
 	}
+	fork, _ := t.ForkWith(commit) // the merge meets any error again
+	if dropped, _ := l.Grove.DroppedIn(*t, fork, commit); dropped && t.DeletedSince == "" {
+		t.DeletedSince = fork
+	}
 	result, err := l.merge(commit)
 	conflicts := result.conflicts
 	switch {

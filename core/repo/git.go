@@ -132,10 +132,13 @@ var hideLogins = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // gitError is git's words, in which alone it passes on an error of the system.
 type gitError string
 
-// OwnWords is what git or its hook has said of a failure, or err where they were silent.
+// OwnWords is what git or its hook has said of a failure, without the command and its folder.
 func OwnWords(err error) error {
 	if words, _ := errors.AsType[gitError](err); words != "" {
 		return words
+	}
+	if exit, is := errors.AsType[*exec.ExitError](err); is {
+		return fmt.Errorf("%w, with no message", exit)
 	}
 	return err
 }

@@ -39,11 +39,7 @@ func (c Checkout) Replay(commits []string, onto, head string) (tip string, err e
 
 // pick gives the files of a cherry-pick, with those in conflict as settled has them. A git older than 2.38 cannot.
 func (c Checkout) pick(commit, onto, settled string) (Snapshot, bool) {
-	sibling, err := c.git(nil, "commit-tree", "--no-gpg-sign", "-p", commit+"^", "-m", "A scratch commit", onto+"^{tree}")
-	if err != nil {
-		return "", false
-	}
-	files, conflicts, err := c.trialMerge(sibling, commit)
+	files, conflicts, err := c.trialRebase(commit, commit+"^", onto)
 	if len(conflicts) > 0 {
 		files, err = c.withFilesOf(settled, conflicts, files)
 	}

@@ -32,9 +32,22 @@ func (c Checkout) WouldConflict(one, other string) bool {
 	return len(conflicts) > 0
 }
 
-// UnlikeMerge lists the files that a commit has otherwise than a merge of two others would, conflicts included. A git older than 2.38 cannot tell.
-func (c Checkout) UnlikeMerge(one, other, commit string) []string {
-	names, conflicts := c.besideMerge(Merge{ID: commit, Ours: one, Theirs: other})
+// trialRebase is trialMerge for what a commit has done since from, put on another, whatever fork git would find for them.
+func (c Checkout) trialRebase(commit, from, onto string) (files Snapshot, conflicts []string, err error) {
+	sibling, err := c.git(nil, "commit-tree", "--no-gpg-sign", "-p", from, "-m", "A scratch commit", onto+"^{tree}")
+	if err != nil {
+		return "", nil, err
+	}
+	return c.trialMerge(sibling, commit)
+}
+
+// UnlikeRebase lists the files that now has otherwise than a rebase of commit would, and its conflicts. A git older than 2.38 cannot tell.
+func (c Checkout) UnlikeRebase(now, commit, from, onto string) []string {
+	byGit, conflicts, _ := c.trialRebase(commit, from, onto)
+	if byGit == "" {
+		return nil
+	}
+	names, _ := c.Changed(string(byGit), now)
 	return append(names, conflicts...)
 }
 
@@ -43,17 +56,12 @@ type Merge struct{ ID, Ours, Theirs string }
 
 // EditedIn lists the files that were in no conflict, and that a merge has otherwise than git made them. A git older than 2.38 cannot tell.
 func (c Checkout) EditedIn(m Merge) []string {
-	edited, _ := c.besideMerge(m)
-	return edited
-}
-
-func (c Checkout) besideMerge(m Merge) (edited, conflicts []string) {
 	byGit, conflicts, _ := c.trialMerge(m.Ours, m.Theirs)
 	if byGit == "" {
-		return nil, nil
+		return nil
 	}
 	names, _ := c.Changed(string(byGit), m.ID)
-	return slices.DeleteFunc(names, Among(conflicts)), conflicts
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(conflicts, name) })
 }
 
 // MergesAfter lists, oldest first, the merges on HEAD's own line that none of some commits has.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"strings"
 
 	"specdeck/core/phrase"
@@ -61,6 +62,7 @@ func (p *Preflight) weighDeletion() {
 	}
 	for _, base := range bases {
 		fork, _ := t.ForkWith(base) // the landing meets any error again
+		fork = cmp.Or(t.DeletedSince, fork)
 		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, base); !dropped {
 			continue
 		}
@@ -81,7 +83,7 @@ func (a *attempt) holdIfDropped(since, commit string) error {
 		return nil
 	}
 	t := a.site.Tree
-	dropped, err := a.site.Grove().DroppedIn(*t, since, commit)
+	dropped, err := a.site.Grove().DroppedIn(*t, cmp.Or(t.DeletedSince, since), commit)
 	if err != nil || !dropped {
 		return err
 	}

@@ -261,7 +261,7 @@ func (a *attempt) landed(commit string) (string, error) {
 	if err := a.site.Grove().ClearCopy(*t); err != nil {
 		a.note(a.turn.stage, "The copy in your checkout could not be cleared: %v.", err)
 	}
-	t.Landed, t.LandedAs, t.Hitch = t.Head, commit, nil
+	t.Landed, t.LandedAs, t.Hitch, t.DeletedSince = t.Head, commit, nil, ""
 	if err := a.site.Grove().Save(t); err != nil {
 		return "", err
 	}

@@ -84,7 +84,7 @@ func (p *Preflight) repeatUnreadWarnings() {
 		return
 	}
 	for _, warning := range p.lastRun.Progress.Warnings {
-		if !slices.Contains(p.lasting, warning) {
+		if !slices.Contains(p.lastRun.Progress.Doubts, warning) {
 			p.warnLastingly(inherited + strings.TrimPrefix(warning, phrase.Capital(inherited)))
 		}
 	}

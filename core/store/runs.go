@@ -75,7 +75,8 @@ type Progress struct {
 	Stop       *PendingStop  `json:"stop,omitempty"`
 	Ceilings   []CeilingNote `json:"ceilings,omitempty"`
 	Reached    string        `json:"reached,omitempty"`  // why a ceiling is ending it, which takes a while
-	Warnings   []string      `json:"warnings,omitempty"` // ceilings that have gone blind
+	Warnings   []string      `json:"warnings,omitempty"` // for someone who was not watching
+	Doubts     []string      `json:"doubts,omitempty"`   // those of them that each delivery works out afresh
 	Ask        *Ask          `json:"ask,omitempty"`
 	Picks      *Picks        `json:"picks,omitempty"` // nil unless the run is a chain
 	Alone      *Alone        `json:"alone,omitempty"`

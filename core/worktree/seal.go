@@ -13,7 +13,10 @@ import (
 // Seal commits the archive, and records that commit.
 func (g Grove) Seal(t *Tree) error {
 	earlier := t.Sealing
-	t.Sealing = cmp.Or(earlier, t.Checkout.Head()) // git finishes the commit even if the run is killed during its hooks
+	if earlier == "" { // git finishes the commit even if the run is killed during its hooks
+		t.Sealing = t.Checkout.Head()
+		t.SealTriedOn, _ = t.Fork() // a landing says so if the base is gone
+	}
 	if err := g.Save(t); err != nil {
 		return err
 	}
@@ -27,25 +30,20 @@ func (g Grove) Seal(t *Tree) error {
 
 // WithSeal lists the code that the archive's commit has, or will have, beyond what there was at the first try to make it.
 func (t Tree) WithSeal() []string {
-	tried, sealed := t.SealTried, t.Sealed
-	if t.Sealing != "" {
-		tried, sealed = t.Sealing, t.Head
-	}
-	if tried == "" {
+	tried := footing{cmp.Or(t.Sealing, t.SealTried), t.SealTriedOn}
+	if tried.commit == "" {
 		return nil
 	}
-	tip := t.Checkout.Tip(t.Base)
-	placed := func(commit string) footing {
-		fork, _ := t.Checkout.Fork(commit, tip) // ownChanges meets any error again
-		return footing{commit, fork}
+	fork, err := t.Fork()
+	if err != nil { // the base is gone, and nothing lands
+		return nil
 	}
-	first := placed(tried)
-	joined := slices.DeleteFunc(t.ownChanges(first, placed(sealed)), t.InWorkspace)
-	if len(joined) == 0 || sealed == t.Head {
-		return joined
+	still := slices.DeleteFunc(t.ownChanges(tried, footing{t.Head, fork}), t.InWorkspace)
+	if len(still) == 0 || t.Sealing != "" || t.Sealed == t.Head {
+		return still
 	}
-	still := repo.Among(t.ownChanges(first, placed(t.Head)))
-	return slices.DeleteFunc(joined, func(name string) bool { return !still(name) })
+	joined := repo.Among(t.ownChanges(tried, footing{t.Sealed, t.SealedOn}))
+	return slices.DeleteFunc(still, func(name string) bool { return !joined(name) })
 }
 
 // footing is a commit of the branch, with the one of the base that it builds on.
@@ -55,15 +53,13 @@ type footing struct{ commit, on string }
 func (t Tree) ownChanges(from, to footing) []string {
 	changed, err := t.Checkout.Changed(from.commit, to.commit)
 	incoming, baseErr := t.Checkout.Changed(from.on, to.on)
-	work, workErr := t.Checkout.Changed(from.on, from.commit)
-	workNow, nowErr := t.Checkout.Changed(to.on, to.commit)
-	if cmp.Or(err, baseErr, workErr, nowErr) != nil {
+	if cmp.Or(err, baseErr) != nil {
 		return []string{"files that git can no longer compare"}
 	}
-	// Only these tell of an edit: elsewhere git's own merge goes wrong on a base that was rewritten.
-	worked := repo.Among(slices.Concat(work, workNow))
-	edited := repo.Among(t.Checkout.UnlikeMerge(from.commit, to.on, to.commit))
-	incoming = slices.DeleteFunc(incoming, func(name string) bool { return edited(name) && worked(name) && !t.InWorkspace(name) })
+	if len(incoming) > 0 {
+		edited := repo.Among(t.Checkout.UnlikeRebase(to.commit, from.commit, from.on, to.on))
+		incoming = slices.DeleteFunc(incoming, func(name string) bool { return edited(name) && !t.InWorkspace(name) })
+	}
 	return slices.DeleteFunc(changed, repo.Among(incoming))
 }
 
@@ -116,6 +112,15 @@ func (t Tree) AfterSeal() []string {
 // AsTakenUp reports whether nobody else has moved the branch since its last landing or git stage began.
 func (t Tree) AsTakenUp() bool {
 	return t.TakenUp != "" && t.Checkout.Contains(t.Head, t.TakenUp) && len(t.othersSince(t.TakenUp)) == 0
+}
+
+// SurelyVerified reports, without asking git, that the branch has nothing but what verify passed and specdeck has added.
+func (t Tree) SurelyVerified() bool {
+	commit := cmp.Or(t.Sealing, t.Sealed)
+	for range t.Made {
+		commit = cmp.Or(t.Made[commit], commit)
+	}
+	return commit == t.Head && t.SealTried == "" && !t.Unverified
 }
 
 // othersSince knows specdeck's commits by their words, as a kill may leave one unrecorded, and an amend of one by its parent.

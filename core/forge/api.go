@@ -122,13 +122,6 @@ func (l list[P, T]) read(ctx context.Context, a *api) ([]T, error) {
 	return nil, fault.New(fault.Refused, "cannot %s, as the list runs to over %d pages: look on %s itself", l.action, maxPages, a.name)
 }
 
-// anyAt reports whether a list of pull requests has an item.
-func anyAt(ctx context.Context, a *api, path string, query url.Values) (bool, error) {
-	var items []struct{}
-	err := a.get(ctx, "list pull requests", path+"?"+query.Encode(), &items)
-	return len(items) > 0, err
-}
-
 // escapePath escapes each segment of a path, and keeps the slashes.
 func escapePath(path string) string {
 	return strings.ReplaceAll(url.PathEscape(path), "%2F", "/")

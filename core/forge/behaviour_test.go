@@ -155,6 +155,22 @@ var behaviours = map[string]func(scene){
 			s.Errorf("the forge has %+v, or has lost the branch", s.far.Pulls(s))
 		}
 	},
+	"keeps a branch that another pull request leads from": func(s scene) {
+		pull := s.create()
+		s.far.Push(s, "release")
+		_, err := s.forge.Create(s.Context(), Draft{Head: branch, Base: "release", Title: "Backport"})
+		must(s.T, errors.Join(err, s.merge(pull)))
+		if !s.far.HasBranch(s, branch) || !s.far.Pulls(s)[1].Open {
+			s.Errorf("the forge has %+v, or has lost the branch", s.far.Pulls(s))
+		}
+	},
+	"deletes a branch though a fork has one of its name": func(s scene) {
+		s.far.OpenFromFork(s, branch, "main")
+		must(s.T, s.merge(s.create()))
+		if s.far.HasBranch(s, branch) {
+			s.Error("the branch is still there")
+		}
+	},
 	"does not merge once a check has turned red": func(s scene) {
 		pull := s.create()
 		s.far.SetStatus(s, s.commit, "test", "failure")

@@ -76,6 +76,8 @@ func (g *gitea) candidates(ctx context.Context, head, base, commit string) ([]re
 	return records, nil
 }
 
+const anyBase = ""
+
 func (g *gitea) pullsInto(ctx context.Context, base, state, sort string, pages int) ([]giteaPull, error) {
 	return list[[]giteaPull, giteaPull]{
 		action:     "list pull requests",
@@ -174,10 +176,12 @@ func (g *gitea) merge(ctx context.Context, number int, commit string) (again boo
 	return said(err, "merge push out of date"), err
 }
 
-// isBase compares for itself, as an older Gitea knows no such filter.
-func (g *gitea) isBase(ctx context.Context, branch string) (bool, error) {
-	pulls, err := g.pullsInto(ctx, branch, "open", "oldest", 0)
-	return slices.ContainsFunc(pulls, func(p giteaPull) bool { return p.Base.Label == branch }), err
+func (g *gitea) openAt(ctx context.Context, _ string) (records []record, err error) {
+	pulls, err := g.pullsInto(ctx, anyBase, "open", "oldest", 0)
+	for _, pull := range pulls {
+		records = append(records, pull.record())
+	}
+	return records, err
 }
 
 func (g *gitea) tip(ctx context.Context, branch string) (string, error) {

@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -74,10 +75,15 @@ func (p githubPull) record() record {
 }
 
 func (g *github) candidates(ctx context.Context, head, base, _ string) ([]record, error) {
+	return g.pulls(ctx, url.Values{"state": {"all"}, "head": {g.owner + ":" + head}, "base": {base}})
+}
+
+func (g *github) pulls(ctx context.Context, filter url.Values) ([]record, error) {
+	filter.Set("per_page", "100")
 	pulls, err := list[[]githubPull, githubPull]{
 		action: "list pull requests",
 		path:   g.root + "/pulls",
-		query:  url.Values{"state": {"all"}, "head": {g.owner + ":" + head}, "base": {base}, "per_page": {"100"}},
+		query:  filter,
 		items:  bare[githubPull],
 	}.read(ctx, g.api)
 	var records []record
@@ -133,8 +139,10 @@ func (g *github) merge(ctx context.Context, number int, commit string) (again bo
 	return said(err, "Base branch was modified"), err
 }
 
-func (g *github) isBase(ctx context.Context, branch string) (bool, error) {
-	return anyAt(ctx, g.api, g.root+"/pulls", url.Values{"state": {"open"}, "base": {branch}, "per_page": {"1"}})
+func (g *github) openAt(ctx context.Context, branch string) ([]record, error) {
+	into, err := g.pulls(ctx, url.Values{"state": {"open"}, "base": {branch}})
+	from, fromErr := g.pulls(ctx, url.Values{"state": {"open"}, "head": {g.owner + ":" + branch}})
+	return append(into, from...), errors.Join(err, fromErr)
 }
 
 func (g *github) tip(ctx context.Context, branch string) (string, error) {

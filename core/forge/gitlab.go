@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -73,10 +74,15 @@ func (m gitlabRequest) record() record {
 }
 
 func (g *gitlab) candidates(ctx context.Context, head, base, _ string) ([]record, error) {
+	return g.requests(ctx, url.Values{"state": {"all"}, "source_branch": {head}, "target_branch": {base}})
+}
+
+func (g *gitlab) requests(ctx context.Context, filter url.Values) ([]record, error) {
+	filter.Set("per_page", "100")
 	requests, err := list[[]gitlabRequest, gitlabRequest]{
 		action: "list merge requests",
 		path:   g.root + "/merge_requests",
-		query:  url.Values{"state": {"all"}, "source_branch": {head}, "target_branch": {base}, "per_page": {"100"}},
+		query:  filter,
 		items:  bare[gitlabRequest],
 	}.read(ctx, g.api)
 	var records []record
@@ -139,8 +145,10 @@ func (g *gitlab) merge(ctx context.Context, number int, commit string) (again bo
 	return false, err
 }
 
-func (g *gitlab) isBase(ctx context.Context, branch string) (bool, error) {
-	return anyAt(ctx, g.api, g.root+"/merge_requests", url.Values{"state": {"opened"}, "target_branch": {branch}, "per_page": {"1"}})
+func (g *gitlab) openAt(ctx context.Context, branch string) ([]record, error) {
+	into, err := g.requests(ctx, url.Values{"state": {"opened"}, "target_branch": {branch}})
+	from, fromErr := g.requests(ctx, url.Values{"state": {"opened"}, "source_branch": {branch}})
+	return append(into, from...), errors.Join(err, fromErr)
 }
 
 func (g *gitlab) branchPath(branch string) string {

@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ func (r *repository) Merge(ctx context.Context, pull Pull, commit string) error 
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		again, err := r.tryMerge(ctx, pull, commit)
 		if err == nil {
-			r.tidy(ctx, pull.Head, commit)
+			r.tidy(ctx, pull, commit)
 			return nil
 		}
 		if !again || time.Now().After(deadline) {
@@ -129,8 +130,13 @@ func (r *repository) outcome(ctx context.Context, now record, was Pull, commit s
 }
 
 // tidy deletes the merged branch, unless it has gained commits that would be lost, or that could close another's pull request.
-func (r *repository) tidy(ctx context.Context, branch, commit string) {
-	if needed, err := r.isBase(ctx, branch); needed || err != nil {
+func (r *repository) tidy(ctx context.Context, merged Pull, commit string) {
+	branch := merged.Head
+	pulls, err := r.openAt(ctx, branch)
+	needsIt := func(other record) bool { // a list can lag behind the merge
+		return other.Number != merged.Number && (other.Base == branch || other.Head == branch && !other.fork)
+	}
+	if err != nil || slices.ContainsFunc(pulls, needsIt) {
 		return
 	}
 	if tip, err := r.tip(ctx, branch); err == nil && tip == commit {

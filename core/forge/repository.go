@@ -48,8 +48,8 @@ type service interface {
 	// merge has the forge itself refuse if the head is not commit. With again, the refusal may not last.
 	merge(ctx context.Context, number int, commit string) (again bool, err error)
 	tip(ctx context.Context, branch string) (string, error)
-	// isBase reports whether an open pull request leads into the branch.
-	isBase(ctx context.Context, branch string) (bool, error)
+	// openAt returns at least the open pull requests that lead into or from the branch.
+	openAt(ctx context.Context, branch string) ([]record, error)
 	deleteBranch(ctx context.Context, branch string) error
 }
 

@@ -117,6 +117,17 @@ func TestAnAmendOfTheMergeThatALandingMadeIsNamed(t *testing.T) {
 	contains(t, p.expect(0, "land", "greet"), "committed after the archive, in "+amended+" “", "bring in main”")
 }
 
+func TestRewordingTheMergeThatALandingMadeIsNoEdit(t *testing.T) {
+	p := newProject(t).withNumberedLines()
+	p.finish("greet")
+	p.replaceLine("9", "nine")
+	p.checksAwaitGreen()
+	p.expect(1, "land", "greet")
+	p.tree("greet").git("commit", "--quiet", "--amend", "--message", "chore: merge main")
+	p.release("green")
+	lacks(t, p.expect(0, "land", "greet"), "has not seen")
+}
+
 func TestAReopenedChangeThatHasPassedAgainRaisesNoOldDoubt(t *testing.T) {
 	p := newProject(t)
 	p.expect(0, "run", "greet", "--worktree", "--stage", "apply")

@@ -123,16 +123,23 @@ func (t Tree) SurelyVerified() bool {
 	return commit == t.Head && t.SealTried == "" && !t.Unverified
 }
 
-// othersSince knows specdeck's commits by their words, as a kill may leave one unrecorded, and an amend of one by its parent.
 func (t Tree) othersSince(commit string) (others []string) {
 	for _, c := range t.Checkout.FirstParents(commit, t.Head) {
-		worded := strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))
-		if !worded || cmp.Or(t.Made[c.Parent], c.ID) != c.ID {
+		if !t.isOwn(c) {
 			subject, _, _ := strings.Cut(c.Message, "\n")
 			others = append(others, c.Short+" “"+phrase.Line(subject, 60)+"”")
 		}
 	}
 	return others
+}
+
+// isOwn knows specdeck's commits by their words, as a kill may leave one unrecorded, and an amend of one by its parent.
+func (t Tree) isOwn(c repo.Step) bool {
+	if made := cmp.Or(t.Made[c.Parent], c.ID); made != c.ID {
+		changed, err := t.Checkout.Changed(made, c.ID)
+		return err == nil && len(changed) == 0 && slices.ContainsFunc(t.Checkout.FirstParents(c.Parent, made), t.isOwn)
+	}
+	return strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))
 }
 
 // noteCommit follows a commit of specdeck's own.

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -196,4 +197,12 @@ func TestAStartAtTheArchiveVerifiesWhatItAwaited(t *testing.T) {
 	p.ended("cancelled")
 	p.expect(0, "run", "first", "--land", "--pause", "never")
 	contains(t, p.expect(0, "run", "greet", "--land", "--pause", "never"), "Enters at archive", "what it awaits is brought in", "landed on main")
+}
+
+func TestTheStartFormLeadsToNoInboxThatLacksTheChange(t *testing.T) {
+	p := newProject(t)
+	p.buildOnFirst()
+	form := p.serve().get(http.StatusOK, "/changes/greet/start?stage=archive")
+	contains(t, form, "archive is held")
+	lacks(t, form, "/inbox?for=greet")
 }

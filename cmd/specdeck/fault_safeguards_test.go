@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,6 +68,11 @@ func TestAnEditAfterAKillIsNotPutDownToTheReviewerAlone(t *testing.T) {
 	p.reboot(p.awaiting("never"))
 	p.tree("greet").write("wip.txt", "mine\n")
 	contains(t, p.expect(2, "run", "greet"), "wip.txt was edited during verify, which may only judge, or since its run was interrupted")
+	web := p.serve()
+	const toTheDecision = `href="/inbox?for=greet#`
+	contains(t, web.get(http.StatusOK, "/changes/greet/start"), toTheDecision)
+	p.expect(0, "decide", find(t, "specdeck decide (\\w+) keep", p.expect(0, "inbox")), "keep")
+	lacks(t, web.get(http.StatusOK, "/changes/greet/start"), toTheDecision)
 }
 
 func TestWhatACheckHasLeftIsNamedAtAStop(t *testing.T) {

@@ -184,7 +184,7 @@ func (s Site) checkDocuments(p *Preflight, change *openspec.Change, st Standing)
 		*into = append(*into, lead+"its archive is held. "+archiveRemedy(preview))
 		*into = append(*into, phrase.Few(holdups, 3)...)
 	}
-	p.InInbox = p.InInbox || p.Entry == stage.Archive && (len(st.WaitsOn) > 0 || !preview.Archivable())
+	p.InInbox = p.InInbox || p.Entry == stage.Archive && !st.Skips(p.Entry) && (len(st.WaitsOn) > 0 || !preview.Archivable())
 }
 
 // Obstacle says why a change cannot be run at all. It is empty if it can.

@@ -156,22 +156,26 @@ func TestTheQueueDeliversNothingUnverifiedWithoutSayingSo(t *testing.T) {
 	contains(t, strings.Join(p.ended("completed").Warnings, "\n"), doubt)
 }
 
-func TestADeletionOnTheBaseIsNamedBeforeMoreIsPaidFor(t *testing.T) {
-	p := newProject(t)
-	p.expect(0, "run", "greet", "--worktree", "--stage", "apply")
-	lacks(t, p.expect(0, "run", "greet", "--dry-run"), "deleted")
-	p.git("rm", "--quiet", "-r", changesFolder+"greet")
-	p.git("commit", "--quiet", "--message", "Drop it")
-	contains(t, p.expect(0, "run", "greet", "--dry-run"), "deleted on main since it began, which will hold its landing", "specdeck worktree remove greet --discard")
+func TestAnEditInTheArchivesCommitIsNamedAfterTheBaseHasRenamedItsFile(t *testing.T) {
+	p := newProject(t).withNumberedLines()
+	p.runToARefusedArchive("--worktree")
+	p.tree("greet").replaceLine("1", "one")
+	p.git("mv", "app.txt", "main.txt")
+	p.commit("Rename it")
+	p.checksAwaitGreen()
+	contains(t, p.expect(1, "land", "greet"), "committed with the archive, in app.txt")
+	p.release("green")
+	contains(t, p.expect(0, "land", "greet"), "committed with the archive, in main.txt")
 }
 
-func TestADeletionHoldsALandingThoughTheBaseHasBeenBroughtIn(t *testing.T) {
-	p := newProject(t)
-	p.addChange("first", "")
-	p.addChange("second", "")
-	p.landInConflict()
-	p.git("rm", "--quiet", "-r", changesFolder+"second")
-	p.git("commit", "--quiet", "--message", "Drop it")
-	contains(t, p.expect(1, "run", "second", "--pause", "never", "--land"), "which will hold its landing", "make sure that it is still wanted")
-	contains(t, p.expect(0, "land", "second"), "this start goes on all the same", "landed on main")
+func TestAMergeOfANewerBaseWithTheOldFilesIsNotSpecdecksOwn(t *testing.T) {
+	p := newProject(t).withNumberedLines()
+	p.finish("greet")
+	p.replaceLine("9", "nine")
+	p.checksAwaitGreen()
+	p.expect(1, "land", "greet")
+	p.replaceLine("5", "five")
+	tree := p.tree("greet")
+	tree.git("reset", "--quiet", "--hard", strings.TrimSpace(tree.git("commit-tree", "-p", "HEAD^", "-p", "main", "-m", "My merge", "HEAD^{tree}")))
+	contains(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen", "“My merge”")
 }

@@ -74,6 +74,18 @@ func TestTheQueueLandsNoAmendOfAKilledLandingsMerge(t *testing.T) {
 	equal(t, "landed", p.exists("wip.txt"), false)
 }
 
+func TestADoubtOutlastsAKillOnceTheBaseHasMoved(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.tree("greet").amendWith("fix.txt")
+	p.script(".git/hooks/post-merge", p.waits())
+	p.expect(0, "queue", "greet", "--pause", "never", "--land")
+	p.entry("greet", "running", "")
+	p.reboot(p.untilItWaits())
+	p.expect(0, "queue", "resume", "--wait")
+	equal(t, "mentions", strings.Count(strings.Join(p.ended("completed").Warnings, "\n"), "fix.txt"), 1)
+}
+
 func TestADoubtOfAKilledLandingIsWorkedOutAfresh(t *testing.T) {
 	p := newProject(t)
 	p.finish("greet")

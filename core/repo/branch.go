@@ -150,16 +150,16 @@ func (c Checkout) Patches(commits []string) ([]string, error) {
 	return patches, cmp.Or(err, diffErr, idErr)
 }
 
-// Step is a commit on a branch's own line.
-type Step struct{ ID, Short, Parent, Message string }
+// Step is a commit on a branch's own line. Files is its tree, and Merges its further parents.
+type Step struct{ ID, Short, Files, Parent, Merges, Message string }
 
 // FirstParents lists a branch's own commits after from, newest first.
 func (c Checkout) FirstParents(from, to string) (steps []Step) {
-	out, _ := c.git(nil, "log", "-z", "--first-parent", "--no-show-signature", "--encoding=UTF-8", "--format=%H %h %P%n%B", from+".."+to, "--")
+	out, _ := c.git(nil, "log", "-z", "--first-parent", "--no-show-signature", "--encoding=UTF-8", "--format=%H %h %T %P%n%B", from+".."+to, "--")
 	for _, record := range splitZero(out) {
 		head, message, _ := strings.Cut(record, "\n")
-		ids := append(strings.Fields(head), "") // a root has no parent
-		steps = append(steps, Step{ID: ids[0], Short: ids[1], Parent: ids[2], Message: message})
+		ids := append(strings.SplitN(head, " ", 5), "")
+		steps = append(steps, Step{ID: ids[0], Short: ids[1], Files: ids[2], Parent: ids[3], Merges: ids[4], Message: message})
 	}
 	return steps
 }

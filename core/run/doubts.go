@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"strings"
 
 	"specdeck/core/phrase"
@@ -62,7 +61,6 @@ func (p *Preflight) weighDeletion() {
 	}
 	for _, base := range bases {
 		fork, _ := t.ForkWith(base) // the landing meets any error again
-		fork = cmp.Or(t.DeletedSince, fork)
 		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, base); !dropped {
 			continue
 		}
@@ -83,7 +81,7 @@ func (a *attempt) holdIfDropped(since, commit string) error {
 		return nil
 	}
 	t := a.site.Tree
-	dropped, err := a.site.Grove().DroppedIn(*t, cmp.Or(t.DeletedSince, since), commit)
+	dropped, err := a.site.Grove().DroppedIn(*t, since, commit)
 	if err != nil || !dropped {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"specdeck/core/fault"
 	"specdeck/core/land"
 	"specdeck/core/openspec"
 	"specdeck/core/phrase"
@@ -129,14 +128,8 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if squashed, err := t.FiledBetween(fork, commit); err != nil {
+	if err := t.RefuseIfFiled(commit, a.turn.stage != stage.Git); err != nil {
 		return err
-	} else if squashed {
-		tidy := "specdeck worktree remove %s --discard"
-		if t.Pull != "" && a.turn.stage != stage.Git { // the forge can tell
-			tidy = "specdeck land %s --pull-request"
-		}
-		return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
 	}
 	if err := a.holdIfDropped(fork, commit); err != nil {
 		return err
@@ -261,7 +254,7 @@ func (a *attempt) landed(commit string) (string, error) {
 	if err := a.site.Grove().ClearCopy(*t); err != nil {
 		a.note(a.turn.stage, "The copy in your checkout could not be cleared: %v.", err)
 	}
-	t.Landed, t.LandedAs, t.Hitch, t.DeletedSince = t.Head, commit, nil, ""
+	t.Landed, t.LandedAs, t.Hitch, t.Dropped = t.Head, commit, nil, false
 	if err := a.site.Grove().Save(t); err != nil {
 		return "", err
 	}

@@ -83,8 +83,10 @@ func (p *Preflight) repeatUnreadWarnings() {
 	if !p.resumesInterrupted() {
 		return
 	}
+	t := p.site.Tree
+	landed := t != nil && t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) // then nothing is left to work a doubt out from
 	for _, warning := range p.lastRun.Progress.Warnings {
-		if !slices.Contains(p.lastRun.Progress.Doubts, warning) {
+		if !slices.Contains(p.lastRun.Progress.Doubts, warning) || landed && !slices.Contains(p.lasting, warning) {
 			p.warnLastingly(inherited + strings.TrimPrefix(warning, phrase.Capital(inherited)))
 		}
 	}

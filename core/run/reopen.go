@@ -19,6 +19,9 @@ func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {
 		commit = hitch.Against // the remote's
 	}
+	if err := t.RefuseIfFiled(commit, true); err != nil {
+		return first, err
+	}
 	err, entry := l.CheckDelta(commit), r.entry(store.ChangeReopened, first.stage, hitch.Summary)
 	if held, is := errors.AsType[*land.HeldError](err); is && hitch.Kind == store.StaleDelta {
 		// As a note it outlasts this run: with the base brought in, nothing could find it again.

@@ -30,21 +30,21 @@ type Worktree struct {
 	Local      map[string]string   `json:"local,omitempty"`      // a digest for each file that the setup has edited, and has git overlook
 	Setup      string              `json:"setup,omitempty"`      // the command that last passed there
 
-	Namesakes    []string `json:"namesakes,omitempty"`    // the archive's folders of earlier changes of its name
-	From         string   `json:"from,omitempty"`         // the newest commit of the base that it is known to build on
-	FromBase     string   `json:"fromBase,omitempty"`     // its base then
-	Merged       string   `json:"merged,omitempty"`       // the newest one up to which no merge of the base has lost anything
-	MergedIn     string   `json:"mergedIn,omitempty"`     // the branch's commit of which that is known
-	SealedOn     string   `json:"sealedOn,omitempty"`     // the one that it built on at its archive
-	Sealed       string   `json:"sealed,omitempty"`       // the commit of its archive
-	SealedAs     string   `json:"sealedAs,omitempty"`     // its folder in the archive
-	SealTried    string   `json:"sealTried,omitempty"`    // its commit at a first try to make that one, which was refused or cut short
-	SealTriedOn  string   `json:"sealTriedOn,omitempty"`  // the commit of the base that it built on then
-	DeletedSince string   `json:"deletedSince,omitempty"` // one that had the change, before a catch-up brought in its deletion
-	TakenUp      string   `json:"takenUp,omitempty"`      // its commit as the last landing or git stage began
-	Unverified   bool     `json:"unverified,omitempty"`   // it was archived by hand, after edits that voided its pass
-	Landed       string   `json:"landed,omitempty"`       // its commit at a landing after which it was kept
-	LandedAs     string   `json:"landedAs,omitempty"`     // the base's commit then, which after a squash does not lead to Landed
+	Namesakes   []string `json:"namesakes,omitempty"`   // the archive's folders of earlier changes of its name
+	From        string   `json:"from,omitempty"`        // the newest commit of the base that it is known to build on
+	FromBase    string   `json:"fromBase,omitempty"`    // its base then
+	Merged      string   `json:"merged,omitempty"`      // the newest one up to which no merge of the base has lost anything
+	MergedIn    string   `json:"mergedIn,omitempty"`    // the branch's commit of which that is known
+	SealedOn    string   `json:"sealedOn,omitempty"`    // the one that it built on at its archive
+	Sealed      string   `json:"sealed,omitempty"`      // the commit of its archive
+	SealedAs    string   `json:"sealedAs,omitempty"`    // its folder in the archive
+	SealTried   string   `json:"sealTried,omitempty"`   // its commit at a first try to make that one, which was refused or cut short
+	SealTriedOn string   `json:"sealTriedOn,omitempty"` // the commit of the base that it built on then
+	Dropped     bool     `json:"dropped,omitempty"`     // a catch-up has brought in the base's deletion of the change
+	TakenUp     string   `json:"takenUp,omitempty"`     // its commit as the last landing or git stage began
+	Unverified  bool     `json:"unverified,omitempty"`  // it was archived by hand, after edits that voided its pass
+	Landed      string   `json:"landed,omitempty"`      // its commit at a landing after which it was kept
+	LandedAs    string   `json:"landedAs,omitempty"`    // the base's commit then, which after a squash does not lead to Landed
 	// Made has each commit that specdeck has made since the archive, by its first parent.
 	Made map[string]string `json:"made,omitempty"`
 	// These are set while git is at it, so that what a kill or a full disk cuts short is known for specdeck's own.

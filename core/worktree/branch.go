@@ -42,6 +42,22 @@ func (t Tree) FiledBetween(fork, commit string) (bool, error) {
 	return there && !before, cmp.Or(err, forkErr)
 }
 
+// RefuseIfFiled keeps such a commit out of the branch. With askForge, the remedy is to have the forge tell what became of its pull request.
+func (t Tree) RefuseIfFiled(commit string, askForge bool) error {
+	fork, err := t.ForkWith(commit)
+	if err != nil {
+		return err
+	}
+	if filed, err := t.FiledBetween(fork, commit); err != nil || !filed {
+		return err
+	}
+	tidy := "specdeck worktree remove %s --discard"
+	if t.Pull != "" && askForge {
+		tidy = "specdeck land %s --pull-request"
+	}
+	return fault.New(fault.Refused, "%s has it in its archive already, as after a squash or a rejection: if its work is there or not wanted, %s", t.Base, phrase.Command(tidy, t.Name))
+}
+
 // PullRemark is a sentence for one who takes back work that has been offered. It is empty if none has.
 func (t Tree) PullRemark() string {
 	if t.Pull == "" || t.Landed != "" {

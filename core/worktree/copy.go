@@ -68,11 +68,11 @@ func (g Grove) EditedIn(t Tree, fork, commit string) ([]string, error) {
 	}), cmp.Or(err, forkErr)
 }
 
-// DroppedIn reports whether a commit of the base lacks the whole copy that the fork had.
+// DroppedIn reports whether a commit of the base lacks the whole copy that the fork, or an earlier one, had.
 func (g Grove) DroppedIn(t Tree, fork, commit string) (bool, error) {
 	had, forkErr := g.Checkout.BlobsIn(fork, openspec.ChangeDir(t.Name))
 	has, err := g.Checkout.BlobsIn(commit, openspec.ChangeDir(t.Name))
-	return len(had) > 0 && len(has) == 0, cmp.Or(forkErr, err)
+	return (len(had) > 0 || t.Dropped) && len(has) == 0, cmp.Or(forkErr, err)
 }
 
 // SettingsEditedIn reports whether a commit of the remote's base has an edit to the change's settings that the user's checkout lacks.

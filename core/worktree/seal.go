@@ -38,12 +38,14 @@ func (t Tree) WithSeal() []string {
 	if err != nil { // the base is gone, and nothing lands
 		return nil
 	}
-	still := slices.DeleteFunc(t.ownChanges(tried, footing{t.Head, fork}), t.InWorkspace)
+	sealed, now := footing{t.Sealed, t.SealedOn}, footing{t.Head, fork}
+	still := slices.DeleteFunc(t.ownChanges(tried, now), t.InWorkspace)
 	if len(still) == 0 || t.Sealing != "" || t.Sealed == t.Head {
 		return still
 	}
-	joined := repo.Among(t.ownChanges(tried, footing{t.Sealed, t.SealedOn}))
-	return slices.DeleteFunc(still, func(name string) bool { return !joined(name) })
+	joined := repo.Among(t.ownChanges(tried, sealed))
+	later := repo.Among(t.ownChanges(sealed, now))
+	return slices.DeleteFunc(still, func(name string) bool { return later(name) && !joined(name) }) // the base may have renamed it
 }
 
 // footing is a commit of the branch, with the one of the base that it builds on.
@@ -136,8 +138,9 @@ func (t Tree) othersSince(commit string) (others []string) {
 // isOwn knows specdeck's commits by their words, as a kill may leave one unrecorded, and an amend of one by its parent.
 func (t Tree) isOwn(c repo.Step) bool {
 	if made := cmp.Or(t.Made[c.Parent], c.ID); made != c.ID {
-		changed, err := t.Checkout.Changed(made, c.ID)
-		return err == nil && len(changed) == 0 && slices.ContainsFunc(t.Checkout.FirstParents(c.Parent, made), t.isOwn)
+		return slices.ContainsFunc(t.Checkout.FirstParents(c.Parent, made), func(own repo.Step) bool {
+			return own.Files == c.Files && own.Merges == c.Merges && t.isOwn(own)
+		})
 	}
 	return strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))
 }

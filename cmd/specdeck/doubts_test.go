@@ -179,3 +179,13 @@ func TestAMergeOfANewerBaseWithTheOldFilesIsNotSpecdecksOwn(t *testing.T) {
 	tree.git("reset", "--quiet", "--hard", strings.TrimSpace(tree.git("commit-tree", "-p", "HEAD^", "-p", "main", "-m", "My merge", "HEAD^{tree}")))
 	contains(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen", "“My merge”")
 }
+
+func TestACommitThatAHookAddsToSpecdecksOwnIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.write(changeSet, `{"maxStageAttempts": 2}`)
+	p.script(".git/hooks/post-commit", "[ -e stamp.txt ] && exit; unset GIT_INDEX_FILE; echo 1 > stamp.txt; git add stamp.txt; git commit -q -m Stamp")
+	p.checksAwaitGreen()
+	p.expect(1, "land", "greet")
+	contains(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen", "“Stamp”")
+}

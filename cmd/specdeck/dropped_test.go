@@ -48,9 +48,30 @@ func TestAChangeThatTheBaseHasRejectedIsNotReopened(t *testing.T) {
 	p.moveChange("second", "archive/2020-01-01-second")
 	p.commit("Turn it down")
 	before := p.head("second")
-	contains(t, p.expect(1, "run", "second", "--pause", "never", "--land"), "in its archive already")
+	contains(t, p.expect(2, "run", "second", "--pause", "never", "--land"), "in its archive already")
 	equal(t, "its branch", p.head("second"), before)
 	contains(t, p.expect(1, "land", "second"), "in its archive already")
+}
+
+func TestAnEarlierChangeOfItsNameMakesNoRejectionOfADeletion(t *testing.T) {
+	p := newProject(t)
+	p.write(changesFolder+"archive/2020-01-01-second/proposal.md", "## Why\n\nIt was needed then.\n")
+	p.withSecondInConflict().droppedOnMain("second")
+	contains(t, p.expect(1, "run", "second", "--pause", "never", "--land"), "make sure that it is still wanted")
+	contains(t, p.expect(0, "land", "second"), "landed on main")
+}
+
+func TestADeletionIsNotNamedOnceTheBranchHasBeenMerged(t *testing.T) {
+	p := newProject(t).withSecondInConflict().droppedOnMain("second")
+	p.expect(1, "run", "second", "--pause", "never", "--land")
+	p.git("merge", "--quiet", "--ff-only", p.head("second"))
+	lacks(t, p.expect(0, "run", "second", "--pause", "never", "--land"), "has been deleted")
+}
+
+func TestAReopeningWhoseBaseIsGoneSaysSoOnce(t *testing.T) {
+	p := newProject(t).withSecondInConflict()
+	p.git("branch", "--move", "main", "trunk")
+	equal(t, "mentions", strings.Count(p.expect(2, "run", "second", "--pause", "never"), "is gone"), 1)
 }
 
 func TestARejectionDoesNotComeInWithAChangeThatWasAwaited(t *testing.T) {

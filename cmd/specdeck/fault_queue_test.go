@@ -74,16 +74,30 @@ func TestTheQueueLandsNoAmendOfAKilledLandingsMerge(t *testing.T) {
 	equal(t, "landed", p.exists("wip.txt"), false)
 }
 
-func TestADoubtOutlastsAKillOnceTheBaseHasMoved(t *testing.T) {
-	p := newProject(t)
-	p.finish("greet")
-	p.tree("greet").amendWith("fix.txt")
+func (p *project) killOnceTheBaseHasMoved() {
+	p.t.Helper()
 	p.script(".git/hooks/post-merge", p.waits())
 	p.expect(0, "queue", "greet", "--pause", "never", "--land")
 	p.entry("greet", "running", "")
 	p.reboot(p.untilItWaits())
+}
+
+func TestADoubtOutlastsAKillOnceTheBaseHasMoved(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.tree("greet").amendWith("fix.txt")
+	p.killOnceTheBaseHasMoved()
 	p.expect(0, "queue", "resume", "--wait")
 	equal(t, "mentions", strings.Count(strings.Join(p.ended("completed").Warnings, "\n"), "fix.txt"), 1)
+}
+
+func TestADoubtIsSaidOnceAfterALateKill(t *testing.T) {
+	p := newProject(t)
+	p.finish("greet")
+	p.tree("greet").write("mine.txt", "meant\n")
+	p.tree("greet").commit("Add mine")
+	p.killOnceTheBaseHasMoved()
+	equal(t, "mentions", strings.Count(p.expect(0, "land", "greet", "--dry-run"), "has not seen"), 1)
 }
 
 func TestADoubtOfAKilledLandingIsWorkedOutAfresh(t *testing.T) {

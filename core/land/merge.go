@@ -57,7 +57,9 @@ func (l Lander) CatchUp(commit string) error {
 		return err
 	}
 	fork, _ := t.ForkWith(commit) // the merge meets any error again
-	t.Dropped, _ = l.Grove.DroppedIn(*t, fork, commit)
+	if dropped, _ := l.Grove.DroppedIn(*t, fork, commit); dropped {
+		t.Dropped = true
+	}
 	result, err := l.merge(commit)
 	conflicts := result.conflicts
 	switch {

@@ -131,6 +131,9 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		if p.Pause == OneStage { // resolving is of no use without the verify that follows
 			p.Pause, p.PauseSource = PauseEvery, "as it is reopened"
 		}
+		if err := t.RefuseIfFiled(p.site.baseFor(*hitch), true); err != nil {
+			p.refuse(err)
+		}
 	case choice.Stage == "" && p.opensGitStage():
 		p.Entry = stage.Git
 	case choice.Land:

@@ -31,6 +31,13 @@ func (s Site) unseenCommits() (doubts []string) {
 	return doubts
 }
 
+func (p *Preflight) doubtSentences() (sentences []string) {
+	for _, doubt := range p.Doubts {
+		sentences = append(sentences, phrase.Sentence(doubt))
+	}
+	return sentences
+}
+
 // requeued reports whether the queue is starting a delivery again after a kill. Nobody reads that preflight.
 func (p *Preflight) requeued() bool {
 	return p.choice.Queued && p.Entry.Delivers() && p.resumesInterrupted()
@@ -61,7 +68,7 @@ func (p *Preflight) weighDeletion() {
 	}
 	for _, base := range bases {
 		fork, _ := t.ForkWith(base) // the landing meets any error again
-		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, base); !dropped {
+		if dropped, _ := p.site.Grove().DroppedIn(*t, fork, base); !dropped || t.Checkout.Contains(base, t.Head) && t.Dropped {
 			continue
 		}
 		p.pastDeletion = p.choice.Stage.Delivers() && !p.resumesInterrupted()

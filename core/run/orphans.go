@@ -86,7 +86,7 @@ func (p *Preflight) repeatUnreadWarnings() {
 	t := p.site.Tree
 	landed := t != nil && t.Checkout.Contains(t.Checkout.Tip(t.Base), t.Head) // then nothing is left to work a doubt out from
 	for _, warning := range p.lastRun.Progress.Warnings {
-		if !slices.Contains(p.lastRun.Progress.Doubts, warning) || landed && !slices.Contains(p.lasting, warning) {
+		if !slices.Contains(p.lastRun.Progress.Doubts, warning) || landed && !slices.Contains(p.doubtSentences(), warning) {
 			p.warnLastingly(inherited + strings.TrimPrefix(warning, phrase.Capital(inherited)))
 		}
 	}

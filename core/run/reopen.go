@@ -9,19 +9,22 @@ import (
 	"specdeck/core/store"
 )
 
+// baseFor is the commit of the base that a reopening brings in.
+func (s Site) baseFor(hitch store.Hitch) string {
+	tip := s.Tree.Checkout.Tip(s.Tree.Base)
+	if hitch.Against != "" && !s.Tree.Checkout.Contains(tip, hitch.Against) {
+		return hitch.Against // the remote's
+	}
+	return tip
+}
+
 // reopen takes a branch that did not land back into the chain, with the base brought in, and returns its first turn.
 func (r *Run) reopen(hitch store.Hitch) (turn, error) {
 	l, t, first := r.lander(), r.site.Tree, turn{stage: r.preflight.Entry}
 	if err := l.Recover(); err != nil {
 		return first, err
 	}
-	commit := t.Checkout.Tip(t.Base)
-	if hitch.Against != "" && !t.Checkout.Contains(commit, hitch.Against) {
-		commit = hitch.Against // the remote's
-	}
-	if err := t.RefuseIfFiled(commit, true); err != nil {
-		return first, err
-	}
+	commit := r.site.baseFor(hitch)
 	err, entry := l.CheckDelta(commit), r.entry(store.ChangeReopened, first.stage, hitch.Summary)
 	if held, is := errors.AsType[*land.HeldError](err); is && hitch.Kind == store.StaleDelta {
 		// As a note it outlasts this run: with the base brought in, nothing could find it again.

@@ -83,9 +83,7 @@ func (s Site) Start(p *Preflight, origin store.Origin) (*Run, error) {
 		Author: person.Name, Pause: string(p.Pause), StartedAt: time.Now(),
 		Progress: store.Progress{Stage: p.Entry, Ceilings: p.Ceilings, Warnings: p.lasting, Picks: p.choice.chain(), Alone: p.choice.alone(), Branch: s.Checkout.BranchOnFile()},
 	}
-	for _, doubt := range p.Doubts {
-		record.Progress.Doubts = append(record.Progress.Doubts, phrase.Sentence(doubt))
-	}
+	record.Progress.Doubts = p.doubtSentences()
 	if s.Tree != nil {
 		record.Worktree = store.TreeOpen
 	}

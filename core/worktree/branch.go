@@ -37,9 +37,18 @@ func (t *Tree) LookAgain() (moved bool, err error) {
 
 // FiledBetween reports whether a commit of the base has the change in its archive by another way than the branch, as by a squash.
 func (t Tree) FiledBetween(fork, commit string) (bool, error) {
-	there, err := ArchivedIn(t.Checkout, commit, t.Name)
-	before, forkErr := ArchivedIn(t.Checkout, fork, t.Name)
-	return there && !before, cmp.Or(err, forkErr)
+	if there, err := ArchivedIn(t.Checkout, commit, t.Name); err != nil || !there {
+		return false, err
+	}
+	now, err := t.timesFiled(commit)
+	before, forkErr := t.timesFiled(fork)
+	return now > before, cmp.Or(err, forkErr)
+}
+
+// timesFiled counts the folders of its name in a commit's archive, which may hold earlier changes.
+func (t Tree) timesFiled(commit string) (int, error) {
+	folders, err := t.Checkout.FoldersAt(commit, openspec.ChangeDir("archive"))
+	return len(slices.DeleteFunc(folders, func(folder string) bool { return !isFolderOf(folder, t.Name) })), err
 }
 
 // RefuseIfFiled keeps such a commit out of the branch. With askForge, the remedy is to have the forge tell what became of its pull request.

@@ -139,7 +139,7 @@ func (t Tree) othersSince(commit string) (others []string) {
 func (t Tree) isOwn(c repo.Step) bool {
 	if made := cmp.Or(t.Made[c.Parent], c.ID); made != c.ID {
 		return slices.ContainsFunc(t.Checkout.FirstParents(c.Parent, made), func(own repo.Step) bool {
-			return own.Files == c.Files && own.Merges == c.Merges && t.isOwn(own)
+			return own.ID == made && own.Parent == c.Parent && own.Files == c.Files && own.Merges == c.Merges && t.isOwn(own)
 		})
 	}
 	return strings.Contains(c.Message, t.subject(bringsIn)) || strings.Contains(c.Message, t.subject(updatesSettings))

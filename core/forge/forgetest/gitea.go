@@ -3,7 +3,6 @@ package forgetest
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,9 +19,9 @@ const giteaUser = "tester"
 // Its queues are in memory, to be prompt.
 const giteaConfig = `WORK_PATH = %[1]s
 [server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %[2]d
-ROOT_URL = http://127.0.0.1:%[2]d/
+PROTOCOL = http+unix
+HTTP_ADDR = %[2]s
+ROOT_URL = %[3]s/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
@@ -66,8 +65,9 @@ func StartGitea(tb testing.TB, binary string) *Gitea {
 	home, err := os.MkdirTemp("", "specdeck-gitea-")
 	must(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(home) })
-	config, binary, port := filepath.Join(home, "app.ini"), filepath.Join(home, "gitea"), freePort(tb)
-	must(tb, os.WriteFile(config, fmt.Appendf(nil, giteaConfig, home, port), 0o600))
+	config, binary, socket := filepath.Join(home, "app.ini"), filepath.Join(home, "gitea"), filepath.Join(home, "web.sock")
+	g := &Gitea{URL: "http://" + relayTo(tb, socket)}
+	must(tb, os.WriteFile(config, fmt.Appendf(nil, giteaConfig, home, socket, g.URL), 0o600))
 	syscall.ForkLock.RLock() // a child of another test would hold the file open, and so keep it from being run
 	err = os.WriteFile(binary, program, 0o700)
 	syscall.ForkLock.RUnlock()
@@ -87,7 +87,6 @@ func StartGitea(tb testing.TB, binary string) *Gitea {
 		return regexp.MustCompile(`\b[0-9a-f]{40}\b`).FindString(string(out))
 	}
 	run("migrate")
-	g := &Gitea{URL: fmt.Sprintf("http://127.0.0.1:%d", port)}
 	g.admin = run("admin user create --username " + giteaUser + " --email tester@example.invalid --random-password --must-change-password=false --access-token --access-token-scopes all")
 	g.Token = run("admin user generate-access-token --username " + giteaUser + " --token-name specdeck --scopes write:repository")
 	g.serve(tb, command("web"), filepath.Join(home, "web.log"))
@@ -150,14 +149,6 @@ func (g *Gitea) healthy() bool {
 	}
 	defer response.Body.Close()
 	return response.StatusCode == http.StatusOK
-}
-
-func freePort(tb testing.TB) int {
-	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(tb, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
 
 func must(tb testing.TB, err error) {

@@ -186,13 +186,19 @@ func TestAConflictWithWhatItBuildsOnWaitsForApply(t *testing.T) {
 	contains(t, p.tree("greet").git("show", "HEAD:"+greetProposal), "More.")
 }
 
-func TestAStartAtTheArchiveVerifiesWhatItAwaited(t *testing.T) {
-	p := newProject(t)
+func (p *project) runUntilItAwaitsFirst() string {
+	p.t.Helper()
 	p.addChange("first", "")
 	p.awaitFirst("archive")
 	p.commit("Plan")
 	id := p.detach("--land", "--pause", "never")
 	p.waitsForFirst()
+	return id
+}
+
+func TestAStartAtTheArchiveVerifiesWhatItAwaited(t *testing.T) {
+	p := newProject(t)
+	id := p.runUntilItAwaitsFirst()
 	p.expect(0, "stop", id, "--reason", "later")
 	p.ended("cancelled")
 	p.expect(0, "run", "first", "--land", "--pause", "never")

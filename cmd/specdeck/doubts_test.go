@@ -32,6 +32,16 @@ func (p *project) checksAwaitGreen() {
 	p.write(projectSet, "checks: {test: '[ -e "+p.ctl+"/green ]'}\n")
 }
 
+func (p *project) heldWithMainBroughtIn() *project {
+	p.t.Helper()
+	p.withNumberedLines()
+	p.finish("greet")
+	p.replaceLine("9", "nine")
+	p.checksAwaitGreen()
+	p.expect(1, "land", "greet")
+	return p
+}
+
 func (p *project) amendWith(name string) {
 	p.write(name, "unseen\n")
 	p.git("add", name)
@@ -103,11 +113,7 @@ func TestAConflictThatIsSettledAcrossARenameIsNamed(t *testing.T) {
 }
 
 func TestAnAmendOfTheMergeThatALandingMadeIsNamed(t *testing.T) {
-	p := newProject(t).withNumberedLines()
-	p.finish("greet")
-	p.replaceLine("9", "nine")
-	p.checksAwaitGreen()
-	p.expect(1, "land", "greet")
+	p := newProject(t).heldWithMainBroughtIn()
 	lacks(t, p.expect(0, "land", "greet", "--dry-run"), "has not seen")
 	p.tree("greet").amendWith("fix.txt")
 	amended := p.head("greet")[:7]
@@ -118,11 +124,7 @@ func TestAnAmendOfTheMergeThatALandingMadeIsNamed(t *testing.T) {
 }
 
 func TestRewordingTheMergeThatALandingMadeIsNoEdit(t *testing.T) {
-	p := newProject(t).withNumberedLines()
-	p.finish("greet")
-	p.replaceLine("9", "nine")
-	p.checksAwaitGreen()
-	p.expect(1, "land", "greet")
+	p := newProject(t).heldWithMainBroughtIn()
 	p.tree("greet").git("commit", "--quiet", "--amend", "--message", "chore: merge main")
 	p.release("green")
 	lacks(t, p.expect(0, "land", "greet"), "has not seen")
@@ -169,11 +171,7 @@ func TestAnEditInTheArchivesCommitIsNamedAfterTheBaseHasRenamedItsFile(t *testin
 }
 
 func TestAMergeOfANewerBaseWithTheOldFilesIsNotSpecdecksOwn(t *testing.T) {
-	p := newProject(t).withNumberedLines()
-	p.finish("greet")
-	p.replaceLine("9", "nine")
-	p.checksAwaitGreen()
-	p.expect(1, "land", "greet")
+	p := newProject(t).heldWithMainBroughtIn()
 	p.replaceLine("5", "five")
 	tree := p.tree("greet")
 	tree.git("reset", "--quiet", "--hard", strings.TrimSpace(tree.git("commit-tree", "-p", "HEAD^", "-p", "main", "-m", "My merge", "HEAD^{tree}")))

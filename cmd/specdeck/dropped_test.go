@@ -76,11 +76,7 @@ func TestAReopeningWhoseBaseIsGoneSaysSoOnce(t *testing.T) {
 
 func TestARejectionDoesNotComeInWithAChangeThatWasAwaited(t *testing.T) {
 	p := newProject(t)
-	p.addChange("first", "")
-	p.awaitFirst("archive")
-	p.commit("Plan")
-	id := p.detach("--land", "--pause", "never")
-	p.waitsForFirst()
+	id := p.runUntilItAwaitsFirst()
 	p.moveChange("greet", "archive/2020-01-01-greet")
 	p.commit("Turn it down")
 	p.expect(0, "run", "first", "--land", "--pause", "never")

@@ -50,13 +50,16 @@ func (l Lander) CatchUp(commit string) error {
 	if err := l.Recover(); err != nil || t.Checkout.Contains(t.Head, commit) {
 		return err
 	}
-	if err := t.RefuseIfFiled(commit, false); err != nil {
+	fork, err := t.ForkWith(commit)
+	if err != nil {
+		return err
+	}
+	if err := t.RefuseIfFiled(fork, commit, false); err != nil {
 		return err
 	}
 	if err := t.Commit("work so far"); err != nil {
 		return err
 	}
-	fork, _ := t.ForkWith(commit) // the merge meets any error again
 	if dropped, _ := l.Grove.DroppedIn(*t, fork, commit); dropped {
 		t.Dropped = true
 	}

@@ -131,7 +131,10 @@ func (p *Preflight) chooseDelivery(st Standing) {
 		if p.Pause == OneStage { // resolving is of no use without the verify that follows
 			p.Pause, p.PauseSource = PauseEvery, "as it is reopened"
 		}
-		if err := t.RefuseIfFiled(p.site.baseFor(*hitch), true); err != nil {
+		base := p.site.baseFor(*hitch)
+		if fork, err := t.ForkWith(base); err != nil {
+			p.refuse(err)
+		} else if err := t.RefuseIfFiled(fork, base, true); err != nil {
 			p.refuse(err)
 		}
 	case choice.Stage == "" && p.opensGitStage():

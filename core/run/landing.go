@@ -128,7 +128,7 @@ func (a *attempt) bringIn(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if err := t.RefuseIfFiled(commit, a.turn.stage != stage.Git); err != nil {
+	if err := t.RefuseIfFiled(fork, commit, a.turn.stage != stage.Git); err != nil {
 		return err
 	}
 	if err := a.holdIfDropped(fork, commit); err != nil {

@@ -52,11 +52,7 @@ func (t Tree) timesFiled(commit string) (int, error) {
 }
 
 // RefuseIfFiled keeps such a commit out of the branch. With askForge, the remedy is to have the forge tell what became of its pull request.
-func (t Tree) RefuseIfFiled(commit string, askForge bool) error {
-	fork, err := t.ForkWith(commit)
-	if err != nil {
-		return err
-	}
+func (t Tree) RefuseIfFiled(fork, commit string, askForge bool) error {
 	if filed, err := t.FiledBetween(fork, commit); err != nil || !filed {
 		return err
 	}
